@@ -140,7 +140,7 @@ fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Com
         let summary = |finding: &Finding| match finding {
             Finding::Violated { violations, counterexample } => {
                 let steps = counterexample.as_ref().filter(|_| is_shortest).map(|found| found.run.steps.len());
-                Some((violations.to_string(), steps))
+                Some((violations.as_ref().unwrap().to_string(), steps))
             }
             _ => None,
         };
@@ -189,7 +189,14 @@ fn same_value(what: &str, measurement: &Measurement, found: &Value, expected: &V
 /// An interval around a half may be rounded either way.
 fn within_one(found: &[Bin], expected: &[Bin]) -> bool {
     let times = |bins: &[Bin]| -> Vec<u64> {
-        bins.iter().flat_map(|bin| vec![bin.time.unwrap_or(u64::MAX); usize::try_from(&bin.starts).unwrap()]).collect()
+        bins.iter()
+            .flat_map(|bin| {
+                vec![
+                    bin.time.as_ref().and_then(|time| time.try_into().ok()).unwrap_or(u64::MAX);
+                    usize::try_from(&bin.starts).unwrap()
+                ]
+            })
+            .collect()
     };
     let (found, expected) = (times(found), times(expected));
     found.len() == expected.len() && found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 1)

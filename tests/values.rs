@@ -58,7 +58,7 @@ fn counts(line: &Json, instance: &Instance, engine: Engine) -> (Option<u64>, Vec
     question(line, instance).replay(&checked).unwrap_or_else(|why| panic!("{engine:?}: {line}: {why}"));
     let violations = checked.findings.iter().map(|finding| match finding {
         Finding::Holds => 0,
-        Finding::Violated { violations, .. } => violations.try_into().unwrap(),
+        Finding::Violated { violations, .. } => violations.as_ref().unwrap().try_into().unwrap(),
         Finding::Undecided(stopped) => panic!("{engine:?}: {stopped:?}: {line}"),
     });
     (checked.legitimate.as_ref().map(|count| count.try_into().unwrap()), violations.collect())

@@ -61,7 +61,10 @@ impl Trial<'_> {
         let report = self.decide(&question, true)?;
         let count = match &report {
             Report::Check(check) => match &check.findings[0] {
-                Finding::Violated { violations, .. } => violations.clone(),
+                Finding::Violated { violations: Some(violations), .. } => violations.clone(),
+                Finding::Violated { violations: None, .. } => {
+                    return Err(Error::input("it is violated, on too large a network to count the violations"));
+                }
                 Finding::Holds | Finding::Undecided(_) => UBig::ZERO,
             },
             Report::Sweep(sweep) if sweep.sizes.iter().all(|size| size.undecided == 0) => {

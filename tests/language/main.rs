@@ -58,7 +58,7 @@ fn violations_on(protocol: &Arc<Protocol>, network: &Network, scheduler: Schedul
     let task = Task { scheduler, fairness: Default::default(), reduce: false, witnesses: false };
     let count = |finding: &Finding| match finding {
         Finding::Holds => 0,
-        Finding::Violated { violations, .. } => violations.try_into().unwrap(),
+        Finding::Violated { violations, .. } => violations.as_ref().unwrap().try_into().unwrap(),
         Finding::Undecided(why) => panic!("undecided: {why:?}"),
     };
     match stabcheck_reference::check(&instance, &task, &Budget::with_memory(1 << 30)) {

@@ -139,7 +139,7 @@ fn decide(space: &mut Space<'_>, property: &Property) -> Result<Finding, Halted>
     let Some(violating) = violating else { return Ok(Finding::Holds) };
     let counterexample = best.and_then(|(case, witness)| witness::counterexample(space, &case.binding, &witness));
     Ok(Finding::Violated {
-        violations: violating.count() * &space.view.multiplicity,
+        violations: Some(violating.count() * &space.view.multiplicity),
         counterexample: counterexample.map(Box::new),
     })
 }

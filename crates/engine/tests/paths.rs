@@ -28,7 +28,7 @@ fn budget() -> Budget {
 fn violations(checked: &Checked) -> Vec<UBig> {
     let count = |finding: &Finding| match finding {
         Finding::Holds => UBig::ZERO,
-        Finding::Violated { violations, .. } => violations.clone(),
+        Finding::Violated { violations, .. } => violations.clone().unwrap(),
         Finding::Undecided(why) => panic!("{why:?}"),
     };
     checked.findings.iter().map(count).collect()

@@ -56,7 +56,7 @@ fn decide(graph: &mut Graph, space: &Space, property: &Property) -> Attempt<Find
     if violating.is_empty() {
         return Ok(Finding::Holds);
     }
-    Ok(Finding::Violated { violations: violating.len().into(), counterexample: shortest.map(Box::new) })
+    Ok(Finding::Violated { violations: Some(violating.len().into()), counterexample: shortest.map(Box::new) })
 }
 
 /// Of a property under one binding.

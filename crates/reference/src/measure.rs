@@ -92,7 +92,7 @@ fn longest_run(graph: &Graph, process: &Process, values: &[Value], start: usize,
 fn histogram(times: &[Option<(RBig, RBig)>]) -> Vec<Bin> {
     let mut bins = BTreeMap::<_, usize>::new();
     for time in times {
-        let time = time.as_ref().map(|(_, high)| u64::try_from(high.round()).unwrap_or(u64::MAX));
+        let time = time.as_ref().map(|(_, high)| high.round().into_parts().1);
         *bins.entry((time.is_none(), time)).or_default() += 1;
     }
     bins.into_iter().map(|((_, time), starts)| Bin { time, starts: starts.into() }).collect()

@@ -56,6 +56,6 @@ impl Space {
     }
 
     pub fn statistics(&self) -> Statistics {
-        Statistics { explored: self.reach.states().len() as u64, reductions: Vec::new() }
+        Statistics { explored: self.reach.states().len() as u64, ..Statistics::default() }
     }
 }

@@ -57,7 +57,8 @@ fn properties(check: &Check) -> Vec<TestCase> {
             Finding::Holds => (String::new(), None),
             Finding::Undecided(stopped) => (format!("undecided: {}", why_stopped(stopped)), None),
             Finding::Violated { violations, counterexample } => {
-                (count(violations, "violation"), counterexample.as_ref().and_then(|_| stories.next()))
+                let message = violations.as_ref().map_or("violated".to_owned(), |found| count(found, "violation"));
+                (message, counterexample.as_ref().and_then(|_| stories.next()))
             }
         };
         let trace = story.map(|story| text::story(&story, Style::default())).unwrap_or_default();

@@ -36,7 +36,8 @@ pub enum Finding {
     Holds,
     /// It has no counterexample if none was asked for, or if it is too large to write out.
     Violated {
-        violations: UBig,
+        /// Absent where the method that found the violation cannot count.
+        violations: Option<UBig>,
         counterexample: Option<Box<Counterexample>>,
     },
     Undecided(Stopped),
@@ -48,6 +49,19 @@ pub struct Statistics {
     pub explored: u64,
     /// The reductions that ran, each as a short phrase.
     pub reductions: Vec<String>,
+    /// How each property was decided, in the protocol's order. Empty if a search decided them all.
+    pub methods: Vec<Method>,
+}
+
+/// A way to decide a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    /// By visiting the configurations.
+    Search,
+    /// By a satisfiability solver, which finds a counterexample or shows that there is none.
+    Sat,
+    /// By deleting the moves that lie on no cycle, and a satisfiability solver for what is left.
+    Pruning,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +88,6 @@ pub struct Measured {
 /// The starts whose time, rounded to the nearest integer, is `time`; `None` is infinite.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bin {
-    pub time: Option<u64>,
+    pub time: Option<UBig>,
     pub starts: UBig,
 }

@@ -38,7 +38,11 @@ pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budg
         histogram: summary.histogram(&space.view.multiplicity),
         worst: summary.worst,
         mean: summary.mean,
-        statistics: Statistics { explored: space.explored(), reductions: space.view.reductions.clone() },
+        statistics: Statistics {
+            explored: space.explored(),
+            reductions: space.view.reductions.clone(),
+            ..Statistics::default()
+        },
     })
 }
 

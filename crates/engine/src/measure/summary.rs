@@ -72,7 +72,7 @@ impl Summary {
 
     pub fn histogram(&self, multiplicity: &UBig) -> Vec<Bin> {
         let bin = |(&time, &states): (&u64, &u64)| Bin {
-            time: (time != INFINITE).then_some(time),
+            time: (time != INFINITE).then(|| time.into()),
             starts: states * multiplicity,
         };
         self.counts.iter().map(bin).collect()

@@ -42,7 +42,7 @@ fn violations(instance: &Instance, task: &Task) -> u64 {
         Finding::Holds => 0,
         Finding::Violated { violations, counterexample } => {
             replay(instance, task, findings.len() - 1, counterexample.as_ref().unwrap(), &budget()).unwrap();
-            violations.try_into().unwrap()
+            violations.as_ref().unwrap().try_into().unwrap()
         }
         Finding::Undecided(stopped) => panic!("{stopped:?}"),
     }

@@ -133,7 +133,7 @@ fn finding(names: Names, property: &Property, finding: &Finding) -> Object {
         Finding::Holds => object.put("violations", 0),
         Finding::Undecided(stopped) => object.put("reason", why_stopped(stopped)),
         Finding::Violated { violations, counterexample } => {
-            object.nest("violations", number_or_text(violations)).maybe(
+            object.maybe("violations", violations.as_ref().map(number_or_text)).maybe(
                 "counterexample",
                 counterexample.as_ref().map(|found| json!(trace::counterexample(names, property, found))),
             )
@@ -190,7 +190,7 @@ fn measure(measure: &Measure) -> Object {
 
 fn measured(object: Object, names: Names, found: &Measured) -> Object {
     let bins = found.histogram.iter().map(
-        |bin| json!({"time": bin.time.map_or(json!("infinite"), Value::from), "starts": number_or_text(&bin.starts)}),
+        |bin| json!({"time": bin.time.as_ref().map_or(json!("infinite"), number_or_text), "starts": number_or_text(&bin.starts)}),
     );
     object
         .time(&found.worst)

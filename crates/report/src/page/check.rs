@@ -63,7 +63,7 @@ fn remarks(check: &Check) -> Vec<String> {
 pub(super) fn table(check: &Check, reader: Reader) -> Table {
     let rows = check.instance.protocol.properties.iter().zip(&check.findings).map(|(property, finding)| {
         let violations = match finding {
-            Finding::Violated { violations, .. } => violations.to_string(),
+            Finding::Violated { violations: Some(violations), .. } => violations.to_string(),
             Finding::Holds if reader == Reader::Program => "0".to_owned(),
             _ => String::new(),
         };

@@ -73,17 +73,18 @@ fn remark(found: &Measured) -> Option<&'static str> {
 
 /// Keeps the empty bins between full ones, so that the shape is true.
 pub(super) fn histogram(of: &str, counts: &'static str, bins: &[Bin]) -> Histogram {
-    let times = || bins.iter().filter_map(|bin| bin.time);
+    let times = || bins.iter().filter_map(|bin| bin.time.as_ref());
     let mut bars: Vec<(String, UBig)> = Vec::new();
     if let (Some(least), Some(most)) = (times().min(), times().max()) {
-        let width = (most - least) / BARS + 1;
-        let label = |bar: u64| match least + bar * width {
-            from if width == 1 || from == most => from.to_string(),
-            from => format!("{from}-{}", from.saturating_add(width - 1).min(most)),
+        let width = (most - least) / BARS + 1u8;
+        let bar_of = |time: &UBig| usize::try_from((time - least) / &width).expect("there are few bars");
+        let label = |bar: usize| match least + bar * &width {
+            from if width.is_one() || from == *most => from.to_string(),
+            from => format!("{from}-{}", (&from + &width - 1u8).min(most.clone())),
         };
-        bars.extend((0..=(most - least) / width).map(|bar| (label(bar), UBig::ZERO)));
-        for (time, starts) in bins.iter().filter_map(|bin| Some((bin.time?, &bin.starts))) {
-            bars[((time - least) / width) as usize].1 += starts;
+        bars.extend((0..=bar_of(most)).map(|bar| (label(bar), UBig::ZERO)));
+        for (time, starts) in bins.iter().filter_map(|bin| Some((bin.time.as_ref()?, &bin.starts))) {
+            bars[bar_of(time)].1 += starts;
         }
     }
     bars.extend(bins.iter().filter(|bin| bin.time.is_none()).map(|bin| ("infinite".to_owned(), bin.starts.clone())));
@@ -175,7 +176,7 @@ mod tests {
 
     #[test]
     fn joined_bins_lose_no_start() {
-        let bin = |time, starts: u8| Bin { time, starts: starts.into() };
+        let bin = |time: Option<u8>, starts: u8| Bin { time: time.map(UBig::from), starts: starts.into() };
         let bins = [bin(Some(0), 1), bin(Some(3), 2), bin(Some(100), 6), bin(None, 3)];
         let bars = histogram("steps", "starts", &bins).bars;
         assert_eq!(bars.len(), 22);

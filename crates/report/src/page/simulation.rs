@@ -21,7 +21,7 @@ pub(super) fn page(simulation: &Simulation) -> Page<'_> {
     let mut blocks = vec![lines(facts)];
     blocks.extend(Story::of_simulation(simulation).map(|story| Block::Story(Box::new(story))));
     if let Some((of, summary)) = Summary::of_each_unit(simulation).first().filter(|_| runs > 1) {
-        let bins = summary.histogram.iter().map(|&(time, runs)| Bin { time: Some(time), starts: runs.into() });
+        let bins = summary.histogram.iter().map(|&(time, runs)| Bin { time: Some(time.into()), starts: runs.into() });
         blocks.extend([
             Block::Heading("The runs that stabilized".to_owned()),
             Block::Table(table(simulation)),

@@ -1,12 +1,15 @@
 //! What the commands found, as plain data that every format renders.
 
+mod sweep;
+
 use std::fmt;
 
 use dashu_int::UBig;
 use stabcheck_lang::model::{Source, Span};
 use stabcheck_lang::{Compiled, Configuration, Diagnostics, Embedded, Fairness, Instance, Request, Scheduler};
-use stabcheck_network::{Family, Network};
 use stabcheck_verdict::{Finding, Measured, Run, Statistics, Stopped, Unit};
+
+pub use sweep::{Coverage, Listed, MeasureSweep, Size, Sweep, Tally, WorstOfSize};
 
 /// The result of one command.
 #[derive(Clone, Debug)]
@@ -67,76 +70,6 @@ pub struct Check {
     pub seconds: f64,
 }
 
-/// The properties on many networks.
-#[derive(Clone, Debug, Default)]
-pub struct Sweep {
-    pub setting: Setting,
-    pub coverage: Coverage,
-    pub properties: Vec<Tally>,
-    /// Ascending.
-    pub sizes: Vec<Size>,
-    pub first_violation: Option<Check>,
-    /// One instance of each violating graph, or of the first few hundred: the gallery.
-    pub violating: Vec<Listed>,
-    /// The instances that ran out of budget, or the first few hundred.
-    pub undecided: Vec<Listed>,
-    /// Why it ended early, if a budget or Ctrl-C ended it.
-    pub stopped: Option<Stopped>,
-    pub statistics: Statistics,
-    pub seconds: f64,
-}
-
-/// How one property fared in a sweep.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    pub name: String,
-    /// The graphs on which it holds in every instance.
-    pub holding: u64,
-    /// The graphs on which some instance violates it.
-    pub violating: u64,
-}
-
-/// Which networks a sweep is about.
-#[derive(Clone, Debug, Default)]
-pub struct Coverage {
-    /// `None` where the networks came from a file or a list.
-    pub family: Option<Family>,
-    /// Whether only the listed port numbering was tried.
-    pub given_ports: bool,
-    /// The part that ran, and the number of parts.
-    pub shard: Option<(usize, usize)>,
-    /// The parts that a merge lacks.
-    pub missing_shards: Vec<usize>,
-    /// The protocol's `assumptions`.
-    pub assumptions: Vec<String>,
-}
-
-/// The graphs of one size, up to isomorphism.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Size {
-    pub nodes: usize,
-    pub graphs: u64,
-    pub violating: u64,
-    /// Includes those that a stopped sweep did not reach.
-    pub undecided: u64,
-    /// The graphs outside the model's family or its `requires`, which `graphs` leaves out.
-    pub skipped: u64,
-    /// Whether the listing was cut short, so that `graphs` and `undecided` are lower bounds.
-    pub cut_short: bool,
-    /// The instances checked. It depends on the reductions, so it is a statistic.
-    pub instances: u64,
-}
-
-/// An instance that a sweep names.
-#[derive(Clone, Debug)]
-pub struct Listed {
-    pub network: Network,
-    /// The properties that are violated, or undecided, on it.
-    pub properties: Vec<String>,
-    /// Why they are undecided; see [`why_stopped`](crate::why_stopped).
-    pub reason: Option<String>,
-}
-
 /// The stabilization time on one network.
 #[derive(Clone, Debug)]
 pub struct Measure {
@@ -145,27 +78,6 @@ pub struct Measure {
     pub unit: Unit,
     pub outcome: Result<Measured, Stopped>,
     pub seconds: f64,
-}
-
-/// The worst network of each size.
-#[derive(Clone, Debug)]
-pub struct MeasureSweep {
-    pub setting: Setting,
-    pub coverage: Coverage,
-    pub unit: Unit,
-    pub sizes: Vec<WorstOfSize>,
-    pub undecided: Vec<Listed>,
-    pub stopped: Option<Stopped>,
-    pub seconds: f64,
-}
-
-#[derive(Clone, Debug)]
-pub struct WorstOfSize {
-    pub nodes: usize,
-    pub graphs: u64,
-    pub undecided: u64,
-    /// Among those decided. Its `worst` must bound every one of them.
-    pub worst: Option<Measure>,
 }
 
 /// One command for each value of some parameters.
@@ -290,40 +202,6 @@ impl Report {
 impl Check {
     pub fn verdict(&self) -> Verdict {
         Verdict::of_all(self.findings.iter().map(Verdict::of))
-    }
-}
-
-impl Sweep {
-    pub fn verdict(&self) -> Verdict {
-        if self.first_violation.is_some() || self.sizes.iter().any(|size| size.violating > 0) {
-            return Verdict::Violated;
-        }
-        Verdict::unless_undecided(self.is_partial() || self.sizes.iter().any(|size| size.undecided > 0))
-    }
-
-    /// A property holds only if it was seen to hold on every graph.
-    pub fn verdict_of(&self, tally: &Tally) -> Verdict {
-        if tally.violating > 0 {
-            return Verdict::Violated;
-        }
-        Verdict::unless_undecided(self.is_partial() || tally.holding < self.graphs())
-    }
-
-    pub(crate) fn graphs(&self) -> u64 {
-        self.sizes.iter().map(|size| size.graphs).sum()
-    }
-
-    fn is_partial(&self) -> bool {
-        self.stopped.is_some()
-            || !self.coverage.missing_shards.is_empty()
-            || self.sizes.iter().any(|size| size.cut_short)
-    }
-}
-
-impl WorstOfSize {
-    pub(crate) fn measured(&self) -> Option<(&Measure, &Measured)> {
-        let worst = self.worst.as_ref()?;
-        Some((worst, worst.outcome.as_ref().ok()?))
     }
 }
 
