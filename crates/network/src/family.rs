@@ -31,6 +31,11 @@ impl Family {
     pub fn is_directed(self) -> bool {
         matches!(self, Self::Digraphs | Self::Rings)
     }
+
+    /// Whether its networks have a `pred` and a `succ` that the edges leave open.
+    pub fn is_reversible(self) -> bool {
+        matches!(self, Self::Cycles | Self::Chains)
+    }
 }
 
 impl std::fmt::Display for Family {

@@ -1,9 +1,17 @@
-//! Every port numbering, root and identifier assignment of one graph.
+//! Every port numbering, direction, root and identifier assignment of one graph.
 //!
 //! An instance is a sequence of decisions: the root, the owner of each identifier, then each port's
 //! neighbour. Of the sequences that automorphisms map to one another, the least in dictionary order is
-//! kept (a lex-leader). An automorphism that is overlooked
-//! therefore costs a repeated instance, and never loses one.
+//! kept (a lex-leader). An automorphism that is overlooked therefore costs a repeated instance, and never
+//! loses one.
+//!
+//! The direction is not among the decisions. A cycle or a chain is its own mirror image, so one direction
+//! stands for both, provided that only the automorphisms which keep that direction are used.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 use crate::symmetry::{Colours, Symmetry};
 use crate::{Family, Network, PortOrder, Roles, Visibility};
@@ -13,6 +21,7 @@ use crate::{Family, Network, PortOrder, Roles, Visibility};
 pub enum Ports {
     #[default]
     All,
+    /// Only the graph's own, with the graph's own direction.
     Given,
 }
 
@@ -27,14 +36,65 @@ pub struct Coverage {
     pub visibility: Option<Visibility>,
 }
 
+/// What makes an instance of a graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Identifiers,
+    Root,
+    Ports,
+    Direction,
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Identifiers => "identifiers",
+            Self::Root => "root",
+            Self::Ports => "ports",
+            Self::Direction => "direction",
+        })
+    }
+}
+
+/// A reason to skip some instances of a graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reduction {
+    /// An automorphism of the graph maps them to an instance that is kept.
+    Isomorphism,
+    /// They differ from one that is kept only in this part, in a way that the protocol cannot see.
+    #[serde(untagged)]
+    Unseen(Part),
+}
+
+/// Names the instances that are skipped.
+impl fmt::Display for Reduction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Isomorphism => "isomorphic instances",
+            Self::Unseen(Part::Identifiers) => "identifier orders that the model cannot tell apart",
+            Self::Unseen(Part::Root) => "roots that the model cannot tell apart",
+            Self::Unseen(Part::Ports) => "port numberings that the model cannot tell apart",
+            Self::Unseen(Part::Direction) => "the direction that the model cannot tell from the other",
+        })
+    }
+}
+
+const EVERYTHING: Visibility =
+    Visibility { ins: PortOrder::Seen, outs: PortOrder::Seen, direction: true, root: true, ids: true };
+
 /// The instances of `graph`, lazily and in a fixed order, without those that provably repeat another.
 pub fn instances(graph: &Network, coverage: &Coverage) -> Instances {
-    const EVERYTHING: Visibility =
-        Visibility { ins: PortOrder::Seen, outs: PortOrder::Seen, direction: true, root: true, ids: true };
     let Coverage { family, roles, ports, visibility } = *coverage;
-    let seen = visibility.unwrap_or(EVERYTHING);
+    let mut seen = visibility.unwrap_or(EVERYTHING);
     let nodes = graph.nodes();
     let undirected = !family.is_directed() && graph.outs == graph.ins;
+    // A protocol for undirected graphs may index one side by a port of the other. If it is forced onto
+    // one-way edges, the sides differ, and rotating one of them is no longer harmless.
+    if !family.is_directed() && !undirected && seen.outs.max(seen.ins) == PortOrder::Cyclic {
+        (seen.outs, seen.ins) = (PortOrder::Seen, PortOrder::Seen);
+    }
     let mut sides = sides(graph, undirected, &seen);
     // Where the given ports can be seen, an automorphism would change them.
     let symmetric = visibility.is_some() && nodes <= Symmetry::MAX_NODES && (ports == Ports::All || sides.is_empty());
@@ -50,25 +110,34 @@ pub fn instances(graph: &Network, coverage: &Coverage) -> Instances {
         decisions.extend((0..side.neighbors.len()).map(|port| Decision::Port { side: index, port }));
     }
 
-    // A cycle or a chain has a reflection, so one direction stands for both, if only the automorphisms
-    // that keep it are used.
-    let succs = if symmetric && seen.direction && family != Family::Rings { successors(graph) } else { None };
-    let symmetry = (symmetric && !decisions.is_empty()).then(|| match &succs {
-        Some(succs) => Symmetry::new(nodes, succs.iter().enumerate().filter_map(|(p, &q)| Some((p, q?)))),
-        None => Symmetry::new(nodes, graph.edges()),
-    });
-    let round = succs.filter(|_| !sides.is_empty()).and_then(|succs| succs.into_iter().collect());
-
     let mut graph = graph.clone();
     graph.root = roles.root.then_some(0);
     graph.ids = roles.ids.then(|| (0..nodes).collect());
-    let (made, colours, group) = (Vec::new(), Vec::new(), None);
-    Instances { graph, undirected, roles, sides, decisions, symmetry, round, made, colours, group, state: State::Fresh }
-}
+    let reversible = family.is_reversible() && family.contains(&graph).is_ok();
+    graph.reversed &= reversible && ports == Ports::Given;
 
-fn successors(graph: &Network) -> Option<Vec<Option<usize>>> {
-    let family = [Family::Cycles, Family::Chains].into_iter().find(|family| family.contains(graph).is_ok())?;
-    Some(graph.direction(family).into_iter().map(|(_, succ)| succ).collect())
+    let symmetry = (symmetric && !decisions.is_empty()).then(|| {
+        if reversible && seen.direction {
+            let succs = graph.direction(family).into_iter().enumerate();
+            Symmetry::new(nodes, succs.filter_map(|(p, (_, succ))| Some((p, succ?))))
+        } else {
+            Symmetry::new(nodes, graph.edges())
+        }
+    });
+    Instances {
+        graph,
+        coverage: Coverage { visibility: visibility.and(Some(seen)), ..*coverage },
+        undirected,
+        has_two_directions: reversible && ports == Ports::All,
+        sides,
+        decisions,
+        symmetry,
+        made: Vec::new(),
+        without_identifier: (0..nodes.min(identifiers)).collect(),
+        colours: Vec::new(),
+        group: None,
+        state: State::Fresh,
+    }
 }
 
 /// The incoming or outgoing edges of a node, where they can be numbered in ways that differ.
@@ -77,6 +146,8 @@ struct Side {
     incoming: bool,
     /// Ascending.
     neighbors: Vec<usize>,
+    /// The neighbours that have no port yet.
+    unnumbered: BTreeSet<usize>,
     /// Rotations are harmless, so port 0 always leads to the lowest neighbour.
     cyclic: bool,
     /// The position of its port 0 among the decisions.
@@ -90,9 +161,9 @@ fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<Side> {
         for (incoming, order, ports) in [(false, outs, &graph.outs[node]), (true, ins, &graph.ins[node])] {
             let cyclic = order == PortOrder::Cyclic;
             if order != PortOrder::Unseen && ports.len() > 1 + usize::from(cyclic) {
-                let mut neighbors = ports.clone();
-                neighbors.sort_unstable();
-                sides.push(Side { node, incoming, neighbors, cyclic, start: 0 });
+                let unnumbered = BTreeSet::from_iter(ports.iter().copied());
+                let neighbors = unnumbered.iter().copied().collect();
+                sides.push(Side { node, incoming, neighbors, unnumbered, cyclic, start: 0 });
             }
         }
     }
@@ -126,15 +197,15 @@ struct Relabelling {
 /// See [`instances`].
 pub struct Instances {
     graph: Network,
+    coverage: Coverage,
     undirected: bool,
-    roles: Roles,
+    has_two_directions: bool,
     sides: Vec<Side>,
     decisions: Vec<Decision>,
     symmetry: Option<Symmetry>,
-    /// Each node's `succ`, on a cycle whose direction and ports are both seen.
-    round: Option<Vec<usize>>,
     /// The answers so far.
     made: Vec<usize>,
+    without_identifier: BTreeSet<usize>,
     /// For each decision up to the open one, the symmetry that the earlier ones leave.
     colours: Vec<Option<Colours>>,
     /// The automorphisms that keep the root and identifiers now chosen, once they are needed.
@@ -145,6 +216,41 @@ pub struct Instances {
 impl Instances {
     /// A larger group is used in part, which leaves some repeats.
     const MAX_GROUP: usize = 5040;
+
+    /// The parts in which the protocol can tell these instances apart.
+    pub fn visible_parts(&self) -> Vec<Part> {
+        let Coverage { roles, visibility, .. } = self.coverage;
+        let seen = visibility.unwrap_or(EVERYTHING);
+        let parts = [
+            (Part::Identifiers, roles.ids && seen.ids),
+            (Part::Root, roles.root && seen.root),
+            (Part::Ports, !self.sides.is_empty()),
+            (Part::Direction, self.has_two_directions && seen.direction),
+        ];
+        parts.into_iter().filter_map(|(part, is_visible)| is_visible.then_some(part)).collect()
+    }
+
+    /// Why these are fewer than all the instances, if they are.
+    pub fn reductions(&self) -> Vec<Reduction> {
+        let Coverage { roles, ports, visibility: Some(seen), .. } = self.coverage else { return Vec::new() };
+        let hides = |order, lists: &[Vec<usize>]| order != PortOrder::Seen && lists.iter().any(|list| list.len() > 1);
+        let hides_ports = if self.undirected {
+            hides(seen.outs.max(seen.ins), &self.graph.outs)
+        } else {
+            hides(seen.outs, &self.graph.outs) || hides(seen.ins, &self.graph.ins)
+        };
+        let is_symmetric = self.symmetry.as_ref().is_some_and(|symmetry| {
+            symmetry.fixing([]).is_some_and(|colours| !symmetry.automorphisms(&colours, 1).is_empty())
+        });
+        let reductions = [
+            (Reduction::Isomorphism, is_symmetric || (self.has_two_directions && seen.direction)),
+            (Reduction::Unseen(Part::Identifiers), roles.ids && !seen.ids),
+            (Reduction::Unseen(Part::Root), roles.root && !seen.root),
+            (Reduction::Unseen(Part::Ports), ports == Ports::All && hides_ports),
+            (Reduction::Unseen(Part::Direction), self.has_two_directions && !seen.direction),
+        ];
+        reductions.into_iter().filter_map(|(reduction, skips)| skips.then_some(reduction)).collect()
+    }
 
     /// Moves to the next complete sequence of answers.
     fn advance(&mut self) -> Option<()> {
@@ -159,6 +265,7 @@ impl Instances {
             }
             from = match self.answer(from) {
                 Some(answer) => {
+                    self.unused(self.made.len(), answer).map(|unused| unused.remove(&answer));
                     self.made.push(answer);
                     if self.is_beaten() { self.undo()? } else { 0 }
                 }
@@ -172,11 +279,21 @@ impl Instances {
     /// Takes back the last answer, and gives the least one to try in its place.
     fn undo(&mut self) -> Option<usize> {
         let answer = self.made.pop()?;
+        self.unused(self.made.len(), answer).map(|unused| unused.insert(answer));
         self.colours.truncate(self.made.len() + 1);
         if !matches!(self.decisions[self.made.len()], Decision::Port { .. }) {
             self.group = None;
         }
         Some(answer + 1)
+    }
+
+    /// The set that this answer to decision number `depth` is taken from, if it can be given only once.
+    fn unused(&mut self, depth: usize, answer: usize) -> Option<&mut BTreeSet<usize>> {
+        match self.decisions[depth] {
+            Decision::Root => None,
+            Decision::Owner(_) => (answer < self.graph.nodes()).then_some(&mut self.without_identifier),
+            Decision::Port { side, .. } => Some(&mut self.sides[side].unnumbered),
+        }
     }
 
     /// The nodes that the first `depth` answers name.
@@ -195,7 +312,8 @@ impl Instances {
 
     /// The least answer to the open decision that is at least `from`.
     fn answer(&self, from: usize) -> Option<usize> {
-        let (depth, nodes) = (self.made.len(), self.graph.nodes());
+        let depth = self.made.len();
+        let nodes = self.graph.nodes();
         let leads_orbit = |&node: &usize| match (&self.symmetry, &self.colours[depth]) {
             (Some(symmetry), Some(colours)) => !symmetry.lowers(colours, node),
             _ => true,
@@ -203,15 +321,14 @@ impl Instances {
         match self.decisions[depth] {
             Decision::Root => (from..nodes).find(leads_orbit),
             Decision::Owner(identifier) => {
-                let mut uses = vec![0; nodes + 1];
-                self.made[depth - identifier..].iter().for_each(|&owner| uses[owner] += 1);
-                let fake = (from <= nodes && uses[nodes] < self.roles.fakes).then_some(nodes);
-                (from..nodes).filter(|&node| uses[node] == 0).find(leads_orbit).or(fake)
+                let fakes = identifier - (nodes - self.without_identifier.len());
+                let fake = (from <= nodes && fakes < self.coverage.roles.fakes).then_some(nodes);
+                self.without_identifier.range(from..).copied().find(leads_orbit).or(fake)
             }
             Decision::Port { side, port } => {
-                let Side { neighbors, cyclic, start, .. } = &self.sides[side];
-                let options = if *cyclic && port == 0 { &neighbors[..1] } else { neighbors };
-                options.iter().copied().filter(|q| *q >= from && !self.made[*start..].contains(q)).find(leads_orbit)
+                let Side { neighbors, unnumbered, cyclic, .. } = &self.sides[side];
+                let is_allowed = |&q: &usize| !*cyclic || port > 0 || q == neighbors[0];
+                unnumbered.range(from..).copied().take_while(is_allowed).find(leads_orbit)
             }
         }
     }
@@ -279,38 +396,28 @@ impl Instances {
                 }
             }
         }
+        // By default a cycle follows node 0's port 0, so renumbering that node would turn it round.
+        let sees_direction = self.coverage.visibility.is_some_and(|seen| seen.direction);
+        if sees_direction && self.has_two_directions && self.coverage.family == Family::Cycles {
+            network.reversed = network.outs[0][0] != self.graph.outs[0][0];
+        }
         network
     }
-}
-
-/// Turns a numbering of a cycle until node 0's port 0 gives the direction `succs`. Where no node's
-/// port 0 leads to its `succ`, the numbering and the direction make no instance.
-fn turned(network: Network, succs: &[usize]) -> Option<Network> {
-    let walk = |from| std::iter::successors(Some(from), |&p| Some(succs[p])).take(succs.len());
-    let first = walk(0).find(|&p| network.outs[p][0] == succs[p])?;
-    let mut image = vec![0; succs.len()];
-    walk(first).zip(walk(0)).for_each(|(p, q)| image[p] = q);
-    let mut turned = Network { root: network.root.map(|root| image[root]), ..network.clone() };
-    for (p, &q) in image.iter().enumerate() {
-        turned.outs[q] = network.outs[p].iter().map(|&neighbor| image[neighbor]).collect();
-        if let (Some(new), Some(old)) = (&mut turned.ids, &network.ids) {
-            new[q] = old[p];
-        }
-    }
-    turned.ins = turned.outs.clone();
-    Some(turned)
 }
 
 impl Iterator for Instances {
     type Item = Network;
 
     fn next(&mut self) -> Option<Network> {
-        loop {
-            self.advance()?;
-            let Some(succs) = &self.round else { return Some(self.network()) };
-            if let Some(network) = turned(self.network(), succs) {
-                return Some(network);
+        if self.advance().is_none() {
+            // Where nothing may be skipped, all the decisions are made again for the other direction.
+            if self.coverage.visibility.is_some() || !self.has_two_directions || self.graph.reversed {
+                return None;
             }
+            self.graph.reversed = true;
+            self.state = State::Fresh;
+            self.advance()?;
         }
+        Some(self.network())
     }
 }

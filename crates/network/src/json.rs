@@ -15,6 +15,11 @@ pub(crate) struct GraphObject {
     edges: Option<Vec<(usize, usize)>>,
     outs: Option<Lists>,
     ins: Option<Lists>,
+    /// Stands for `outs` and `ins` alike, in an undirected graph. The reports do not write it.
+    #[serde(skip_serializing)]
+    neighbors: Option<Lists>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reversed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     root: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,9 +30,19 @@ pub(crate) struct GraphObject {
 
 impl Serialize for Network {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { outs, ins, root, ids, names } = self.clone();
-        let (nodes, edges) = (Some(self.nodes()), Some(self.edges()));
-        GraphObject { nodes, edges, outs: Some(outs), ins: Some(ins), root, ids, names }.serialize(serializer)
+        let Self { outs, ins, root, ids, reversed, names } = self.clone();
+        let object = GraphObject {
+            nodes: Some(self.nodes()),
+            edges: Some(self.edges()),
+            outs: Some(outs),
+            ins: Some(ins),
+            neighbors: None,
+            reversed,
+            root,
+            ids,
+            names,
+        };
+        object.serialize(serializer)
     }
 }
 
@@ -39,7 +54,13 @@ impl<'de> Deserialize<'de> for Network {
 }
 
 impl GraphObject {
-    pub(crate) fn network(self) -> Result<Network, String> {
+    pub(crate) fn network(mut self) -> Result<Network, String> {
+        if self.neighbors.is_some() {
+            if self.outs.is_some() || self.ins.is_some() {
+                return Err("`neighbors` stands for both `outs` and `ins`; give it or them".to_owned());
+            }
+            self.outs.clone_from(&self.neighbors);
+        }
         let edges = match (self.edges, &self.outs) {
             (Some(edges), _) => edges,
             (None, Some(outs)) => outs.iter().enumerate().flat_map(|(p, qs)| qs.iter().map(move |&q| (p, q))).collect(),
@@ -49,14 +70,15 @@ impl GraphObject {
         let nodes = self.nodes.or(self.outs.as_ref().map(Vec::len)).unwrap_or_else(implied);
         check_edges(nodes, &edges)?;
         let listed = Network::from_edges(nodes, &edges);
-        let outs = ports("outs", self.outs, listed.outs)?;
-        let ins = ports("ins", self.ins, listed.ins)?;
+        let [outs_key, ins_key] = if self.neighbors.is_some() { ["neighbors"; 2] } else { ["outs", "ins"] };
+        let outs = ports(outs_key, self.outs, listed.outs)?;
+        let ins = ports(ins_key, self.ins.or(self.neighbors), listed.ins)?;
         if let Some(root) = self.root.filter(|&root| root >= nodes) {
             return Err(format!("the root is node {root}, but there are only {nodes} nodes, numbered from 0"));
         }
         self.ids.as_deref().map_or(Ok(()), |ids| one_each("identifier", ids, nodes))?;
         self.names.as_deref().map_or(Ok(()), |names| one_each("name", names, nodes))?;
-        Ok(Network { outs, ins, root: self.root, ids: self.ids, names: self.names })
+        Ok(Network { outs, ins, root: self.root, ids: self.ids, reversed: self.reversed, names: self.names })
     }
 }
 

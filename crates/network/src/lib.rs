@@ -5,13 +5,14 @@ mod family;
 mod instances;
 mod json;
 mod membership;
+mod naming;
 mod network;
 mod read;
 mod symmetry;
 
 pub use enumerate::{Graphs, TooManyNodes};
 pub use family::{Family, PortOrder, Roles, UnknownFamily, Visibility};
-pub use instances::{Coverage, Instances, Ports, instances};
+pub use instances::{Coverage, Instances, Part, Ports, Reduction, instances};
 pub use membership::Outside;
 pub use network::{MAX_EDGES, MAX_NODES, Network};
 pub use read::{MAX_BYTES, MAX_NESTING, ReadError, Reading, Readings, Way, load, load_all, parse, read, read_all};

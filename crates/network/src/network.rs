@@ -7,7 +7,7 @@ pub const MAX_NODES: usize = 200_000;
 /// The most edges that a shape or a file may list.
 pub const MAX_EDGES: usize = 1_000_000;
 
-/// A simple directed graph on nodes `0..n` with ports, and perhaps a root and identifiers.
+/// A simple directed graph on nodes `0..n` with ports, and perhaps a direction, a root and identifiers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Network {
     /// Each node's successors, in port order.
@@ -16,6 +16,8 @@ pub struct Network {
     pub ins: Vec<Vec<usize>>,
     pub root: Option<usize>,
     pub ids: Option<Vec<usize>>,
+    /// Whether a cycle or a chain runs against its default direction; see [`Network::direction`].
+    pub reversed: bool,
     /// The user's names for the nodes, if they are not the nodes' numbers.
     pub names: Option<Vec<String>>,
 }
@@ -28,7 +30,7 @@ impl Network {
             outs[source].push(target);
             ins[target].push(source);
         }
-        Self { outs, ins, root: None, ids: None, names: None }
+        Self { outs, ins, root: None, ids: None, reversed: false, names: None }
     }
 
     /// Each pair is an edge both ways. Ports follow the listed order.
@@ -84,7 +86,7 @@ impl Network {
     }
 
     /// Each node's `pred` and `succ`. A cycle runs the way of node 0's port 0, and a chain from its
-    /// lower-numbered end. All are `None` in other families, and where the network has another shape.
+    /// lower-numbered end, unless it is `reversed`. All are `None` in other families, and where the network has another shape.
     pub fn direction(&self, family: Family) -> Vec<(Option<usize>, Option<usize>)> {
         let mut direction = vec![(None, None); self.nodes()];
         let start = match family {
@@ -101,6 +103,9 @@ impl Network {
                 break;
             }
             p = q;
+        }
+        if self.reversed && family.is_reversible() {
+            direction.iter_mut().for_each(|(pred, succ)| std::mem::swap(pred, succ));
         }
         direction
     }

@@ -76,9 +76,7 @@ impl Skeleton {
         (reaches_all(outs) && reaches_all(ins)).then(|| Network {
             outs: lists(outs),
             ins: lists(ins),
-            root: None,
-            ids: None,
-            names: None,
+            ..Network::from_edges(0, &[])
         })
     }
 }

@@ -35,6 +35,9 @@ fn brute_force(graph: &Network, coverage: &Coverage) -> Vec<Network> {
             false => vary(all, &[()], |network, ()| network.ins = network.outs.clone()),
         };
     }
+    if coverage.family.is_reversible() && coverage.ports == Ports::All {
+        all = vary(all, &[false, true], |network, &reversed| network.reversed = reversed);
+    }
     if coverage.roles.root {
         all = vary(all, &Vec::from_iter(0..nodes), |network, &root| network.root = Some(root));
     }
@@ -105,7 +108,10 @@ fn compare(graph: &Network, coverage: Coverage) {
     for seen in visibilities(family, roles) {
         let classes =
             |networks: &[Network]| BTreeSet::from_iter(networks.iter().map(|n| class(n, family, seen, &automorphisms)));
-        let kept: Vec<_> = instances(graph, &Coverage { visibility: Some(seen), ..coverage }).collect();
+        let reduced = instances(graph, &Coverage { visibility: Some(seen), ..coverage });
+        let reductions = reduced.reductions();
+        let kept: Vec<_> = reduced.collect();
+        assert_eq!(reductions.is_empty(), kept.len() == all.len(), "{graph:?} {coverage:?} {seen:?}");
         let expected = classes(&all);
         assert!(kept.iter().all(|network| all.contains(network)), "{graph:?} {coverage:?} {seen:?}");
         assert_eq!(classes(&kept), expected, "{graph:?} {coverage:?} {seen:?}");

@@ -1,3 +1,4 @@
 mod enumeration;
 mod instances;
+mod naming;
 mod reading;
