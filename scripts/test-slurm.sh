@@ -96,6 +96,21 @@ diff <(results alone.json) <(results merged.json)
 jq -e '.sizes[2].violating == 83' merged.json >/dev/null
 "$STABCHECK" replay merged.json
 
+echo "One task that is submitted again keeps its shard, and under --exclusive has every core."
+rm whole/shard-1.jsonl
+cat >logged <<'SCRIPT'
+#!/bin/sh
+echo "$@" >arguments
+exec "$REAL" "$@"
+SCRIPT
+chmod +x logged
+exits 1 env REAL="$STABCHECK" STABCHECK="$PWD/logged" \
+    timeout 120 sbatch --wait --array=1 --exclusive --mem=500M "$script" whole "${sweep[@]}"
+grep -q -- '--threads 3 .*--shard 1/3 ' arguments
+exits 1 "$STABCHECK" merge whole/shard-*.jsonl --json >merged.json
+diff <(results alone.json) <(results merged.json)
+exits 2 timeout 120 sbatch --wait --array=1 --mem=500M "$script" empty "${sweep[@]}"
+
 echo "A cancelled array is undecided, and the same submission goes on from where it was."
 submit=(sbatch --parsable --array=0-1 --mem=500M "$script" endless fair-token --up-to 7 --property remark2)
 journal=endless/shard-1.jsonl
