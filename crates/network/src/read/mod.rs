@@ -6,6 +6,7 @@ mod gml;
 mod graphml;
 mod listing;
 mod nauty;
+mod options;
 mod reading;
 mod shape;
 mod stream;
@@ -16,6 +17,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+pub use options::{Columns, GraphFormat, ReadOptions};
 pub use reading::{ReadError, Reading, Way};
 pub use stream::{Readings, read_all};
 
@@ -51,6 +53,21 @@ pub fn load_all(argument: &str, family: Family) -> Result<Readings, ReadError> {
         ReadError::new(hint).of(argument)
     };
     read_all(BufReader::new(File::open(argument).map_err(unreadable)?), argument, family)
+}
+
+impl ReadOptions {
+    /// Like [`load`].
+    pub fn load(&self, argument: &str, family: Family) -> Result<Reading, ReadError> {
+        self.load_all(argument, family)?.only()
+    }
+
+    /// Like [`load_all`].
+    pub fn load_all(&self, argument: &str, family: Family) -> Result<Readings, ReadError> {
+        if *self != Self::default() {
+            return Err(ReadError::new("--graph-format and --columns are not read yet"));
+        }
+        load_all(argument, family)
+    }
 }
 
 const FORMS: &str = "a graph is a file, `-`, an edge list such as '0>1,1>2,2>0' (in quotes), or a shape such as ring:5";
