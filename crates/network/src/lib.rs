@@ -15,4 +15,7 @@ pub use family::{Family, PortOrder, Roles, UnknownFamily, Visibility};
 pub use instances::{Coverage, Instances, Part, Ports, Reduction, instances};
 pub use membership::Outside;
 pub use network::{MAX_EDGES, MAX_NODES, Network};
-pub use read::{MAX_BYTES, MAX_NESTING, ReadError, Reading, Readings, Way, load, load_all, parse, read, read_all};
+pub use read::{
+    Columns, GraphFormat, MAX_BYTES, MAX_NESTING, ReadError, ReadOptions, Reading, Readings, Way, load, load_all,
+    parse, read, read_all,
+};
