@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use crate::{Family, Network, parse};
+use crate::{Family, Network, Reading, parse};
 
 /// A longer edge list gives way to a shape such as `ring:100`, if the network is one.
 const READABLE_EDGES: usize = 24;
@@ -36,11 +36,12 @@ impl Network {
         Self { root: None, ids: None, reversed: false, ..self.clone() }
     }
 
-    /// Whether `text` is read as this graph, whichever family the model has.
+    /// Whether `text` is read as this graph, with no warning, whichever family the model has.
     fn is_read_from(&self, text: &str) -> bool {
         let graph = self.without_roles();
         let families = [Family::Digraphs, Family::Graphs];
-        families.into_iter().all(|family| parse(text, family).is_ok_and(|reading| reading.network == graph))
+        let is_same = |reading: Reading| reading.network == graph && reading.warnings.is_empty();
+        families.into_iter().all(|family| parse(text, family).is_ok_and(is_same))
     }
 
     fn shape(&self) -> Option<String> {
