@@ -178,6 +178,10 @@ fn habits_from_other_languages_get_the_spelling() {
             ("# a comment", "starts with `//`"),
             ("var y: [0..3]", "write `0..3`"),
             ("var y: 0..3 init 0", "init when P"),
+            ("channel c[K + 1]: bool", "`channel c: TYPE capacity K + 1`"),
+            ("channel c[outs]: bool", "a channel is on every edge already"),
+            ("register S[outs]: bool", "a register is on every edge already"),
+            ("channel c: bool capacity 1 drops", "`drops when full`"),
             ("var y: int", "a range such as"),
             ("const int N = 3", "no written type"),
             ("formula f = 1", "def NAME"),
@@ -227,4 +231,14 @@ error: a rule cannot write a neighbour's variable
     assert_eq!(compile_with(&request(text), &[]).unwrap_err().to_string(), expected);
     let syntax = request("protocol t on rings\nvar x bool\ndef f =\nrule a when x = 1 { }");
     assert_eq!(compile_with(&syntax, &[]).unwrap_err().list.len(), 3);
+}
+
+#[test]
+fn lossy_is_warned_of_and_means_drops_when_full() {
+    let compiled = |words| compile_with(&model("rings", &format!("channel c: bool capacity 1 {words}")), &[]).unwrap();
+    let [lossy, drops] = ["lossy", "drops when full"].map(compiled);
+    let [warning] = &lossy.warnings[..] else { panic!("{:?}", lossy.warnings) };
+    assert_eq!(warning.span.unwrap().text(&lossy.protocol.sources), "lossy");
+    assert!(warning.message.contains("only when the channel is full") && drops.warnings.is_empty());
+    assert_eq!(format!("{:?}", lossy.protocol.variables), format!("{:?}", drops.protocol.variables));
 }

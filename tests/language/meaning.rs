@@ -93,7 +93,7 @@ fn else_rules_yield_to_the_whole_chain() {
 #[test]
 fn messages_have_variants_and_fields() {
     let text = "protocol t on rings
-        channel link: enum { token, ask(units: 1..2), give(0..1, full: bool, units: 0..1) } capacity 1 lossy
+        channel link: enum { token, ask(units: 1..2), give(0..1, full: bool, units: 0..1) } capacity 1 drops when full
         def token = any(m == token for m in ins[0].link)
         def units = sum(m.units for o in outs, m in o.link if m is not token)
         rule answer when len(ins[0].link) > 0 and head(ins[0].link) is ask and len(outs[0].link) == 0 {
@@ -200,4 +200,12 @@ fn the_manuals_models_compile() {
     for block in blocks {
         assert_eq!(compile_with(&request(&block), &[]).unwrap_or_else(|errors| panic!("{errors}")).warnings, []);
     }
+}
+
+#[test]
+fn comments_and_spacing_do_not_make_another_model() {
+    let text = "protocol t on rings\nchannel c: 0..1 capacity 1 lossy\nrule r { }\n";
+    let is_same = |from, to| stabcheck_lang::same_tokens(text, &text.replace(from, to));
+    assert!(is_same("\n", " // why\r\n\r\n") && is_same("..", " /* to */ .. ") && is_same("lossy", "drops when full"));
+    assert!(!is_same("0..1", "0..2") && !is_same(" lossy", "") && !is_same("\nrule", " rule"));
 }

@@ -129,3 +129,29 @@ fn a_dependence_on_node_numbers_is_found() {
         assert_eq!(protocol.node_order_use().is_some(), found, "{claim}");
     }
 }
+
+#[test]
+fn a_first_that_only_one_node_can_pass_does_not_depend_on_node_numbers() {
+    // Whether it may depend on them on a chain, and on any network.
+    let cases = [
+        ("p.bottom", [false, true]),
+        ("p.top and p.x", [false, true]),
+        ("p.id == 0", [false, false]),
+        ("min(q.id for q in nodes) == p.id", [false, false]),
+        ("has_id(p, n - 1)", [false, false]),
+        ("p == first(q for q in nodes if q.id == 1)", [false, false]),
+        ("p.bottom or p.top", [true, true]),
+        ("not p.bottom", [true, true]),
+        ("p.succ.top", [true, true]),
+        ("p.id != 0", [true, true]),
+        ("p.id == len(p.outs)", [true, true]),
+        ("has_id(p, len(p.outs))", [true, true]),
+        ("true, k in 0..1 if p.id == k", [true, true]),
+    ];
+    let text = "protocol t on chains with ids\nvar x: bool\ndef has_id(q, k) = q.id == k";
+    for (filter, expected) in cases {
+        let protocol = protocol(&proving(text, &[&format!("always first(p.x for p in nodes if {filter})")]), &[]);
+        let found = [protocol.node_order_use(), protocol.node_order_use_on_any_graph()];
+        assert_eq!(found.map(|span| span.is_some()), expected, "{filter}");
+    }
+}

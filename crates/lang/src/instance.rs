@@ -6,7 +6,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 use stabcheck_network::Network;
 
-use crate::model::{Protocol, VariableId};
+use crate::model::{Protocol, Sort, VariableId};
 
 /// The value of each of [`Instance::slots`].
 pub type Configuration = Vec<i64>;
@@ -39,8 +39,27 @@ impl Instance {
 
     /// The size of the whole space.
     pub fn configurations(&self) -> UBig {
-        self.slots.iter().map(|slot| UBig::from(slot.domain.size())).product()
+        product_of_sizes(&self.slots)
     }
+
+    /// A constant's value as the model would write it.
+    pub fn constant_text(&self, constant: usize) -> String {
+        let value = &self.constants[constant];
+        if self.protocol.constants[constant].value.sort == Sort::Bool {
+            (!value.is_zero()).to_string()
+        } else {
+            value.to_string()
+        }
+    }
+}
+
+/// By halves, since multiplying by one slot at a time takes the square of their number.
+fn product_of_sizes(slots: &[Slot]) -> UBig {
+    if slots.len() <= 32 {
+        return slots.iter().map(|slot| UBig::from(slot.domain.size())).product();
+    }
+    let (left, right) = slots.split_at(slots.len() / 2);
+    product_of_sizes(left) * product_of_sizes(right)
 }
 
 /// One copy of a variable.
@@ -113,8 +132,13 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// The number of its contents, or `u64::MAX` if there are more.
     pub fn size(self) -> u64 {
-        (0..self.capacity).fold(1, |size: u64, _| size.saturating_mul(self.messages.size).saturating_add(1))
+        if self.messages.size == 1 {
+            return u64::from(self.capacity) + 1;
+        }
+        (0..self.capacity.min(u64::BITS))
+            .fold(1, |size: u64, _| size.saturating_mul(self.messages.size).saturating_add(1))
     }
 
     /// The messages, head first.

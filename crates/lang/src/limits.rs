@@ -18,5 +18,7 @@ pub const PARTS: usize = 64;
 pub const WIDTH: usize = 16;
 /// The number after `fakes`.
 pub const FAKES: usize = 1000;
+/// Bits in the numerator or the denominator of a fraction that is computed with.
+pub const FRACTION_BITS: usize = 1 << 20;
 /// Errors reported in one run.
 pub const ERRORS: usize = 20;

@@ -10,8 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use stabcheck_network::{PortOrder, Visibility};
 
 use crate::model::{
-    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, Home, List, LocalId, NodeFact, Operator, Place,
-    Protocol, SELF, Side, Span, Stmt, StmtKind, Type, VariableId,
+    Aggregator, Clause, Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operator, Place, Protocol, SELF,
+    Side, Stmt, StmtKind, Type, VariableId,
 };
 
 /// Each pass rules out the dials that are used otherwise. A model that needs more sees everything.
@@ -29,20 +29,6 @@ impl Protocol {
             _ => {}
         });
         seen
-    }
-
-    /// Where the model may depend on how the nodes are numbered, as `nodes[0]` does. One graph of each
-    /// isomorphism class then does not stand for the others.
-    pub fn node_order_use(&self) -> Option<Span> {
-        let mut found = None;
-        self.walk(&mut |expr| match &expr.kind {
-            ExprKind::Index(List::Nodes, _) => found = found.or(Some(expr.span)),
-            ExprKind::Aggregate(Aggregator::First, generator) if picks_among_nodes(generator) => {
-                found = found.or(Some(expr.span));
-            }
-            _ => {}
-        });
-        found
     }
 
     /// Whether neighbours may write one of its variables, which only the central scheduler allows.
@@ -66,7 +52,7 @@ impl Protocol {
         all
     }
 
-    fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
+    pub(crate) fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
         let mut all = self.expressions();
         for statement in self.rules.iter().flat_map(|rule| &rule.body) {
             statement.walk(&mut |inner| all.extend(inner.expressions()));
@@ -105,20 +91,6 @@ impl Protocol {
     }
 }
 
-/// Whether a `first` ranges over the nodes without narrowing them to the root.
-fn picks_among_nodes(generator: &Generator) -> bool {
-    fn demands_root(condition: &Expr, node: LocalId) -> bool {
-        match &condition.kind {
-            ExprKind::And(a, b) => demands_root(a, node) || demands_root(b, node),
-            ExprKind::OfNode(NodeFact::IsRoot, of) => is_local(of, node),
-            _ => false,
-        }
-    }
-    let is_root =
-        |node| generator.clauses.iter().any(|clause| matches!(clause, Clause::If(test) if demands_root(test, node)));
-    generator.clauses.iter().any(|clause| matches!(clause, Clause::For(node, List::Nodes) if !is_root(*node)))
-}
-
 /// One side of one node. In an undirected family both sides share a numbering, and count as outgoing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Ports {
@@ -137,7 +109,7 @@ fn measured(length: &Expr, directed: bool) -> Option<Ports> {
     if let ExprKind::Len(list) = &length.kind { ports_of(list, directed) } else { None }
 }
 
-fn is_local(expr: &Expr, local: LocalId) -> bool {
+pub(crate) fn is_local(expr: &Expr, local: LocalId) -> bool {
     matches!(expr.kind, ExprKind::Local(other) if other == local)
 }
 

@@ -1,6 +1,8 @@
 //! Traversals of the typed model.
 
-use crate::model::{Clause, Cost, Expr, ExprKind, Form, Generator, Goal, List, Place, Quantity, Stmt, StmtKind};
+use crate::model::{
+    Clause, Cost, Expr, ExprKind, Form, Generator, Goal, List, LocalId, Place, Quantity, Stmt, StmtKind,
+};
 
 impl Expr {
     /// The expressions directly inside this one, those of its lists and clauses included.
@@ -56,6 +58,14 @@ impl List {
 }
 
 impl Clause {
+    /// The local that it binds.
+    pub fn local(&self) -> Option<LocalId> {
+        match self {
+            Self::For(local, _) => Some(*local),
+            Self::If(_) => None,
+        }
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         match self {
             Self::For(_, list) => list.children(),

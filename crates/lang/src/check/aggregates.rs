@@ -172,5 +172,5 @@ pub fn aggregated(aggregator: Aggregator, clauses: Vec<Clause>, item: Expr, span
 /// Whether this is `count(q for q in xs if c)`, which counts the items and not what is true of them.
 fn is_counted_itself(item: &Expr, clauses: &[Clause]) -> bool {
     let ExprKind::Local(local) = item.kind else { return false };
-    item.sort != Sort::Bool && clauses.iter().any(|clause| super::bound_by(clause) == Some(local))
+    item.sort != Sort::Bool && clauses.iter().any(|clause| clause.local() == Some(local))
 }

@@ -163,7 +163,7 @@ impl Checker<'_> {
         let mut found = None;
         let mut visit = |inner: &Expr| match &inner.kind {
             ExprKind::Let(local, ..) => drop(bound.insert(*local)),
-            ExprKind::Aggregate(_, generator) => bound.extend(generator.clauses.iter().filter_map(bound_by)),
+            ExprKind::Aggregate(_, generator) => bound.extend(generator.clauses.iter().filter_map(Clause::local)),
             ExprKind::Local(local) if self.varying[local.0] && !bound.contains(local) => {
                 found = found.or(Some(inner.span))
             }
@@ -212,10 +212,6 @@ impl Checker<'_> {
         }
         Ok(value)
     }
-}
-
-fn bound_by(clause: &Clause) -> Option<LocalId> {
-    if let Clause::For(local, _) = clause { Some(*local) } else { None }
 }
 
 fn too_deep(span: Span) -> Problem {

@@ -26,8 +26,7 @@ impl Checker<'_> {
                 format!("{name} is larger than {} bytes, which is the limit", limits::SOURCE_BYTES),
             ));
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        self.protocol.sources.push(Source::new(name, text));
+        self.protocol.sources.push(Source::new(name, syntax::normalized(text)));
         Ok(self.protocol.sources.len() as u32 - 1)
     }
 

@@ -5,9 +5,9 @@ use super::calls::Call;
 use super::problem::{Checked, Problem, error};
 use super::scope::{Entry, Mode, PartId, Scope};
 use super::value::{Lets, Value, arithmetic, conditional, integer, make, under};
-use crate::Span;
 use crate::model::{Enum, EnumId, Expr, ExprKind, Fact, Home, Operator, Sort, Type, Variable, VariableId, Variant};
 use crate::syntax::ast;
+use crate::{Diagnostic, Span};
 
 const TYPES: &str = "a type is `bool`, a range such as `0..n-1`, `enum { a, b }`, `neighbor` or `ident`";
 
@@ -37,8 +37,8 @@ impl Checker<'_> {
             ast::Home::Register => Home::Register,
             ast::Home::InPort => Home::InPort,
             ast::Home::OutPort => Home::OutPort,
-            ast::Home::Channel { capacity, lossy } => {
-                Home::Channel { capacity: self.whole(capacity, constant)?, lossy: *lossy }
+            ast::Home::Channel { capacity, when_full } => {
+                Home::Channel { capacity: self.whole(capacity, constant)?, lossy: self.drops_when_full(*when_full) }
             }
         };
         let (own_name, span) = (declared.name.text.as_str(), declared.name.span);
@@ -59,6 +59,21 @@ impl Checker<'_> {
         self.protocol.variables.push(Variable { name, home, ty, exists, span });
         self.owners.push(part);
         Ok(Entry::Variable(VariableId(self.owners.len() - 1)))
+    }
+
+    fn drops_when_full(&mut self, when_full: ast::WhenFull) -> bool {
+        match when_full {
+            ast::WhenFull::Fails => false,
+            ast::WhenFull::Drops => true,
+            ast::WhenFull::Lossy(span) => {
+                let message = "`lossy` drops a message only when the channel is full, and never loses any other";
+                self.report(Diagnostic::warning(span, message).help(
+                    "write `drops when full` if that is what you mean; to lose messages at random, \
+                     put the `send` under a coin, as in `with 9/10 { send ... }`",
+                ));
+                true
+            }
+        }
     }
 
     pub(super) fn ty(&mut self, ty: &ast::Type, scope: Scope) -> Checked<Type> {

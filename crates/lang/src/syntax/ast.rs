@@ -75,7 +75,16 @@ pub enum Home {
     Register,
     InPort,
     OutPort,
-    Channel { capacity: Expr, lossy: bool },
+    Channel { capacity: Expr, when_full: WhenFull },
+}
+
+/// What a send on a full channel does.
+#[derive(Clone, Copy, Debug)]
+pub enum WhenFull {
+    Fails,
+    Drops,
+    /// The same as `Drops`, spelt with the word here.
+    Lossy(Span),
 }
 
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use stabcheck_network::Family;
 
 use super::ast::{
     Claim, Composition, Declaration, Expr, ExprKind, File, Form, Header, Home, Macro, Name, Rule, Type, Use, Variable,
-    Variant,
+    Variant, WhenFull,
 };
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
@@ -234,6 +234,9 @@ impl Parser<'_> {
             self.advance();
             self.expect(Kind::CloseBracket, "`]`")?;
         }
+        if opener != "var" && opener != "shared" && self.at(Kind::OpenBracket) {
+            return Err(self.brackets_after_edge_variable(opener, &name));
+        }
         if !self.eat(Kind::Colon) {
             return Err(self.expected_as("`:` and a type", "declare one at a time, as in `var x: 0..3`"));
         }
@@ -242,7 +245,7 @@ impl Parser<'_> {
             if !self.eat_word("capacity") {
                 return Err(self.expected_as("`capacity`", "a channel is bounded: `channel link: bool capacity 2`"));
             }
-            home = Home::Channel { capacity: self.expression()?, lossy: self.eat_word("lossy") };
+            home = Home::Channel { capacity: self.expression()?, when_full: self.when_full()? };
         }
         if !self.peek().starts_line && (self.at_word("init") || self.at(Kind::Is) || self.at(Kind::Assign)) {
             let help = "a variable starts with any value; to narrow the starts, add a line `init when P`";
@@ -250,6 +253,35 @@ impl Parser<'_> {
         }
         let exists = self.eat(Kind::If).then(|| self.expression()).transpose()?;
         Ok(Variable { name, home, ty, exists })
+    }
+
+    /// The error for `channel link[l]`, which is how Promela gives a capacity, or for `register R[outs]`.
+    fn brackets_after_edge_variable(&mut self, opener: &str, name: &Name) -> Box<Diagnostic> {
+        let mut error = self.expected("`:` and a type");
+        let name = &name.text;
+        self.advance();
+        let is_capacity = opener == "channel" && !matches!(self.word(0), "ins" | "outs");
+        error.help = Some(if is_capacity {
+            let capacity = self.expression().map_or("2", |capacity| self.slice(capacity.span));
+            format!("the capacity comes after the type: `channel {name}: TYPE capacity {capacity}`")
+        } else {
+            format!("a {opener} is on every edge already: drop the brackets, and write `o.{name}` for a port `o`")
+        });
+        error
+    }
+
+    fn when_full(&mut self) -> Parsed<WhenFull> {
+        if self.at_word("lossy") {
+            return Ok(WhenFull::Lossy(self.advance()));
+        }
+        if !self.eat_word("drops") {
+            return Ok(WhenFull::Fails);
+        }
+        if self.eat(Kind::When) && self.eat_word("full") {
+            Ok(WhenFull::Drops)
+        } else {
+            Err(self.expected_as("`drops when full`", "write `channel link: bool capacity 2 drops when full`"))
+        }
     }
 
     fn ty(&mut self) -> Parsed<Type> {

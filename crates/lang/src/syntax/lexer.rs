@@ -169,3 +169,27 @@ pub fn foreign(symbol: &str, span: Span) -> Diagnostic {
     let shown = if first == "'" { first } else { first.escape_debug().to_string() };
     Diagnostic::error(span, format!("`{shown}` is not part of the language")).help(help)
 }
+
+/// Whether two texts differ only in comments, spacing and blank lines, and so are the same model.
+/// `lossy` counts as `drops when full`, which means the same.
+pub fn same_tokens(a: &str, b: &str) -> bool {
+    words(&normalized(a)) == words(&normalized(b))
+}
+
+/// With Unix line ends and no byte-order mark.
+pub fn normalized(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The text of each token, and a newline before each that starts a line.
+fn words(text: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for Token { span, starts_line, .. } in tokens(text, 0) {
+        words.extend(starts_line.then_some("\n"));
+        match &text[span.start as usize..span.end as usize] {
+            "lossy" => words.extend(["drops", "when", "full"]),
+            word => words.push(word),
+        }
+    }
+    words
+}

@@ -7,4 +7,5 @@ mod lexer;
 mod parser;
 mod statements;
 
+pub use lexer::{normalized, same_tokens};
 pub use parser::{parse_claim, parse_expression, parse_file};
