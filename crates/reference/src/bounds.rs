@@ -1,14 +1,21 @@
 //! The counters of `bounded:K`.
 
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::Move;
+use stabcheck_verdict::{Budget, Move, Stopped};
 
 /// `counters[p][q]` is how often `q` has moved while `p` waited.
 pub type Counters = Vec<Vec<u32>>;
 
 /// All zero under `bounded:K`, and absent under any other fairness.
-pub(crate) fn zero(fairness: Fairness, nodes: usize) -> Option<Counters> {
-    matches!(fairness, Fairness::Bounded(_)).then(|| vec![vec![0; nodes]; nodes])
+pub(crate) fn zero(fairness: Fairness, nodes: usize, budget: &Budget) -> Result<Option<Counters>, Stopped> {
+    match fairness {
+        Fairness::Bounded(_) => {
+            // A step holds the counters from before it and from after it.
+            budget.afford((2 * size_of::<u32>() * nodes * nodes) as u128)?;
+            Ok(Some(vec![vec![0; nodes]; nodes]))
+        }
+        Fairness::Unfair | Fairness::Weak | Fairness::Strong | Fairness::Random => Ok(None),
+    }
 }
 
 fn waits(node: usize, moves: &[Move]) -> bool {

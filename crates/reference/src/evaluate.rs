@@ -2,7 +2,9 @@
 
 use dashu_ratio::RBig;
 use stabcheck_lang::instance::EnumLayout;
+use stabcheck_lang::limits;
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NodeFact, Operator, RuleId, Sort, Span};
+use stabcheck_verdict::Stopped;
 
 use crate::failure::{Attempt, Trouble};
 use crate::number::{self, Datum, Number, Undefined};
@@ -99,10 +101,22 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// `whole` is the expression that the result belongs to: a fraction has no limit.
+    /// Each operation may double a fraction's length, and one on a long fraction cannot be interrupted.
+    fn admit_fraction(&self, bits: usize) -> Result<(), Stopped> {
+        if bits > limits::FRACTION_BITS {
+            let limit = limits::FRACTION_BITS;
+            return Err(Stopped::Limit(format!("a fraction has more than {limit} bits, which is the limit")));
+        }
+        if bits > 1024 { self.world.budget.spend(0) } else { Ok(()) }
+    }
+
+    /// `whole` is the expression that the result belongs to. If that is a fraction, 64 bits are no limit.
     pub fn apply(&self, left: &Datum, operator: Operator, right: &Datum, whole: &Expr) -> Attempt<Datum> {
         let result = match whole.sort {
-            Sort::Ratio => left.number().apply(operator, &right.number()).map(Datum::from),
+            Sort::Ratio => {
+                self.admit_fraction(left.bits().max(right.bits()))?;
+                left.number().apply(operator, &right.number()).map(Datum::from)
+            }
             _ => number::apply(left, operator, right),
         };
         result.or_else(|undefined| match undefined {
@@ -136,7 +150,7 @@ impl<'a> Scope<'a> {
         match fact {
             Fact::Nodes => Ok(self.world.nodes()),
             Fact::MaxDegree => Ok(facts.max_degree(instance)),
-            Fact::Diameter => match facts.diameter(instance) {
+            Fact::Diameter => match facts.diameter(instance, self.world.budget)? {
                 usize::MAX => self.fail(span, "the network is not connected, so it has no diameter".to_owned()),
                 diameter => Ok(diameter),
             },
@@ -166,7 +180,7 @@ impl<'a> Scope<'a> {
 
     fn distance(&mut self, source: &Expr, target: &Expr, span: Span) -> Attempt<usize> {
         let (source, target) = (self.position(source)?, self.position(target)?);
-        match self.world.facts.distance(self.world.instance, source, target) {
+        match self.world.facts.distance(self.world.instance, source, target, self.world.budget)? {
             usize::MAX => {
                 self.fail(span, format!("no path leads from node {} to node {}", self.name(source), self.name(target)))
             }

@@ -27,6 +27,15 @@ pub(crate) struct Effect {
     pub sends: Vec<(usize, i64)>,
 }
 
+impl Effect {
+    /// About the memory that it holds, in lists that may be twice as long as their contents.
+    pub fn bytes(&self) -> usize {
+        let entries =
+            self.chosen.len() + self.coins.len() + self.assignments.len() + self.receipts.len() + self.sends.len();
+        4 * size_of::<Self>() + 2 * size_of::<Pick>() * entries
+    }
+}
+
 /// Merges the moves of one step: heads are removed, and then the sends are appended.
 pub(crate) fn apply(instance: &Instance, effects: &[&Effect], configuration: &mut [i64]) {
     for &(slot, value) in effects.iter().flat_map(|effect| &effect.assignments) {
@@ -99,6 +108,7 @@ impl Mover<'_, '_> {
             StmtKind::For(local, list, body) => {
                 for item in self.scope.turns_of(list, span)?.iter() {
                     self.scope.turn()?;
+                    self.scope.world.budget.afford(2 * self.effect.bytes() as u128)?;
                     self.bind(*local, item);
                     self.block(body)?;
                 }
@@ -158,7 +168,8 @@ impl Mover<'_, '_> {
     }
 
     fn weighted(&mut self, word: &str, generator: &Generator, span: Span) -> Attempt<Vec<(i64, RBig)>> {
-        let items = self.scope.generate(generator, span)?;
+        let bytes_each = 2 * size_of::<(i64, RBig)>();
+        let items = self.scope.collect(&generator.clauses, span, bytes_each, |scope| scope.int(&generator.item))?;
         if items.is_empty() {
             return self.scope.fail(span, format!("this `{word}` is of nothing: no item qualifies"));
         }
@@ -191,7 +202,9 @@ impl Mover<'_, '_> {
             self.effect.sends.push((slot, message));
         } else if !matches!(home, Home::Channel { lossy: true, .. }) {
             let (name, capacity) = (self.scope.describe_slot(slot), queue.capacity);
-            let message = format!("this send finds {name} full: its capacity is {capacity}, and it is not `lossy`");
+            let message = format!(
+                "this send finds {name} full: its capacity is {capacity}, and it is not declared `drops when full`"
+            );
             return self.scope.fail(span, message);
         }
         Ok(())

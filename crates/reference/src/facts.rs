@@ -1,15 +1,20 @@
 //! What expressions ask of a network, each worked out when it is first needed.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Side;
+use stabcheck_verdict::{Budget, Stopped};
+
+use crate::distances::{diameter, distances};
 
 #[derive(Debug, Default)]
 pub(crate) struct Facts {
     around: [OnceLock<Vec<Vec<i64>>>; 5],
-    distances: OnceLock<Vec<OnceLock<Vec<usize>>>>,
-    is_undirected: OnceLock<bool>,
+    /// For each node, the distances from it and those to it.
+    distances: OnceLock<Vec<[OnceLock<Vec<usize>>; 2]>>,
+    distance_rows: AtomicUsize,
     diameter: OnceLock<usize>,
     max_degree: OnceLock<usize>,
 }
@@ -21,24 +26,36 @@ impl Facts {
     }
 
     /// `usize::MAX` where there is no path.
-    pub fn distance(&self, instance: &Instance, source: usize, target: usize) -> usize {
-        let rows = self.distances.get_or_init(|| vec![OnceLock::new(); instance.network.nodes()]);
-        let row = |node: usize| rows[node].get_or_init(|| instance.network.distances(node));
-        // Where edges go both ways, keeping both ends' rows makes every distance to one node cheap.
-        if *self.is_undirected.get_or_init(|| instance.network.ins == instance.network.outs) {
-            if let Some(known) = rows[target].get() {
-                return known[source];
-            } else if rows[source].get().is_none() {
-                row(target);
-            }
+    pub fn distance(
+        &self,
+        instance: &Instance,
+        source: usize,
+        target: usize,
+        budget: &Budget,
+    ) -> Result<usize, Stopped> {
+        let network = &instance.network;
+        let rows = self.distances.get_or_init(|| vec![Default::default(); network.nodes()]);
+        let [from_source, _] = &rows[source];
+        let [_, to_target] = &rows[target];
+        if let Some(distance) = from_source.get().map(|row| row[target]).or(to_target.get().map(|row| row[source])) {
+            return Ok(distance);
         }
-        row(source)[target]
+        // One end is often the same from call to call, as in `dist(root, p)`. Keeping the row of each
+        // end answers all those calls, whichever end it is.
+        let kept = self.distance_rows.fetch_add(2, Ordering::Relaxed) + 2;
+        budget.afford((kept * network.nodes() * size_of::<usize>()) as u128)?;
+        budget.spend(0)?;
+        to_target.get_or_init(|| distances(&network.ins, target));
+        Ok(from_source.get_or_init(|| distances(&network.outs, source))[target])
     }
 
-    pub fn diameter(&self, instance: &Instance) -> usize {
-        let network = &instance.network;
-        let eccentricity = |node| network.distances(node).into_iter().max();
-        *self.diameter.get_or_init(|| (0..network.nodes()).filter_map(eccentricity).max().unwrap_or(0))
+    /// `usize::MAX` if some node cannot reach another.
+    pub fn diameter(&self, instance: &Instance, budget: &Budget) -> Result<usize, Stopped> {
+        if let Some(&known) = self.diameter.get() {
+            return Ok(known);
+        }
+        let found = diameter(&instance.network, budget)?;
+        Ok(*self.diameter.get_or_init(|| found))
     }
 
     pub fn max_degree(&self, instance: &Instance) -> usize {

@@ -26,6 +26,23 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
+/// Why an evaluation under a budget gave nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NoValue {
+    Fails(Failure),
+    Stopped(Stopped),
+}
+
+impl NoValue {
+    /// For callers that set no budget, and so can meet only a fixed limit.
+    pub(crate) fn into_failure(self) -> Failure {
+        match self {
+            Self::Fails(failure) => failure,
+            Self::Stopped(stopped) => Trouble::Stopped(stopped).into_failure(Span::default()),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Trouble {
     Fails(Failure),

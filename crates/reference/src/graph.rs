@@ -118,7 +118,7 @@ impl<'a> Graph<'a> {
             let probability = self.probabilities.insert_full(probability).0 as u32;
             let target = self.add(fall.configuration) as u32;
             self.transitions.push(Transition { moves, probability, target });
-            if self.transitions.len().is_multiple_of(1024) {
+            if self.transitions.len().is_multiple_of(64) {
                 self.heed(0)?;
             }
         }
@@ -155,7 +155,9 @@ impl<'a> Graph<'a> {
     /// Writes out a path, with coins that give each of its steps.
     pub fn run(&self, start: usize, transitions: &[usize]) -> Attempt<Run> {
         let mut run = Run { start: self.configurations[start].clone(), steps: Vec::new() };
+        self.heed(transitions.len() * bytes_per_configuration(self.world.instance) as usize)?;
         for &transition in transitions {
+            self.world.budget.spend(0)?;
             let (mut moves, after) = (self.moves(transition).clone(), &self.configurations[self.target(transition)]);
             let options = Options::of(self.world, run.end())?;
             let choice: Vec<_> = moves.iter().filter_map(|made| options.plan(made)).collect();

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use stabcheck_lang::instance::{Domain, EnumLayout, Interval, Queue, Slot};
-use stabcheck_lang::model::{Enum, Expr, Home, NONE, Side, Span, Type, Variable, VariableId};
+use stabcheck_lang::model::{Enum, Expr, ExprKind, Home, NONE, Side, Span, Type, Variable, VariableId};
 use stabcheck_lang::{Instance, Protocol};
 use stabcheck_network::Network;
 use stabcheck_verdict::Budget;
 
 use crate::facts::Facts;
-use crate::failure::{Attempt, Failure, Trouble};
+use crate::failure::{Attempt, Failure, NoValue, Trouble};
 use crate::scope::{Scope, World};
 
 const LARGEST_CAPACITY: i64 = 1 << 16;
@@ -19,34 +19,55 @@ const LARGEST_CAPACITY: i64 = 1 << 16;
 ///
 /// Where the protocol declares a root or identifiers and the network has none, they are node 0 and
 /// the nodes' numbers. Where it declares none, the network's are dropped.
-pub fn instantiate(protocol: &Arc<Protocol>, network: &Network) -> Result<Instance, Failure> {
-    let mut builder = Builder::new(protocol, network);
+pub fn instantiate_within(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance, NoValue> {
+    let mut builder = Builder::new(protocol, network, budget);
     let built = builder.constants().and_then(|()| builder.enums()).and_then(|()| builder.slots());
     built.map_err(|trouble| explain(*trouble))?;
     Ok(builder.instance)
 }
 
-/// The first `requires` that the network does not meet. Ask this before [`instantiate`], which may
-/// fail on such a network.
-pub fn unmet_requirement(protocol: &Arc<Protocol>, network: &Network) -> Result<Option<Span>, Failure> {
+/// [`instantiate_within`], with no limit on time or memory.
+pub fn instantiate(protocol: &Arc<Protocol>, network: &Network) -> Result<Instance, Failure> {
+    instantiate_within(protocol, network, &Budget::with_memory(u64::MAX)).map_err(NoValue::into_failure)
+}
+
+/// The first `requires` that the network does not meet. Ask this before [`instantiate_within`], which
+/// may fail on such a network.
+pub fn unmet_requirement_within(
+    protocol: &Arc<Protocol>,
+    network: &Network,
+    budget: &Budget,
+) -> Result<Option<Span>, NoValue> {
     if protocol.requires.is_empty() {
         return Ok(None);
     }
-    let mut builder = Builder::new(protocol, network);
-    // A constant may fail on just the networks that a line rules out, so its failure waits.
-    let constants = builder.constants();
+    let mut builder = Builder::new(protocol, network, budget);
+    // A constant may fail on just the networks that a `requires` rules out. So the constants are
+    // evaluated only once a line needs one, and their failure counts only if a line is left without a value.
+    let mut constants = None;
     for requirement in &protocol.requires {
+        if requirement.contains(&mut |part| matches!(part.kind, ExprKind::Constant(_) | ExprKind::Construct(..))) {
+            constants.get_or_insert_with(|| builder.constants().and_then(|()| builder.enums()));
+        }
         match builder.world().at(&[]).holds(requirement) {
             Ok(true) => {}
             Ok(false) => return Ok(Some(requirement.span)),
-            Err(trouble) => return Err(explain(*constants.err().unwrap_or(trouble))),
+            Err(trouble) => return Err(explain(*constants.and_then(Result::err).unwrap_or(trouble))),
         }
     }
     Ok(None)
 }
 
-fn explain(trouble: Trouble) -> Failure {
-    Failure { configuration: None, ..trouble.into_failure(Span::default()) }
+/// [`unmet_requirement_within`], with no limit on time or memory.
+pub fn unmet_requirement(protocol: &Arc<Protocol>, network: &Network) -> Result<Option<Span>, Failure> {
+    unmet_requirement_within(protocol, network, &Budget::with_memory(u64::MAX)).map_err(NoValue::into_failure)
+}
+
+fn explain(trouble: Trouble) -> NoValue {
+    match trouble {
+        Trouble::Stopped(stopped) => NoValue::Stopped(stopped),
+        other => NoValue::Fails(Failure { configuration: None, ..other.into_failure(Span::default()) }),
+    }
 }
 
 struct Builder {
@@ -56,7 +77,7 @@ struct Builder {
 }
 
 impl Builder {
-    fn new(protocol: &Arc<Protocol>, network: &Network) -> Self {
+    fn new(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Self {
         let mut network = network.clone();
         network.root = protocol.has_root.then(|| network.root.unwrap_or(0));
         network.ids = protocol.fakes.map(|_| network.ids.take().unwrap_or_else(|| (0..network.nodes()).collect()));
@@ -70,7 +91,7 @@ impl Builder {
             slots: Vec::new(),
             slot_at: Vec::new(),
         };
-        Self { instance, facts: Facts::default(), budget: Budget::with_memory(u64::MAX) }
+        Self { instance, facts: Facts::default(), budget: budget.clone() }
     }
 
     fn world(&self) -> World<'_> {
@@ -117,17 +138,29 @@ impl Builder {
             Home::Node { .. } => world.nodes(),
             _ => world.instance.edges.len(),
         };
+        let mut bytes = variables.iter().map(places).sum::<usize>() * size_of::<Option<usize>>();
+        world.budget.afford(bytes as u128)?;
         let mut slot_at: Vec<_> = variables.iter().map(|variable| vec![None; places(variable)]).collect();
         let mut slots = Vec::new();
+        let mut scope = world.at(&[]);
         for owner in 0..world.nodes() {
-            let mut scope = world.at_node(&[], owner);
+            scope.locals.clear();
+            scope.become_node(owner);
             for (index, variable) in variables.iter().enumerate() {
+                scope.turn()?;
                 if !variable.exists.as_ref().map_or(Ok(true), |exists| scope.holds(exists))? {
                     continue;
                 }
                 for at in owned(world, &variable.home, owner) {
                     slot_at[index][at] = Some(slots.len());
                     let domain = domain(&mut scope, variable, owner)?;
+                    // A growing list holds up to twice its length.
+                    bytes += 2 * size_of::<Slot>();
+                    if let Domain::Nodes(nodes) = &domain {
+                        bytes += size_of_val(nodes.as_slice());
+                    }
+                    world.budget.afford(bytes as u128)?;
+                    scope.turn()?;
                     slots.push(Slot { variable: VariableId(index), at, owner, domain });
                 }
             }

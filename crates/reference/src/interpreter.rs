@@ -38,11 +38,12 @@ fn plain<T>(attempt: Attempt<T>) -> Result<T, Failure> {
 }
 
 impl<'a> Interpreter<'a> {
+    /// With no deadline, and 4 GiB of memory.
     pub fn new(instance: &'a Instance) -> Self {
         Self::within(instance, &Budget::with_memory(1 << 32))
     }
 
-    pub(crate) fn within(instance: &'a Instance, budget: &Budget) -> Self {
+    pub fn within(instance: &'a Instance, budget: &Budget) -> Self {
         Self { instance, facts: Facts::default(), faults: Faults::default(), budget: budget.clone() }
     }
 

@@ -9,11 +9,12 @@ use stabcheck_verdict::{Budget, Stopped, Value};
 
 use crate::equations::Equations;
 use crate::number::enclose;
-use crate::worst::between;
+use crate::solve::{LIMIT, solve};
 
-/// A system this small is solved in fractions once this many sweeps have not been enough.
-const SMALL: usize = 300;
-const PATIENCE: usize = 2_000;
+/// Exact elimination is first tried after this many sweeps, and again whenever their number has doubled.
+const SWEEPS_BEFORE_ELIMINATION: u64 = 1024;
+/// The effort of elimination that takes about as long as one branch does in one sweep.
+const EFFORT_PER_BRANCH: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Rounding {
@@ -42,16 +43,32 @@ impl Rounding {
     }
 }
 
-/// `None` where floats will not reach the precision soon, or at all.
-pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) -> Result<Option<Vec<Value>>, Stopped> {
+pub(crate) fn between(low: f64, high: f64) -> Value {
+    if high == 0.0 { Value::Exact(RBig::ZERO) } else { Value::Between(low, high) }
+}
+
+/// Intervals around exact values. If one is past the largest float, they all stay exact.
+fn intervals(values: Vec<RBig>) -> Vec<Value> {
+    let ends: Vec<(f64, f64)> = values.iter().map(enclose).collect();
+    if ends.iter().all(|(_, high)| high.is_finite()) {
+        ends.into_iter().map(|(low, high)| between(low, high)).collect()
+    } else {
+        values.into_iter().map(Value::Exact).collect()
+    }
+}
+
+/// Each unknown's value. Where a run ends only by a rare streak of coins, iteration takes about as many
+/// sweeps as the value is large, so elimination in fractions is given an equal share of the time.
+pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) -> Result<Vec<Value>, Stopped> {
     let open = |&&unknown: &&usize| !equations.choices[unknown].is_empty();
     let order: Vec<usize> = equations.components.members.iter().flatten().filter(open).copied().collect();
-    let is_small = equations.components.members.iter().all(|members| members.len() <= SMALL);
+    let branches: u64 = equations.choices.iter().flatten().map(|choice| choice.len() as u64).sum();
+    let mut may_eliminate = true;
     let mut low = Sweeper::new(equations, Rounding::Down, true);
     let mut gained = Sweeper::new(equations, Rounding::Up, true);
     let mut unfinished = Sweeper::new(equations, Rounding::Up, false);
     order.iter().for_each(|&unknown| unfinished.values[unknown] = 1.0);
-    for sweeps in 0.. {
+    for sweeps in 1u64.. {
         budget.spend(order.len() as u64)?;
         let changed = low.sweep(&order) | gained.sweep(&order) | unfinished.sweep(&order);
         let finished = (1.0 - unfinished.largest()).next_down();
@@ -60,14 +77,23 @@ pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) ->
             let high =
                 |u: usize| Rounding::Up.dot([(1.0, gained.values[u]), (largest, unfinished.values[u])].into_iter());
             if order.iter().all(|&u| high(u) - low.values[u] <= precision * low.values[u]) {
-                return Ok(Some((0..low.values.len()).map(|u| between(low.values[u], high(u))).collect()));
+                return Ok((0..low.values.len()).map(|u| between(low.values[u], high(u))).collect());
             }
         }
-        if !changed || (is_small && sweeps == PATIENCE) {
+        if !changed {
             break;
         }
+        if may_eliminate && sweeps >= SWEEPS_BEFORE_ELIMINATION && sweeps.is_power_of_two() {
+            let allowed = sweeps.saturating_mul(branches * EFFORT_PER_BRANCH).min(LIMIT);
+            match solve(equations, allowed, budget) {
+                Ok(values) => return Ok(intervals(values)),
+                Err(Stopped::Limit(_)) => may_eliminate = allowed < LIMIT,
+                Err(Stopped::Memory { .. }) => may_eliminate = false,
+                Err(stopped) => return Err(stopped),
+            }
+        }
     }
-    Ok(None)
+    solve(equations, LIMIT, budget).map(intervals)
 }
 
 struct Sweeper<'a> {

@@ -39,8 +39,16 @@ impl Judge<'_> {
 
 /// Every binding of a property's `for`; a property without one has the empty binding.
 pub(crate) fn bindings(world: World, property: &Property) -> Attempt<Vec<Locals>> {
-    let span = property.form.predicates().first().map_or(Span::default(), |predicate| predicate.span);
-    world.at(&[]).bindings(&property.bindings, span)
+    world.at(&[]).bindings(&property.bindings, span_of(property))
+}
+
+/// The binding with these values, if the property's `for` gives one.
+pub(crate) fn binding_with(world: World, property: &Property, values: &[Pick]) -> Attempt<Option<Locals>> {
+    world.at(&[]).find_binding(&property.bindings, span_of(property), |binding| picks(binding) == values)
+}
+
+fn span_of(property: &Property) -> Span {
+    property.form.predicates().first().map_or(Span::default(), |predicate| predicate.span)
 }
 
 /// The locals that are not fractions.

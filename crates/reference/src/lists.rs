@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use stabcheck_lang::model::{Aggregator, Clause, Expr, Generator, List, Operator, Side, Sort, Span};
+use stabcheck_lang::model::{Aggregator, Clause, Expr, Generator, List, LocalId, Operator, Side, Sort, Span};
 
 use crate::failure::{Attempt, Trouble};
-use crate::number::{Datum, past_the_limit};
+use crate::number::{Datum, Number, past_the_limit};
 use crate::scope::{Locals, Scope, Tallied};
 
 /// The most items that a loop may run over.
@@ -125,17 +125,31 @@ impl<'a> Scope<'a> {
 
     /// The locals, as each turn of the clauses leaves them.
     pub fn bindings(&mut self, clauses: &[Clause], span: Span) -> Attempt<Vec<Locals>> {
-        self.collect(clauses, span, |scope| Ok(scope.locals.clone()))
+        let bytes = size_of::<(LocalId, Datum)>() * (self.locals.len() + clauses.len());
+        self.collect(clauses, span, bytes, |scope| Ok(scope.locals.clone()))
     }
 
-    pub fn generate(&mut self, generator: &Generator, span: Span) -> Attempt<Vec<i64>> {
-        self.collect(&generator.clauses, span, |scope| scope.int(&generator.item))
+    /// The locals of the first turn that passes a test. The other turns are not kept.
+    pub fn find_binding(
+        &mut self,
+        clauses: &[Clause],
+        span: Span,
+        test: impl Fn(&Locals) -> bool,
+    ) -> Attempt<Option<Locals>> {
+        let mut found = None;
+        self.each(clauses, span, &mut |scope| {
+            found = test(&scope.locals).then(|| scope.locals.clone());
+            Ok(if found.is_some() { Flow::Stop } else { Flow::Continue })
+        })?;
+        Ok(found)
     }
 
+    /// One item for each turn of the clauses. The caller will hold `more_bytes` for each, beside its place in the list.
     pub fn collect<T>(
         &mut self,
         clauses: &[Clause],
         span: Span,
+        more_bytes: usize,
         item: impl Fn(&mut Self) -> Attempt<T>,
     ) -> Attempt<Vec<T>> {
         let mut items = Vec::new();
@@ -143,6 +157,7 @@ impl<'a> Scope<'a> {
             if items.len() as i64 == LONGEST {
                 return scope.fail(span, format!("this lists more than {LONGEST} values, which is the limit"));
             }
+            scope.world.budget.afford((items.len() * (2 * size_of::<T>() + more_bytes)) as u128)?;
             items.push(item(scope)?);
             Ok(Flow::Continue)
         })?;
@@ -155,7 +170,11 @@ impl<'a> Scope<'a> {
             match self.tallies[position].1 {
                 Tallied::Value(value) => return Ok(Datum::Int(value)),
                 Tallied::Stale => return Err(Box::new(Trouble::Unknown(Some(self.view.len() + position)))),
-                Tallied::Plain => {}
+                Tallied::From(node) => {
+                    if let Some(first) = self.first_from(node, aggregator, generator, whole.span)? {
+                        return Ok(first);
+                    }
+                }
             }
         }
         match aggregator {
@@ -166,11 +185,51 @@ impl<'a> Scope<'a> {
                 self.total(aggregator, generator, whole.span).map(Datum::Int)
             }
             Aggregator::Sum => Ok(self.fold(Some(Operator::Add), generator, whole)?.unwrap_or(Datum::Int(0))),
-            Aggregator::Product => Ok(self.fold(Some(Operator::Multiply), generator, whole)?.unwrap_or(Datum::Int(1))),
+            Aggregator::Product => self.product_of_fractions(generator, whole),
             Aggregator::Min => self.of_something("min", Some(Operator::Min), generator, whole),
             Aggregator::Max => self.of_something("max", Some(Operator::Max), generator, whole),
             Aggregator::First => self.of_something("first", None, generator, whole),
         }
+    }
+
+    /// The value of a `first` over all nodes, if this node gives an item and no earlier one does.
+    fn first_from(
+        &mut self,
+        node: usize,
+        aggregator: Aggregator,
+        of: &Generator,
+        span: Span,
+    ) -> Attempt<Option<Datum>> {
+        let (Aggregator::First, [Clause::For(local, _), rest @ ..]) = (aggregator, of.clauses.as_slice()) else {
+            return Ok(None);
+        };
+        let mut first = None;
+        self.bound(*local, node.into(), |scope| {
+            scope.each(rest, span, &mut |scope| {
+                first = Some(scope.value(&of.item)?);
+                Ok(Flow::Stop)
+            })
+        })?;
+        Ok(first)
+    }
+
+    /// With an infinite item, every item must be positive, so that their order cannot matter.
+    fn product_of_fractions(&mut self, generator: &Generator, whole: &Expr) -> Attempt<Datum> {
+        let infinite = Datum::from(Number::Infinite);
+        let mut of_finite = Datum::Int(1);
+        let mut least = Datum::Int(1);
+        let mut has_infinite = false;
+        self.each(&generator.clauses, whole.span, &mut |scope| {
+            let item = scope.value(&generator.item)?;
+            if item == infinite {
+                has_infinite = true;
+            } else {
+                of_finite = scope.apply(&of_finite, Operator::Multiply, &item, whole)?;
+                least = scope.apply(&least, Operator::Min, &item, whole)?;
+            }
+            Ok(Flow::Continue)
+        })?;
+        if has_infinite { self.apply(&least, Operator::Multiply, &infinite, whole) } else { Ok(of_finite) }
     }
 
     /// How many items are true, and how many false.
@@ -183,7 +242,8 @@ impl<'a> Scope<'a> {
         Ok((yes, no))
     }
 
-    /// Only the result must fit in 64 bits, so that the order of the ports cannot matter.
+    /// Only the result must fit in 64 bits, so that the order of the items cannot matter. Saturating is
+    /// exact enough: a sum cannot reach 128 bits, and a product that has done so can only stay there or become 0.
     fn total(&mut self, aggregator: Aggregator, generator: &Generator, span: Span) -> Attempt<i64> {
         let is_sum = aggregator == Aggregator::Sum;
         let mut total = i128::from(!is_sum);

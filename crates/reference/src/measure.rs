@@ -10,11 +10,12 @@ use stabcheck_verdict::{Bin, Budget, Halt, Measured, Measurement, Run, Stopped, 
 use crate::failure::Attempt;
 use crate::graph::Graph;
 use crate::interpreter::Interpreter;
+use crate::iterate::between;
 use crate::judge::Judge;
 use crate::number::{Number, enclose};
 use crate::process::{Branch, DONE, Process, Until};
 use crate::space::Space;
-use crate::worst::{Accuracy, between, expected, has_coins};
+use crate::worst::{Accuracy, expected, has_coins};
 
 /// `expected(unit until legitimate)`, over the starts.
 pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use stabcheck_lang::model::{Comparison, Operator};
 use stabcheck_verdict::Value;
@@ -19,6 +20,17 @@ impl Datum {
         match self {
             Self::Int(value) => Number::exact(RBig::from(*value)),
             Self::Ratio(number) => Number::clone(number),
+        }
+    }
+
+    /// Of the longest numerator or denominator in it.
+    pub fn bits(&self) -> usize {
+        match self {
+            Self::Int(_) => 64,
+            Self::Ratio(number) => match number.as_ref() {
+                Number::Between(_, high) => high.numerator().bit_len().max(high.denominator().bit_len()),
+                Number::Infinite => 0,
+            },
         }
     }
 }

@@ -71,7 +71,8 @@ pub(crate) struct Process {
 impl Process {
     /// Under `random` fairness a state has one choice, whose branches are all its steps.
     pub fn explore(graph: &mut Graph, seeds: &[usize], judge: Judge, until: Until, cost: &Cost) -> Attempt<Self> {
-        let fresh = Memory { counters: bounds::zero(graph.task.fairness, graph.world.nodes()), pending: Vec::new() };
+        let counters = bounds::zero(graph.task.fairness, graph.world.nodes(), graph.world.budget)?;
+        let fresh = Memory { counters, pending: Vec::new() };
         let process = Self {
             seeds: Vec::new(),
             states: Numbered::from_iter([(usize::MAX, 0)]),

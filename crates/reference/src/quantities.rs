@@ -72,10 +72,10 @@ impl Occurrence<'_> {
 }
 
 /// The quantities that the predicates can ask for, as far as the network alone tells.
-pub(crate) fn occurrences<'a>(world: World, form: &'a Form, binding: &Locals) -> Vec<Occurrence<'a>> {
+pub(crate) fn occurrences<'a>(world: World, form: &'a Form, binding: &Locals) -> Attempt<Vec<Occurrence<'a>>> {
     let mut gatherer = Gatherer { scope: world.at(&[]).with_locals(binding), found: Vec::new() };
-    form.predicates().into_iter().for_each(|predicate| gatherer.gather(predicate));
-    gatherer.found
+    form.predicates().into_iter().try_for_each(|predicate| gatherer.gather(predicate))?;
+    Ok(gatherer.found)
 }
 
 struct Gatherer<'a, 'w> {
@@ -84,59 +84,64 @@ struct Gatherer<'a, 'w> {
 }
 
 impl<'a> Gatherer<'a, '_> {
-    fn gather(&mut self, expr: &'a Expr) {
+    fn gather(&mut self, expr: &'a Expr) -> Attempt<()> {
         if !expr.contains(&mut |part| matches!(&part.kind, ExprKind::Quantity(_))) {
-            return;
+            return Ok(());
         }
         match &expr.kind {
-            ExprKind::Quantity(quantity) if self.found.iter().any(|found| found.is(quantity, &self.scope.locals)) => {}
-            ExprKind::Quantity(quantity) => {
-                let is_used =
-                    |local| expr.contains(&mut |part| matches!(&part.kind, ExprKind::Local(used) if *used == local));
-                let is_seen = |(local, value): &&(_, Datum)| lookup(&self.scope.locals, *local) == Some(value);
-                let locals = self.scope.locals.iter().filter(is_seen).filter(|(local, _)| is_used(*local));
-                self.found.push(Occurrence { quantity, span: expr.span, locals: locals.cloned().collect() });
-            }
+            ExprKind::Quantity(quantity) => self.add(quantity, expr),
             ExprKind::And(condition, rest) => self.branch(condition, Some(rest), None),
             ExprKind::Or(condition, rest) => self.branch(condition, None, Some(rest)),
             ExprKind::If(condition, then, otherwise) => self.branch(condition, Some(then), Some(otherwise)),
             ExprKind::Let(local, value, body) => {
-                self.gather(value);
+                self.gather(value)?;
                 let depth = self.scope.locals.len();
                 let value = self.scope.value(value);
                 self.scope.locals.extend(value.map(|value| (*local, value)));
-                self.gather(body);
+                self.gather(body)?;
                 self.scope.locals.truncate(depth);
+                Ok(())
             }
             ExprKind::Aggregate(_, generator) => self.turns(&generator.clauses, &generator.item),
-            _ => expr.children().into_iter().for_each(|child| self.gather(child)),
+            _ => expr.children().into_iter().try_for_each(|child| self.gather(child)),
         }
     }
 
-    fn branch(&mut self, condition: &'a Expr, then: Option<&'a Expr>, otherwise: Option<&'a Expr>) {
-        self.gather(condition);
-        let known = self.scope.holds(condition).ok();
-        let possible = [then.filter(|_| known != Some(false)), otherwise.filter(|_| known != Some(true))];
-        possible.into_iter().flatten().for_each(|branch| self.gather(branch));
+    fn add(&mut self, quantity: &'a Quantity, expr: &Expr) -> Attempt<()> {
+        if !self.found.iter().any(|found| found.is(quantity, &self.scope.locals)) {
+            let is_used =
+                |local| expr.contains(&mut |part| matches!(&part.kind, ExprKind::Local(used) if *used == local));
+            let is_seen = |(local, value): &&(_, Datum)| lookup(&self.scope.locals, *local) == Some(value);
+            let locals = self.scope.locals.iter().filter(is_seen).filter(|(local, _)| is_used(*local));
+            self.found.push(Occurrence { quantity, span: expr.span, locals: locals.cloned().collect() });
+        }
+        Ok(self.scope.world.budget.afford(256 * self.found.len() as u128)?)
     }
 
-    fn turns(&mut self, clauses: &'a [Clause], item: &'a Expr) {
+    fn branch(&mut self, condition: &'a Expr, then: Option<&'a Expr>, otherwise: Option<&'a Expr>) -> Attempt<()> {
+        self.gather(condition)?;
+        let known = self.scope.holds(condition).ok();
+        let possible = [then.filter(|_| known != Some(false)), otherwise.filter(|_| known != Some(true))];
+        possible.into_iter().flatten().try_for_each(|branch| self.gather(branch))
+    }
+
+    fn turns(&mut self, clauses: &'a [Clause], item: &'a Expr) -> Attempt<()> {
         match clauses.split_first() {
             None => self.gather(item),
             Some((Clause::If(condition), rest)) => {
-                self.gather(condition);
-                if self.scope.holds(condition).unwrap_or(true) {
-                    self.turns(rest, item);
-                }
+                self.gather(condition)?;
+                if self.scope.holds(condition).unwrap_or(true) { self.turns(rest, item) } else { Ok(()) }
             }
             Some((Clause::For(local, list), rest)) => {
-                list.children().into_iter().for_each(|part| self.gather(part));
+                list.children().into_iter().try_for_each(|part| self.gather(part))?;
                 let Ok(values) = self.scope.turns_of(list, item.span) else { return self.turns(rest, item) };
                 for value in values.iter() {
+                    self.scope.turn()?;
                     self.scope.locals.push((*local, value));
-                    self.turns(rest, item);
+                    self.turns(rest, item)?;
                     self.scope.locals.pop();
                 }
+                Ok(())
             }
         }
     }
@@ -151,7 +156,7 @@ struct Tables<'a> {
 impl<'a> Tables<'a> {
     fn new(graph: &mut Graph, form: &'a Form, binding: &Locals, accuracy: Accuracy) -> Attempt<Self> {
         let mut tables = Self::default();
-        for occurrence in occurrences(graph.world, form, binding) {
+        for occurrence in occurrences(graph.world, form, binding)? {
             graph.close()?;
             graph.heed((tables.tables.len() + 1) * graph.configurations.len() * size_of::<Value>())?;
             match occurrence.tabulate(graph, accuracy) {

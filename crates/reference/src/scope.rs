@@ -9,6 +9,9 @@ use crate::facts::Facts;
 use crate::failure::{Attempt, Failure, Trouble};
 use crate::number::{Datum, Number};
 
+/// Reading the clock costs about as much as a short turn of a loop, and a turn may be long.
+pub(crate) const TURNS_BETWEEN_CHECKS: u64 = 256;
+
 /// The innermost binding is last.
 pub(crate) type Locals = Vec<(LocalId, Datum)>;
 
@@ -25,8 +28,8 @@ pub(crate) trait Oracle {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tallied {
     Value(i64),
-    /// It must be evaluated in full, which also reports any failure.
-    Plain,
+    /// It must be evaluated, which also reports any failure. The nodes before this one add no item.
+    From(usize),
     /// Something that it read has changed.
     Stale,
 }
@@ -117,10 +120,13 @@ impl Scope<'_> {
         result
     }
 
+    /// Counts one turn of a loop, and now and then asks the budget whether to go on.
     pub fn turn(&mut self) -> Attempt<()> {
         self.turns += 1;
-        if self.turns.is_multiple_of(1 << 16) {
+        if self.turns.is_multiple_of(TURNS_BETWEEN_CHECKS) {
             self.world.budget.spend(0)?;
+            let reads = self.reads.as_ref().map_or(0, Vec::capacity);
+            self.world.budget.afford((8 * reads + 16 * self.writes.capacity()) as u128)?;
         }
         Ok(())
     }

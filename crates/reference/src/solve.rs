@@ -11,17 +11,18 @@ use crate::equations::Equations;
 use crate::process::Branch;
 
 /// About half a minute's arithmetic. It is counted, not timed, so that every machine answers alike.
-const LIMIT: u64 = 1 << 31;
+pub(crate) const LIMIT: u64 = 1 << 31;
 
 /// Counts the work of multiplying fractions, which grow without bound.
 pub(crate) struct Effort<'a> {
     budget: &'a Budget,
     spent: u64,
+    allowed: u64,
 }
 
 impl<'a> Effort<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, spent: 0 }
+        Self { budget, spent: 0, allowed: LIMIT }
     }
 
     pub fn multiply(&mut self, a: &RBig, b: &RBig) -> Result<RBig, Stopped> {
@@ -31,7 +32,7 @@ impl<'a> Effort<'a> {
         if before >> 14 != self.spent >> 14 {
             self.budget.spend(0)?;
         }
-        if self.spent > LIMIT {
+        if self.spent > self.allowed {
             let advice = "this instance is too large for exact fractions: try a smaller one, or a looser comparison";
             return Err(Stopped::Limit(advice.to_owned()));
         }
@@ -39,10 +40,13 @@ impl<'a> Effort<'a> {
     }
 }
 
-pub(crate) fn solve(equations: &Equations, budget: &Budget) -> Result<Vec<RBig>, Stopped> {
+/// `allowed` is the most [`Effort`] to spend, up to [`LIMIT`].
+pub(crate) fn solve(equations: &Equations, allowed: u64, budget: &Budget) -> Result<Vec<RBig>, Stopped> {
     let values = vec![RBig::ZERO; equations.choices.len()];
-    let mut solver = Solver { equations, values, effort: Effort::new(budget) };
+    let mut solver = Solver { equations, values, effort: Effort { allowed, ..Effort::new(budget) } };
     for members in equations.components.members.iter().filter(|members| !equations.choices[members[0]].is_empty()) {
+        // The members are listed depth first. Eliminating the deepest first keeps the rows of a chain short.
+        let members = &members.iter().rev().copied().collect::<Vec<_>>();
         let mut policy: Vec<&[Branch]> = members.iter().map(|&unknown| equations.choices[unknown][0]).collect();
         solver.evaluate(members, &policy)?;
         while solver.improve(members, &mut policy)? {
@@ -101,7 +105,7 @@ impl<'a> Solver<'a> {
         let places = members.iter().enumerate().map(|(place, &unknown)| (unknown, place)).collect();
         // Each of these mentions only later members.
         let mut rows: Vec<Row> = Vec::new();
-        let mut entries = 0;
+        let mut bytes = 0;
         for (place, choice) in policy.iter().enumerate() {
             let mut row = self.row(choice, &places)?;
             while let Some(first) = row.multiples.first_entry().filter(|first| *first.key() < place) {
@@ -111,8 +115,10 @@ impl<'a> Solver<'a> {
             let leaves = RBig::ONE - row.multiples.remove(&place).unwrap_or_default();
             let mut solved = Row::default();
             self.add_multiple(&mut solved, &(RBig::ONE / leaves), &row)?;
-            entries += solved.multiples.len() as u128;
-            self.effort.budget.afford(256 * entries)?;
+            let digits = |value: &RBig| (value.numerator().bit_len() + value.denominator().bit_len()) / 8;
+            bytes +=
+                solved.multiples.values().chain([&solved.constant]).map(|value| 256 + digits(value)).sum::<usize>();
+            self.effort.budget.afford(bytes as u128)?;
             rows.push(solved);
         }
         for (Row { mut constant, multiples }, &unknown) in rows.into_iter().zip(members).rev() {

@@ -29,18 +29,25 @@ impl Conjunct<'_> {
 }
 
 /// In the order in which they are evaluated.
-pub(crate) fn conjuncts<'a>(world: World, predicate: &'a Expr) -> Vec<Conjunct<'a>> {
+pub(crate) fn conjuncts<'a>(world: World, predicate: &'a Expr) -> Attempt<Vec<Conjunct<'a>>> {
     let mut conjuncts = Vec::new();
-    split(world, predicate, Locals::new(), None, &mut conjuncts);
-    conjuncts
+    split(world, predicate, Locals::new(), None, &mut conjuncts)?;
+    Ok(conjuncts)
 }
 
-fn split<'a>(world: World, predicate: &'a Expr, locals: Locals, group: Option<usize>, into: &mut Vec<Conjunct<'a>>) {
+fn split<'a>(
+    world: World,
+    predicate: &'a Expr,
+    locals: Locals,
+    group: Option<usize>,
+    into: &mut Vec<Conjunct<'a>>,
+) -> Attempt<()> {
+    world.budget.spend(0)?;
     let mut scope = world.at(&[]).with_locals(&locals);
     let own_group = group.unwrap_or(into.len());
     match &predicate.kind {
         ExprKind::And(left, right) if group.is_none() => {
-            split(world, left, locals.clone(), None, into);
+            split(world, left, locals.clone(), None, into)?;
             return split(world, right, locals, None, into);
         }
         ExprKind::Let(local, value, body) => {
@@ -50,12 +57,15 @@ fn split<'a>(world: World, predicate: &'a Expr, locals: Locals, group: Option<us
         }
         ExprKind::Aggregate(Aggregator::All, generator) => {
             if let Ok(turns) = scope.bindings(&generator.clauses, predicate.span) {
-                return turns.into_iter().for_each(|turn| split(world, &generator.item, turn, Some(own_group), into));
+                let of_turn = |turn| split(world, &generator.item, turn, Some(own_group), into);
+                return turns.into_iter().try_for_each(of_turn);
             }
         }
         _ => {}
     }
+    world.budget.afford((into.len() * (2 * size_of::<Conjunct>() + size_of_val(locals.as_slice()))) as u128)?;
     into.push(Conjunct { predicate, locals, group: own_group });
+    Ok(())
 }
 
 /// A configuration of which only some slots count. The others hold values of their domains too.
@@ -102,23 +112,31 @@ impl<'a, Place: Copy> Search<'a, Place> {
     }
 }
 
-fn cannot_fail(world: World, conjunct: &Conjunct) -> bool {
-    let mut search = Search::new(world);
+/// Leaves the search empty again, since a new one would cost as much as a whole configuration.
+fn cannot_fail(search: &mut Search<()>, conjunct: &Conjunct) -> Attempt<bool> {
+    let mut is_proved = false;
     for _ in 0..PATIENCE {
-        match conjunct.holds(world, &search.partial).map_err(|trouble| *trouble) {
-            Ok(_) if search.backtrack().is_none() => return true,
-            Ok(_) => {}
+        search.world.budget.spend(0)?;
+        match conjunct.holds(search.world, &search.partial).map_err(|trouble| *trouble) {
+            Ok(_) => is_proved = search.backtrack().is_none(),
             Err(Trouble::Unknown(Some(slot))) => search.open(slot, 0, ()),
-            Err(_) => return false,
+            Err(_) => break,
+        }
+        if is_proved {
+            break;
         }
     }
-    false
+    search.trail.drain(..).for_each(|(slot, ..)| search.partial.known[slot] = false);
+    Ok(is_proved)
 }
 
 pub(crate) fn for_each_start(world: World, mut visit: impl FnMut(&[i64]) -> Attempt<()>) -> Attempt<()> {
-    let conjuncts = world.instance.protocol.starts.as_ref().map_or(Vec::new(), |starts| conjuncts(world, starts));
-    let harmless: Vec<bool> =
-        conjuncts.iter().enumerate().map(|(index, c)| c.group != index && cannot_fail(world, c)).collect();
+    let conjuncts =
+        world.instance.protocol.starts.as_ref().map_or(Ok(Vec::new()), |starts| conjuncts(world, starts))?;
+    let mut trial = Search::new(world);
+    let is_harmless =
+        |(index, conjunct): (usize, &Conjunct)| Ok(conjunct.group != index && cannot_fail(&mut trial, conjunct)?);
+    let harmless: Vec<bool> = conjuncts.iter().enumerate().map(is_harmless).collect::<Attempt<_>>()?;
     let mut search = Search::new(world);
     // The next conjunct, and the group of one that was false.
     let mut place: Option<(usize, Option<usize>)> = Some((0, None));

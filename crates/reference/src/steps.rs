@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Move, Pick};
+use stabcheck_verdict::{Budget, Move, Pick, Stopped};
 
 use crate::execute::{Effect, apply, execute};
 use crate::failure::Attempt;
@@ -38,7 +38,14 @@ pub(crate) fn enabled_rules(scope: &mut Scope) -> Attempt<Vec<RuleId>> {
 
 /// Each node's enabled rules.
 pub(crate) fn guards(world: World, configuration: &[i64]) -> Attempt<Vec<Vec<RuleId>>> {
-    (0..world.nodes()).map(|node| enabled_rules(&mut world.at_node(configuration, node))).collect()
+    let mut scope = world.at(configuration);
+    let at_node = |node| {
+        scope.turn()?;
+        scope.locals.clear();
+        scope.become_node(node);
+        enabled_rules(&mut scope)
+    };
+    (0..world.nodes()).map(at_node).collect()
 }
 
 pub(crate) fn layers<'r>(instance: &Instance, enabled: &'r [RuleId]) -> Vec<&'r [RuleId]> {
@@ -50,40 +57,62 @@ pub(crate) fn are_adjacent(instance: &Instance, p: usize, q: usize) -> bool {
     instance.edge(p, q).is_some() || instance.edge(q, p).is_some()
 }
 
+/// The memory that the effects of one configuration hold so far.
+#[derive(Default)]
+struct Held {
+    effects: u64,
+    bytes: usize,
+}
+
+impl Held {
+    fn add(&mut self, effect: &Effect, budget: &Budget) -> Result<(), Stopped> {
+        self.effects += 1;
+        self.bytes += effect.bytes();
+        if self.effects.is_multiple_of(16) {
+            budget.spend(0)?;
+        }
+        budget.afford(self.bytes as u128)
+    }
+}
+
 /// Runs the rules once for each sequence of decisions, depth first.
-fn effects(world: World, configuration: &[i64], node: usize, rules: &[RuleId]) -> Attempt<Vec<Effect>> {
+fn effects(
+    world: World,
+    configuration: &[i64],
+    node: usize,
+    rules: &[RuleId],
+    held: &mut Held,
+) -> Attempt<Vec<Effect>> {
     let mut effects = Vec::new();
     // Each decision taken, and how many there were to take.
     let mut script: Vec<(usize, usize)> = Vec::new();
     loop {
         let mut depth = 0;
-        effects.push(execute(world, configuration, node, rules, &mut |items| {
+        let effect = execute(world, configuration, node, rules, &mut |items| {
             if depth == script.len() {
                 script.push((0, items.len()));
             }
             depth += 1;
             script[depth - 1].0
-        })?);
+        })?;
+        held.add(&effect, world.budget)?;
+        effects.push(effect);
         while script.pop_if(|(taken, of)| *taken + 1 == *of).is_some() {}
         let Some((taken, _)) = script.last_mut() else { return Ok(effects) };
         *taken += 1;
-        if effects.len().is_multiple_of(1024) {
-            world.budget.spend(0)?;
-            world.budget.afford(effects.len() as u128 * 4 * size_of::<Effect>() as u128)?;
-        }
     }
 }
 
-fn plans(world: World, configuration: &[i64], node: usize, enabled: &[RuleId]) -> Attempt<Vec<Plan>> {
+fn plans(world: World, configuration: &[i64], node: usize, enabled: &[RuleId], held: &mut Held) -> Attempt<Vec<Plan>> {
     if enabled.is_empty() {
         return Ok(Vec::new());
     }
     let layers = layers(world.instance, enabled);
-    let ways = RBig::from(layers.iter().map(|layer| layer.len()).product::<usize>());
+    let ways = layers.iter().fold(RBig::ONE, |ways, layer| ways * RBig::from(layer.len()));
     let mut plans = Vec::new();
     for rules in combinations(layers) {
         let rules: Vec<RuleId> = rules.into_iter().copied().collect();
-        let mut effects = effects(world, configuration, node, &rules)?;
+        let mut effects = effects(world, configuration, node, &rules, held)?;
         effects.sort_by(|a, b| a.chosen.cmp(&b.chosen));
         let mut effects = effects.into_iter().peekable();
         while let Some(first) = effects.peek() {
@@ -99,7 +128,9 @@ fn plans(world: World, configuration: &[i64], node: usize, enabled: &[RuleId]) -
 impl Options {
     pub fn of(world: World, configuration: &[i64]) -> Attempt<Self> {
         let rules = guards(world, configuration)?;
-        let plans = rules.iter().enumerate().map(|(node, enabled)| plans(world, configuration, node, enabled));
+        let mut held = Held::default();
+        let plans =
+            rules.iter().enumerate().map(|(node, enabled)| plans(world, configuration, node, enabled, &mut held));
         Ok(Self { plans: plans.collect::<Attempt<_>>()?, rules })
     }
 

@@ -9,10 +9,9 @@ use crate::components::{Components, EndComponents};
 use crate::equations::Equations;
 use crate::failure::Attempt;
 use crate::graph::Graph;
-use crate::iterate::{Rounding, iterate};
-use crate::number::enclose;
+use crate::iterate::{Rounding, between, iterate};
 use crate::process::{DONE, Process};
-use crate::solve::{Effort, solve};
+use crate::solve::{Effort, LIMIT, solve};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Accuracy {
@@ -57,24 +56,11 @@ pub(crate) fn expected(graph: &Graph, process: &Process, accuracy: Accuracy) -> 
         process.can_reach(|state| fair.is_hopeless(process, state) || ends.choices(process, state).any(costs));
     let equations = Equations::new(graph, process, &ends, &infinite);
     let values = match accuracy {
-        Accuracy::Within(precision) if has_coins(graph, process) => match iterate(&equations, precision, budget)? {
-            Some(intervals) => intervals,
-            None => solve(&equations, budget)?.into_iter().map(interval).collect(),
-        },
-        _ => solve(&equations, budget)?.into_iter().map(Value::Exact).collect(),
+        Accuracy::Within(precision) if has_coins(graph, process) => iterate(&equations, precision, budget)?,
+        _ => solve(&equations, LIMIT, budget)?.into_iter().map(Value::Exact).collect(),
     };
     let value = |state: usize| if infinite[state] { Value::Infinite } else { values[equations.unknown[state]].clone() };
     Ok((0..process.len()).map(value).collect())
-}
-
-/// A fraction past the largest float stays a fraction.
-fn interval(value: RBig) -> Value {
-    let (low, high) = enclose(&value);
-    if high.is_finite() { between(low, high) } else { Value::Exact(value) }
-}
-
-pub(crate) fn between(low: f64, high: f64) -> Value {
-    if high == 0.0 { Value::Exact(RBig::ZERO) } else { Value::Between(low, high) }
 }
 
 pub(crate) fn chance(graph: &Graph, process: &Process, steps: u64, accuracy: Accuracy) -> Attempt<Vec<Value>> {

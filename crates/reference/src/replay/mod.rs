@@ -2,27 +2,27 @@
 
 mod trap;
 
-use stabcheck_lang::model::{Expr, Form, RuleId};
+use stabcheck_lang::model::{Expr, ExprKind, Form, RuleId};
 use stabcheck_lang::{Instance, Scheduler};
 use stabcheck_verdict::{Budget, Counterexample, Ending, Halt, Move, Run, Step, Stopped, Task};
 
 use crate::bounds::{self, Counters};
 use crate::execute::apply;
-use crate::failure::Trouble;
+use crate::failure::{Attempt, Trouble};
 use crate::graph::Graph;
 use crate::interpreter::Interpreter;
-use crate::judge::{bindings, picks};
+use crate::judge::{Judge, binding_with};
 use crate::quantities::with_quantities;
 use crate::scope::{Locals, World};
-use crate::steps::{Options, Plan, are_adjacent, guards};
+use crate::steps::{Options, Plan, guards};
 
 /// A counterexample that [`replay`] has confirmed. Nothing else makes one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Replayed(Counterexample);
+pub struct Replayed<'a>(&'a Counterexample);
 
-impl Replayed {
+impl Replayed<'_> {
     pub fn counterexample(&self) -> &Counterexample {
-        &self.0
+        self.0
     }
 }
 
@@ -72,13 +72,13 @@ fn require(condition: bool, otherwise: &str) -> Confirmed {
 }
 
 /// Whether a counterexample really violates the protocol's property at this position.
-pub fn replay(
+pub fn replay<'a>(
     instance: &Instance,
     task: &Task,
     property: usize,
-    counterexample: &Counterexample,
+    counterexample: &'a Counterexample,
     budget: &Budget,
-) -> Result<Replayed, Unconfirmed> {
+) -> Result<Replayed<'a>, Unconfirmed> {
     let interpreter = Interpreter::within(instance, budget);
     let world = interpreter.world();
     let Some(property) = instance.protocol.properties.get(property) else {
@@ -87,8 +87,7 @@ pub fn replay(
     if let Err(Stopped::Limit(reason)) = crate::space::admit(world, task) {
         return reject(reason);
     }
-    let Some(binding) = bindings(world, property)?.into_iter().find(|binding| picks(binding) == counterexample.binding)
-    else {
+    let Some(binding) = binding_with(world, property, &counterexample.binding)? else {
         return reject("the binding is not one that the property's `for` gives");
     };
     let Counterexample { run, premise, .. } = counterexample;
@@ -97,7 +96,7 @@ pub fn replay(
     let replayer = Replayer { world, task, form: &property.form, binding };
     let counters = replayer.stepper().run(run, *premise)?;
     replayer.ending(counterexample, counters)?;
-    Ok(Replayed(counterexample.clone()))
+    Ok(Replayed(counterexample))
 }
 
 /// Whether the scheduler and the coins allow a run from a start, such as a longest or a simulated one.
@@ -130,13 +129,13 @@ impl Stepper<'_> {
         if let Some(starts) = &self.world.instance.protocol.starts {
             require(self.world.at(&run.start).holds(starts)?, "the first configuration is not a start")?;
         }
-        let zero = || bounds::zero(self.task.fairness, self.world.nodes());
-        let mut counters = zero();
+        let zero = || bounds::zero(self.task.fairness, self.world.nodes(), self.world.budget);
+        let mut counters = zero()?;
         for (taken, step) in run.steps.iter().enumerate() {
             let after = self.step(run.after(taken), counters.as_ref(), step);
             counters = after.map_err(|why| why.at(|| format!("step {}", taken + 1)))?;
             if taken + 1 == restart {
-                counters = zero();
+                counters = zero()?;
             }
         }
         Ok(counters)
@@ -182,7 +181,10 @@ impl Stepper<'_> {
         )?;
         require(moves.is_sorted_by(|a, b| a.node < b.node), "a node moves twice, or the moves are out of order")?;
         let plans = moves.iter().map(|made| self.plan(options, made)).collect::<Confirmed<_>>()?;
-        let touches = |a: &Move| moves.iter().any(|b| are_adjacent(self.world.instance, a.node, b.node));
+        let touches = |made: &Move| {
+            let also_moves = |&node: &usize| moves.binary_search_by_key(&node, |other| other.node).is_ok();
+            self.world.instance.network.outs[made.node].iter().any(also_moves)
+        };
         match self.task.scheduler {
             Scheduler::Central => require(moves.len() == 1, "the central scheduler moves only one node")?,
             Scheduler::LocallyCentral => {
@@ -265,21 +267,35 @@ impl Replayer<'_> {
 
     /// The position of the first configuration that satisfies a predicate of the property.
     fn first_with(&self, predicate: &Expr, configurations: &[&[i64]]) -> Confirmed<Option<usize>> {
-        let mut graph = Graph::new(self.world, self.task);
-        let numbers: Vec<usize> =
-            configurations.iter().map(|configuration| graph.add(configuration.to_vec())).collect();
-        let truths = with_quantities(&mut graph, self.form, &self.binding, |graph, judge| {
-            numbers.iter().map(|&number| judge.at(graph, number, predicate)).collect::<Result<Vec<_>, _>>()
+        let truths = self.judging(configurations, |judge| {
+            let holds = |configuration: &&[i64]| {
+                self.world.budget.spend(0)?;
+                judge.holds(self.world, configuration, None, predicate)
+            };
+            configurations.iter().map(holds).collect::<Attempt<Vec<_>>>()
         })?;
         Ok(truths.into_iter().position(|holds| holds))
+    }
+
+    /// Evaluates the property's predicates in these configurations. Only a quantity makes that search
+    /// beyond them, so without one the size of the instance does not matter.
+    fn judging<T>(&self, configurations: &[&[i64]], decide: impl Fn(Judge) -> Attempt<T>) -> Attempt<T> {
+        let is_quantity = &mut |part: &Expr| matches!(part.kind, ExprKind::Quantity(_));
+        if !self.form.predicates().into_iter().any(|predicate| predicate.contains(is_quantity)) {
+            return decide(Judge { locals: &self.binding, oracle: None });
+        }
+        let mut graph = Graph::new(self.world, self.task);
+        for configuration in configurations {
+            graph.add(configuration.to_vec());
+            graph.heed(0)?;
+        }
+        with_quantities(&mut graph, self.form, &self.binding, |_, judge| decide(judge))
     }
 
     fn last_step(&self, predicate: &Expr, run: &Run) -> Confirmed {
         let Some(last) = run.steps.last() else { return reject("there is no step to break the property") };
         let before = run.after(run.steps.len() - 1);
-        let mut graph = Graph::new(self.world, self.task);
-        graph.add(before.clone());
-        let holds = with_quantities(&mut graph, self.form, &self.binding, |_, judge| {
+        let holds = self.judging(&[before], |judge| {
             judge.holds(self.world, before, Some((&last.moves, &last.configuration)), predicate)
         })?;
         require(!holds, "the last step satisfies the property")

@@ -53,14 +53,16 @@ impl<'a> Starter<'a> {
             Self::Sought(predicate) => predicate,
         };
         for _ in 0..=LUCK / world.instance.slots.len() {
+            world.budget.spend(0)?;
             let start = any(world, dice);
             if world.at(&start).holds(predicate)? {
                 return Ok(start);
             }
         }
         let mut repair = Repair { world, configuration: any(world, dice), spent: 0 };
-        let conjuncts = conjuncts(world, predicate);
+        let conjuncts = conjuncts(world, predicate)?;
         while repair.spent < REPAIRS {
+            world.budget.spend(0)?;
             repair.satisfy(&conjuncts, dice)?;
             if world.at(&repair.configuration).holds(predicate)? {
                 return Ok(repair.configuration);

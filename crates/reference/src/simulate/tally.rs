@@ -1,8 +1,10 @@
 //! An aggregate over all nodes, kept node by node.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, List, LocalId, Sort};
+
+use crate::scope::Tallied;
 
 pub(super) struct Tally<'a> {
     aggregator: Aggregator,
@@ -10,7 +12,8 @@ pub(super) struct Tally<'a> {
     pub local: LocalId,
     /// Each node's items; `None` where they fail, or need a local from outside the aggregate.
     items: Vec<Option<Vec<i64>>>,
-    unknown: usize,
+    /// The nodes whose items are `None`.
+    unknown: BTreeSet<usize>,
     sum: i128,
     /// How often each item occurs.
     times: BTreeMap<i64, usize>,
@@ -26,7 +29,8 @@ impl<'a> Tally<'a> {
             && expr.sort != Sort::Ratio
         {
             let (aggregator, items) = (*aggregator, vec![None; nodes]);
-            found.push(Self { aggregator, generator, local, items, unknown: nodes, sum: 0, times: BTreeMap::new() });
+            let unknown = (0..nodes).collect();
+            found.push(Self { aggregator, generator, local, items, unknown, sum: 0, times: BTreeMap::new() });
         }
     }
 
@@ -50,7 +54,11 @@ impl<'a> Tally<'a> {
                 self.times.insert(key, times - 1);
             }
         }
-        self.unknown = self.unknown + usize::from(items.is_none()) - usize::from(self.items[node].is_none());
+        if items.is_some() {
+            self.unknown.remove(&node);
+        } else {
+            self.unknown.insert(node);
+        }
         self.items[node] = items;
         for key in self.keys(node) {
             self.sum += i128::from(key);
@@ -58,10 +66,24 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// `None` if an item is unknown, or the aggregate fails.
-    pub fn value(&self) -> Option<i64> {
+    /// The memory that one node's items hold.
+    pub fn bytes(&self, node: usize) -> u128 {
+        self.items[node].as_ref().map_or(0, |items| 48 * items.len() as u128)
+    }
+
+    pub fn state(&self) -> Tallied {
+        match self.unknown.first() {
+            None => self.value().map_or(Tallied::From(0), Tallied::Value),
+            Some(&unknown) if self.aggregator == Aggregator::First => {
+                Tallied::From(self.times.keys().next().map_or(unknown, |&known| unknown.min(known as usize)))
+            }
+            Some(_) => Tallied::From(0),
+        }
+    }
+
+    /// Once all the items are known; `None` if the aggregate fails.
+    fn value(&self) -> Option<i64> {
         match self.aggregator {
-            _ if self.unknown > 0 => None,
             Aggregator::Count | Aggregator::Sum => self.sum.try_into().ok(),
             Aggregator::All => Some((!self.times.contains_key(&0)).into()),
             Aggregator::Any => Some((self.sum > 0).into()),

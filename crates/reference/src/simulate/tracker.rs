@@ -24,7 +24,8 @@ pub(super) struct Tracker<'a> {
     readers: Vec<Vec<Reader>>,
     /// The same from the other side, ascending.
     reads: Vec<Vec<Vec<usize>>>,
-    links: u128,
+    /// The memory that `readers`, `reads` and the tallies hold.
+    bytes: u128,
     /// For each tally and then the guards, the nodes to evaluate anew, in any order and with repeats.
     stale: Vec<Vec<usize>>,
 }
@@ -42,7 +43,7 @@ impl<'a> Tracker<'a> {
             values: tallies.iter().map(|tally| (tally.generator, Tallied::Stale)).collect(),
             readers: vec![Vec::new(); configuration.len() + tallies.len()],
             reads: vec![vec![Vec::new(); nodes]; tallies.len() + 1],
-            links: 0,
+            bytes: 0,
             stale: vec![(0..nodes).collect(); tallies.len() + 1],
             tallies,
             configuration,
@@ -110,19 +111,20 @@ impl<'a> Tracker<'a> {
     }
 
     fn refresh_tally(&mut self, position: usize) -> Attempt<()> {
-        let (before, local) = (self.tallies[position].value(), self.tallies[position].local);
+        let (before, local) = (self.tallies[position].state(), self.tallies[position].local);
         let Generator { clauses, item } = self.tallies[position].generator;
         for node in self.take_stale(position) {
             let (items, reads) = self.evaluate(|scope| {
                 scope.locals.push((local, node.into()));
-                scope.collect(&clauses[1..], item.span, |scope| scope.int(item))
+                scope.collect(&clauses[1..], item.span, 0, |scope| scope.int(item))
             })?;
+            self.bytes -= self.tallies[position].bytes(node);
             self.tallies[position].set(node, items.ok());
+            self.bytes += self.tallies[position].bytes(node);
             self.link((position, node), reads)?;
         }
-        let value = self.tallies[position].value();
-        self.values[position].1 = value.map_or(Tallied::Plain, Tallied::Value);
-        if value != before {
+        self.values[position].1 = self.tallies[position].state();
+        if self.values[position].1 != before {
             self.invalidate(self.configuration.len() + position);
         }
         Ok(())
@@ -147,13 +149,12 @@ impl<'a> Tracker<'a> {
             if let Err(place) = known.binary_search(&read) {
                 known.insert(place, read);
                 self.readers[read].push((tally, node));
-                self.links += 1;
+                self.bytes += 48;
             }
         }
-        if node % 64 == 63 {
+        if node % 16 == 15 {
             self.world.budget.spend(0)?;
-            self.world.budget.afford(48 * self.links)?;
         }
-        Ok(())
+        Ok(self.world.budget.afford(self.bytes)?)
     }
 }

@@ -15,7 +15,7 @@ fn failures_name_their_place_and_value() {
         ("rule r when true { x := uniform(v for v in 1..x) }", "uniform(v for v in 1..x)", "`uniform` is of nothing"),
         ("rule r when true { with x / 1 { x := 0 } }", "x / 1", "the probability 2 is outside 0 to 1"),
         ("rule r when true { receive m from ins[0].c }", "receive m from ins[0].c", "finds `c` on the edge 1>0 empty"),
-        ("rule r when true { send 0 to outs[0].c }", "send 0 to outs[0].c", "it is not `lossy`"),
+        ("rule r when true { send 0 to outs[0].c }", "send 0 to outs[0].c", "`drops when full`"),
         ("rule r when len(outs[0].c) == 0 { send x to outs[0].c }", "send x to outs[0].c", "2 is sent on `c`"),
         ("property p: always 9223372036854775807 + 1 > 0", "9223372036854775807 + 1", "limit of 64-bit integers"),
         ("property p: always all(p.x > 0 and 1 div (2 - p.x) > 1 for p in nodes)", "1 div (2 - p.x)", "by zero"),

@@ -1,7 +1,9 @@
 //! The reference interpreter on its own. The root package compares it with the engine.
 
+mod budgets;
 mod failures;
 mod generated;
+mod numbers;
 mod replay;
 mod semantics;
 mod simulate;

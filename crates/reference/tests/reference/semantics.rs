@@ -93,7 +93,7 @@ fn a_step_that_meets_its_goal_is_not_counted() {
 #[test]
 fn a_full_channel_drops_a_send_even_as_its_head_is_taken() {
     let instance = pair(
-        "channel c: 0..1 capacity 1 lossy
+        "channel c: 0..1 capacity 1 drops when full
         rule put when root { send 1 to outs[0].c }
         rule get when not root and len(ins[0].c) > 0 { receive m from ins[0].c }",
     );

@@ -1,0 +1,59 @@
+//! Shortest paths and the diameter.
+
+use std::collections::VecDeque;
+
+use stabcheck_network::Network;
+use stabcheck_verdict::{Budget, Stopped};
+
+/// From `source` along these lists of neighbours; `usize::MAX` where there is no path.
+pub(crate) fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
+    let mut distances = vec![usize::MAX; neighbors.len()];
+    distances[source] = 0;
+    let mut unreached = neighbors.len() - 1;
+    let mut queue = VecDeque::from([source]);
+    while let Some(p) = queue.pop_front().filter(|_| unreached > 0) {
+        for &q in &neighbors[p] {
+            if distances[q] == usize::MAX {
+                distances[q] = distances[p] + 1;
+                unreached -= 1;
+                queue.push_back(q);
+            }
+        }
+    }
+    distances
+}
+
+/// The largest eccentricity, which is a node's distance to the one farthest from it; `usize::MAX` if
+/// some node cannot reach another.
+///
+/// A search from `v` bounds every node's eccentricity, by the triangle inequality, so on most networks
+/// a few searches rule out all the other nodes (Takes and Kosters's bounding diameters).
+pub(crate) fn diameter(network: &Network, budget: &Budget) -> Result<usize, Stopped> {
+    let nodes = network.nodes();
+    let all_have_degree = |degree| network.outs.iter().all(|ports| ports.len() == degree);
+    // On a ring or a cycle all nodes are alike, and the bounds would rule out none.
+    let all_alike = all_have_degree(1) || (all_have_degree(2) && network.outs == network.ins);
+    let mut lower = vec![0; nodes];
+    let mut upper = vec![usize::MAX; nodes];
+    let mut diameter = 0;
+    for search in 0.. {
+        // By turns, an outer node to raise the diameter, and a central one to lower the upper bounds.
+        let outer = (0..nodes).filter(|&p| upper[p] > diameter).max_by_key(|&p| upper[p]);
+        let Some(outer) = outer else { break };
+        let central = (0..nodes).filter(|&p| lower[p] < upper[p]).min_by_key(|&p| lower[p]);
+        let v = central.filter(|_| search % 2 == 1).unwrap_or(outer);
+        budget.spend(0)?;
+        let from = distances(&network.outs, v);
+        let to = distances(&network.ins, v);
+        if from.contains(&usize::MAX) || to.contains(&usize::MAX) {
+            return Ok(usize::MAX);
+        }
+        let eccentricity = from.iter().copied().max().unwrap_or(0);
+        diameter = diameter.max(eccentricity);
+        for p in 0..nodes {
+            lower[p] = lower[p].max(to[p]).max(eccentricity.saturating_sub(from[p]));
+            upper[p] = upper[p].min(if all_alike { eccentricity } else { to[p] + eccentricity });
+        }
+    }
+    Ok(diameter)
+}
