@@ -10,6 +10,7 @@ use crate::problem::Problem;
 use crate::reduce::{Coordinates, Demand, Reducer};
 use crate::set::Set;
 use crate::space::Space;
+use crate::tuning::Tuning;
 use crate::witness::{self, Witness};
 use crate::{liveness, safety};
 
@@ -23,8 +24,13 @@ struct Group {
 
 /// Checks all of the protocol's properties.
 pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checked, Halt> {
+    check_tuned(instance, task, budget, &Tuning::default())
+}
+
+/// [`check`] with other thresholds, for tests.
+pub fn check_tuned(instance: &Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Checked, Halt> {
     let mut reducer = Reducer::default();
-    let problem = Problem::new(instance, task, budget, &mut reducer)?;
+    let problem = Problem::new(instance, task, budget, tuning, &mut reducer)?;
     let findings = vec![Finding::Undecided(Stopped::Cancelled); problem.ground.properties.len()];
     let mut checked = Checked { legitimate: None, findings, statistics: Statistics::default() };
     for Group { properties, demand, coordinates, has_quantities } in groups(&problem, &mut reducer) {
@@ -114,7 +120,7 @@ fn settle(space: &mut Space<'_>, index: usize) -> Result<Finding, Halted> {
 }
 
 fn decide(space: &mut Space<'_>, property: &Property) -> Result<Finding, Halted> {
-    space.budget.spend(0)?;
+    space.budget.check_cancelled()?;
     safety::rule_out(space, property.fails)?;
     safety::rule_out_in_steps(space, property.step_fails)?;
     let (mut violating, mut best): (Option<Set>, Option<(&Case, Witness)>) = (None, None);

@@ -5,7 +5,6 @@ use stabcheck_verdict::Stopped;
 
 use crate::dense;
 use crate::eval::Radix;
-use crate::halt::beside;
 use crate::problem::Problem;
 
 /// By plain index; `u8::MAX` everywhere if nothing is legitimate.
@@ -14,7 +13,7 @@ pub fn table(problem: &Problem<'_>, legitimate: Term) -> Result<Vec<u8>, Stopped
     // The table is copied once when it is shared.
     let bytes = system.states().saturating_mul(2);
     budget.afford(bytes)?;
-    let (layout, _) = dense::lay_out(&system, &beside(budget, bytes))?;
+    let (layout, _) = dense::lay_out(&system, &budget.minus(bytes))?;
     let index = Radix::new((0..system.sizes().len()).collect(), system.sizes());
     let mut faults = vec![u8::MAX; index.count as usize];
     for position in dense::select(&mut system, &layout, legitimate, budget)?.iter() {

@@ -17,11 +17,6 @@ impl From<Stopped> for Halted {
     }
 }
 
-/// What is left of a budget while some bytes are held.
-pub fn beside(budget: &Budget, held: u128) -> Budget {
-    Budget { memory: budget.memory.saturating_sub(held.try_into().unwrap_or(u64::MAX)), ..budget.clone() }
-}
-
 /// Restates a lack of memory in terms of the whole budget.
 pub fn of_whole(stopped: Stopped, whole: &Budget) -> Stopped {
     match stopped {

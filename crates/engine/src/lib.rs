@@ -17,8 +17,10 @@ mod safety;
 mod set;
 mod space;
 mod system;
+mod tuning;
 mod values;
 mod witness;
 
-pub use check::check;
-pub use measure::measure;
+pub use check::{check, check_tuned};
+pub use measure::{measure, measure_tuned};
+pub use tuning::{Path, Tuning};

@@ -9,6 +9,7 @@ use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 use crate::explicit::{Product, each_solution};
 use crate::reduce::{Demand, Reducer, View};
 use crate::system::{Duties, Nodes, System};
+use crate::tuning::Tuning;
 use crate::{dense, faults};
 
 /// Past this many states, a term is searched by its bounds rather than evaluated everywhere.
@@ -24,11 +25,17 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(instance: &'a Instance, task: &Task, budget: &'a Budget, reducer: &mut Reducer) -> Result<Self, Halt> {
-        budget.spend(0)?;
+    pub fn new(
+        instance: &'a Instance,
+        task: &Task,
+        budget: &'a Budget,
+        tuning: &Tuning,
+        reducer: &mut Reducer,
+    ) -> Result<Self, Halt> {
+        budget.check_cancelled()?;
         check_limits(instance, task, budget)?;
         let ground = unroll(instance).map_err(|TooLarge(limit)| Stopped::Limit(limit))?;
-        let mut problem = Self { instance, plain: System::new(instance, &ground), ground, task: *task, budget };
+        let mut problem = Self { instance, plain: System::new(instance, &ground, tuning), ground, task: *task, budget };
         if let Some(legitimate) = problem.ground.legitimate.filter(|_| problem.uses_faults()) {
             problem.rule_out(legitimate.fails, reducer)?;
             problem.plain.faults = faults::table(&problem, legitimate.holds)?.into();

@@ -12,7 +12,7 @@ use stabcheck_verdict::{Budget, Halt, Stopped};
 use crate::dense::{self, Layout, Steps};
 use crate::eval::{Evaluator, Inputs, LANES};
 use crate::explicit::{self, Codec, Explored, Machine, Product, Search, Store};
-use crate::halt::{Halted, beside, of_whole};
+use crate::halt::{Halted, of_whole};
 use crate::problem::Problem;
 use crate::reduce::View;
 use crate::set::Set;
@@ -60,7 +60,7 @@ impl<'a> Space<'a> {
             let (layout, held) = dense::lay_out(system, problem.budget)?;
             (Universe::Dense { layout: Arc::new(layout), steps: OnceLock::new() }, held, system.states() as u64)
         };
-        let (codec, budget) = (Codec::new(system.sizes()), beside(problem.budget, held));
+        let (codec, budget) = (Codec::new(system), problem.budget.minus(held));
         Ok(Self {
             problem,
             view,
@@ -169,7 +169,7 @@ impl<'a> Space<'a> {
         (0..states).into_par_iter().step_by(LANES).try_for_each_with(evaluator, |evaluator, first| {
             evaluator.run(LANES.min(states - first), &mut Numbered { space: self, store: &all.store, first });
             (first..).zip(evaluator.column(term)).filter(|(_, holds)| **holds != 0).for_each(|(id, _)| set.insert(id));
-            if evaluator.unsettled { Err(Halted::Unsettled) } else { Ok(self.budget.spend(0)?) }
+            if evaluator.unsettled { Err(Halted::Unsettled) } else { Ok(self.budget.check_cancelled()?) }
         })?;
         Ok(set)
     }
@@ -247,7 +247,7 @@ fn list(problem: &Problem<'_>, view: &View, machine: &Machine) -> Result<(Search
     if starts == Term::TRUE {
         budget.afford(Store::bytes_for(words, view.system.states()))?;
     }
-    let (mut store, mut batch) = (Store::new(words), Vec::new());
+    let (mut store, mut batch) = (Store::new(words, &machine.tuning), Vec::new());
     explicit::each_solution(&view.system, starts, budget, |digits| {
         machine.codec.append(digits, &mut batch);
         if batch.len() >= 1 << 16 {
@@ -268,7 +268,7 @@ fn list(problem: &Problem<'_>, view: &View, machine: &Machine) -> Result<(Search
     if !is_bounded {
         return Ok((all, None));
     }
-    let (extension, budget) = (machine.extension(problem.product())?, beside(budget, all.store.bytes()));
+    let (extension, budget) = (machine.extension(problem.product())?, budget.minus(all.store.bytes()));
     let sources =
         machine.seed(&extension, 0..all.sources(), |id, out| out.copy_from_slice(all.store.state(id)), &budget)?;
     let (bounded, reachable) =

@@ -9,6 +9,8 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::instance::Domain;
 use stabcheck_lang::model::RuleId;
 
+use crate::tuning::Tuning;
+
 /// A set of nodes.
 pub type Nodes = u64;
 /// A set of what fairness is owed to: nodes, and their fair rules.
@@ -22,6 +24,7 @@ pub struct System {
     pub nodes: Vec<Node>,
     /// What [`Op::Faults`] reads.
     pub faults: Arc<[u8]>,
+    pub tuning: Tuning,
 }
 
 #[derive(Clone)]
@@ -54,7 +57,7 @@ pub struct Outcome {
 
 impl System {
     /// The instance must have at most 64 nodes. Duties past the 128th are lost.
-    pub fn new(instance: &Instance, ground: &Ground) -> Self {
+    pub fn new(instance: &Instance, ground: &Ground, tuning: &Tuning) -> Self {
         let mut terms = ground.terms.clone();
         let rules = &instance.protocol.rules;
         let fair: Vec<_> = (0..rules.len()).map(RuleId).filter(|rule| rules[rule.0].fair).collect();
@@ -82,7 +85,13 @@ impl System {
             Domain::Queue(queue) => Some(queue.messages.size),
             _ => None,
         };
-        Self { terms, channels: instance.slots.iter().map(channel).collect(), nodes, faults: Arc::default() }
+        Self {
+            terms,
+            channels: instance.slots.iter().map(channel).collect(),
+            nodes,
+            faults: Arc::default(),
+            tuning: tuning.clone(),
+        }
     }
 
     pub fn sizes(&self) -> &[u64] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use stabcheck_engine::{check, measure};
+use stabcheck_engine::{Path, Tuning, check, check_tuned, measure, measure_tuned};
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Network;
 use stabcheck_reference::{self as reference, generate, instantiate};
@@ -232,4 +232,34 @@ fn counterexamples_do_not_depend_on_the_threads() {
         violated += one.iter().flatten().filter(|finding| matches!(finding, Finding::Violated { .. })).count();
     }
     assert!(violated > 20, "only {violated} violations were compared");
+}
+
+#[test]
+fn shrunken_thresholds_take_every_path_and_change_no_answer() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let text = "var x: 0..2
+        rule tick when root and x == pred.x { with 1/3 { x := (x + 1) mod 3 } else { x := (x + 2) mod 3 } }
+        rule copy when not root and x != pred.x and x + pred.x < 6 { x := pred.x }
+        legitimate when all(p.x == 2 for p in nodes)
+        property never: converges to false";
+    let instance = on_ring(5, text);
+    let measurement = Measurement { unit: Unit::Moves, precision: 1e-6, exact: false };
+    let mut taken = std::collections::BTreeSet::new();
+    // Whether two threads meet in one pass is up to the operating system, so there are spare rounds.
+    for seed in 0..2000 {
+        let task = task(Scheduler::ALL[seed as usize / 4 % 4], true);
+        let tuning = Tuning::shrunk(seed * 5);
+        let checked = pool.install(|| check_tuned(&instance, &task, &budget(), &tuning)).unwrap();
+        assert_eq!(violations(&checked), violations(&check(&instance, &task, &budget()).unwrap()), "seed {seed}");
+        let measured = pool.install(|| measure_tuned(&instance, &task, &measurement, &budget(), &tuning)).unwrap();
+        match (measured.worst, time(&instance, task.scheduler, Unit::Moves)) {
+            (Value::Between(a, b), Value::Between(c, d)) => assert!(a <= d && c <= b, "seed {seed}"),
+            (found, expected) => assert_eq!(found, expected, "seed {seed}"),
+        }
+        taken.extend(tuning.taken());
+        if seed >= 15 && taken.len() == Path::ALL.len() {
+            break;
+        }
+    }
+    assert_eq!(Vec::from_iter(taken), Path::ALL);
 }

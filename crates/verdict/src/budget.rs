@@ -42,6 +42,11 @@ impl Budget {
     /// Records work done, and says whether to go on.
     pub fn spend(&self, visited: u64) -> Result<(), Stopped> {
         self.progress.visited.fetch_add(visited, Ordering::Relaxed);
+        self.check_cancelled()
+    }
+
+    /// Fails once the work is cancelled or its time is up.
+    pub fn check_cancelled(&self) -> Result<(), Stopped> {
         if self.progress.cancelled.load(Ordering::Relaxed) {
             Err(Stopped::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -54,5 +59,10 @@ impl Budget {
     /// Asked before allocating, with the total that will then be held.
     pub fn afford(&self, needed: u128) -> Result<(), Stopped> {
         if needed > u128::from(self.memory) { Err(Stopped::Memory { needed, allowed: self.memory }) } else { Ok(()) }
+    }
+
+    /// What is left while some bytes are held.
+    pub fn minus(&self, held: u128) -> Self {
+        Self { memory: self.memory.saturating_sub(held.try_into().unwrap_or(u64::MAX)), ..self.clone() }
     }
 }

@@ -83,7 +83,7 @@ pub fn unite(mask: &mut Mask, other: &Mask) {
 /// Grows a block greedily from a digit of each size, and keeps the one that costs least for each state.
 fn choose_low(system: &System) -> Vec<usize> {
     let sizes = system.sizes();
-    let most = MAX_WORDS as u64 * 64;
+    let most = system.tuning.block_states;
     if system.states() <= most.into() {
         return (0..sizes.len()).collect();
     }

@@ -25,6 +25,7 @@ use self::shared::Shared;
 use self::table::{Plan, Table};
 use crate::set::Set;
 use crate::system::System;
+use crate::tuning::Tuning;
 
 /// The most sets that a verdict holds at once. One that holds needs three.
 const SETS: u128 = 5;
@@ -53,6 +54,7 @@ pub struct Steps {
     /// Present where several nodes may move at once.
     shared: Option<Shared>,
     budget: Budget,
+    tuning: Tuning,
 }
 
 impl Steps {
@@ -68,7 +70,16 @@ impl Steps {
         let tables: Vec<_> = tables.collect::<Result<_, _>>()?;
         let mut cheapest_first: Vec<_> = (0..tables.len()).collect();
         cheapest_first.sort_by_cached_key(|&node| tables[node].most_terms());
-        Ok(Self { tables, cheapest_first, order: OnceLock::new(), layout, scheduler, shared, budget: budget.clone() })
+        Ok(Self {
+            tables,
+            cheapest_first,
+            order: OnceLock::new(),
+            layout,
+            scheduler,
+            shared,
+            budget: budget.clone(),
+            tuning: system.tuning.clone(),
+        })
     }
 
     fn successors_first(&self) -> Option<&[u32]> {
@@ -77,7 +88,7 @@ impl Steps {
 
     /// A kernel that sees this may answer anything, since its pass will see it too.
     fn is_stopped(&self) -> bool {
-        self.budget.spend(0).is_err()
+        self.budget.check_cancelled().is_err()
     }
 
     /// The largest part of a set that the scheduler can keep a run in for ever, however the coins fall.

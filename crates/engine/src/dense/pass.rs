@@ -4,6 +4,7 @@
 //! learns something a pass later. A fixpoint is declared only after a whole pass changes nothing.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
@@ -14,12 +15,7 @@ use super::Steps;
 use super::cover::{Coins, Cover};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
 use crate::set::Set;
-
-const BLOCKS_PER_TASK: usize = 256;
-/// After this many passes in a row that change under a sixteenth of the blocks, a worklist takes over.
-const SLOW_PASSES: u32 = 8;
-/// A fixpoint that takes more passes is worth a better order of the blocks than that of memory.
-const PASSES_IN_MEMORY_ORDER: u32 = 6;
+use crate::tuning::Path;
 
 /// What to do to each block.
 #[derive(Clone, Copy)]
@@ -116,7 +112,9 @@ impl<'a> Passes<'a> {
     pub fn once(&mut self, update: Update<'_>, singles_only: bool) -> Result<usize, Stopped> {
         let (steps, patience, is_sorted) = (self.steps, self.patience, self.is_sorted);
         // A block with steps of several nodes may be as much work as a task without.
-        let stride = if steps.shared.is_some() && !singles_only { 8 } else { BLOCKS_PER_TASK };
+        let stride =
+            steps.tuning.blocks_per_run.min(if steps.shared.is_some() && !singles_only { 8 } else { usize::MAX });
+        let first_writer = OnceLock::new();
         let task = |blocks: &mut [u32]| {
             let (mut cover, mut changed) = (update.cover(steps), 0);
             (cover.singles_only, cover.patience) = (singles_only, patience);
@@ -127,6 +125,10 @@ impl<'a> Passes<'a> {
                 let states = blocks.len() as u64 * steps.layout.low.count;
                 changed += dispatch(steps.layout.words, Visit { cover: &mut cover, update, blocks });
                 steps.budget.spend(states)?;
+            }
+            let thread = rayon::current_thread_index();
+            if changed > 0 && *first_writer.get_or_init(|| thread) != thread {
+                steps.tuning.note(Path::SharedPass);
             }
             Ok(changed)
         };
@@ -145,21 +147,25 @@ impl<'a> Passes<'a> {
             self.live.drain(..).for_each(|block| is_live[block as usize] = true);
             self.live.extend(order.iter().filter(|&&block| is_live[block as usize]));
             self.is_sorted = true;
+            self.steps.tuning.note(Path::SortedBlocks);
         }
     }
 
     pub fn until_stable(&mut self, update: Update<'_>, singles_only: bool) -> Result<(), Stopped> {
+        let tuning = &self.steps.tuning;
         let (mut slow, mut passes) = (0, 0u32);
         loop {
-            if passes == PASSES_IN_MEMORY_ORDER && self.live.len() * 2 > self.steps.layout.blocks().max(2) {
+            let most_are_live = self.live.len() * 2 > self.steps.layout.blocks().max(2);
+            if passes == tuning.passes_in_memory_order && most_are_live && !self.is_sorted {
                 self.sort();
             }
             passes = passes.saturating_add(1);
             match self.once(update, singles_only)? {
                 0 => return Ok(()),
-                changed => slow = if changed * 16 < self.live.len() { slow + 1 } else { 0 },
+                changed => slow = if changed * tuning.slow_pass_ratio < self.live.len() { slow + 1 } else { 0 },
             }
-            if slow == SLOW_PASSES {
+            if slow == tuning.slow_passes {
+                tuning.note(Path::Worklist);
                 self.follow_changes(update, singles_only)?;
                 slow = 0;
             }

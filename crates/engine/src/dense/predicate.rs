@@ -16,12 +16,11 @@ use super::layout::{Layout, MAX_WORDS, Mask, unite};
 use crate::eval::{Evaluator, Radix};
 use crate::set::Set;
 use crate::system::System;
+use crate::tuning::Path;
 
 const BLOCKS_PER_TASK: usize = 512;
 /// How many blocks go through each gate at once.
 const BLOCKS_PER_RUN: usize = 32;
-/// A term with no larger a table is not taken apart.
-const SMALL_TABLE: u64 = 256;
 /// Counts have this many bits.
 const COUNTER_BITS: usize = 8;
 
@@ -54,7 +53,7 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
             let holds = values[gates.len() - 1].iter().zip(full[..layout.words].iter().cycle());
             words.iter().zip(holds).for_each(|(word, (holds, full))| word.store(holds & full, Relaxed));
         }
-        budget.spend(0)
+        budget.check_cancelled()
     })?;
     Ok(set)
 }
@@ -71,6 +70,7 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
         let parts = take_apart(system, term);
         let operands = parts.as_ref().map_or(&[][..], |parts| &parts.0);
         if operands.iter().any(|operand| !gate_of.contains_key(operand)) {
+            system.tuning.note(Path::SplitPredicate);
             stack.extend(operands);
             continue;
         }
@@ -93,7 +93,7 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
 
 /// The operands of a connective, or of a count with its range.
 fn take_apart(system: &mut System, term: Term) -> Option<(Vec<Term>, Option<Range<i64>>)> {
-    if Radix::new(system.support(&[term]), system.sizes()).count <= SMALL_TABLE {
+    if Radix::new(system.support(&[term]), system.sizes()).count <= system.tuning.predicate_table {
         return None;
     }
     let terms = &mut system.terms;
@@ -123,7 +123,7 @@ fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Bud
             let holding = run.column(term).iter().zip(&lanes_of[first as usize..]).filter(|(holds, _)| **holds != 0);
             holding.for_each(|(_, lanes)| unite(&mut mask, lanes));
         });
-        if key % 64 == 63 { budget.spend(0).map(|()| mask) } else { Ok(mask) }
+        if key % 64 == 63 { budget.check_cancelled().map(|()| mask) } else { Ok(mask) }
     };
     let masks = (0..keys.count()).into_par_iter().with_min_len(64).map_with(evaluator, mask);
     Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, _>>()? })

@@ -160,7 +160,7 @@ impl Table {
                 let index = builder.known_entries.len() * lanes_of.len() * 4
                     + builder.table.masks.len() * 2 * size_of::<Mask>();
                 budget.afford((builder.table.bytes() + index) as u128 * system.nodes.len() as u128)?;
-                budget.spend(0)?;
+                budget.check_cancelled()?;
             }
         }
         let mut table = builder.table;

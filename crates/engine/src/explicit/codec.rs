@@ -3,6 +3,7 @@
 use stabcheck_ground::Op;
 
 use crate::eval::Inputs;
+use crate::system::System;
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -31,17 +32,18 @@ pub struct Codec {
 }
 
 impl Codec {
-    /// For digits of these sizes.
-    pub fn new(sizes: &[u64]) -> Self {
-        let codec = Self::after(0, sizes.iter().map(|size| u64::BITS - (size - 1).leading_zeros()));
+    /// For the system's digits.
+    pub fn new(system: &System) -> Self {
+        let widths = system.sizes().iter().map(|size| u64::BITS - (size - 1).leading_zeros());
+        let codec = Self::after(0, widths, system.tuning.word_bits);
         Self { words: codec.words.max(1), ..codec }
     }
 
-    /// For fields of these widths, which come after some words.
-    pub fn after(words: usize, widths: impl IntoIterator<Item = u32>) -> Self {
+    /// For fields of these widths, which come after some words. Fields share a word up to `word_bits`.
+    pub fn after(words: usize, widths: impl IntoIterator<Item = u32>, word_bits: u32) -> Self {
         let mut used: Vec<u32> = Vec::new();
         let place = |bits: u32| {
-            let word = used.iter().position(|&used| used + bits.max(1) <= u64::BITS).unwrap_or_else(|| {
+            let word = used.iter().position(|&used| used + bits.max(1) <= word_bits).unwrap_or_else(|| {
                 used.push(0);
                 used.len() - 1
             });

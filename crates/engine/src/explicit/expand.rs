@@ -9,6 +9,7 @@ use super::codec::Codec;
 use super::labels::Labels;
 use super::memo::{Change, Effect, Local, Memo, Moves};
 use crate::system::{Nodes, System, members};
+use crate::tuning::{Path, Tuning};
 
 /// The most successors of one state.
 const MAX_SUCCESSORS: usize = 1 << 24;
@@ -95,19 +96,24 @@ pub struct Machine {
     sizes: Vec<u64>,
     channels: Vec<Option<u64>>,
     pub locals: Vec<Local>,
+    pub tuning: Tuning,
     labels: RwLock<Labels>,
     memos: Vec<Mutex<Memo>>,
 }
 
 impl Machine {
     pub fn new(system: &System, scheduler: Scheduler) -> Self {
-        let codec = Codec::new(system.sizes());
+        let codec = Codec::new(system);
+        if codec.words > 1 {
+            system.tuning.note(Path::WideStates);
+        }
         Self {
             locals: system.nodes.iter().map(|node| Local::new(system, &codec, node)).collect(),
             codec,
             scheduler,
             sizes: system.sizes().to_vec(),
             channels: system.channels.clone(),
+            tuning: system.tuning.clone(),
             labels: RwLock::default(),
             memos: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
         }
@@ -123,7 +129,7 @@ impl Machine {
             return Err(Stopped::Limit("a node's counters need more than 64 bits; try a smaller bound".to_owned()));
         }
         let rows = product.bound.iter().flat_map(|_| (0..nodes).map(|_| nodes * counter_bits));
-        let codec = Codec::after(self.codec.words, rows.chain(product.rounds.then_some(nodes)));
+        let codec = Codec::after(self.codec.words, rows.chain(product.rounds.then_some(nodes)), u64::BITS);
         Ok(Extension { product, codec, counter_bits })
     }
 
@@ -146,7 +152,7 @@ impl Machine {
 
     /// What each node can do, in order; `None` for a node that fails. Valid until the next state.
     pub fn moves(&self, memo: &mut Memo, state: &[u64]) -> Vec<Option<std::ops::Range<usize>>> {
-        memo.prepare(&self.locals);
+        memo.prepare(&self.locals, &self.tuning);
         let range = |moves: Moves| (moves != Moves::FAILS).then_some(moves.start as usize..moves.end as usize);
         (0..self.nodes()).map(|p| range(self.look_up(memo, p, state))).collect()
     }
@@ -242,7 +248,7 @@ impl Machine {
         state: &'a [u64],
         out: &'a mut Successors,
     ) -> Result<Expansion<'a>, Trouble> {
-        memo.prepare(&self.locals);
+        memo.prepare(&self.locals, &self.tuning);
         out.enabled.clear();
         out.picked.clear();
         out.movers.clear();

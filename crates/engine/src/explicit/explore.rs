@@ -11,7 +11,7 @@ use super::expand::{Extension, Machine, Product, Successors, Trouble};
 use super::sleep::{Awake, Groups, SleepSets};
 use super::store::{Offer, Store};
 use crate::graph::Graph;
-use crate::halt::{Halted, beside};
+use crate::halt::Halted;
 use crate::system::System;
 
 /// About how many successors one task generates.
@@ -62,7 +62,7 @@ impl Machine {
         mut write: impl FnMut(usize, &mut [u64]),
         budget: &Budget,
     ) -> Result<Store, Stopped> {
-        let (mut store, mut batch) = (Store::new(extension.words()), Vec::new());
+        let (mut store, mut batch) = (Store::new(extension.words(), &self.tuning), Vec::new());
         for source in sources {
             let start = batch.len();
             batch.resize(start + extension.words(), 0);
@@ -145,7 +145,7 @@ impl Frontier<'_> {
                 }
                 if out.states.len() > TASK_SUCCESSORS << 8 {
                     self.budget.afford(out.states.len() as u128 * 32 * rayon::current_num_threads() as u128)?;
-                    self.budget.spend(0)?;
+                    self.budget.check_cancelled()?;
                 }
             }
             found.step_counts.extend(self.labelled.then(|| (!stops).then_some((out.steps.len() - before) as u32)));
@@ -240,7 +240,7 @@ impl Search {
                     let expanded = machine.expand(&mut memo, &self.extension, self.store.state(parent), &mut out);
                     expanded.is_ok() && out.states.chunks(wanted.len()).any(|state| state == wanted)
                 };
-                budget.spend(0).map(|()| (start..level[1].min(start + 256)).find(is_parent)).transpose()
+                budget.check_cancelled().map(|()| (start..level[1].min(start + 256)).find(is_parent)).transpose()
             };
             let parent = (level[0]..level[1]).into_par_iter().step_by(256).find_map_first(parent_among);
             id = parent.expect("each state has a parent one level up")?;
@@ -260,7 +260,7 @@ fn bytes_to_analyse(store: &Store, graph: &Graph) -> u128 {
 impl Explored {
     /// What is left of a budget while this is analysed.
     pub fn beside(&self, machine: &Machine, budget: &Budget) -> Budget {
-        beside(budget, machine.bytes() + bytes_to_analyse(&self.store, &self.graph))
+        budget.minus(machine.bytes() + bytes_to_analyse(&self.store, &self.graph))
     }
 
     pub fn is_terminal(&self, state: usize) -> bool {

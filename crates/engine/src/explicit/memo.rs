@@ -12,11 +12,7 @@ use super::key::Key;
 use super::labels::{Label, Labels};
 use crate::eval::Evaluator;
 use crate::system::{Node, Outcome, System};
-
-/// The most keys for which a table is an array.
-const MAX_DIRECT: u64 = 1 << 14;
-/// A memo with more moves than this starts afresh.
-const MAX_KEPT: usize = 1 << 18;
+use crate::tuning::{Path, Tuning};
 
 /// Adds to a digit, or pops a channel.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,6 +88,10 @@ pub struct Memo {
     pub effects: Vec<Effect>,
     pub changes: Vec<Change>,
     pub joined: HashMap<(u32, u32), u32>,
+    /// The most effects, and the most keys of one node, that it keeps.
+    room: usize,
+    /// How often it has started afresh. Positions in its lists mean nothing once this changes.
+    pub generation: u64,
 }
 
 impl Memo {
@@ -104,18 +104,31 @@ impl Memo {
 
     /// To be called before each state: it may forget all that was looked up.
     #[inline(always)]
-    pub fn prepare(&mut self, locals: &[Local]) {
-        if self.nodes.is_empty() || self.effects.len() > MAX_KEPT {
-            let index = |local: &Local| match local.key.count {
-                Some(keys @ ..=MAX_DIRECT) => Index::Direct(vec![Moves::UNKNOWN; keys as usize]),
-                Some(_) => Index::Hashed(HashMap::new()),
-                None => Index::Absent,
-            };
-            *self = Self {
-                nodes: locals.iter().map(|local| (index(local), local.evaluator.clone())).collect(),
-                ..Self::default()
-            };
+    pub fn prepare(&mut self, locals: &[Local], tuning: &Tuning) {
+        if self.nodes.is_empty() || self.effects.len() > self.room {
+            self.start_afresh(locals, tuning);
         }
+    }
+
+    #[cold]
+    fn start_afresh(&mut self, locals: &[Local], tuning: &Tuning) {
+        if !self.nodes.is_empty() {
+            tuning.note(Path::MemoEviction);
+        }
+        let index = |local: &Local| match local.key.count {
+            Some(keys) if keys <= tuning.direct_memo_keys => Index::Direct(vec![Moves::UNKNOWN; keys as usize]),
+            Some(_) => {
+                tuning.note(Path::HashedMemo);
+                Index::Hashed(HashMap::new())
+            }
+            None => Index::Absent,
+        };
+        *self = Self {
+            nodes: locals.iter().map(|local| (index(local), local.evaluator.clone())).collect(),
+            room: tuning.memo_outcomes,
+            generation: self.generation + 1,
+            ..Self::default()
+        };
     }
 
     #[inline(always)]
@@ -145,7 +158,7 @@ impl Memo {
         let moves = if fails { Moves::FAILS } else { Moves { start, end: self.moves.len() as u32 } };
         match &mut self.nodes[p].0 {
             Index::Direct(known) => known[local.key.of(state) as usize] = moves,
-            Index::Hashed(known) if known.len() < MAX_KEPT => drop(known.insert(local.key.of(state), moves)),
+            Index::Hashed(known) if known.len() < self.room => drop(known.insert(local.key.of(state), moves)),
             _ => {}
         }
         moves

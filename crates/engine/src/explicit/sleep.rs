@@ -143,7 +143,7 @@ impl Independence {
         asleep: Groups,
         out: Awake<'_>,
     ) -> Result<(), Trouble> {
-        memo.prepare(&machine.locals);
+        memo.prepare(&machine.locals, &machine.tuning);
         for node in 0..machine.nodes() {
             let moves = machine.look_up(memo, node, state);
             if moves == Moves::FAILS {

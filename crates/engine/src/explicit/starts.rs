@@ -46,7 +46,7 @@ pub fn each_solution(
         }
         turns += 1;
         if turns.is_multiple_of(1 << 10) {
-            budget.spend(0)?;
+            budget.check_cancelled()?;
         }
     }
 }

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::shard::Shard;
+use crate::tuning::{Path, Tuning};
 
-/// Smaller batches are inserted by one thread.
-const PARALLEL_BATCH: usize = 4096;
 /// How many searches wait for memory together.
 const GROUP: usize = 64;
 const UNKNOWN: u32 = u32::MAX;
@@ -17,6 +16,7 @@ pub struct Store {
     width: usize,
     words: Vec<u64>,
     shards: Vec<Shard>,
+    tuning: Tuning,
 }
 
 /// States to look up and add.
@@ -71,10 +71,10 @@ fn same(a: &[u64], b: &[u64]) -> bool {
 }
 
 impl Store {
-    pub fn new(width: usize) -> Self {
+    pub fn new(width: usize, tuning: &Tuning) -> Self {
         // Many shards, so that growing one needs little extra memory.
         let shards = (rayon::current_num_threads() * 16).next_power_of_two();
-        Self { width, words: Vec::new(), shards: vec![Shard::default(); shards] }
+        Self { width, words: Vec::new(), shards: vec![Shard::default(); shards], tuning: tuning.clone() }
     }
 
     pub fn width(&self) -> usize {
@@ -175,7 +175,8 @@ impl Store {
         if self.len() >= u32::MAX as usize {
             return Err(Stopped::Limit("there are more than 2^32 states to store; try a smaller network".to_owned()));
         }
-        let grain = if candidates < PARALLEL_BATCH { usize::MAX } else { 1 };
+        let is_small = candidates < self.tuning.parallel_batch;
+        let grain = if is_small { usize::MAX } else { 1 };
         let (words, share) = (&self.words, candidates / self.shards.len());
         let insert_into = |(shard, table)| {
             let (mut candidates, mut first) = (Vec::with_capacity(share + share / 4), known as u32);
@@ -197,10 +198,11 @@ impl Store {
             }
         };
         let mut renumber_all = || self.shards.par_iter_mut().zip(&by_shard).with_min_len(grain).for_each(renumber);
-        if candidates < PARALLEL_BATCH {
+        if is_small {
             renumber_all();
             answer(offers, known as u32, &ids);
         } else {
+            self.tuning.note(Path::ParallelInsertion);
             rayon::join(|| answer(offers, known as u32, &ids), renumber_all);
         }
         Ok(())

@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use crate::reduce::Reducer;
 use crate::set::Set;
 use crate::space::Space;
+use crate::tuning::Tuning;
 use crate::values::{self, Accuracy, Solved, Values};
 use crate::witness::{self, Walk};
 use crate::{liveness, safety};
@@ -22,8 +23,19 @@ type Timed = (Summary, usize, Option<Walk>);
 
 /// Measures `expected(COST until legitimate)` over the starts.
 pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {
+    measure_tuned(instance, task, measurement, budget, &Tuning::default())
+}
+
+/// [`measure`] with other thresholds, for tests.
+pub fn measure_tuned(
+    instance: &Instance,
+    task: &Task,
+    measurement: &Measurement,
+    budget: &Budget,
+    tuning: &Tuning,
+) -> Result<Measured, Halt> {
     let mut reducer = Reducer::default();
-    let problem = Problem::new(instance, task, budget, &mut reducer)?;
+    let problem = Problem::new(instance, task, budget, tuning, &mut reducer)?;
     let no_target = || Stopped::Limit("the model has no `legitimate`, so no stabilization time".to_owned());
     let legitimate = problem.ground.legitimate.ok_or_else(no_target)?;
     let demand = problem.demand(vec![legitimate.holds, legitimate.fails], true);

@@ -75,7 +75,7 @@ impl Reducer {
         let nodes = moving.iter().map(|node| rewriter.node(node)).collect();
         let Rewriter { terms, renamed, .. } = rewriter;
         let channels = basis.coordinates.iter().map(|form| plain.channels[form.parts[0].0]).collect();
-        let system = System { terms, channels, nodes, faults: plain.faults.clone() };
+        let system = System { terms, channels, nodes, faults: plain.faults.clone(), tuning: plain.tuning.clone() };
 
         let sizes = |wanted| (0..kept.len()).filter(|&digit| kept[digit] == wanted).map(|d| plain.sizes()[d]).collect();
         let product = |sizes: Vec<u64>| sizes.into_iter().map(UBig::from).product::<UBig>();

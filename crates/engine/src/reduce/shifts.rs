@@ -8,9 +8,8 @@ use stabcheck_ground::{Binary, Op, Term};
 use super::basis::{Echelon, Form};
 use crate::eval::{Evaluator, Radix};
 use crate::system::System;
+use crate::tuning::Path;
 
-/// The largest table to search. A larger term is judged by its operands.
-const MAX_TABLE: u64 = 1 << 16;
 /// The points at which a shift is tried before the whole table is.
 const PROBES: usize = 12;
 
@@ -81,7 +80,8 @@ fn atom(system: &System, term: Term) -> Option<Atom> {
     }
     support.sort_unstable();
     let radix = Radix::new(support, system.sizes());
-    if radix.count > MAX_TABLE {
+    if radix.count > system.tuning.quotient_table {
+        system.tuning.note(Path::OversizedTable);
         return None;
     }
     let mut table = Vec::with_capacity(radix.count as usize);

@@ -9,6 +9,7 @@ use stabcheck_verdict::{Budget, Stopped};
 
 use super::equations::Equations;
 use super::number::Number;
+use crate::tuning::Path;
 
 /// The most work on one block in floating point, and on all blocks in fractions, by [`Number::weight`].
 const MAX_WORK: u64 = 200_000_000;
@@ -26,6 +27,7 @@ pub fn in_floats(
     values: &mut [f64],
     budget: &Budget,
 ) -> Result<bool, Stopped> {
+    equations.tuning.note(Path::Elimination);
     let classes: Vec<_> = (0..block.len()).collect();
     Eliminator { equations, bias, work_left: MAX_WORK, budget }.solve(block, &classes, values)
 }

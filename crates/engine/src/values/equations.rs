@@ -12,6 +12,7 @@ use super::Costed;
 use super::number::{Number, Weights, options};
 use crate::graph::Graph;
 use crate::space::Space;
+use crate::tuning::Tuning;
 
 /// A state's unknown, or its known value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +59,7 @@ pub struct Equations<T> {
     pub blocks: Vec<Range<usize>>,
     /// The most roundings in one row's value.
     pub roundings: usize,
+    pub tuning: Tuning,
 }
 
 impl<T: Number> Equations<T> {
@@ -67,8 +69,14 @@ impl<T: Number> Equations<T> {
         let (weights, random) =
             (Weights::<T>::new(explored, &space.machine().labels())?, space.problem.task.fairness == Fairness::Random);
         let (blocks, numbers_of_row) = (unknowns.blocks.clone(), Vec::with_capacity(graph.step_count()));
-        let mut equations =
-            Self { graph: graph.with_same_room(), numbers_of_row, numbers: Vec::new(), blocks, roundings: 0 };
+        let mut equations = Self {
+            graph: graph.with_same_room(),
+            numbers_of_row,
+            numbers: Vec::new(),
+            blocks,
+            roundings: 0,
+            tuning: space.view.system.tuning.clone(),
+        };
         let (budget, mut shared, mut others) =
             (explored.beside(space.machine(), &space.budget), HashMap::new(), Vec::new());
         for unknown in 0..unknowns.ends.len() {
@@ -110,7 +118,7 @@ impl<T: Number> Equations<T> {
             }
             equations.graph.end_state();
             if unknown % 4096 == 4095 {
-                space.budget.spend(0)?;
+                space.budget.check_cancelled()?;
                 budget.afford(size_of_val(&equations.numbers[..]) as u128)?;
             }
         }

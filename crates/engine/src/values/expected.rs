@@ -18,7 +18,7 @@ const MAX_EXACT_STATES: usize = 2_000_000;
 
 pub fn total(space: &Space<'_>, mut costed: Costed, accuracy: Accuracy) -> Result<Values, Stopped> {
     // From here on states are only numbers.
-    costed.explored.store = Store::new(1);
+    costed.explored.store = Store::new(1, &space.view.system.tuning);
     let (unknowns, sources) = (unknowns(space, &costed)?, costed.explored.sources);
     let equations = Equations::<f64>::new(space, &costed, &unknowns);
     let roles = unknowns.roles[..sources].iter();

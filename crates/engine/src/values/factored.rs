@@ -88,9 +88,9 @@ impl<'a> Builder<'a> {
             let mut state = [0];
             write(position, &mut state);
             let (mut list, mut movers, mut depth) = (0, 0, 0);
-            let known = memo.moves.len();
+            let generation = memo.generation;
             let moves = machine.moves(&mut memo, &state);
-            if memo.moves.len() < known {
+            if memo.generation != generation {
                 coin_of_move.clear();
             }
             for moves in moves.into_iter().flatten().filter(|moves| !moves.is_empty()) {

@@ -150,7 +150,10 @@ fn on_edges(space: &Space<'_>, explored: &Explored, term: Term) -> Result<Vec<bo
                 edges.extend(graph.outcomes(step).map(|to| Edge { from, label, to: store.state(to) }));
             }
         }
-        space.budget.spend(0).map(|()| terms.holds(&edges, labels, &|_, _| unreachable!("quantities do not nest")))
+        space
+            .budget
+            .check_cancelled()
+            .map(|()| terms.holds(&edges, labels, &|_, _| unreachable!("quantities do not nest")))
     };
     let parts = (0..graph.states()).into_par_iter().step_by(STATES_PER_TASK).map_with(terms, task);
     Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())

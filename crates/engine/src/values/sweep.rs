@@ -9,8 +9,7 @@ use super::eliminate;
 use super::equations::Equations;
 use super::prove::Bellman;
 
-/// Iterations on a block before elimination is tried, and the largest block to try it on.
-const PATIENCE: usize = 100;
+/// The largest block to try elimination on.
 const MAX_ELIMINATED: usize = 4096;
 
 impl Bellman for Equations<f64> {
@@ -44,7 +43,7 @@ impl Bellman for Equations<f64> {
                 Some(narrow) => narrow.sweep(&mut values[block.clone()]),
                 None => plain(values),
             };
-            let patience = if block.len() <= MAX_ELIMINATED { PATIENCE } else { usize::MAX };
+            let patience = if block.len() <= MAX_ELIMINATED { self.tuning.iterations } else { usize::MAX };
             let pace = Pace { tolerance, sweeps: 4, patience };
             if !accelerate::iterate(values, block.clone(), pace, budget, sweep)?
                 && !eliminate::in_floats(self, block.clone(), bias, values, budget)?

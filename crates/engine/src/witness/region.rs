@@ -8,18 +8,18 @@ use crate::explicit::Product;
 use crate::halt::Halted;
 use crate::set::Set;
 use crate::space::Space;
-
-/// A set with about this many steps is taken whole, which finds smaller traps.
-const SMALL: u64 = 1 << 15;
+use crate::tuning::Path;
 
 /// Some of `missing` that hold a run from one of the sources to a deadlock or a trap. From `core`
 /// the target can be missed for certain.
 pub fn region(space: &Space<'_>, sources: &Set, missing: &Set, core: &Set, terminal: Set) -> Result<Set, Halted> {
     let (scheduler, nodes) = (space.problem.task.scheduler, space.view.system.nodes.len() as u32);
+    let tuning = &space.view.system.tuning;
     let fan_out = if scheduler == Scheduler::Central { nodes.into() } else { 2u64.saturating_pow(nodes) };
-    if missing.count().saturating_mul(fan_out) <= SMALL {
+    if missing.count().saturating_mul(fan_out) <= tuning.witness_steps {
         return Ok(missing.clone());
     }
+    tuning.note(Path::NarrowedWitness);
     let extension = space.machine().extension(Product::default())?;
     let steps = |position: usize| -> Result<Vec<Vec<usize>>, Halted> {
         space.budget.spend(1)?;
