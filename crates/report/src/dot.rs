@@ -1,26 +1,39 @@
 //! Traces and networks for Graphviz.
 
+use std::collections::HashMap;
+
 use stabcheck_lang::Configuration;
 use stabcheck_network::Network;
 
 use crate::names::is_undirected;
 use crate::story::{Scene, Story, label};
 
-/// The network, with each port's number at its end of the edge.
+/// The network, with each port's number at its end of the edge. Read back, it gives the same instance.
 pub fn network_dot(network: &Network) -> String {
     let undirected = is_undirected(network);
     let (kind, arrow) = if undirected { ("graph", "--") } else { ("digraph", "->") };
     let id = |node: usize| identifier(&network.name(node));
     let mut dot = format!("{kind} network {{\n  node [shape=circle];\n  edge [fontsize=9, fontcolor=gray40];\n");
+    if network.reversed {
+        dot += "  reversed=true;\n";
+    }
+    // A reader would otherwise put names that are all numbers in their numeric order.
+    if network.names.as_ref().is_some_and(|names| names.iter().all(|name| name.parse::<i128>().is_ok())) {
+        dot += "  numbered_as_listed=true;\n";
+    }
     for node in 0..network.nodes() {
         let mut attributes = vec![format!("label={}", quoted(&network.name(node)))];
         attributes.extend(network.ids.as_ref().map(|ids| format!("xlabel=\"id {}\"", ids[node])));
         attributes.extend((network.root == Some(node)).then(|| "root=true, shape=doublecircle".to_owned()));
         dot += &format!("  {} [{}];\n", id(node), attributes.join(", "));
     }
+    let mut in_ports = HashMap::new();
+    for (target, sources) in network.ins.iter().enumerate() {
+        in_ports.extend(sources.iter().enumerate().map(|(port, &source)| ((source, target), port)));
+    }
     for (source, targets) in network.outs.iter().enumerate() {
         for (port, &target) in targets.iter().enumerate().filter(|&(_, &target)| !undirected || source < target) {
-            let in_port = network.ins[target].iter().position(|&q| q == source).unwrap_or_default();
+            let in_port = in_ports[&(source, target)];
             dot += &format!("  {} {arrow} {} [taillabel={port}, headlabel={in_port}];\n", id(source), id(target));
         }
     }
@@ -77,7 +90,12 @@ fn quoted(text: &str) -> String {
 
 /// In a label, Graphviz gives a meaning to backslashes and to HTML's entities.
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(|c| !is_xml_text(c), " ")
+}
+
+/// Graphviz copies a label into SVG, which may not hold these.
+fn is_xml_text(c: char) -> bool {
+    !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
 fn identifier(name: &str) -> String {

@@ -1,8 +1,9 @@
 //! Edge lists that mark each edge's direction: `0>1,1>2` and `a-b-c`.
 
+use super::error::ReadError;
 use super::listing::{Edge, Listing};
-use super::text::{data_lines, excerpt};
-use super::{ReadError, Way};
+use super::reading::Way;
+use super::text::{comment, data_lines, excerpt, lines};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrow {
@@ -65,7 +66,15 @@ pub fn read(text: &str) -> Result<Listing<'_>, ReadError> {
             rest = chain(&mut listing, rest, at)?.trim_start_matches(is_separator);
         }
     }
-    listing.warnings.extend(super::table::gap(&listing));
+    for (at, line) in lines(text).filter(|(_, line)| comment(line).is_some()) {
+        let name = line.trim_start().split(|c| is_arrow(c) || is_separator(c)).next().unwrap_or_default();
+        if listing.has_node(name) {
+            let cause =
+                format!("`{}` is a node, but at the start of a line it opens a comment; rename it", excerpt(name));
+            return Err(listing.error(at, cause));
+        }
+    }
+    listing.warn_of_gap();
     Ok(listing)
 }
 

@@ -1,8 +1,10 @@
 //! GML: nested lists of keys and values.
 
+use super::error::ReadError;
+use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
+use super::reading::Way;
 use super::text::excerpt;
-use super::{MAX_NESTING, ReadError, Way};
 
 /// Whether `graph [` stands at the top level.
 pub fn is_gml(text: &str) -> bool {
@@ -35,21 +37,9 @@ fn listing<'a>(text: &'a str, graph: &Entry) -> Result<Listing<'a>, ReadError> {
     Ok(listing)
 }
 
-/// GML writes `"`, `&` and letters beyond ASCII as entities.
+/// GML writes `"`, `&` and letters beyond ASCII as HTML's entities.
 fn unescaped(text: &str) -> String {
-    let entity = |name: &str| match name {
-        "amp" => Some('&'),
-        "quot" => Some('"'),
-        "lt" => Some('<'),
-        "gt" => Some('>'),
-        _ => char::from_u32(name.strip_prefix('#')?.parse().ok()?),
-    };
-    let mut parts = text.split('&');
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |done, part| match part.split_once(';').and_then(|(name, rest)| Some((entity(name)?, rest))) {
-        Some((c, rest)) => done + c.encode_utf8(&mut [0; 4]) + rest,
-        None => done + "&" + part,
-    })
+    html_escape::decode_html_entities(text).into_owned()
 }
 
 struct Entry<'a> {

@@ -2,9 +2,11 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::error::{ReadError, line_of};
+use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
+use super::reading::Way;
 use super::text::excerpt;
-use super::{MAX_NESTING, ReadError, Way};
 
 pub fn read(text: &str) -> Result<Vec<Listing<'_>>, ReadError> {
     // XML allows nothing before its declaration.
@@ -13,7 +15,7 @@ pub fn read(text: &str) -> Result<Vec<Listing<'_>>, ReadError> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&text[blank..], options).map_err(|error| {
         let cut_short = matches!(error, roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode);
-        let line = super::text::line_of(text, blank) + error.pos().row as usize - 1;
+        let line = line_of(text, blank) + error.pos().row as usize - 1;
         ReadError::on_line(
             if cut_short { text.lines().count() } else { line },
             format!("the XML is not well formed: {error}"),

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::text::excerpt;
-use super::{ReadError, Reading, Way};
+use super::error::{ReadError, line_of};
+use super::limits::{too_many_edges, too_many_nodes};
+use super::reading::{Reading, Way};
+use super::text::{excerpt, whole_number};
 use crate::json::self_loop;
 use crate::membership::one_way_edge;
 use crate::{Family, MAX_EDGES, MAX_NODES, Network};
@@ -20,6 +22,13 @@ pub struct Listing<'a> {
     pub warnings: Vec<String>,
     pub root: Option<usize>,
     pub root_doubt: Option<String>,
+    /// Whether the nodes keep the order of their mention, even if their keys are numbers.
+    pub is_ordered: bool,
+    /// One for each node, if the file gives identifiers.
+    pub ids: Option<Vec<usize>>,
+    /// For each edge, its port at the tail and at the head. Empty if the file gives no ports.
+    pub ports: Vec<Option<(usize, usize)>>,
+    pub reversed: bool,
 }
 
 pub struct Node {
@@ -37,14 +46,6 @@ pub struct Edge {
     pub at: usize,
 }
 
-pub fn too_many_nodes() -> String {
-    format!("the graph is over the limit of {MAX_NODES} nodes")
-}
-
-pub fn too_many_edges() -> String {
-    format!("the graph is over the limit of {MAX_EDGES} edges")
-}
-
 impl<'a> Listing<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, ..Self::default() }
@@ -52,6 +53,15 @@ impl<'a> Listing<'a> {
 
     pub fn error(&self, at: usize, cause: impl Into<String>) -> ReadError {
         ReadError::at(self.text, at, cause)
+    }
+
+    /// Warns that the line at an offset holds no data, and why.
+    pub fn skip(&mut self, at: usize, why: &str) {
+        self.warnings.push(format!("line {} {why}, and is skipped", line_of(self.text, at)));
+    }
+
+    pub fn has_node(&self, key: &str) -> bool {
+        self.positions.contains_key(key)
     }
 
     /// The node with this key, which is added if it is new.
@@ -102,7 +112,8 @@ impl<'a> Listing<'a> {
             return Err(ReadError::new("the graph has no nodes"));
         }
         let mut order: Vec<_> = (0..self.nodes.len()).collect();
-        if let Some(keys) = self.nodes.iter().map(|node| node.key.parse::<i128>().ok()).collect::<Option<Vec<_>>>() {
+        let keys: Option<Vec<i128>> = self.nodes.iter().map(|node| node.key.parse().ok()).collect();
+        if let Some(keys) = keys.filter(|_| !self.is_ordered) {
             order.sort_by_key(|&node| keys[node]);
         }
         let mut numbers = vec![0; order.len()];
@@ -112,15 +123,57 @@ impl<'a> Listing<'a> {
         let edges = self.edges.iter().map(|edge| (numbers[edge.from], numbers[edge.to], edge.way));
         let mut reading = assemble(order.len(), names, edges, family);
         reading.network.root = self.root.map(|root| numbers[root]);
+        reading.network.ids = self.ids.as_ref().map(|ids| order.iter().map(|&node| ids[node]).collect());
+        reading.network.reversed = self.reversed;
+        if !self.ports.is_empty() {
+            match self.with_stated_ports(&reading.network, &numbers) {
+                Some(network) => reading.network = network,
+                None => reading.warnings.push(
+                    "the labels at the edges' ends do not number each node's ports from 0, so ports follow the listed order"
+                        .to_owned(),
+                ),
+            }
+        }
         reading.warnings.extend(self.lookalikes());
         reading.warnings.splice(..0, self.warnings);
         Ok(Reading { root_doubt: self.root_doubt, ..reading })
     }
 
+    /// `None` unless each node's ports are 0, 1 and so on. `numbers` are those of the listed nodes in the network.
+    fn with_stated_ports(&self, network: &Network, numbers: &[usize]) -> Option<Network> {
+        let vacant = |lists: &[Vec<usize>]| Vec::from_iter(lists.iter().map(|list| vec![None; list.len()]));
+        let (mut outs, mut ins) = (vacant(&network.outs), vacant(&network.ins));
+        for (edge, ports) in self.edges.iter().zip(&self.ports) {
+            let (tail, head) = (*ports)?;
+            let (p, q) = (numbers[edge.from], numbers[edge.to]);
+            let opposite = (edge.way == Some(Way::TwoWay)).then_some((q, head, p, tail));
+            for (source, out_port, target, in_port) in [(p, tail, q, head)].into_iter().chain(opposite) {
+                let taken =
+                    outs[source].get_mut(out_port)?.replace(target).or(ins[target].get_mut(in_port)?.replace(source));
+                taken.is_none().then_some(())?;
+            }
+        }
+        let filled = |lists: Vec<Vec<Option<usize>>>| lists.into_iter().map(Option::from_iter).collect::<Option<_>>();
+        Some(Network { outs: filled(outs)?, ins: filled(ins)?, ..network.clone() })
+    }
+
+    /// Warns if nodes are numbered from 0 or 1 and a number is left out, as an edge list cannot hold a lone node.
+    pub fn warn_of_gap(&mut self) {
+        let numbers: Option<Vec<i64>> = self.nodes.iter().map(|node| node.key.parse().ok()).collect();
+        if let Some(missing) = numbers.and_then(first_gap) {
+            let nodes = self.nodes.len();
+            self.warnings
+                .push(format!("no edge names {missing}, so there is no such node, and the graph has {nodes} nodes"));
+        }
+    }
+
     /// A warning about the first two keys that look like one node typed in two ways.
     fn lookalikes(&self) -> Option<String> {
         let mut seen = HashMap::new();
-        let folded = |key: &str| key.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect::<String>();
+        let folded = |key: &str| match whole_number(key) {
+            Some(number) => number.to_string(),
+            None => key.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect(),
+        };
         let (a, b) =
             self.nodes.iter().find_map(|node| Some((seen.insert(folded(&node.key), &node.key)?, &node.key)))?;
         Some(format!("`{}` and `{}` are spelt differently, so they are different nodes", excerpt(a), excerpt(b)))
@@ -133,6 +186,13 @@ impl<'a> Listing<'a> {
         let names: Vec<_> = order.iter().map(|&node| name(&self.nodes[node])).collect();
         names.iter().enumerate().any(|(number, name)| *name != number.to_string()).then_some(names)
     }
+}
+
+/// The least number that is left out, among numbers that count from 0 or 1.
+pub fn first_gap(mut numbers: Vec<i64>) -> Option<i64> {
+    numbers.sort_unstable();
+    numbers.first().filter(|first| (0..=1).contains(*first))?;
+    numbers.windows(2).find(|pair| pair[1] - pair[0] > 1).map(|pair| pair[0] + 1)
 }
 
 /// The network of some edges that have no self-loop. Ports follow their order, and repeats are read once.
@@ -149,7 +209,10 @@ pub fn assemble(
     let (mut seen, mut repeats) = (HashSet::new(), 0);
     for (p, q, way) in edges {
         reading.assumed = reading.assumed.or(way.is_none().then_some(default));
-        let (arcs, mark) = if way.unwrap_or(default) == Way::OneWay { (1, '>') } else { (2, '-') };
+        let (arcs, mark) = match way.unwrap_or(default) {
+            Way::OneWay => (1, '>'),
+            Way::TwoWay => (2, '-'),
+        };
         let mut repeated = false;
         for &(p, q) in &[(p, q), (q, p)][..arcs] {
             if seen.insert((p, q)) {

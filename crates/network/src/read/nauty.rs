@@ -1,7 +1,10 @@
 //! graph6, sparse6 and digraph6: a graph on one line, six bits to a character.
 
-use super::listing::{assemble, too_many_edges, too_many_nodes};
-use super::{ReadError, Reading, Way, text};
+use super::error::ReadError;
+use super::limits::{too_many_edges, too_many_nodes};
+use super::listing::assemble;
+use super::reading::{Reading, Way};
+use super::text;
 use crate::json::self_loop;
 use crate::{Family, MAX_EDGES, MAX_NODES, Network};
 
@@ -20,14 +23,13 @@ pub fn is_banner(line: &str) -> bool {
 }
 
 /// Whether a file is meant to be in one of these formats, even if it is broken.
-pub fn claims(name: &str, text: &str) -> bool {
+pub fn is_meant(text: &str) -> bool {
     let is_code = |line: &str| {
-        let line = line.trim();
-        !line.contains(|c: char| c.is_whitespace() || ",;->\"→↔–".contains(c)) && !line.starts_with(char::is_numeric)
+        let line = line.trim().trim_start_matches(':');
+        !line.contains(|c: char| c.is_whitespace() || ",;:|->\"→←↔–".contains(c)) && !line.starts_with(char::is_numeric)
     };
     let mut lines = text::data_lines(text).map(|(_, line)| line).peekable();
-    [".g6", ".s6", ".d6"].iter().any(|extension| name.ends_with(extension))
-        || lines.peek().is_some_and(|first| is_banner(first) || is_graph(first))
+    lines.peek().is_some_and(|first| is_banner(first) || is_graph(first))
         || lines.all(is_code) && !text.contains(['{', '<'])
 }
 

@@ -62,6 +62,26 @@ impl GraphFormat {
     }
 }
 
+impl ReadOptions {
+    /// These options for the file called `name`. Its extension settles the format only where the content cannot.
+    pub(super) fn for_file(&self, name: &str) -> Result<Self, String> {
+        let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+        let format = match (self.format, &self.columns, extension.as_deref()) {
+            (None | Some(GraphFormat::Edges), Some(_), _) => Some(GraphFormat::Edges),
+            (Some(other), Some(_), _) => {
+                return Err(format!("--columns goes with an edge list, not with --graph-format {other}"));
+            }
+            (Some(given), None, _) => Some(given),
+            (None, None, Some("g6" | "s6" | "d6")) => Some(GraphFormat::Graph6),
+            (None, None, Some("adjlist")) => Some(GraphFormat::Lists),
+            (None, None, Some("sif")) => Some(GraphFormat::Sif),
+            (None, None, Some("tgf")) => Some(GraphFormat::Tgf),
+            (None, None, _) => None,
+        };
+        Ok(Self { format, columns: self.columns.clone() })
+    }
+}
+
 impl fmt::Display for GraphFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::error::ReadError;
+use super::text::whole_number;
 use crate::json::one_each;
 use crate::{Network, Roles};
 
@@ -59,7 +61,7 @@ impl Reading {
     fn root(&self, given: Option<&str>) -> Result<usize, String> {
         let network = &self.network;
         match (given, &self.root_doubt) {
-            (Some(name), _) => (0..network.nodes()).find(|&node| network.name(node) == name.trim()).ok_or_else(|| {
+            (Some(name), _) => self.node_called(name.trim()).ok_or_else(|| {
                 let some: Vec<_> = (0..network.nodes().min(8)).map(|node| network.name(node)).collect();
                 let more = if network.nodes() > some.len() { " and so on" } else { "" };
                 format!("--root names `{name}`, but the nodes are {}{more}", some.join(", "))
@@ -67,6 +69,12 @@ impl Reading {
             (None, Some(doubt)) => Err(format!("{doubt}; name the root with --root")),
             (None, None) => Ok(network.root.unwrap_or(0)),
         }
+    }
+
+    /// A node that a table spells `1.0` is called `1`, and answers to both.
+    fn node_called(&self, name: &str) -> Option<usize> {
+        let find = |name: &str| (0..self.network.nodes()).find(|&node| self.network.name(node) == name);
+        find(name).or_else(|| find(&whole_number(name).filter(|_| name.contains('.'))?.to_string()))
     }
 
     fn ids(&self, given: Option<&str>, fakes: usize) -> Result<Vec<usize>, String> {
@@ -84,46 +92,5 @@ impl Reading {
             Some(id) => Err(format!("the identifier {id} is too large: here they run from 0 to {}", end - 1)),
             None => Ok(ids),
         }
-    }
-}
-
-/// Why a graph could not be read, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct ReadError {
-    /// Empty for a graph written in place.
-    pub file: String,
-    /// From 1.
-    pub line: Option<usize>,
-    pub cause: String,
-}
-
-impl ReadError {
-    pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self { file: String::new(), line: None, cause: cause.into() }
-    }
-
-    pub(crate) fn on_line(line: usize, cause: impl Into<String>) -> Self {
-        Self { line: Some(line), ..Self::new(cause) }
-    }
-
-    /// At a byte offset of `text`.
-    pub(crate) fn at(text: &str, offset: usize, cause: impl Into<String>) -> Self {
-        Self::on_line(super::text::line_of(text, offset), cause)
-    }
-
-    pub(crate) fn of(self, file: &str) -> Self {
-        Self { file: file.to_owned(), ..self }
-    }
-}
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.file.as_str(), self.line) {
-            ("", None) => {}
-            ("", Some(line)) => write!(f, "line {line} of the graph: ")?,
-            (file, None) => write!(f, "{file}: ")?,
-            (file, Some(line)) => write!(f, "{file}, line {line}: ")?,
-        }
-        f.write_str(&self.cause)
     }
 }

@@ -1,6 +1,6 @@
 //! Shapes such as `ring:5` and `grid:2x3`.
 
-use super::listing::{too_many_edges, too_many_nodes};
+use super::limits::{too_many_edges, too_many_nodes};
 use super::text::excerpt;
 use crate::{MAX_EDGES, MAX_NODES, Network};
 

@@ -2,13 +2,20 @@
 
 use std::io::{BufRead, Cursor, Read};
 
-use super::{MAX_BYTES, ReadError, Reading, Source, document, nauty, text};
+use super::error::ReadError;
+use super::limits::MAX_BYTES;
+use super::options::{GraphFormat, ReadOptions};
+use super::reading::Reading;
+use super::{document, nauty, text};
 use crate::Family;
+
+type Source = Box<dyn BufRead + Send>;
+type Items = Box<dyn Iterator<Item = Result<Reading, ReadError>> + Send>;
 
 /// The networks of one source, in order. Ends after an error.
 pub struct Readings {
     name: String,
-    items: Box<dyn Iterator<Item = Result<Reading, ReadError>> + Send>,
+    items: Items,
 }
 
 impl Iterator for Readings {
@@ -38,21 +45,20 @@ impl Readings {
     }
 }
 
-/// The networks in `reader`. graph6, sparse6 and digraph6 are streamed, so they may be of any length.
-/// A source with no network is an error.
-pub fn read_all(reader: impl BufRead + Send + 'static, name: &str, family: Family) -> Result<Readings, ReadError> {
-    let mut rest = open(Box::new(reader), name, family).map_err(|error| error.of(name))?;
+/// The networks in `source`, which is called `name`. A source with no network is an error.
+pub fn readings(source: Source, name: &str, family: Family, options: &ReadOptions) -> Result<Readings, ReadError> {
+    let options = options.for_file(name).map_err(ReadError::new)?;
+    let mut rest = open(source, family, &options).map_err(|error| error.of(name))?;
     let first = rest.next().unwrap_or_else(|| Err(no_graph()));
     Ok(Readings { name: name.to_owned(), items: Box::new(std::iter::once(first).chain(rest)) })
 }
 
-type Items = Box<dyn Iterator<Item = Result<Reading, ReadError>> + Send>;
-
-fn open(mut source: Source, name: &str, family: Family) -> Result<Items, ReadError> {
+fn open(mut source: Source, family: Family, options: &ReadOptions) -> Result<Items, ReadError> {
+    let may_be_graph6 = options.format.is_none_or(|format| format == GraphFormat::Graph6);
     let mut bytes = Vec::new();
     source.by_ref().take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut bytes).map_err(unreadable)?;
     let first = String::from_utf8_lossy(bytes.split(|&byte| byte == b'\r').next().unwrap_or_default());
-    if nauty::is_graph(&first) || nauty::is_banner(&first) {
+    if may_be_graph6 && (nauty::is_graph(&first) || nauty::is_banner(&first)) {
         return Ok(lines(Box::new(Cursor::new(bytes).chain(source)), family));
     }
     source.take((MAX_BYTES + 1 - bytes.len()) as u64).read_to_end(&mut bytes).map_err(unreadable)?;
@@ -63,10 +69,10 @@ fn open(mut source: Source, name: &str, family: Family) -> Result<Items, ReadErr
     if text::data_lines(&text).next().is_none() {
         return Err(no_graph());
     }
-    if nauty::claims(name, &text) {
+    if may_be_graph6 && (options.format.is_some() || nauty::is_meant(&text)) {
         return Ok(lines(Box::new(Cursor::new(text)), family));
     }
-    let mut readings = document(&text, family)?;
+    let mut readings = document::read(&text, family, options)?;
     readings.iter_mut().for_each(|reading| reading.warnings.extend(warning.clone()));
     Ok(Box::new(readings.into_iter().map(Ok)))
 }

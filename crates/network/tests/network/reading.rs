@@ -1,6 +1,6 @@
 use std::io::{BufReader, Read};
 
-use stabcheck_network::{Family, MAX_BYTES, Network, Reading, Roles, Way, load, parse, read, read_all};
+use stabcheck_network::{Family, MAX_BYTES, Network, ReadOptions, Reading, Roles, Way, load, parse, read, read_all};
 
 fn file(text: &str) -> Reading {
     read(text.as_bytes(), "net", Family::Digraphs).unwrap_or_else(|error| panic!("{text:?}: {error}"))
@@ -14,6 +14,10 @@ fn shown(network: &Network) -> String {
 
 const TRIANGLE: &str = "0>1,0>2,1>0,1>2,2>0,2>1";
 const RING: &str = "0>1,1>2,2>0";
+const SQUARE: &str = "0>1,0>3,1>0,1>2,2>1,2>3,3>0,3>2";
+const SQUARE_FROM_1: &str = "1>2,1>4,2>1,2>3,3>2,3>4,4>1,4>3";
+const NAMED_PATH: &str = "a>b,b>a,b>c,c>b";
+const CHORDED: &str = "1>2,2>3,2>4,3>4,4>1";
 const NAMED: &str = "a>b,b>c,c>a";
 
 /// Files in every format, and their edges.
@@ -71,6 +75,97 @@ pub const SAMPLES: &[(&str, &str)] = &[
     ),
     ("{\"nodes\": 3,\n\"edges\": [[0,1],[1,2],[2,0]]}", RING),
     ("{\"format\": 1, \"graph\": {\"outs\": [[1],[2],[0]], \"names\": [\"a\",\"b\",\"c\"]}}", NAMED),
+    // Edge lists that have a header, further columns, or names of an unusual kind.
+    ("0 1 5\n1 2 3\n2 0 4\n", RING),
+    ("0E+00,1\n1,2\n2,0\n", RING),
+    ("0 1 1\n1 2 1\n2 0 1\n", RING),
+    ("0 1 2\n1 2 2\n2 3 1\n3 0 2\n0 2 3\n", "0>1,0>2,1>2,2>3,3>0"),
+    ("0 1 5\n0 2 3\n0 3 7\n", "0>1,0>2,0>3"),
+    ("a b 1,5\nb c 2,5\nc a 3\n", NAMED),
+    ("a b red\nb c blue\nc a red\n", NAMED),
+    ("a|b\nb|c\nc|a\n", NAMED),
+    ("a,b,weight\n0,1,2\n1,2,3\n2,0,1\n", RING),
+    ("Line,From Bus,To Bus\n1,2,3\n2,3,4\n3,4,1\n4,1,2\n5,2,4\n", CHORDED),
+    ("\"from\" \"to\"\n\"1\" 2 3\n\"2\" 3 4\n\"3\" 4 1\n\"4\" 1 2\n\"5\" 2 4\n", CHORDED),
+    ("from to\n1 a b\n2 b c\n3 c a\n", NAMED),
+    ("from to\n0 1 5\n1 2 7\n2 0 9\n", RING),
+    ("start,end,from,to\n8,9,a,b\n9,10,b,c\n10,11,c,a\n", NAMED),
+    ("source,target\n#1,b\nb,c\nc,#1\n", "#1>b,b>c,c>#1"),
+    ("a,b\n#a,c\nb,c # the last but one\nc,a\n", NAMED),
+    ("a,Room #1\nRoom #1,Room #2\n", "a>Room #1,Room #1>Room #2"),
+    ("0 1 #first\n1 2\n#\n2 0\n", RING),
+    ("source,target\n0,1.0\n1,0.0\n1,2.0\n2,1.0\n2,0.0\n0,2.0\n", TRIANGLE),
+    ("0.00e+00 1.00e+00\n1.00e+00 2.00e+00\n2.00e+00 0.00e+00\n", RING),
+    ("1.0 1.1\n1.1 1.10\n", "1.0>1.1,1.1>1.10"),
+    ("a:1 b:1\nb:1 a:1\n", "a:1>b:1,b:1>a:1"),
+    ("4 4\n1 2\n2 3\n3 4\n4 1\n", "1>2,2>3,3>4,4>1"),
+    ("3\n0 1\n1 2\n2 0\n", RING),
+    ("3\n2\n0 1\n1 2\n", "0>1,1>2"),
+    ("3 2\n0 1 9\n1 2 9\n", "0>1,1>2"),
+    ("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "(0, 0)>(0, 1),(0, 1)>(1, 1)"),
+    ("(0, 0) (0, 1)\n(0,1) (1, 1)\n(1, 1) (0, 0)\n", "(0, 0)>(0, 1),(0, 1)>(1, 1),(1, 1)>(0, 0)"),
+    ("[((0, 0), (0, 1)), ((0, 1), (1, 1))]", "(0, 0)>(0, 1),(0, 1)>(1, 1)"),
+    ("[(0, 1, {}), (1, 2, {'w': [1]}), (2, 0, {})]", RING),
+    ("(0, 1), (1, 2),\n# and back\n(2, 0)", RING),
+    // Adjacency matrices.
+    ("0 1 0\n0 0 1\n1 0 0\n", RING),
+    ("0.0e+00 1.0e+00 0 1\n1.0e+00 0.0e+00 1 0\n0 1 0 1\n1 0 1 0\n", SQUARE),
+    ("\"\",\"n1\",\"n2\",\"n3\",\"n4\"\n\"1\",0,1,0,1\n\"2\",1,0,1,0\n\"3\",0,1,0,1\n\"4\",1,0,1,0\n", SQUARE_FROM_1),
+    ("a b c\na 0 1 0\nb 0 0 1\nc 1 0 0\n", NAMED),
+    (",c,a,b\na,0,0,1\nb,1,0,0\nc,0,1,0\n", NAMED),
+    ("My net\n;a;b;c\na;-;1;\nb;;-;1\nc;1;;-\n", NAMED),
+    ("a,b,c\nFALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,FALSE,FALSE\n", NAMED),
+    ("0,1,2\n0,1,0\n0,0,1\n1,0,0\n", RING),
+    ("a 0 1 0\nb 0 0 1\nc 1 0 0\n", NAMED),
+    (",a,b\na,0,1\nb,0,0\n", "a>b"),
+    ("4\n0 7 0 2.5\n7 0 3 0\n0 3 0 1\n2.5 0 1 0\n", SQUARE),
+    ("010\n001\n100\n", RING),
+    ("[[0. 1. 0.]\n [0. 0. 1.]\n [1. 0. 0.]]\n", RING),
+    ("[0 1 0; 0 0 1; 1 0 0]", RING),
+    // Adjacency lists.
+    ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n", SQUARE),
+    (
+        "0 1 2 3\n1 0 2 4\n2 0 1 5\n3 0 4 5\n4 1 3 5\n5 2 3 4\n",
+        "0>1,0>2,0>3,1>0,1>2,1>4,2>0,2>1,2>5,3>0,3>4,3>5,4>1,4>3,4>5,5>2,5>3,5>4",
+    ),
+    ("#write.py\n# GMT\n# \n0 1 2\n1 2\n2\n", "0>1,0>2,1>2"),
+    ("1: 2 4\n2: 1 3\n3: 2 4\n4: 1 3\n", SQUARE_FROM_1),
+    ("Graph 1, order 3.\n  0 : 1 2;\n  1 : 0 2;\n  2 : 0 1;\n", TRIANGLE),
+    ("a: [b]\nb: {'a', 'c'}\nc: [b]\n", NAMED_PATH),
+    ("a:b\nb:a,c\nc:b\n", NAMED_PATH),
+    ("a -> b\nb -> a, c\nc -> b\n", NAMED_PATH),
+    ("New York: Bern\nBern: New York\n", "New York>Bern,Bern>New York"),
+    ("node,neighbours\na,b\nb,\"a,c\"\nc,b\n", NAMED_PATH),
+    ("0\t1,2\n1\t0,2\n2\t0,1\n", TRIANGLE),
+    ("[[1, 3], [0, 2], [1, 3], [0, 2]]", SQUARE),
+    ("4 4\n2 4\n1 3\n2 4\n1 3\n", SQUARE_FROM_1),
+    // Other formats.
+    ("1 gateway\n2 main switch\n3 store\n#\n1 2\n2 3 fibre\n", "gateway>main switch,main switch>store"),
+    ("digraph { a -> b -> c -> a; subgraph s { a }; b -> subgraph s {} }", "a>b,b>a,b>c,c>a"),
+    ("digraph { subgraph s { a } subgraph t { subgraph s { b } } c -> subgraph s {} }", "c>a"),
+    (
+        "graph [ node [ id 1 label \"Z&uuml;rich\" ] node [ id 2 label \"&#x41;\" ] edge [ source 1 target 2 ] ]",
+        "Zürich>A,A>Zürich",
+    ),
+    (
+        "// the lab\n{\"edges\": [[0,1], /* \" */ [1,2],[2,0]], # a ring\n\"names\": [\"//\", \"\\\"#\", \"c\"]}",
+        "//>\"#,\"#>c,c>//",
+    ),
+    (
+        r#"{"directed": false, "multigraph": false, "graph": {}, "nodes": [{"id": 0}, {"id": 1}], "edges": [{"source": 0, "target": 1}]}"#,
+        "0>1,1>0",
+    ),
+    (
+        r#"{"directed": true, "nodes": [{"id": [0, 1]}, {"id": "b"}], "links": [{"source": "b", "target": [0, 1]}]}"#,
+        "b>(0, 1)",
+    ),
+    (r#"{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 1, "target": 0}]}"#, "b>a"),
+    (
+        r#"{"directed": false, "graph": [], "nodes": [{"id": "a"}, {"id": "b"}], "adjacency": [[{"id": "b"}], [{"id": "a"}]]}"#,
+        "a>b,b>a",
+    ),
+    (r#"{"a": ["b"], "b": ["a", "c"], "c": ["b"]}"#, NAMED_PATH),
+    (r#"[{"source": "a", "target": "b"}]"#, "a>b"),
 ];
 
 #[test]
@@ -113,7 +208,25 @@ fn a_bad_file_gets_its_line_and_cause() {
         ("0 1\n\n# c\n1 1\n", 4, "node 1 has a self-loop; remove"),
         ("0 1\n2\n", 2, "needs two nodes"),
         ("0 1 2\n1 2\n", 2, "one edge on each line"),
-        ("0 1 1\n1 0 1\n1 0 0\n", 1, "adjacency matrix"),
+        ("0 1 1\n1 1 1\n1 0 0\n", 2, "node 1 has a self-loop"),
+        ("0 1 1 0\n1 0 1 0\n1 0 0 1\n", 1, "3 rows of 4 fields"),
+        ("0 1 1\n1 0\n1 0 0\n0 0 1\n", 1, "4 rows of 2 to 3 fields"),
+        ("0 1 ?\n1 0 1\n1 0 0\n", 1, "`?` is neither 0 nor 1"),
+        ("```csv\n0,1\n1,1\n```\n", 3, "self-loop"),
+        ("2 -1 -1\n-1 2 -1\n-1 -1 2\n", 1, "`-1` is not an entry"),
+        (",a,b,c\na,0,1,0\nb,inf,0,1\nc,1,0,0\n", 3, "`inf` is not an entry"),
+        (",x,y,z\na,0,1,0\nb,0,0,1\nc,1,0,0\n", 1, "a column `x`, but no such row"),
+        ("0: 1(5) 2(3)\n1: 0(5)\n2: 0(3)\n", 1, "without weights"),
+        ("0: 1\n1: 0 2\n2 1\n", 3, "not an adjacency list"),
+        ("0 1 2\n1 2 0\n", 1, "an edge in each column"),
+        ("5 5\n1 2\n2 3\n3 4\n4 1\n1 3\n", 1, "the edges reach only 4"),
+        ("b c\nc #1\n#1 b\n", 2, "`#1` may start a name or a comment"),
+        ("#1,b\nb,c\n", 1, "`#1` may start a name or a comment"),
+        ("a>#1\n#1>a\n", 2, "`#1` is a node"),
+        ("1 a\n2 b\n#\n1 2\n2 3\n", 5, "no node has that id"),
+        ("[(0, 1), (1, 2)\n", 1, "do not match"),
+        ("{\"nodes\": 2,\n\"edges\": [[0,1],]}", 2, "not well formed"),
+        ("c a graph\np col 2 1\ne 1 2\n", 2, "DIMACS"),
         ("a,b\n\"b,c\nc,a\n", 2, "quotation mark"),
         ("*Vertices 2\n1 2\n", 1, "Pajek"),
         ("graph {\n a -> b }", 2, "a `graph` joins nodes with `--`"),
@@ -131,6 +244,103 @@ fn a_bad_file_gets_its_line_and_cause() {
         let error = read(text.as_bytes(), "net", Family::Digraphs).expect_err(text).to_string();
         assert!(error.starts_with(&format!("net, line {line}: ")) && error.contains(cause), "{text:?}: {error}");
     }
+}
+
+/// Options from a value of `--graph-format`, or of `--columns` if it has a comma.
+fn options(flag: &str) -> ReadOptions {
+    ReadOptions { format: flag.parse().ok(), columns: flag.parse().ok() }
+}
+
+#[test]
+fn a_file_with_two_readings_is_refused_until_a_flag_chooses() {
+    let cases: &[(&str, &str, &[(&str, &str)])] = &[
+        ("a link b\nb link c\nc link a\n", "Cytoscape's SIF", &[("sif", NAMED), ("1,3", NAMED)]),
+        ("hub pp a\nhub pp b\n", "--columns 1,3", &[("sif", "hub>a,hub>b")]),
+        ("1 2 3\n2 3 4\n3 4 1\n4 1 2\n5 2 4\n", "--columns 2,3", &[("2,3", CHORDED), ("edges", "1>2,2>3,3>4,4>1,5>2")]),
+        ("No,P,Q\n1,2,3\n2,3,4\n3,4,1\n4,1,2\n5,2,4\n", "--columns 2,3", &[("p,Q", CHORDED), ("2,3", CHORDED)]),
+        ("from to\n1 2 3\n2 3 4\n3 4 1\n4 1 2\n5 2 4\n", "one field more than the header", &[("2,3", CHORDED)]),
+        ("0.5 a b\n1.5 b c\n0.5 c a\n", "--columns 2,3", &[("2,3", NAMED)]),
+        ("e 0 1\ne 1 2\ne 2 0\n", "--columns 2,3", &[("2,3", RING)]),
+        ("Node 0 Node 1\nNode 1 Node 2\nNode 2 Node 0\n", "--columns 2,4", &[("2,4", RING)]),
+        ("left,right\na,b\nb,c\nc,a\n", "if this row is a header", &[("left,right", NAMED), ("1,2", NAMED)]),
+        ("src_port,src_host,dst_port,dst_host\n1,a,2,b\n", "several columns", &[("src_host,dst_host", "a>b")]),
+        ("3 2\n1 2\n1 3\n", "may be an edge, or count", &[("edges", "1>2,1>3,3>2")]),
+        ("0 1 2\n1 3 4\n", "--graph-format lists", &[("lists", "0>1,0>2,1>3,1>4"), ("edges", "0>1,1>3")]),
+        ("0 1 2 3\n", "--graph-format", &[("lists", "0>1,0>2,0>3"), ("edges", "0>1")]),
+        ("0 1 5\n2 0 3\n1 2 0\n", "--graph-format", &[("matrix", TRIANGLE), ("edges", "0>1,1>2,2>0")]),
+        ("1 4\n0 2\n1 3\n2 4\n3 0\n", "--graph-format lists", &[("edges", "0>2,1>3,1>4,2>4,3>0")]),
+        ("0 1\n1 2\n2 3\n#\n2 0\n", "--graph-format tgf", &[("tgf", "3>1"), ("edges", "0>1,1>2,2>0,2>3")]),
+        ("#N/A,1\n1,2\n", "a missing value", &[("edges", "#N/A>1,1>2")]),
+        ("01 2\n2 1\n", "may be one node", &[("edges", "01>2,2>1")]),
+    ];
+    for (text, doubt, choices) in cases {
+        let error = read(text.as_bytes(), "net", Family::Digraphs).expect_err(text);
+        assert!(error.cause.contains(doubt), "{text:?}: {error}");
+        for (flag, edges) in *choices {
+            let found =
+                options(flag).read(text.as_bytes(), "net", Family::Digraphs).map(|reading| shown(&reading.network));
+            assert_eq!(found.as_deref(), Ok(*edges), "{text:?} with {flag}");
+        }
+    }
+    let by_extension = read(b"a link b c\nb link c\n", "net.SIF", Family::Digraphs).unwrap();
+    assert_eq!(shown(&by_extension.network), "a>b,a>c,b>c");
+}
+
+#[test]
+fn a_flag_that_does_not_fit_the_file_is_refused() {
+    for (flag, cause) in [
+        ("1,3", "only columns 1 to 2"),
+        ("x,y", "no row has the headings"),
+        ("matrix", "is square"),
+        ("dot", "DOT needs"),
+    ] {
+        let error = options(flag).read(b"0 1\n1 2\n2 3\n3 4\n", "net", Family::Graphs).unwrap_err();
+        assert!(error.cause.contains(cause), "{flag}: {error}");
+    }
+    assert!(options("matrix").load("ring:3", Family::Rings).unwrap_err().cause.contains("is a shape"));
+}
+
+/// Each small graph, as the usual programs write it, is read as itself or refused. Most must be read.
+#[test]
+fn no_small_graph_is_read_as_another() {
+    let (mut read_right, mut refused) = (0, 0);
+    for (family, sizes) in [(Family::Graphs, 3..=5), (Family::Digraphs, 3..=4)] {
+        for graph in sizes.flat_map(|nodes| family.graphs(nodes).unwrap()) {
+            let nodes = || 0..graph.nodes();
+            let edges = Vec::from_iter(graph.edges().into_iter().filter(|(p, q)| family.is_directed() || p < q));
+            let words = |numbers: &mut dyn Iterator<Item = usize>| numbers.map(|x| format!("{x} ")).collect::<String>();
+            let bits = |p: usize| words(&mut nodes().map(|q| usize::from(graph.outs[p].contains(&q))));
+            let neighbors = |p: usize| words(&mut graph.outs[p].iter().copied());
+            let later = |p: usize| words(&mut edges.iter().filter(|edge| edge.0 == p).map(|edge| edge.1));
+            let by_node = |row: &dyn Fn(usize) -> String| nodes().map(|p| row(p) + "\n").collect::<String>();
+            let by_edge = |row: &dyn Fn(usize, usize, usize) -> String| {
+                edges.iter().enumerate().map(|(k, &(p, q))| row(k, p, q) + "\n").collect::<String>()
+            };
+            let texts = [
+                by_node(&bits),
+                format!("{}\n{}", words(&mut nodes()), by_node(&|p| format!("{p} {}", bits(p)))),
+                by_node(&|p| format!("{p} {}", neighbors(p))),
+                by_node(&|p| format!("{p}: {}", neighbors(p))),
+                by_node(&|p| format!("{p} {}", later(p))),
+                by_edge(&|_, p, q| format!("{p} {q}")),
+                by_edge(&|_, p, q| format!("{p} {q} 1")),
+                by_edge(&|k, p, q| format!("{p} {q} {}", 1 + k * k % 7)),
+                by_edge(&|k, p, q| format!("{k} {p} {q}")),
+                by_edge(&|k, p, q| format!("{} {p} {q}", k + 1)),
+                by_edge(&|_, p, q| format!("{p} link {q}")),
+                format!("{} {}\n{}", graph.nodes(), edges.len(), by_edge(&|_, p, q| format!("{p} {q}"))),
+            ];
+            for text in texts {
+                let Ok(reading) = read(text.as_bytes(), "net", family) else {
+                    refused += 1;
+                    continue;
+                };
+                assert_eq!(shown(&reading.network), shown(&graph), "{text}");
+                read_right += 1;
+            }
+        }
+    }
+    assert!(read_right > 2 * refused && refused > 0, "{read_right} were read, and {refused} refused");
 }
 
 #[test]
@@ -154,6 +364,8 @@ fn a_bad_argument_says_what_a_graph_is() {
         (r#"{"nodes": 2, "edges": [[0,2]]}"#, "only 2 nodes"),
         (r#"{"edges": [[0,1]], "outs": [[1],[0]]}"#, "but the edges give []"),
         (r#"{"edges": [[0,1]], "ids": [1,1]}"#, "two nodes have the identifier 1"),
+        (r#"{"nodes": [{"id": 0}], "links": [{"source": 0, "target": 1}]}"#, "no node has that id"),
+        (r#"{"nodes": [{"id": 0}], "links": [], "root": 0}"#, "`root` belongs to"),
         (r#"{"edges": [[0,1]], "rot": 1}"#, "unknown field `rot`"),
     ];
     for (argument, cause) in cases {
@@ -193,6 +405,7 @@ fn shapes_have_their_usual_edges_and_ports() {
 fn ports_follow_the_listed_order() {
     let directed = parse("0>2,1>0,0>1,2>0", Family::Digraphs).unwrap().network;
     assert_eq!((&directed.outs[0], &directed.ins[0]), (&vec![2, 1], &vec![1, 2]));
+    assert_eq!(parse("0: 1 2\n1: 2 0\n2: 0 1", Family::Graphs).unwrap().network.ins, [[1, 2], [2, 0], [0, 1]]);
     let undirected = parse("0>2,1>0,0>1,2>0", Family::Graphs).unwrap().network;
     assert_eq!((&undirected.outs[0], &undirected.ins[0]), (&vec![2, 1], &vec![2, 1]));
 }
@@ -203,6 +416,9 @@ fn an_unstated_direction_follows_the_family() {
         |text, family| parse(text, family).map(|reading| (reading.assumed, reading.network.edges().len())).unwrap();
     assert_eq!(way("0 1\n1 2", Family::Rings), (Some(Way::OneWay), 2));
     assert_eq!(way("0 1\n1 2", Family::Trees), (Some(Way::TwoWay), 4));
+    assert_eq!(way("0 1 2\n1\n2", Family::Trees), (Some(Way::TwoWay), 4));
+    assert_eq!(way("0 1 1\n0 0 0\n0 0 0", Family::Trees), (Some(Way::TwoWay), 4));
+    assert_eq!(way("0 1 0\n0 0 1\n1 0 0", Family::Graphs), (None, 3));
     assert_eq!(way("# Directed graph\n0 1\n1 2", Family::Trees), (None, 2));
 }
 
@@ -213,9 +429,12 @@ fn doubtful_input_is_read_with_a_warning() {
     for twin in ["ÉA", "e\u{301}a", "éa.", "éａ"] {
         assert!(file(&format!("éa,b\nb,{twin}\n")).warnings[0].contains("different nodes"), "{twin}");
     }
-    assert_eq!(shown(&file("#N/A,1\n1,2\n").network), "#N/A>1,1>2");
     assert!(file("0>2,2>0").warnings[0].starts_with("no edge names 1"));
-    assert!(file("3 2\n1 2\n1 3\n").warnings[0].contains("counts the nodes and edges"));
+    assert!(file("3 3\n1 2\n2 3\n3 1\n").warnings[0].starts_with("line 1 counts the nodes"));
+    assert!(file("0 2 0\n2 0 3\n0 3 0\n").warnings[0].contains("whatever its size"));
+    assert!(file("a: b c\nb: a\n").warnings[0].starts_with("`c` has no list"));
+    assert!(file("graph { a -- b [taillabel=1, headlabel=0] }").warnings[0].contains("ports follow the listed order"));
+    assert!(file("graph { a [xlabel=\"id 0\"] a -- b }").warnings[0].contains("`xlabel` are ignored"));
     assert!(file("digraph { a -> b [dir=both] }").warnings[0].contains("`dir`"));
     let latin = read(b"Z\xfcrich,Bern\n", "net", Family::Digraphs).unwrap();
     assert_eq!((shown(&latin.network).as_str(), latin.warnings.len()), ("Zürich>Bern", 1));

@@ -1,6 +1,6 @@
 //! The tokens of DOT.
 
-use crate::read::ReadError;
+use crate::read::error::ReadError;
 use crate::read::text::excerpt;
 
 #[derive(Clone, Debug, PartialEq)]

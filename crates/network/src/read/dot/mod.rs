@@ -1,15 +1,18 @@
-//! Graphviz's DOT. Only nodes, edges and the attributes that mark SASA's root are kept.
+//! Graphviz's DOT. Only nodes and edges are kept, with the attributes that say more about the instance.
 
 mod lexer;
+mod roles;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use lexer::{Lexer, Token};
+use roles::{NodeRoles, Program};
 
+use super::error::{ReadError, line_of};
+use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
-use super::text::{excerpt, line_of};
-use super::{MAX_NESTING, ReadError, Way};
+use super::reading::Way;
 
 /// Whether the text opens with `graph NAME {` or the like. GML opens with `graph [`.
 pub fn is_dot(text: &str) -> bool {
@@ -26,26 +29,60 @@ pub fn read(text: &str) -> Result<Vec<Listing<'_>>, ReadError> {
     let mut lexer = Lexer::new(text)?;
     let mut listings = Vec::new();
     while lexer.token != Token::End {
-        let (listing, programs) = (Listing::new(text), Vec::new());
-        listings.push(
-            Parser { lexer: &mut lexer, listing, way: Way::TwoWay, programs, marked: Vec::new(), warned: false }
-                .graph()?,
-        );
+        let parser = Parser {
+            lexer: &mut lexer,
+            listing: Listing::new(text),
+            way: Way::TwoWay,
+            roles: Vec::new(),
+            subgraphs: vec![Subgraph::default()],
+            warned_of_dir: false,
+        };
+        listings.push(parser.graph()?);
     }
     Ok(listings)
 }
 
-/// The `algo` attribute: the program that SASA runs on a node.
-type Program = Option<Rc<str>>;
+type Attributes = BTreeMap<String, String>;
+
+/// The position of the whole graph among the subgraphs.
+const WHOLE: usize = 0;
+
+#[derive(Default)]
+struct Subgraph {
+    parent: usize,
+    depth: usize,
+    /// Within one parent, a name always means the same subgraph.
+    children: HashMap<String, usize>,
+    /// In the order of first mention, those of its own subgraphs included.
+    nodes: Vec<usize>,
+    members: HashSet<usize>,
+    /// What new nodes run.
+    program: Program,
+}
+
+/// One side of `--` or `->`.
+enum Operand {
+    Nodes(Vec<usize>),
+    Subgraph(usize),
+}
+
+impl Operand {
+    fn nodes<'a>(&'a self, subgraphs: &'a [Subgraph]) -> &'a [usize] {
+        match self {
+            Self::Nodes(nodes) => nodes,
+            Self::Subgraph(subgraph) => &subgraphs[*subgraph].nodes,
+        }
+    }
+}
 
 struct Parser<'a, 'b> {
     lexer: &'b mut Lexer<'a>,
     listing: Listing<'a>,
     way: Way,
-    programs: Vec<Program>,
-    /// The nodes with `is_root`.
-    marked: Vec<usize>,
-    warned: bool,
+    /// One for each node.
+    roles: Vec<NodeRoles>,
+    subgraphs: Vec<Subgraph>,
+    warned_of_dir: bool,
 }
 
 impl<'a> Parser<'a, '_> {
@@ -90,93 +127,141 @@ impl<'a> Parser<'a, '_> {
         } else if !self.keyword("graph")? {
             return Err(self.expected("`graph` or `digraph`"));
         }
-        self.block(0, None)?;
+        self.opening()?;
+        self.statements(WHOLE)?;
         self.eat(";")?;
-        self.find_root();
+        if self.listing.ports.iter().all(Option::is_none) {
+            self.listing.ports.clear();
+        }
+        roles::assign(&self.roles, &mut self.listing);
         Ok(self.listing)
     }
 
-    /// An optional name and `{ ... }`. Gives the nodes in it. New nodes run `program`.
-    fn block(&mut self, depth: usize, mut program: Program) -> Result<Vec<usize>, ReadError> {
-        if depth > MAX_NESTING {
-            return Err(self.lexer.error(format!("subgraphs nest deeper than the limit of {MAX_NESTING}")));
+    /// An optional name, and `{`.
+    fn opening(&mut self) -> Result<Option<String>, ReadError> {
+        if self.eat("{")? {
+            return Ok(None);
         }
-        if !self.eat("{")? {
-            self.name("`{`")?;
-            if !self.eat("{")? {
-                return Err(self.expected("`{`"));
-            }
-        }
-        let mut nodes = Vec::new();
-        while !self.eat("}")? {
-            if self.keyword("node")? {
-                program = self.attributes()?.remove("algo").map(Rc::from).or(program);
-            } else if self.keyword("edge")? || self.keyword("graph")? {
-                self.attributes()?;
-            } else if !self.eat(";")? {
-                nodes.extend(self.statement(depth, &program)?);
-            }
-        }
-        let mut seen = std::collections::HashSet::new();
-        nodes.retain(|&node| seen.insert(node));
-        Ok(nodes)
+        let name = self.name("`{`")?;
+        if self.eat("{")? { Ok(Some(name)) } else { Err(self.expected("`{`")) }
     }
 
-    /// Nodes, edges, a subgraph or `key = value`. Gives the nodes that it mentions.
-    fn statement(&mut self, depth: usize, program: &Program) -> Result<Vec<usize>, ReadError> {
-        let is_subgraph = self.lexer.token == Token::Mark("{") || self.lexer.token.is_keyword("subgraph");
-        let mut nodes = self.operand(depth, program)?;
-        let (mut last, mut is_edge) = (0, false);
+    /// Those of the subgraph `within`, up to its `}`.
+    fn statements(&mut self, within: usize) -> Result<(), ReadError> {
+        while !self.eat("}")? {
+            if self.keyword("node")? {
+                if let Some(program) = self.attributes()?.remove("algo") {
+                    self.subgraphs[within].program = Some(Rc::from(program));
+                }
+            } else if self.keyword("graph")? {
+                self.attributes()?.iter().for_each(|(key, value)| self.set_graph_attribute(key, value));
+            } else if self.keyword("edge")? {
+                self.attributes()?;
+            } else if !self.eat(";")? {
+                self.statement(within)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// These two are stabcheck's own, and Graphviz ignores them.
+    fn set_graph_attribute(&mut self, key: &str, value: &str) {
+        match key {
+            "reversed" => self.listing.reversed = roles::is_true(value),
+            "numbered_as_listed" => self.listing.is_ordered = roles::is_true(value),
+            _ => {}
+        }
+    }
+
+    /// Nodes, edges, a subgraph or `key = value`.
+    fn statement(&mut self, within: usize) -> Result<(), ReadError> {
+        let mut operands = vec![self.operand(within)?];
+        let mut arrows = Vec::new();
         while let Token::Mark(mark @ ("--" | "->")) = self.lexer.token {
             if (mark == "->") != (self.way == Way::OneWay) {
                 return Err(self.lexer.error("a `graph` joins nodes with `--`, and a `digraph` with `->`"));
             }
-            let at = self.lexer.at;
+            arrows.push(self.lexer.at);
             self.lexer.advance()?;
-            let targets = self.operand(depth, program)?;
-            for &from in &nodes[last..] {
-                targets.iter().try_for_each(|&to| self.listing.edge(Edge { from, to, way: Some(self.way), at }))?;
-            }
-            (last, is_edge) = (nodes.len(), true);
-            nodes.extend(targets);
+            operands.push(self.operand(within)?);
         }
-        let mut attributes = self.attributes()?;
-        if !is_edge && !is_subgraph {
-            if let Some(program) = attributes.remove("algo").map(Rc::<str>::from) {
-                nodes.iter().for_each(|&node| self.programs[node] = Some(Rc::clone(&program)));
-            }
-            if attributes.get("is_root").is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true")) {
-                self.marked.extend(&nodes);
+        let attributes = self.attributes()?;
+        if let [Operand::Nodes(nodes)] = &operands[..] {
+            let stated = NodeRoles::of(&attributes);
+            nodes.iter().for_each(|&node| self.roles[node].update(&stated));
+        }
+        // As in Graphviz, a subgraph stands for the nodes that it has when the whole statement ends.
+        let port = |key| attributes.get(key)?.parse().ok();
+        let ports = port("taillabel").zip(port("headlabel"));
+        for (pair, at) in operands.windows(2).zip(arrows) {
+            let targets = pair[1].nodes(&self.subgraphs);
+            for &from in pair[0].nodes(&self.subgraphs).iter().take_while(|_| !targets.is_empty()) {
+                for &to in targets {
+                    self.listing.edge(Edge { from, to, way: Some(self.way), at })?;
+                    self.listing.ports.push(ports);
+                }
             }
         }
-        Ok(nodes)
+        Ok(())
     }
 
-    fn operand(&mut self, depth: usize, program: &Program) -> Result<Vec<usize>, ReadError> {
+    fn operand(&mut self, within: usize) -> Result<Operand, ReadError> {
         if self.keyword("subgraph")? || self.lexer.token == Token::Mark("{") {
-            return self.block(depth + 1, program.clone());
+            return self.subgraph(within).map(Operand::Subgraph);
         }
         let mut nodes = Vec::new();
         loop {
             let at = self.lexer.at;
             let name = self.name("a node or `}`")?;
             if nodes.is_empty() && self.eat("=")? {
-                return self.name("a value").map(|_| nodes);
+                let value = self.name("a value")?;
+                self.set_graph_attribute(&name, &value);
+                return Ok(Operand::Nodes(nodes));
             }
-            nodes.push(self.listing.node(&name, at)?);
-            self.programs.resize(self.listing.nodes.len(), program.clone());
+            nodes.push(self.node(&name, within, at)?);
             // These ports only say where an edge is drawn.
             while self.eat(":")? {
                 self.name("a port")?;
             }
             if !self.eat(",")? {
-                return Ok(nodes);
+                return Ok(Operand::Nodes(nodes));
             }
         }
     }
 
-    fn attributes(&mut self) -> Result<BTreeMap<String, String>, ReadError> {
-        let (mut attributes, at) = (BTreeMap::new(), self.lexer.at);
+    fn subgraph(&mut self, parent: usize) -> Result<usize, ReadError> {
+        let depth = self.subgraphs[parent].depth + 1;
+        if depth > MAX_NESTING {
+            return Err(self.lexer.error(format!("subgraphs nest deeper than the limit of {MAX_NESTING}")));
+        }
+        let new = self.subgraphs.len();
+        let subgraph = self.opening()?.map_or(new, |name| *self.subgraphs[parent].children.entry(name).or_insert(new));
+        if subgraph == new {
+            let program = self.subgraphs[parent].program.clone();
+            self.subgraphs.push(Subgraph { parent, depth, program, ..Subgraph::default() });
+        }
+        self.statements(subgraph).map(|()| subgraph)
+    }
+
+    /// Mentions a node, which puts it in the subgraph `within` and in those around that.
+    fn node(&mut self, name: &str, within: usize, at: usize) -> Result<usize, ReadError> {
+        let node = self.listing.node(name, at)?;
+        if node == self.roles.len() {
+            self.roles.push(NodeRoles { program: self.subgraphs[within].program.clone(), ..NodeRoles::default() });
+            // A backslash is doubled in a quoted name.
+            self.listing.nodes[node].label = Some(name.replace("\\\\", "\\"));
+        }
+        let mut subgraph = within;
+        while subgraph != WHOLE && self.subgraphs[subgraph].members.insert(node) {
+            self.subgraphs[subgraph].nodes.push(node);
+            subgraph = self.subgraphs[subgraph].parent;
+        }
+        Ok(node)
+    }
+
+    fn attributes(&mut self) -> Result<Attributes, ReadError> {
+        let mut attributes = Attributes::new();
+        let at = self.lexer.at;
         while self.eat("[")? {
             while !self.eat("]")? {
                 let key = self.name("an attribute or `]`")?;
@@ -185,39 +270,10 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let usual = if self.way == Way::OneWay { "forward" } else { "none" };
-        if attributes.get("dir").is_some_and(|dir| dir != usual) && !std::mem::replace(&mut self.warned, true) {
+        if attributes.get("dir").is_some_and(|dir| dir != usual) && !std::mem::replace(&mut self.warned_of_dir, true) {
             let line = line_of(self.lexer.text, at);
             self.listing.warnings.push(format!("`dir` on line {line} changes only the drawing, and is ignored"));
         }
         Ok(attributes)
-    }
-
-    /// The root is the one node that is marked, or that runs a program called `root`. If the nodes
-    /// differ in any other way, only the user can say.
-    fn find_root(&mut self) {
-        let is_root = |program: &str| {
-            let file = program.rsplit(['/', '\\']).next().unwrap_or(program).to_lowercase();
-            file.contains("root") && !file.contains("non") && !file.contains("not")
-        };
-        let runs_root = |&node: &usize| self.programs[node].as_deref().is_some_and(is_root);
-        let mut roots = std::mem::take(&mut self.marked);
-        roots.dedup();
-        if roots.is_empty() {
-            roots.extend((0..self.programs.len()).filter(runs_root));
-        }
-        let name = |node: usize| excerpt(&self.listing.nodes[node].key);
-        let odd = self.programs.iter().position(|program| *program != self.programs[0]);
-        match (&roots[..], odd) {
-            (&[root], _) => self.listing.root = Some(root),
-            (&[p, q, ..], _) => {
-                self.listing.root_doubt = Some(format!("the file marks both {} and {} as roots", name(p), name(q)))
-            }
-            ([], Some(odd)) => {
-                let doubt =
-                    format!("nodes {} and {} differ in `algo`, but neither is called a root", name(0), name(odd));
-                self.listing.root_doubt = Some(doubt);
-            }
-            ([], None) => {}
-        }
     }
 }

@@ -1,0 +1,126 @@
+//! What networkx's `node_link_data`, `adjacency_data` and `to_dict_of_lists` give, and d3's kindred form.
+
+use serde_json::{Map, Value};
+
+use crate::read::error::ReadError;
+use crate::read::listing::{Edge, Listing};
+use crate::read::reading::Way;
+use crate::read::table::{AdjacencyList, list_edges};
+use crate::read::text::excerpt;
+
+type Object = Map<String, Value>;
+
+/// `None` if the value has none of these forms.
+pub fn read(value: &Value) -> Option<Result<Listing<'static>, ReadError>> {
+    let object = match value {
+        Value::Array(edges) if edges.iter().all(Value::is_object) => return Some(node_link(&Object::new(), edges)),
+        other => other.as_object()?,
+    };
+    let list = |key| object.get(key).and_then(Value::as_array);
+    let edges = list("links").or(list("edges"));
+    match (list("nodes"), edges, list("adjacency")) {
+        (Some(nodes), None, Some(lists)) => Some(adjacency(object, nodes, lists)),
+        (Some(_), Some(edges), _) => Some(node_link(object, edges)),
+        (None, Some(edges), _) if !object.contains_key("nodes") && edges.first()?.is_object() => {
+            Some(node_link(object, edges))
+        }
+        _ => dictionary_of_lists(object),
+    }
+}
+
+/// A node's key as Python prints it. A tuple, such as a grid's coordinates, is a list in JSON.
+fn key(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Array(items) => Some(format!("({})", items.iter().map(key).collect::<Option<Vec<_>>>()?.join(", "))),
+        Value::Null | Value::Bool(_) | Value::Object(_) => None,
+    }
+}
+
+fn stated_way(object: &Object) -> Result<Option<Way>, ReadError> {
+    match object.get("directed") {
+        None => Ok(None),
+        Some(Value::Bool(true)) => Ok(Some(Way::OneWay)),
+        Some(Value::Bool(false)) => Ok(Some(Way::TwoWay)),
+        Some(other) => {
+            Err(ReadError::new(format!("`directed` is true or false, not `{}`", excerpt(&other.to_string()))))
+        }
+    }
+}
+
+/// A node is an object with an `id`, or else a `name`, or is that value itself.
+fn declare(listing: &mut Listing, nodes: &[Value]) -> Result<(), ReadError> {
+    for (position, node) in nodes.iter().enumerate() {
+        let id = if node.is_object() { node.get("id").or(node.get("name")) } else { Some(node) };
+        let id =
+            id.and_then(key).ok_or_else(|| ReadError::new(format!("node {} of `nodes` has no `id`", position + 1)))?;
+        listing.declare(&id, None, 0)?;
+    }
+    Ok(())
+}
+
+fn node_link(object: &Object, edges: &[Value]) -> Result<Listing<'static>, ReadError> {
+    if let Some(own) =
+        ["outs", "ins", "neighbors", "root", "ids", "names", "reversed"].iter().find(|key| object.contains_key(**key))
+    {
+        let cause = format!(
+            "`{own}` belongs to stabcheck's graph object, in which `nodes` is a number and each edge a pair of numbers"
+        );
+        return Err(ReadError::new(cause));
+    }
+    let mut listing = Listing::default();
+    let nodes = object.get("nodes").and_then(Value::as_array);
+    nodes.map_or(Ok(()), |nodes| declare(&mut listing, nodes))?;
+    // Where nodes have only names, d3 refers to them by their positions.
+    let by_position = nodes.filter(|nodes| {
+        nodes.iter().all(|node| node.get("id").is_none() && node.get("name").is_some_and(Value::is_string))
+    });
+    let way = stated_way(object)?;
+    for (position, edge) in edges.iter().enumerate() {
+        let mut end = |word: &str, synonym: &str, index: usize| {
+            let value = edge.get(word).or(edge.get(synonym)).or(edge.get(index));
+            let name =
+                value.and_then(key).ok_or_else(|| ReadError::new(format!("edge {} has no `{word}`", position + 1)))?;
+            match (by_position, value.and_then(Value::as_u64)) {
+                (Some(nodes), Some(node)) if node < nodes.len() as u64 => Ok(node as usize),
+                _ if nodes.is_some() => listing.declared(Some(&name), word, 0),
+                _ => listing.node(&name, 0),
+            }
+        };
+        let edge = Edge { from: end("source", "from", 0)?, to: end("target", "to", 1)?, way, at: 0 };
+        listing.edge(edge)?;
+    }
+    Ok(listing)
+}
+
+fn adjacency(object: &Object, nodes: &[Value], lists: &[Value]) -> Result<Listing<'static>, ReadError> {
+    let mut listing = Listing::default();
+    declare(&mut listing, nodes)?;
+    let misshapen =
+        || ReadError::new(format!("`adjacency` needs a list of neighbours for each of the {} nodes", nodes.len()));
+    if lists.len() != nodes.len() {
+        return Err(misshapen());
+    }
+    let mut named = Vec::new();
+    for (node, list) in listing.nodes.iter().zip(lists) {
+        let declared = |neighbor: &Value| {
+            let name = key(neighbor.get("id").unwrap_or(neighbor));
+            listing.declared(name.as_deref(), "target", 0).map(|node| listing.nodes[node].key.clone())
+        };
+        let neighbors = list.as_array().ok_or_else(misshapen)?.iter().map(declared).collect::<Result<_, _>>()?;
+        named.push(AdjacencyList { node: node.key.clone(), neighbors, at: 0 });
+    }
+    list_edges(listing, &named, stated_way(object)?)
+}
+
+/// `{"a": ["b"], "b": ["a"]}`. Some neighbour must be a key too, or any object of lists would pass for one.
+fn dictionary_of_lists(object: &Object) -> Option<Result<Listing<'static>, ReadError>> {
+    let list = |(node, neighbors): (&String, &Value)| {
+        let neighbors = neighbors.as_array()?.iter().map(key).collect::<Option<_>>()?;
+        Some(AdjacencyList { node: node.clone(), neighbors, at: 0 })
+    };
+    let lists: Vec<_> = object.iter().map(list).collect::<Option<_>>()?;
+    let is_linked = lists.iter().flat_map(|list| &list.neighbors).any(|neighbor| object.contains_key(neighbor));
+    is_linked.then(|| list_edges(Listing::default(), &lists, None))
+}
