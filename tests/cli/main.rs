@@ -6,6 +6,7 @@ mod manual;
 mod measures;
 mod pitfalls;
 mod readers;
+mod released_api;
 mod replays;
 mod suites;
 mod sweeps;
