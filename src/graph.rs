@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use stabcheck_network::Network;
+use stabcheck_network::{Coverage, Network, Part, Ports, ReadOptions, instances};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
 
-/// A shape, an edge list or a file, with its root and identifiers.
+/// A shape, an edge list or a file, with its direction, root and identifiers.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     pub argument: String,
+    pub reading: ReadOptions,
+    /// Whether a cycle or a chain is to run against its default direction.
+    pub reversed: bool,
     pub root: Option<String>,
     pub ids: Option<String>,
 }
@@ -30,11 +33,18 @@ impl Graph {
     }
 
     pub fn load(&self, question: &Question) -> Result<Loaded> {
-        let reading = stabcheck_network::load(&self.argument, question.protocol.family).map_err(Error::input)?;
+        let family = question.protocol.family;
+        if self.reversed && !family.is_reversible() {
+            let model = &question.setting.model;
+            return Err(Error::input(format!("--reversed is for cycles and chains, but {model} runs on {family}")));
+        }
+        let reading = self.reading.load(&self.argument, family).map_err(Error::input)?;
         let notes = reading.assumed.iter().map(ToString::to_string).collect();
         let warnings = reading.warnings.clone();
         let network = reading.assign(question.roles(), self.root.as_deref(), self.ids.as_deref());
-        Ok(Loaded { network: network.map_err(Error::input)?, notes, warnings })
+        let mut network = network.map_err(Error::input)?;
+        network.reversed = family.is_reversible() && (network.reversed || self.reversed);
+        Ok(Loaded { network, notes, warnings })
     }
 
     /// Loads and admits it, where the only place for a warning is among the report's notes.
@@ -56,18 +66,17 @@ impl Loaded {
     }
 }
 
-/// The network as `--graph` takes it, near enough to find it again.
-pub fn describe(network: &Network) -> String {
-    let edge = |(source, targets): (usize, &Vec<usize>)| {
-        targets.iter().map(|&target| format!("{}>{}", network.name(source), network.name(target))).collect::<Vec<_>>()
-    };
-    let mut text =
-        format!("--graph '{}'", network.outs.iter().enumerate().flat_map(edge).collect::<Vec<_>>().join(","));
-    if let Some(root) = network.root {
-        text += &format!(" --root {}", network.name(root));
+impl Question {
+    /// What the model can see of this network beyond its graph, and `sweep --graph` would vary. Nothing,
+    /// if the model can tell no other instance of the graph from this one.
+    pub fn unvaried(&self, network: &Network) -> Vec<Part> {
+        let coverage = Coverage {
+            family: self.protocol.family,
+            roles: self.roles(),
+            ports: Ports::All,
+            visibility: Some(self.protocol.visibility()),
+        };
+        let mut instances = instances(network, &coverage);
+        if instances.nth(1).is_some() { instances.visible_parts() } else { Vec::new() }
     }
-    if let Some(ids) = &network.ids {
-        text += &format!(" --ids {}", ids.iter().map(usize::to_string).collect::<Vec<_>>().join(","));
-    }
-    text
 }

@@ -57,7 +57,7 @@ impl Header {
             family: survey.family().to_string(),
             sizes: match &scope.graphs {
                 Graphs::Sizes(sizes) => Some((*sizes.start(), *sizes.end())),
-                Graphs::File(_) => None,
+                Graphs::File(_) | Graphs::One(_) => None,
             },
             given_ports: scope.ports == Ports::Given,
             keep_going,

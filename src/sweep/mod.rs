@@ -25,7 +25,6 @@ pub use self::scope::{Graphs, Scope, Shard, parse_size, parse_sizes};
 pub use self::survey::Survey;
 use self::survey::Surveyed;
 use crate::error::{Error, Result};
-use crate::graph::describe;
 use crate::question::Question;
 
 impl Question {
@@ -49,7 +48,7 @@ impl Question {
         let Surveyed { mut setting, summary, stopped } = surveyed;
         let first_violation = summary.violating.first().map(|first| self.witness(first)).transpose()?.flatten();
         if let (None, Some(first)) = (&first_violation, summary.violating.first()) {
-            let network = describe(&first.network);
+            let network = first.network.arguments();
             setting.notes.push(format!("The budget ran out before a counterexample was found; try `check {network}`."));
         }
         Ok(Sweep {
@@ -61,6 +60,8 @@ impl Question {
             violating: summary.violating,
             undecided: summary.undecided,
             stopped,
+            skipped: Vec::new(),
+            from_journal: 0,
             statistics: summary.statistics,
             seconds: started.elapsed().as_secs_f64(),
         })
@@ -74,7 +75,7 @@ impl Question {
             Verdict::Violated => Ok(Some(check)),
             Verdict::Undecided => Ok(None),
             Verdict::Holds => {
-                Err(Error::internal(format!("{} was recorded as violating, but is not", describe(&violating.network))))
+                Err(Error::internal(format!("{} was recorded as violating, but is not", violating.network.arguments())))
             }
         }
     }

@@ -2,14 +2,16 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use stabcheck_network::{Family, Ports};
+use stabcheck_network::{Family, Ports, ReadOptions};
 
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub graphs: Graphs,
+    pub reading: ReadOptions,
     /// The model's own, if absent.
     pub family: Option<Family>,
     pub ports: Ports,
@@ -22,11 +24,32 @@ pub enum Graphs {
     Sizes(RangeInclusive<usize>),
     /// Those of a file, or of standard input for `-`.
     File(String),
+    /// One graph, as `check` takes it.
+    One(String),
 }
 
 impl Scope {
     pub fn sizes(sizes: RangeInclusive<usize>) -> Self {
-        Self { graphs: Graphs::Sizes(sizes), family: None, ports: Ports::All, shard: Shard::WHOLE }
+        Self {
+            graphs: Graphs::Sizes(sizes),
+            reading: ReadOptions::default(),
+            family: None,
+            ports: Ports::All,
+            shard: Shard::WHOLE,
+        }
+    }
+
+    /// The file that the graphs come from, if they may come from one.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.graphs {
+            Graphs::Sizes(_) => None,
+            Graphs::File(source) | Graphs::One(source) => Some(Path::new(source)),
+        }
+    }
+
+    /// Whether the graphs come from a pipe, and so can be read only once.
+    pub fn is_piped(&self) -> bool {
+        self.file().is_some_and(|file| file == Path::new("-") || (file.exists() && !file.is_file()))
     }
 
     pub fn has_size(&self, nodes: usize) -> bool {
@@ -37,7 +60,7 @@ impl Scope {
     pub fn describe(&self, models_family: Family) -> String {
         match &self.graphs {
             Graphs::Sizes(sizes) => self.describe_sizes(models_family, &sizes.clone().take(1000).collect::<Vec<_>>()),
-            Graphs::File(file) => file.clone(),
+            Graphs::File(source) | Graphs::One(source) => source.clone(),
         }
     }
 

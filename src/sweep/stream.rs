@@ -2,11 +2,10 @@
 
 use std::hash::Hasher;
 use std::ops::RangeInclusive;
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use fnv::FnvHasher;
-use stabcheck_network::{Family, Network, Reading};
+use stabcheck_network::{Family, Network, Reading, Readings};
 
 use super::record::{Census, Place};
 use super::scope::{Graphs, Scope, Shard};
@@ -43,21 +42,28 @@ struct Seen {
 pub fn open(scope: &Scope, family: Family, resources: &Resources) -> Result<(Stream, Listing)> {
     let file = match &scope.graphs {
         Graphs::Sizes(sizes) => return generate(family, sizes.clone(), scope.shard),
-        Graphs::File(file) => file,
+        Graphs::File(file) | Graphs::One(file) => file,
     };
-    if !Path::new(file).is_file() {
-        return read(file, family, scope.shard);
+    let start = || {
+        let readings = match scope.graphs {
+            Graphs::One(_) => scope.reading.load(file, family).map(Readings::from),
+            Graphs::File(_) | Graphs::Sizes(_) => scope.reading.load_all(file, family),
+        };
+        Ok(read(readings.map_err(Error::input)?, scope.shard))
+    };
+    if scope.is_piped() {
+        return start();
     }
     // A file is read twice, so that a bad line is met before any work and the totals are known.
-    let (stream, mut listing) = read(file, family, scope.shard)?;
+    let (stream, mut listing) = start()?;
     for listed in stream {
         listed?;
         if resources.stopped().is_some() {
-            return read(file, family, scope.shard);
+            return start();
         }
     }
     listing.census = Some(listing.streamed());
-    Ok((read(file, family, scope.shard)?.0, listing))
+    Ok((start()?.0, listing))
 }
 
 fn generate(family: Family, sizes: RangeInclusive<usize>, shard: Shard) -> Result<(Stream, Listing)> {
@@ -79,15 +85,14 @@ fn generate(family: Family, sizes: RangeInclusive<usize>, shard: Shard) -> Resul
     Ok((Box::new(stream), Listing { census: Some(census), ..Listing::default() }))
 }
 
-fn read(file: &str, family: Family, shard: Shard) -> Result<(Stream, Listing)> {
+fn read(readings: Readings, shard: Shard) -> (Stream, Listing) {
     let listing = Listing::default();
     let seen = listing.seen.clone();
-    let readings = stabcheck_network::load_all(file, family).map_err(Error::input)?;
     let stream = readings.zip(0..).filter_map(move |(reading, position)| match reading {
         Ok(reading) => lock(&seen).add(reading, position, shard).map(Ok),
         Err(error) => Some(Err(Error::input(error))),
     });
-    Ok((Box::new(stream), listing))
+    (Box::new(stream), listing)
 }
 
 impl Seen {
@@ -127,6 +132,9 @@ fn hash(earlier: u32, graph: &Network) -> u32 {
     hasher.write(&earlier.to_le_bytes());
     for ports in graph.outs.iter().chain(&graph.ins) {
         ports.iter().chain([&usize::MAX]).for_each(|&node| hasher.write(&(node as u32).to_le_bytes()));
+    }
+    if graph.reversed {
+        hasher.write(b"reversed");
     }
     (hasher.finish() >> 32) as u32 ^ hasher.finish() as u32
 }

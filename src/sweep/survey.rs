@@ -14,7 +14,6 @@ use super::record::{Answer, GraphRecord, Summary};
 use super::scope::{Graphs, Scope, Shard};
 use super::{Header, stream, workers};
 use crate::error::{Error, Result};
-use crate::graph::describe;
 use crate::question::Question;
 
 #[derive(Clone)]
@@ -84,7 +83,7 @@ impl Survey {
             stabcheck_network::instances(graph, &stabcheck_network::Coverage { family, roles, ports, visibility })
         };
         let is_outside = |family: Family| family.contains(graph).is_err();
-        if matches!(self.scope.graphs, Graphs::File(_)) && self.scope.family.is_some_and(is_outside) {
+        if self.scope.file().is_some() && self.scope.family.is_some_and(is_outside) {
             return None;
         }
         if !self.question.setting.origin.force {
@@ -140,7 +139,7 @@ impl Survey {
         let probe = Box::new(move |network: &Network, budget: &Budget| {
             let answer =
                 |instance: Option<_>| instance.map_or(Ok(Answer::excluded()), |it| ask(&survey.question, it, budget));
-            survey.instance(network).and_then(answer).map_err(|error| error.note(format!("On {}", describe(network))))
+            survey.instance(network).and_then(answer).map_err(|error| error.note(format!("On {}", network.arguments())))
         });
         let resources = &self.question.resources;
         let summary = Summary::new(self.question.protocol.properties.iter().map(|property| property.name.clone()));

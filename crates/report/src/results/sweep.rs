@@ -1,6 +1,6 @@
 //! What a sweep found.
 
-use stabcheck_network::{Family, Network};
+use stabcheck_network::{Family, Network, Reduction};
 use stabcheck_verdict::{Measured, Statistics, Stopped, Unit};
 
 use super::{Check, Measure, Setting, Verdict};
@@ -20,6 +20,10 @@ pub struct Sweep {
     pub undecided: Vec<Listed>,
     /// Why it ended early, if a budget or Ctrl-C ended it.
     pub stopped: Option<Stopped>,
+    /// Why some instances were not checked, each being the same as one that was.
+    pub skipped: Vec<Reduction>,
+    /// How many graphs have their result from an earlier run.
+    pub from_journal: u64,
     pub statistics: Statistics,
     pub seconds: f64,
 }
@@ -55,8 +59,10 @@ pub struct Size {
     pub nodes: usize,
     pub graphs: u64,
     pub violating: u64,
-    /// Includes those that a stopped sweep did not reach.
+    /// Includes the `untried`.
     pub undecided: u64,
+    /// Those that the sweep did not come to, or did not finish, before it ended.
+    pub untried: u64,
     /// The graphs outside the model's family or its `requires`, which `graphs` leaves out.
     pub skipped: u64,
     /// Whether the listing was cut short, so that `graphs` and `undecided` are lower bounds.
