@@ -11,7 +11,12 @@ impl Report {
     }
 
     pub fn json(&self) -> String {
-        json::pretty(&json::document(self))
+        json::pretty(json::document(self))
+    }
+
+    /// The same as [`Self::json`], without ever holding the whole text.
+    pub fn write_json(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        json::Json::from(json::document(self)).write(out)
     }
 
     /// One page that needs no other file and no network.
@@ -35,7 +40,7 @@ impl Report {
 
     /// The first trace in the report, if it has one.
     pub fn itf(&self) -> Option<String> {
-        Story::first_of(self).map(|story| json::pretty(&itf::document(&story)))
+        Story::first_of(self).map(|story| json::pretty(itf::document(&story)))
     }
 
     /// The first trace in the report, if it has one.

@@ -20,8 +20,9 @@ pub use dot::network_dot;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
 pub use prism::{Inexpressible, Omitted, Prism, prism};
 pub use results::{
-    Check, Claim, Coverage, Listed, Measure, MeasureSweep, ModelFailure, Origin, Outcome, Range, RangeRow, Report,
-    Sample, SampleEnd, Setting, Simulation, Size, Suite, Sweep, Tally, Verdict, WorstOfSize,
+    Bound, Caveat, Check, Claim, Coverage, Listed, Measure, MeasureSweep, ModelFailure, Origin, Outcome, QuantityAtEnd,
+    Range, RangeRow, Report, Sample, SampleEnd, Setting, Simulation, Size, Status, Suite, Sweep, Tally, Unanswered,
+    Verdict, WorstOfSize,
 };
-pub use text::{Style, failure_text};
+pub use text::{Style, error_text, failure_text, printable};
 pub use words::{value_text, why_stopped};

@@ -10,6 +10,7 @@ use crate::words::{abridged, count};
 
 /// Lists of nodes or edges in a sentence stop after this many.
 const LISTED: usize = 24;
+const LONGEST_ARGUMENTS: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a>(pub &'a Instance);
@@ -158,8 +159,8 @@ impl<'a> Names<'a> {
 
     /// Each parameter with its value on this network.
     pub fn parameters(self) -> Vec<(String, String)> {
-        let constants = self.0.protocol.constants.iter().zip(&self.0.constants);
-        constants.filter(|(c, _)| c.is_parameter).map(|(c, value)| (c.name.clone(), value.to_string())).collect()
+        let constants = self.0.protocol.constants.iter().enumerate().filter(|(_, constant)| constant.is_parameter);
+        constants.map(|(position, constant)| (constant.name.clone(), self.0.constant_text(position))).collect()
     }
 }
 
@@ -177,47 +178,16 @@ pub(crate) fn is_undirected(network: &Network) -> bool {
     network.ins == network.outs
 }
 
-/// Every edge, as `0>1` or `0-1`.
-fn edge_words(network: &Network) -> Vec<String> {
-    let undirected = is_undirected(network) && network.nodes() > 2;
-    let sign = if undirected { '-' } else { '>' };
-    let edges = network.edges().into_iter().filter(|(source, target)| !undirected || source < target);
-    edges.map(|(source, target)| format!("{}{sign}{}", network.name(source), network.name(target))).collect()
+/// The flags that give exactly this instance, unless they would fill a screen.
+pub(crate) fn arguments(network: &Network) -> Option<String> {
+    Some(network.arguments()).filter(|arguments| arguments.len() <= LONGEST_ARGUMENTS)
 }
 
-/// The edges, with the root and the identifiers.
 pub(crate) fn edge_list(network: &Network) -> String {
-    let mut list = abridged(edge_words(network).into_iter(), 2 * LISTED, ",");
-    if let Some(root) = network.root {
-        list += &format!(", root {}", network.name(root));
-    }
-    if let Some(ids) = &network.ids {
-        list += &format!(", ids {}", abridged(ids.iter().map(usize::to_string), LISTED, ","));
-    }
-    list
+    arguments(network).unwrap_or_else(|| network_phrase(network))
 }
 
+/// `4 nodes`.
 pub(crate) fn network_phrase(network: &Network) -> String {
-    let (nodes, edges) = (count(network.nodes(), "node"), edge_words(network).len());
-    if edges <= 2 * LISTED {
-        return format!("{nodes} ({})", edge_list(network));
-    }
-    let root = network.root.map(|root| format!(", root {}", network.name(root))).unwrap_or_default();
-    format!("{nodes} and {edges} edges{root}")
-}
-
-/// The port orders that are not those of [`edge_list`], where they ascend.
-pub(crate) fn port_orders(network: &Network) -> Vec<String> {
-    let list = |nodes: &[usize]| abridged(nodes.iter().map(|&node| network.name(node)), LISTED, ",");
-    let sides: &[_] = if is_undirected(network) {
-        &[("to", &network.outs)]
-    } else {
-        &[("out to", &network.outs), ("in from", &network.ins)]
-    };
-    let of_node = |node: usize| {
-        let several = sides.iter().filter(|(_, ports)| !ports[node].is_sorted());
-        let orders: Vec<_> = several.map(|(side, ports)| format!("{side} {}", list(&ports[node]))).collect();
-        (!orders.is_empty()).then(|| format!("{} {}", network.name(node), orders.join(" and ")))
-    };
-    (0..network.nodes()).filter_map(of_node).collect()
+    count(network.nodes(), "node")
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Stopped, Unit, Value};
@@ -51,12 +51,19 @@ pub fn why_stopped(stopped: &Stopped) -> String {
     match stopped {
         Stopped::Cancelled => "It was interrupted.".to_owned(),
         Stopped::TimedOut => "The time ran out. Try a longer --timeout or a smaller network.".to_owned(),
-        Stopped::Memory { needed, allowed } => format!(
-            "It needs at least {} of memory, and {} is allowed. Try a larger --max-memory, a smaller network or \
-             smaller parameters, fewer starts with --from, or `stabcheck simulate`.",
-            bytes(*needed),
-            bytes(u128::from(*allowed))
-        ),
+        Stopped::Memory { needed, allowed } => {
+            let [needed, allowed] = [*needed, u128::from(*allowed)].map(bytes);
+            // A search that grows stops just past the limit, and does not know how much more it needs.
+            let need = if needed == allowed {
+                format!("more than the {allowed} of memory that is allowed")
+            } else {
+                format!("at least {needed} of memory, and {allowed} is allowed")
+            };
+            format!(
+                "It needs {need}. Try a larger --max-memory, a smaller network or smaller parameters, fewer starts \
+                 with --from, or `stabcheck simulate`."
+            )
+        }
         Stopped::Limit(reason) => sentence(reason),
     }
 }
@@ -83,7 +90,7 @@ pub(crate) fn scheduling(setting: &Setting) -> String {
     format!("{} scheduler, {fairness}", setting.scheduler)
 }
 
-/// Floats that enclose a finite value.
+/// Floats that enclose a value, unless it is infinite. The upper one is infinite past the largest float.
 pub(crate) fn enclosure(value: &Value) -> Option<(f64, f64)> {
     match value {
         Value::Infinite => None,
@@ -100,29 +107,47 @@ pub(crate) fn enclosure(value: &Value) -> Option<(f64, f64)> {
 pub(crate) fn ends(value: &Value) -> (String, String) {
     match (value, enclosure(value)) {
         (Value::Exact(exact), _) if exact.is_int() => (exact.to_string(), exact.to_string()),
+        (Value::Exact(exact), Some((_, upper))) if upper.is_infinite() => {
+            (exact.floor().to_string(), exact.ceil().to_string())
+        }
         (_, None) => ("infinite".to_owned(), "infinite".to_owned()),
         (_, Some((lower, upper))) => {
             // One place more than the width shows, so that rounding widens the interval little.
             let places = if upper > lower { (1.0 - (upper - lower).log10()).ceil().clamp(1.0, 12.0) } else { 12.0 };
-            (decimal(lower, places as usize, false), decimal(upper, places as usize, true))
+            (decimal(lower, places as usize, RBig::floor), decimal(upper, places as usize, RBig::ceil))
         }
     }
 }
 
-fn decimal(number: f64, places: usize, round_up: bool) -> String {
+/// A float with many digits before the point gets an exponent, and is rounded to 15 places before that.
+fn decimal(number: f64, places: usize, round: fn(&RBig) -> IBig) -> String {
     let Ok(exact) = RBig::try_from(number) else { return "infinite".to_owned() };
-    let scaled = exact * RBig::from(UBig::from(10_u8).pow(places));
-    let digits = if round_up { scaled.ceil() } else { scaled.floor() }.to_string();
+    if number < 1e21 {
+        return fixed_point(exact, places, round);
+    }
+    let exponent = exact.floor().to_string().len() - 1;
+    format!("{}e{exponent}", fixed_point(exact / power_of_ten(exponent), 15, round))
+}
+
+fn fixed_point(number: RBig, places: usize, round: fn(&RBig) -> IBig) -> String {
+    let digits = round(&(number * power_of_ten(places))).to_string();
     let (sign, digits) = digits.strip_prefix('-').map_or(("", digits.as_str()), |rest| ("-", rest));
     let digits = format!("{digits:0>width$}", width = places + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places);
     format!("{sign}{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
-/// `13`, `48/7 (about 6.857143)`, `[11.916666, 11.916667]` or `infinite`.
+fn power_of_ten(exponent: usize) -> RBig {
+    UBig::from(10_u8).pow(exponent).into()
+}
+
+/// `13`, `48/7 (about 6.857143)`, `[11.916666, 11.916667]`, `[1.5e308, infinite]` or `infinite`.
 pub fn value_text(value: &Value) -> String {
     match (value, ends(value)) {
-        (Value::Exact(exact), _) if !exact.is_int() => format!("{exact} (about {:.6})", exact.to_f64().value()),
+        (Value::Exact(exact), _) if !exact.is_int() => match UBig::try_from(exact.floor()) {
+            Ok(whole) if exact.to_f64().value() > 1e41 => format!("{exact} ({})", big(&whole)),
+            _ => format!("{exact} (about {:.6})", exact.to_f64().value()),
+        },
         (_, (lower, upper)) if lower == upper => lower,
         (_, (lower, upper)) => format!("[{lower}, {upper}]"),
     }
@@ -146,6 +171,22 @@ mod tests {
         let (lower, upper) = enclosure(&Value::Exact(third.clone())).unwrap();
         assert!(RBig::try_from(lower).unwrap() < third && third < RBig::try_from(upper).unwrap());
         assert_eq!(value_text(&Value::Exact(third)), "1/3 (about 0.333333)");
+    }
+
+    #[test]
+    fn a_value_may_pass_the_largest_float() {
+        assert_eq!(value_text(&Value::Between(f64::MAX, f64::INFINITY)), "[1.797693134862315e308, infinite]");
+        assert_eq!(value_text(&Value::Between(2.5, f64::INFINITY)), "[2.5, infinite]");
+        assert_eq!(value_text(&Value::Between(1e22, 2e22)), "[1e22, 2e22]");
+        let third = Value::Exact(power_of_ten(400) / RBig::from(3));
+        assert!(value_text(&third).ends_with("/3 (about 3.33e399)"));
+        assert_eq!(ends(&third), ("3".repeat(400), "3".repeat(399) + "4"));
+    }
+
+    #[test]
+    fn a_need_just_past_the_limit_is_not_called_equal_to_it() {
+        let why = why_stopped(&Stopped::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
+        assert!(why.starts_with("It needs more than the 3 GiB of memory that is allowed."), "{why}");
     }
 
     #[test]

@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 use stabcheck_lang::Configuration;
 use stabcheck_network::Network;
-use stabcheck_verdict::{Move, Run};
+use stabcheck_verdict::Move;
 
+use crate::json::{Json, Object};
 use crate::names::{Names, is_undirected};
 use crate::story::{Scene, Story, Trap, label};
 
 /// A page holds no more values than this for a run, nor for a trap.
 const VALUES: usize = 1_000_000;
+const STEPS: usize = 20_000;
 const TRAP_STATES: usize = 5_000;
 const OUTCOMES: usize = 30_000;
 
@@ -20,40 +22,34 @@ pub(super) fn network(network: &Network) -> Value {
         "ins": network.ins,
         "root": network.root,
         "ids": network.ids,
-        "undirected": is_undirected(network) && network.nodes() > 2,
+        "undirected": is_undirected(network),
     })
 }
 
-/// One configuration, as a story without steps.
-pub(super) fn still(names: Names, configuration: &Configuration) -> Value {
-    let run = Run { start: configuration.clone(), steps: Vec::new() };
-    story(&Story::new(names.0, String::new(), &run, None))
-}
-
-pub(super) fn story(story: &Story) -> Value {
-    let (names, run) = (story.names, story.run);
-    let frames = (VALUES / names.0.slots.len().max(1)).max(2);
+pub(super) fn story<'a>(story: &'a Story) -> Json<'a> {
+    let Story { names, run, .. } = *story;
+    let frames = (VALUES / names.0.slots.len().max(1)).clamp(2, STEPS + 1);
     let slots = names
         .telling_slots()
         .map(|(_, slot)| json!({"name": names.variable(slot), "owner": slot.owner, "edge": names.edge_of(slot)}));
-    let visits = (0..=run.steps.len()).take(frames).map(|steps| {
+    let visit = move |steps: usize| {
         let configuration = run.after(steps);
         let made = steps.checked_sub(1).map_or(&[][..], |last| &run.steps[last].moves);
         json!({"frame": frame(story, configuration, &story.scene(configuration)), "moves": moves(names, made)})
-    });
+    };
     let whole_trap = story.trap.as_ref().filter(|_| run.steps.len() < frames);
-    json!({
-        "network": network(&names.0.network),
-        "marks": drawn_marks(story).map(|(_, name)| name.as_str()).collect::<Value>(),
-        "slots": slots.collect::<Value>(),
-        "run": visits.collect::<Value>(),
-        "steps": run.steps.len(),
-        "premise": story.premise,
-        "trap": whole_trap.map(|whole| trap(story, whole, frames.min(TRAP_STATES))),
-    })
+    Object::default()
+        .nest("network", network(&names.0.network))
+        .list("marks", drawn_marks(story).map(|(_, name)| name.as_str()))
+        .list("slots", slots)
+        .nest("run", Json::list(move || (0..=run.steps.len()).take(frames).map(visit)))
+        .put("steps", run.steps.len())
+        .put("premise", story.premise)
+        .nest("trap", whole_trap.map_or(Value::Null.into(), |whole| trap(story, whole, frames.min(TRAP_STATES))))
+        .into()
 }
 
-fn trap(story: &Story, trap: &Trap, most: usize) -> Value {
+fn trap<'a>(story: &'a Story, trap: &'a Trap, most: usize) -> Json<'a> {
     let names = story.names;
     let mut listed = 0;
     let kept = trap.states.iter().take(most).take_while(|state| {
@@ -61,7 +57,9 @@ fn trap(story: &Story, trap: &Trap, most: usize) -> Value {
         listed += state.choices.iter().map(|choice| choice.outcomes.len()).sum::<usize>();
         fits
     });
-    let states = kept.enumerate().map(|(position, state)| {
+    let kept = kept.count();
+    let state = move |position: usize| {
+        let state = &trap.states[position];
         let choices = state.choices.iter().map(|choice| {
             let outcomes = choice.outcomes.iter().map(|outcome| {
                 let made = &outcome.step.moves;
@@ -72,8 +70,8 @@ fn trap(story: &Story, trap: &Trap, most: usize) -> Value {
         });
         let frame = frame(story, &state.saved.configuration, &state.scene);
         json!({"label": label(position), "frame": frame, "choices": choices.collect::<Value>()})
-    });
-    json!({"size": trap.states.len(), "states": states.collect::<Value>()})
+    };
+    Object::default().put("size", trap.states.len()).nest("states", Json::list(move || (0..kept).map(state))).into()
 }
 
 fn frame(story: &Story, configuration: &Configuration, scene: &Scene) -> Value {

@@ -3,10 +3,11 @@
 mod data;
 mod plot;
 
-use serde_json::Value;
 use stabcheck_network::Network;
+use stabcheck_verdict::Run;
 
-use crate::names::edge_list;
+use crate::json::Json;
+use crate::names::arguments;
 use crate::page::{Block, Page, Table, Tone};
 use crate::story::Story;
 
@@ -52,11 +53,14 @@ fn block(block: &Block) -> String {
     match block {
         Block::Heading(text) => format!("<h2>{}</h2>", escape(text)),
         Block::Text(text) => format!("<p>{}</p>", prose(text)),
+        Block::Command(command) => format!("<p class=\"command\"><code>{}</code></p>", escape(command)),
         Block::Table(shown) => table(shown),
         Block::Histogram(histogram) => plot::histogram(histogram),
         Block::Plot(shown) => plot::line(shown),
         Block::Configuration(names, configuration) => {
-            format!("<section class=\"player\">{}</section>", embedded(&data::still(*names, configuration)))
+            let run = Run { start: configuration.to_vec(), steps: Vec::new() };
+            let still = Story::new(names.0, String::new(), &run, None);
+            format!("<section class=\"player\">{}</section>", embedded(data::story(&still)))
         }
         Block::Story(story) => player(story),
         Block::Gallery(title, pictures) => gallery(title, pictures),
@@ -88,13 +92,14 @@ fn player(story: &Story) -> String {
     format!(
         "<h2>{}</h2>\n{why}<section class=\"player\">{}</section>",
         escape(&story.title),
-        embedded(&data::story(story))
+        embedded(data::story(story))
     )
 }
 
 fn gallery(title: &str, pictures: &[(&Network, String)]) -> String {
     let figure = |(network, caption): &(&Network, String)| {
-        let (drawn, edges) = (embedded(&data::network(network)), escape(&edge_list(network)));
+        let drawn = embedded(data::network(network).into());
+        let edges = escape(&arguments(network).unwrap_or_default());
         format!("<figure>{drawn}<figcaption><b>{}</b> <code>{edges}</code></figcaption></figure>\n", escape(caption))
     };
     format!(
@@ -105,8 +110,8 @@ fn gallery(title: &str, pictures: &[(&Network, String)]) -> String {
 }
 
 /// With no `<` in it, the data cannot end its element.
-fn embedded(data: &Value) -> String {
-    format!("<script type=\"application/json\">{}</script>", data.to_string().replace('<', "\\u003c"))
+fn embedded(data: Json) -> String {
+    format!("<script type=\"application/json\">{}</script>", data.on_one_line().replace('<', "\\u003c"))
 }
 
 /// Text between backticks is code.
@@ -124,6 +129,7 @@ fn escape(text: &str) -> String {
 fn class(tone: Tone) -> &'static str {
     match tone {
         Tone::Plain | Tone::Mark => "plain",
+        Tone::Command => "command",
         Tone::Strong => "strong",
         Tone::Faint => "faint",
         Tone::Good => "good",

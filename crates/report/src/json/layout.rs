@@ -1,64 +1,76 @@
 //! JSON with each small value on one line, so that a configuration reads as one.
 
+use std::io::{self, Write};
+
 use serde_json::Value;
+
+use super::tree::Json;
 
 const WIDTH: usize = 100;
 
-pub(crate) fn pretty(value: &Value) -> String {
-    let mut out = String::new();
-    lay_out(value, 0, &mut out);
-    out + "\n"
+pub(crate) fn pretty<'a>(value: impl Into<Json<'a>>) -> String {
+    let mut bytes = Vec::new();
+    value.into().write(&mut bytes).expect("it goes to memory");
+    String::from_utf8(bytes).expect("it was text")
 }
 
-fn lay_out(value: &Value, depth: usize, out: &mut String) {
-    let start = out.len();
-    let is_flat = value.as_array().is_some_and(|items| items.iter().all(Value::is_number));
-    if one_line(value, if is_flat { usize::MAX } else { start + WIDTH }, out) {
-        return;
-    }
-    out.truncate(start);
-    let Some((open, close)) = brackets(value) else { return out.push_str(&value.to_string()) };
-    out.push(open);
-    for (position, (key, member)) in members(value).enumerate() {
-        out.push_str(if position == 0 { "\n" } else { ",\n" });
-        out.push_str(&"  ".repeat(depth + 1));
-        out.push_str(&key);
-        lay_out(member, depth + 1, out);
-    }
-    out.push('\n');
-    out.push_str(&"  ".repeat(depth));
-    out.push(close);
-}
+struct TooLong;
 
-/// Whether the value fits before `out` grows past `limit`.
-fn one_line(value: &Value, limit: usize, out: &mut String) -> bool {
-    let Some((open, close)) = brackets(value) else {
-        out.push_str(&value.to_string());
-        return out.len() <= limit;
-    };
-    out.push(open);
-    for (position, (key, member)) in members(value).enumerate() {
-        out.push_str(if position == 0 { "" } else { ", " });
-        out.push_str(&key);
-        if !one_line(member, limit, out) {
-            return false;
+impl Json<'_> {
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.lay_out(0, out)?;
+        writeln!(out)
+    }
+
+    pub fn on_one_line(&self) -> String {
+        let mut line = String::new();
+        // No line is longer than this limit.
+        let _ = self.append(usize::MAX, &mut line);
+        line
+    }
+
+    fn lay_out(&self, depth: usize, out: &mut dyn Write) -> io::Result<()> {
+        let is_number = |item: &Self| matches!(item, Self::Scalar(Value::Number(_)));
+        let is_flat = matches!(self, Self::Array(items) if items.iter().all(is_number));
+        let mut line = String::new();
+        let fits = self.append(if is_flat { usize::MAX } else { WIDTH }, &mut line).is_ok();
+        if fits || matches!(self, Self::Scalar(_)) {
+            return out.write_all(line.as_bytes());
         }
+        let (open, close) = self.brackets();
+        let indent = "  ".repeat(depth);
+        let mut before = open;
+        self.each_member(|key, member| {
+            write!(out, "{}\n{indent}  {}", std::mem::replace(&mut before, ','), label(key))?;
+            member.lay_out(depth + 1, out)
+        })?;
+        write!(out, "\n{indent}{close}")
     }
-    out.push(close);
-    true
+
+    /// Adds the value to a line, and gives up once the line is longer than the limit.
+    fn append(&self, limit: usize, line: &mut String) -> Result<(), TooLong> {
+        if let Self::Scalar(scalar) = self {
+            line.push_str(&scalar.to_string());
+            return if line.len() <= limit { Ok(()) } else { Err(TooLong) };
+        }
+        let (open, close) = self.brackets();
+        let mut separator = "";
+        line.push(open);
+        self.each_member(|key, member| {
+            line.push_str(std::mem::replace(&mut separator, ", "));
+            line.push_str(&label(key));
+            member.append(limit, line)
+        })?;
+        line.push(close);
+        Ok(())
+    }
+
+    fn brackets(&self) -> (char, char) {
+        if let Self::Object(_) = self { ('{', '}') } else { ('[', ']') }
+    }
 }
 
-fn brackets(value: &Value) -> Option<(char, char)> {
-    match value {
-        Value::Array(_) => Some(('[', ']')),
-        Value::Object(_) => Some(('{', '}')),
-        _ => None,
-    }
-}
-
-/// Each member, after its key and colon if it has them.
-fn members(value: &Value) -> impl Iterator<Item = (String, &Value)> {
-    let items = value.as_array().into_iter().flatten().map(|item| (String::new(), item));
-    let fields = value.as_object().into_iter().flatten();
-    items.chain(fields.map(|(key, field)| (format!("{}: ", Value::from(key.as_str())), field)))
+/// A member's key and colon, if it has them.
+fn label(key: Option<&str>) -> String {
+    key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default()
 }

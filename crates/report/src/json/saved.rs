@@ -25,16 +25,16 @@ pub(super) struct Source {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// It is written piece by piece, in `trace.rs`.
+#[derive(Clone, Debug, Deserialize)]
 pub(super) struct Counterexample {
     pub ending: Ending,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub binding: Vec<Pick>,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default)]
     pub premise: usize,
     pub start: Configuration,
     pub steps: Vec<Step>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub trap: Option<Vec<TrapState>>,
 }
 

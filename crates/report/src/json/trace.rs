@@ -4,40 +4,39 @@ use serde_json::{Map, Value, json};
 use stabcheck_lang::instance::{Domain, Slot};
 use stabcheck_lang::model::{Clause, LocalId, NONE, Property, RuleId, Sort, Stmt, StmtKind};
 use stabcheck_lang::{Configuration, Protocol};
-use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, TrapState};
+use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
 use super::saved;
+use super::tree::{Json, Object};
 use crate::names::Names;
 
-pub(super) fn counterexample(names: Names, property: &Property, found: &Counterexample) -> saved::Counterexample {
+pub(super) fn counterexample<'a>(names: Names<'a>, property: &Property, found: &'a Counterexample) -> Object<'a> {
     let (ending, trap) = match &found.ending {
         Ending::Configuration => (saved::Ending::Configuration, None),
         Ending::Step => (saved::Ending::Step, None),
         Ending::Deadlock => (saved::Ending::Deadlock, None),
-        Ending::Livelock(trap) => {
-            (saved::Ending::Livelock, Some(trap.iter().map(|state| trap_state(names, state)).collect()))
-        }
+        Ending::Livelock(trap) => (saved::Ending::Livelock, Some(trap)),
     };
-    saved::Counterexample {
-        ending,
-        binding: picks(names, &found.binding, &bound_by(property)),
-        premise: found.premise,
-        start: configuration(names, &found.run.start),
-        steps: steps(names, &found.run),
-        trap,
-    }
+    let object = Object::default()
+        .put("ending", ending)
+        .unless_empty("binding", picks(names, &found.binding, &bound_by(property)).iter().map(|pick| json!(pick)))
+        .maybe("premise", (found.premise > 0).then_some(found.premise));
+    let states = |trap: &'a Vec<_>| Json::list(move || trap.iter().map(move |state| json!(trap_state(names, state))));
+    with_run(object, names, &found.run).maybe("trap", trap.map(states))
 }
 
-pub(super) fn run(names: Names, run: &Run) -> Value {
-    json!({"start": configuration(names, &run.start), "steps": steps(names, run)})
+pub(super) fn run<'a>(names: Names<'a>, run: &'a Run) -> Object<'a> {
+    with_run(Object::default(), names, run)
 }
 
-fn steps(names: Names, run: &Run) -> Vec<saved::Step> {
-    let step = |step: &stabcheck_verdict::Step| saved::Step {
-        moves: moves(names, &step.moves),
-        configuration: configuration(names, &step.configuration),
+fn with_run<'a>(object: Object<'a>, names: Names<'a>, run: &'a Run) -> Object<'a> {
+    let step = move |step: &Step| {
+        json!(saved::Step {
+            moves: moves(names, &step.moves),
+            configuration: configuration(names, &step.configuration)
+        })
     };
-    run.steps.iter().map(step).collect()
+    object.nest("start", configuration(names, &run.start)).nest("steps", Json::list(move || run.steps.iter().map(step)))
 }
 
 fn trap_state(names: Names, state: &TrapState) -> saved::TrapState {

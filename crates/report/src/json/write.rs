@@ -2,55 +2,39 @@
 
 use std::fmt::Display;
 
-use serde::Serialize;
 use serde_json::{Map, Number, Value, json};
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Property;
+use stabcheck_network::Network;
 use stabcheck_verdict::{Finding, Measured, Statistics, Value as Time};
 
+use super::tree::{Json, Object};
 use super::{saved, trace};
 use crate::names::Names;
 use crate::sample::Summary;
 use crate::words::{self, why_stopped};
 use crate::{
-    Check, Claim, Coverage, Listed, Measure, MeasureSweep, Origin, Outcome, Range, RangeRow, Report, SampleEnd,
-    Setting, Simulation, Size, Suite, Sweep, Verdict, WorstOfSize,
+    Caveat, Check, Claim, Coverage, Listed, Measure, MeasureSweep, Origin, Outcome, Range, RangeRow, Report, SampleEnd,
+    Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
 };
 
-/// An object whose keys keep the order in which they were put.
-#[derive(Default)]
-struct Object(Map<String, Value>);
-
-impl Object {
+impl Object<'_> {
     fn document() -> Self {
         Self::default().put("format", saved::FORMAT)
     }
 
-    fn put(mut self, key: &str, value: impl Serialize) -> Self {
-        self.0.insert(key.to_owned(), json!(value));
-        self
+    fn network(self, network: &Network) -> Self {
+        self.put("graph", network).put("arguments", network.arguments())
     }
 
-    /// Takes the value as it is, where `put` would copy it.
-    fn nest(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(key.to_owned(), value.into());
-        self
+    fn verdict(self, status: Status) -> Self {
+        self.maybe("verdict", status.shown().map(|verdict| verdict.to_string()))
     }
 
-    fn maybe(self, key: &str, value: Option<impl Into<Value>>) -> Self {
-        match value {
-            Some(value) => self.nest(key, value),
-            None => self,
-        }
-    }
-
-    fn list<T: Into<Value>>(self, key: &str, items: impl IntoIterator<Item = T>) -> Self {
-        self.nest(key, items.into_iter().collect::<Value>())
-    }
-
-    fn unless_empty<T: Into<Value>>(self, key: &str, items: impl IntoIterator<Item = T>) -> Self {
-        let items: Vec<Value> = items.into_iter().map(Into::into).collect();
-        self.maybe(key, (!items.is_empty()).then_some(items))
+    /// What was asked, and the remarks on it.
+    fn request(self, setting: &Setting, caveats: &[Caveat]) -> Self {
+        self.unless_empty("notes", setting.notes.iter().cloned().chain(caveats.iter().map(Caveat::to_string)))
+            .put("request", request(&setting.origin))
     }
 
     fn scheduling(self, setting: &Setting) -> Self {
@@ -58,30 +42,29 @@ impl Object {
     }
 
     fn on_network(setting: &Setting, instance: &Instance) -> Self {
-        Self::document().put("model", &setting.model).put("graph", &instance.network).scheduling(setting)
+        Self::document().put("model", &setting.model).network(&instance.network).scheduling(setting)
     }
 
-    fn context(self, setting: &Setting, instance: &Instance) -> Self {
+    fn context(self, instance: &Instance) -> Self {
         let parameters = Names(instance).parameters().into_iter();
         self.nest("parameters", parameters.map(|(name, value)| (name, number_or_text(value))).collect::<Map<_, _>>())
             .unless_empty("assumptions", instance.protocol.assumptions.iter().cloned())
-            .unless_empty("notes", setting.notes.iter().cloned())
-            .put("request", request(&setting.origin))
     }
 
-    fn coverage(self, setting: &Setting, coverage: &Coverage) -> Self {
+    fn coverage(self, coverage: &Coverage) -> Self {
         self.maybe("family", coverage.family.map(|family| family.word()))
             .put("ports", if coverage.given_ports { "given" } else { "all" })
             .maybe("shard", coverage.shard.map(|(part, parts)| format!("{part}/{parts}")))
             .unless_empty("missing_shards", coverage.missing_shards.iter().copied())
             .unless_empty("assumptions", coverage.assumptions.iter().cloned())
-            .unless_empty("notes", setting.notes.iter().cloned())
-            .put("request", request(&setting.origin))
     }
 
     fn time(self, time: &Time) -> Self {
         let (lower, upper) = match (time, words::enclosure(time)) {
             (Time::Exact(exact), _) if exact.is_int() => (number_or_text(exact), number_or_text(exact)),
+            (Time::Exact(exact), Some((_, upper))) if upper.is_infinite() => {
+                (number_or_text(exact.floor()), number_or_text(exact.ceil()))
+            }
             (_, Some((lower, upper))) => (float(lower), float(upper)),
             (_, None) => (float(f64::INFINITY), float(f64::INFINITY)),
         };
@@ -90,27 +73,32 @@ impl Object {
     }
 }
 
-impl From<Object> for Value {
-    fn from(object: Object) -> Self {
-        Self::Object(object.0)
-    }
-}
-
-pub(crate) fn document(report: &Report) -> Value {
-    let verdict = report.verdict().to_string();
+pub(crate) fn document(report: &Report) -> Object<'_> {
     match report {
         Report::Check(found) => check(found),
         Report::Sweep(found) => sweep(found),
         Report::Measure(found) => measure(found),
-        Report::MeasureSweep(found) => measure_sweep(found, &verdict),
-        Report::Range(found) => range(found, &verdict),
-        Report::Suite(found) => suite(found, &verdict),
+        Report::MeasureSweep(found) => measure_sweep(found, report.status()),
+        Report::Range(found) => range(found),
+        Report::Suite(found) => suite(found),
         Report::Simulation(found) => simulation(found),
+        Report::Unanswered(open) => unanswered(open),
     }
-    .into()
 }
 
-fn check(check: &Check) -> Object {
+fn unanswered(Unanswered { setting, properties, stopped }: &Unanswered) -> Object<'_> {
+    let reason = why_stopped(stopped);
+    let property = |name| json!({"name": name, "verdict": "undecided", "reason": reason});
+    Object::document()
+        .put("model", &setting.model)
+        .scheduling(setting)
+        .put("verdict", "undecided")
+        .put("reason", &reason)
+        .unless_empty("properties", properties.iter().map(property))
+        .request(setting, &[])
+}
+
+fn check(check: &Check) -> Object<'_> {
     let instance = &check.instance;
     let findings = instance.protocol.properties.iter().zip(&check.findings);
     let sources = check.setting.origin.sources.iter();
@@ -119,12 +107,13 @@ fn check(check: &Check) -> Object {
         .nest("configurations", number_or_text(instance.configurations()))
         .maybe("legitimate", check.legitimate.as_ref().map(number_or_text))
         .list("properties", findings.map(|(property, found)| finding(Names(instance), property, found)))
-        .context(&check.setting, instance)
+        .context(instance)
+        .request(&check.setting, &check.caveats)
         .list("sources", sources.map(|s| json!(saved::Source { name: s.name.clone(), text: s.text.clone() })))
         .nest("statistics", statistics(&check.statistics, check.seconds))
 }
 
-fn finding(names: Names, property: &Property, finding: &Finding) -> Object {
+fn finding<'a>(names: Names<'a>, property: &Property, finding: &'a Finding) -> Object<'a> {
     let object = Object::default()
         .put("name", &property.name)
         .put("text", &property.text)
@@ -135,19 +124,20 @@ fn finding(names: Names, property: &Property, finding: &Finding) -> Object {
         Finding::Violated { violations, counterexample } => {
             object.maybe("violations", violations.as_ref().map(number_or_text)).maybe(
                 "counterexample",
-                counterexample.as_ref().map(|found| json!(trace::counterexample(names, property, found))),
+                counterexample.as_ref().map(|found| trace::counterexample(names, property, found)),
             )
         }
     }
 }
 
-fn sweep(sweep: &Sweep) -> Object {
+fn sweep(sweep: &Sweep) -> Object<'_> {
     let size = |size: &Size| {
         Object::default()
             .put("nodes", size.nodes)
             .put("graphs", size.graphs)
             .put("violating", size.violating)
             .put("undecided", size.undecided)
+            .maybe("untried", (size.untried > 0).then_some(size.untried))
             .maybe("skipped", (size.skipped > 0).then_some(size.skipped))
             .maybe("cut_short", size.cut_short.then_some(true))
     };
@@ -155,6 +145,8 @@ fn sweep(sweep: &Sweep) -> Object {
         let verdict = sweep.verdict_of(tally).to_string();
         json!({"name": tally.name, "verdict": verdict, "holding": tally.holding, "violating": tally.violating})
     });
+    let reductions = sweep.skipped.iter().map(ToString::to_string).chain(sweep.statistics.reductions.iter().cloned());
+    let work = Statistics { reductions: reductions.collect(), ..sweep.statistics.clone() };
     let instances: u64 = sweep.sizes.iter().map(|size| size.instances).sum();
     Object::document()
         .put("model", &sweep.setting.model)
@@ -162,22 +154,26 @@ fn sweep(sweep: &Sweep) -> Object {
         .put("verdict", sweep.verdict().to_string())
         .list("sizes", sweep.sizes.iter().map(size))
         .list("properties", tallies)
-        .coverage(&sweep.setting, &sweep.coverage)
+        .coverage(&sweep.coverage)
+        .request(&sweep.setting, &[])
         .maybe("reason", sweep.stopped.as_ref().map(why_stopped))
         .unless_empty("undecided_instances", sweep.undecided.iter().map(listed))
         .unless_empty("violating_instances", sweep.violating.iter().map(listed))
         .maybe("first_violation", sweep.first_violation.as_ref().map(check))
-        .nest("statistics", statistics(&sweep.statistics, sweep.seconds).put("instances", instances))
+        .nest(
+            "statistics",
+            statistics(&work, sweep.seconds).put("instances", instances).put("from_journal", sweep.from_journal),
+        )
 }
 
-fn listed(listed: &Listed) -> Object {
+fn listed(listed: &Listed) -> Object<'_> {
     Object::default()
-        .put("graph", &listed.network)
+        .network(&listed.network)
         .put("properties", &listed.properties)
         .maybe("reason", listed.reason.clone())
 }
 
-fn measure(measure: &Measure) -> Object {
+fn measure(measure: &Measure) -> Object<'_> {
     let object = Object::on_network(&measure.setting, &measure.instance)
         .put("cost", words::unit(measure.unit))
         .nest("configurations", number_or_text(measure.instance.configurations()));
@@ -185,10 +181,13 @@ fn measure(measure: &Measure) -> Object {
         Ok(found) => (measured(object, Names(&measure.instance), found), found.statistics.clone()),
         Err(stopped) => (object.put("verdict", "undecided").put("reason", why_stopped(stopped)), Statistics::default()),
     };
-    object.context(&measure.setting, &measure.instance).nest("statistics", statistics(&work, measure.seconds))
+    object
+        .context(&measure.instance)
+        .request(&measure.setting, &[])
+        .nest("statistics", statistics(&work, measure.seconds))
 }
 
-fn measured(object: Object, names: Names, found: &Measured) -> Object {
+fn measured<'a>(object: Object<'a>, names: Names<'a>, found: &'a Measured) -> Object<'a> {
     let bins = found.histogram.iter().map(
         |bin| json!({"time": bin.time.as_ref().map_or(json!("infinite"), number_or_text), "starts": number_or_text(&bin.starts)}),
     );
@@ -200,30 +199,31 @@ fn measured(object: Object, names: Names, found: &Measured) -> Object {
         .maybe("longest_run", found.longest_run.as_ref().map(|run| trace::run(names, run)))
 }
 
-fn measure_sweep(sweep: &MeasureSweep, verdict: &str) -> Object {
+fn measure_sweep(sweep: &MeasureSweep, status: Status) -> Object<'_> {
     let size = |size: &WorstOfSize| {
         let object =
             Object::default().put("nodes", size.nodes).put("graphs", size.graphs).put("undecided", size.undecided);
         let Some((worst, found)) = size.measured() else { return object };
         object
             .time(&found.worst)
-            .put("graph", &worst.instance.network)
+            .network(&worst.instance.network)
             .nest("worst_start", trace::configuration(Names(&worst.instance), &found.worst_start))
     };
     Object::document()
         .put("model", &sweep.setting.model)
         .scheduling(&sweep.setting)
         .put("cost", words::unit(sweep.unit))
-        .maybe("verdict", (verdict == "undecided").then_some(verdict))
+        .verdict(status)
         .list("sizes", sweep.sizes.iter().map(size))
-        .coverage(&sweep.setting, &sweep.coverage)
+        .coverage(&sweep.coverage)
+        .request(&sweep.setting, &[])
         .maybe("reason", sweep.stopped.as_ref().map(why_stopped))
         .unless_empty("undecided_instances", sweep.undecided.iter().map(listed))
         .nest("statistics", json!({"seconds": sweep.seconds}))
 }
 
-fn range(range: &Range, verdict: &str) -> Object {
-    let row = |row: &RangeRow| {
+fn range<'a>(range: &'a Range) -> Object<'a> {
+    let row = move |row: &'a RangeRow| {
         let values = range.parameters.iter().cloned().zip(row.values.iter().map(number_or_text));
         let object = Object::default().nest("set", values.collect::<Map<_, _>>());
         match &row.report {
@@ -231,11 +231,16 @@ fn range(range: &Range, verdict: &str) -> Object {
             Err(error) => object.put("error", error),
         }
     };
-    Object::document().put("verdict", verdict).put("varied", &range.parameters).list("rows", range.rows.iter().map(row))
+    let is_sample = range.rows.iter().any(|row| matches!(row.report, Ok(Report::Simulation(_))));
+    Object::document()
+        .verdict(range.status())
+        .maybe("sample", is_sample.then_some(true))
+        .put("varied", &range.parameters)
+        .nest("rows", Json::list(move || range.rows.iter().map(row)))
 }
 
-fn suite(suite: &Suite, verdict: &str) -> Object {
-    let claim = |claim: &Claim| {
+fn suite<'a>(suite: &'a Suite) -> Object<'a> {
+    let claim = |claim: &'a Claim| {
         let outcome = match claim.outcome {
             Outcome::Passed => "passed",
             Outcome::Failed => "failed",
@@ -257,12 +262,12 @@ fn suite(suite: &Suite, verdict: &str) -> Object {
     };
     Object::document()
         .put("suite", &suite.name)
-        .put("verdict", verdict)
-        .list("claims", suite.claims.iter().map(claim))
+        .put("verdict", suite.verdict().to_string())
+        .nest("claims", Json::list(move || suite.claims.iter().map(claim)))
         .nest("statistics", json!({"seconds": suite.seconds}))
 }
 
-fn simulation(simulation: &Simulation) -> Object {
+fn simulation(simulation: &Simulation) -> Object<'_> {
     let mut object = Object::on_network(&simulation.setting, &simulation.instance)
         .put("sample", true)
         .put("seed", simulation.seed)
@@ -280,7 +285,8 @@ fn simulation(simulation: &Simulation) -> Object {
     }
     object
         .maybe("run", simulation.run.as_ref().map(|run| trace::run(Names(&simulation.instance), run)))
-        .context(&simulation.setting, &simulation.instance)
+        .context(&simulation.instance)
+        .request(&simulation.setting, &[])
         .nest("statistics", json!({"seconds": simulation.seconds}))
 }
 
@@ -294,17 +300,17 @@ fn request(origin: &Origin) -> saved::Request {
     }
 }
 
-fn statistics(statistics: &Statistics, seconds: f64) -> Object {
+fn statistics<'a>(statistics: &Statistics, seconds: f64) -> Object<'a> {
     Object::default()
         .put("explored", statistics.explored)
         .put("seconds", seconds)
         .put("reductions", &statistics.reductions)
 }
 
-/// An integer in full, however large; a fraction as text.
+/// An integer in full, however large, or a boolean; a fraction as text.
 fn number_or_text(value: impl Display) -> Value {
     let text = value.to_string();
-    text.parse::<Number>().map_or(Value::String(text), Value::Number)
+    text.parse().map(Value::Number).or_else(|_| text.parse().map(Value::Bool)).unwrap_or(Value::String(text))
 }
 
 fn float(number: f64) -> Value {

@@ -2,7 +2,7 @@
 
 use stabcheck_verdict::Finding;
 
-use super::{Block, Cell, Page, Reader, Table, Tone, instance_preamble, lines, reductions, title};
+use super::{Block, Cell, Page, Reader, Table, Tone, caveats, instance_preamble, opening, reductions, title};
 use crate::story::Story;
 use crate::words::{big, count, seconds, why_stopped};
 use crate::{Check, Verdict};
@@ -35,7 +35,9 @@ pub(super) fn blocks(check: &Check) -> Vec<Block<'_>> {
             reductions(&check.statistics.reductions)
         ));
     }
-    let mut blocks = vec![lines(facts), Block::Table(table(check, Reader::Person))];
+    let mut blocks = opening(&check.instance.network, facts);
+    blocks.push(Block::Table(table(check, Reader::Person)));
+    blocks.extend(caveats(&check.caveats));
     blocks.extend(remarks(check).into_iter().map(Block::Text));
     blocks.extend(Story::of_check(check).map(|story| Block::Story(Box::new(story))));
     blocks

@@ -2,15 +2,17 @@
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
+use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Bin, Measured, Value};
 
 use super::{
-    Block, Cell, Histogram, Page, Plot, Reader, Table, Tone, instance_preamble, lines, reductions, sweep, title,
+    Block, Cell, Histogram, Page, Plot, Reader, Table, Tone, instance_preamble, lines, opening, reductions, sweep,
+    title,
 };
-use crate::names::{Names, edge_list, network_phrase};
+use crate::names::{Names, network_phrase};
 use crate::story::Story;
 use crate::words::{big, count, enclosure, ends, seconds, unit, value_text, why_stopped};
-use crate::{Measure, MeasureSweep, Verdict, WorstOfSize};
+use crate::{Bound, Measure, MeasureSweep, Status, Verdict, WorstOfSize};
 
 /// Neighbouring bins are joined until there are no more than this.
 const BARS: u64 = 25;
@@ -33,9 +35,12 @@ fn conclusion(worst: &Value, unit: &str) -> Cell {
 fn blocks(measure: &Measure) -> Vec<Block<'_>> {
     let mut facts = instance_preamble(&measure.setting, &measure.instance);
     facts.push(format!("{}.", count(big(&measure.instance.configurations()), "configuration")));
+    let network = &measure.instance.network;
     let found = match &measure.outcome {
         Ok(found) => found,
-        Err(stopped) => return vec![lines(facts), Block::Text(why_stopped(stopped))],
+        Err(stopped) => {
+            return opening(network, facts).into_iter().chain([Block::Text(why_stopped(stopped))]).collect();
+        }
     };
     let explored = count(found.statistics.explored, "state");
     facts.push(format!(
@@ -45,8 +50,9 @@ fn blocks(measure: &Measure) -> Vec<Block<'_>> {
     ));
     let rows = [("worst start", &found.worst), ("mean of all starts", &found.mean)];
     let rows = rows.map(|(name, value)| vec![Cell::plain(name), Cell::plain(value_text(value))]);
-    let mut blocks = vec![lines(facts), Block::Table(Table::new(&["from", unit(measure.unit)], rows))];
-    blocks.extend(remark(found).map(|remark| Block::Text(remark.to_owned())));
+    let mut blocks = opening(network, facts);
+    blocks.push(Block::Table(Table::new(&["from", unit(measure.unit)], rows)));
+    blocks.extend(remark(found, measure.setting.fairness).map(Block::Text));
     blocks.push(Block::Histogram(histogram(unit(measure.unit), "starts", &found.histogram)));
     match Story::of_measure(measure) {
         Some(story) => blocks.push(Block::Story(Box::new(story))),
@@ -58,16 +64,26 @@ fn blocks(measure: &Measure) -> Vec<Block<'_>> {
     blocks
 }
 
-fn remark(found: &Measured) -> Option<&'static str> {
+fn remark(found: &Measured, fairness: Fairness) -> Option<String> {
+    let (scheduler, why_infinite) = match fairness {
+        Fairness::Random => (
+            "the random scheduler",
+            "a run misses the legitimate configurations with positive probability. `stabcheck check --property \
+             convergence` shows how.",
+        ),
+        Fairness::Unfair | Fairness::Weak | Fairness::Strong | Fairness::Bounded(_) => (
+            "the worst scheduler",
+            "a scheduler can miss the legitimate configurations, or put them off as long as it likes. `stabcheck \
+             check --property convergence` tells which, with a trace if it can miss them.",
+        ),
+    };
     match found.worst {
         Value::Exact(_) => None,
-        Value::Between(..) => Some(
-            "These are expected times under the worst scheduler. Each interval is proved to contain the true value.",
-        ),
-        Value::Infinite => Some(
-            "From the worst start, a scheduler can miss the legitimate configurations, or put them off as long as it \
-             likes. `stabcheck check --property convergence` tells which, with a trace if it can miss them.",
-        ),
+        Value::Between(_, upper) => Some(format!(
+            "These are expected times under {scheduler}. Each interval is proved to contain the true value.{}",
+            if upper.is_infinite() { " No finite upper bound was proved; try --exact." } else { "" }
+        )),
+        Value::Infinite => Some(format!("From the worst start, {why_infinite}")),
     }
 }
 
@@ -79,8 +95,8 @@ pub(super) fn histogram(of: &str, counts: &'static str, bins: &[Bin]) -> Histogr
         let width = (most - least) / BARS + 1u8;
         let bar_of = |time: &UBig| usize::try_from((time - least) / &width).expect("there are few bars");
         let label = |bar: usize| match least + bar * &width {
-            from if width.is_one() || from == *most => from.to_string(),
-            from => format!("{from}-{}", (&from + &width - 1u8).min(most.clone())),
+            from if width.is_one() || from == *most => big(&from),
+            from => format!("{}-{}", big(&from), big(&(&from + &width - 1u8).min(most.clone()))),
         };
         bars.extend((0..=bar_of(most)).map(|bar| (label(bar), UBig::ZERO)));
         for (time, starts) in bins.iter().filter_map(|bin| Some((bin.time.as_ref()?, &bin.starts))) {
@@ -122,11 +138,12 @@ pub(super) fn time_columns(unit: &str, reader: Reader) -> Vec<&str> {
     if reader == Reader::Person { vec![unit] } else { vec!["lower", "upper"] }
 }
 
+/// Where a plot draws a time, unless it is too large to scale with floats.
 pub(super) fn height(time: &Value) -> Option<f64> {
-    enclosure(time).map(|(lower, upper)| lower.midpoint(upper))
+    enclosure(time).map(|(lower, upper)| lower.midpoint(upper)).filter(|height| *height < 1e300)
 }
 
-pub(super) fn sweep_page(found: &MeasureSweep, verdict: Verdict) -> Page<'_> {
+pub(super) fn sweep_page(found: &MeasureSweep, status: Status) -> Page<'_> {
     let unit = unit(found.unit);
     let mut blocks =
         vec![lines(sweep::scope(&found.setting, &found.coverage)), Block::Table(sweep_table(found, Reader::Person))];
@@ -141,14 +158,14 @@ pub(super) fn sweep_page(found: &MeasureSweep, verdict: Verdict) -> Page<'_> {
         measured.iter().map(|(m, found)| (&m.instance.network, format!("{} {unit}", value_text(&found.worst))));
     blocks.push(Block::Gallery("The worst network of each size".to_owned(), pictures.collect()));
 
-    let rank = |time: &Value| height(time).unwrap_or(f64::INFINITY);
-    let conclusion = match measured.iter().max_by(|(_, a), (_, b)| rank(&a.worst).total_cmp(&rank(&b.worst))) {
-        Some((worst, time)) if verdict == Verdict::Holds => {
-            let Cell { text, tone } = conclusion(&time.worst, unit);
-            Cell::new(format!("worst {text}, on {}", network_phrase(&worst.instance.network)), tone)
-        }
-        _ => Cell::conclusion(Verdict::Undecided, "not every network was measured"),
-    };
+    let conclusion =
+        match measured.iter().max_by_key(|(_, time)| (Bound::upper(&time.worst), Bound::lower(&time.worst))) {
+            Some((worst, time)) if status == Status::Finished => {
+                let Cell { text, tone } = conclusion(&time.worst, unit);
+                Cell::new(format!("worst {text}, on {}", network_phrase(&worst.instance.network)), tone)
+            }
+            _ => Cell::conclusion(Verdict::Undecided, "not every network was measured"),
+        };
     let nodes = found.sizes.iter().map(|size| size.nodes);
     Page { title: sweep::title(&found.setting, &found.coverage, nodes), blocks, conclusion }
 }
@@ -163,7 +180,7 @@ pub(super) fn sweep_table(found: &MeasureSweep, reader: Reader) -> Table {
             time.fill(Cell::default());
         }
         row.extend(time);
-        row.push(Cell::plain(size.measured().map(|(worst, _)| edge_list(&worst.instance.network)).unwrap_or_default()));
+        row.push(size.measured().map(|(worst, _)| Cell::instance(&worst.instance.network)).unwrap_or_default());
         row
     };
     let columns = [vec!["nodes", "graphs", "undecided"], time_columns(unit(found.unit), reader), vec!["worst network"]];

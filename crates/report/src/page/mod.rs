@@ -12,10 +12,10 @@ use std::collections::HashSet;
 use stabcheck_lang::{Configuration, Instance};
 use stabcheck_network::Network;
 
-use crate::names::{Names, network_phrase, port_orders};
+use crate::names::{Names, arguments, network_phrase};
 use crate::story::Story;
-use crate::words::{abridged, scheduling, sentence};
-use crate::{Report, Setting, Verdict};
+use crate::words::{scheduling, sentence, why_stopped};
+use crate::{Caveat, Report, Setting, Unanswered, Verdict};
 
 pub(crate) use range::setting as range_setting;
 pub(crate) use suite::outcome_cell;
@@ -30,6 +30,8 @@ pub(crate) struct Page<'a> {
 pub(crate) enum Block<'a> {
     Heading(String),
     Text(String),
+    /// A line to paste into a shell.
+    Command(String),
     Table(Table),
     Histogram(Histogram),
     /// The terminal has the same figures in a table.
@@ -50,6 +52,8 @@ pub(crate) enum Tone {
     Good,
     Bad,
     Unsure,
+    /// Text to paste into a shell, which is therefore never broken into lines.
+    Command,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,10 +95,11 @@ impl<'a> Page<'a> {
             Report::Check(found) => check::page(found),
             Report::Sweep(found) => sweep::page(found),
             Report::Measure(found) => measure::page(found),
-            Report::MeasureSweep(found) => measure::sweep_page(found, report.verdict()),
-            Report::Range(found) => range::page(found, report.verdict()),
-            Report::Suite(found) => suite::page(found, report.verdict()),
+            Report::MeasureSweep(found) => measure::sweep_page(found, report.status()),
+            Report::Range(found) => range::page(found),
+            Report::Suite(found) => suite::page(found),
             Report::Simulation(found) => simulation::page(found),
+            Report::Unanswered(open) => unanswered(open),
         }
     }
 }
@@ -110,6 +115,10 @@ impl Table {
             Report::Range(found) => range::table(found, reader),
             Report::Suite(found) => suite::table(found, reader),
             Report::Simulation(found) => simulation::table(found),
+            Report::Unanswered(open) => {
+                let row = |name: &String| vec![Cell::plain(name), Cell::verdict(Verdict::Undecided)];
+                Self::new(&["property", "verdict"], open.properties.iter().map(row))
+            }
         }
     }
 
@@ -142,6 +151,14 @@ impl Cell {
 
     pub fn plain(text: impl ToString) -> Self {
         Self::new(text, Tone::Plain)
+    }
+
+    /// The flags that give exactly this instance.
+    fn instance(network: &Network) -> Self {
+        match arguments(network) {
+            Some(arguments) => Self::new(arguments, Tone::Command),
+            None => Self::plain(format!("{}, which --json lists", network_phrase(network))),
+        }
     }
 
     fn verdict(verdict: Verdict) -> Self {
@@ -183,12 +200,29 @@ fn instance_preamble(setting: &Setting, instance: &Instance) -> Vec<String> {
     let mut seen = HashSet::new();
     let mut parameters = Names(instance).parameters();
     parameters.retain(|(name, value)| seen.insert((name.rsplit('.').next().map(str::to_owned), value.clone())));
-    let mut lines = preamble(setting, &parameters, &instance.protocol.assumptions);
-    let ports = port_orders(&instance.network);
-    if !ports.is_empty() {
-        lines.push(format!("Ports in another order than listed: {}.", abridged(ports.into_iter(), 12, "; ")));
+    preamble(setting, &parameters, &instance.protocol.assumptions)
+}
+
+/// The instance, by its flags, and then some lines about it.
+fn opening<'a>(network: &Network, facts: Vec<String>) -> Vec<Block<'a>> {
+    arguments(network).map(Block::Command).into_iter().chain([lines(facts)]).collect()
+}
+
+fn caveats<'a>(caveats: &[Caveat]) -> Vec<Block<'a>> {
+    caveats.iter().flat_map(|found| caveat("Note", found)).collect()
+}
+
+fn caveat<'a>(label: &str, caveat: &Caveat) -> impl Iterator<Item = Block<'a>> + use<'a> {
+    let command = caveat.command().map(|command| Block::Command(command.to_owned()));
+    [Block::Text(format!("{label}: {}", caveat.sentence()))].into_iter().chain(command)
+}
+
+fn unanswered(Unanswered { setting, stopped, .. }: &Unanswered) -> Page<'_> {
+    Page {
+        title: setting.model.clone(),
+        blocks: vec![lines(preamble(setting, &setting.origin.set, &[])), Block::Text(why_stopped(stopped))],
+        conclusion: Cell::conclusion(Verdict::Undecided, "it was stopped before it had a result"),
     }
-    lines
 }
 
 /// Lines that belong together.

@@ -1,20 +1,21 @@
 //! One table over the values of some parameters.
 
-use stabcheck_verdict::{Finding, Value};
+use stabcheck_lang::Instance;
+use stabcheck_verdict::Value;
 
 use super::measure::{height, time_cells, time_columns};
-use super::{Block, Cell, Page, Plot, Reader, Table, Tone, lines, preamble, sweep};
-use crate::words::{abridged, enclosure, unit, why_stopped};
-use crate::{Range, RangeRow, Report, Setting, Verdict};
+use super::{Block, Cell, Page, Plot, Reader, Table, Tone, caveat, lines, opening, preamble, simulation, sweep, title};
+use crate::words::{abridged, unit, why_stopped};
+use crate::{Bound, Caveat, Range, RangeRow, Report, Setting, Status, Verdict};
 
-pub(super) fn page(range: &Range, verdict: Verdict) -> Page<'_> {
+pub(super) fn page(range: &Range) -> Page<'_> {
     let varied = range.parameters.join(", ");
-    let first = range.rows.iter().find_map(|row| row.report.as_ref().ok());
-    let mut blocks: Vec<_> = first.and_then(|first| scope(range, first)).map(lines).into_iter().collect();
+    let reports = range.rows.iter().filter_map(|row| row.report.as_ref().ok());
+    let first = reports.min_by_key(|report| matches!(report, Report::Unanswered(_)));
+    let (subject, mut blocks) =
+        first.and_then(|first| shared(range, first)).unwrap_or(("The model".to_owned(), Vec::new()));
     blocks.push(Block::Table(table(range, Reader::Person)));
-    blocks.extend(
-        range.rows.iter().filter_map(|row| Some(Block::Text(format!("{}: {}", setting(range, row), trouble(row)?)))),
-    );
+    blocks.extend(remarks(range));
     if let Some(Report::Measure(measure)) = first {
         let points = range.rows.iter().map(|row| (row.values.join(", "), time(row).and_then(height)));
         blocks.push(Block::Plot(Plot {
@@ -23,38 +24,67 @@ pub(super) fn page(range: &Range, verdict: Verdict) -> Page<'_> {
             points: points.collect(),
         }));
     }
-    if verdict == Verdict::Violated {
+    if range.status() == Status::Verdict(Verdict::Violated) {
         blocks.push(Block::Text("For a counterexample, run again with one value, or add --json.".to_owned()));
     }
-    let subject = first.map_or_else(|| "The model".to_owned(), subject);
-    Page { title: format!("{subject}, by {varied}"), blocks, conclusion: conclusion(range, first, verdict) }
+    Page { title: format!("{subject}, by {varied}"), blocks, conclusion: conclusion(range, first) }
 }
 
-fn subject(report: &Report) -> String {
-    match report {
-        Report::Check(check) => super::title(&check.setting, &check.instance),
-        Report::Measure(measure) => super::title(&measure.setting, &measure.instance),
-        Report::Sweep(s) => sweep::title(&s.setting, &s.coverage, s.sizes.iter().map(|size| size.nodes)),
-        Report::MeasureSweep(s) => sweep::title(&s.setting, &s.coverage, s.sizes.iter().map(|size| size.nodes)),
-        Report::Range(_) | Report::Suite(_) | Report::Simulation(_) => "The model".to_owned(),
-    }
-}
-
-/// What the rows have in common.
-fn scope(range: &Range, first: &Report) -> Option<Vec<String>> {
-    let shared = |setting: &Setting| {
+/// What the rows have in common: the title, and the blocks under it.
+fn shared<'a>(range: &Range, first: &Report) -> Option<(String, Vec<Block<'a>>)> {
+    let unvaried = |setting: &Setting| {
         let mut setting = setting.clone();
         setting.origin.set.retain(|(name, _)| !range.parameters.contains(name));
         setting
     };
-    let (setting, instance) = match first {
-        Report::Check(check) => (shared(&check.setting), &check.instance),
-        Report::Measure(measure) => (shared(&measure.setting), &measure.instance),
-        Report::Sweep(found) => return Some(sweep::scope(&shared(&found.setting), &found.coverage)),
-        Report::MeasureSweep(found) => return Some(sweep::scope(&shared(&found.setting), &found.coverage)),
-        Report::Range(_) | Report::Suite(_) | Report::Simulation(_) => return None,
+    let on_network = |setting: &Setting, instance: &Instance, more: Option<String>| {
+        let mut facts = preamble(setting, &unvaried(setting).origin.set, &instance.protocol.assumptions);
+        facts.extend(more);
+        (title(setting, instance), opening(&instance.network, facts))
     };
-    Some(preamble(&setting, &setting.origin.set, &instance.protocol.assumptions))
+    let on_networks = |setting, coverage, nodes: Vec<usize>| {
+        (sweep::title(setting, coverage, nodes.into_iter()), vec![lines(sweep::scope(&unvaried(setting), coverage))])
+    };
+    Some(match first {
+        Report::Check(check) => on_network(&check.setting, &check.instance, None),
+        Report::Measure(measure) => on_network(&measure.setting, &measure.instance, None),
+        Report::Simulation(runs) => on_network(&runs.setting, &runs.instance, Some(simulation::disclaimer(runs))),
+        Report::Sweep(s) => on_networks(&s.setting, &s.coverage, s.sizes.iter().map(|size| size.nodes).collect()),
+        Report::MeasureSweep(s) => {
+            on_networks(&s.setting, &s.coverage, s.sizes.iter().map(|size| size.nodes).collect())
+        }
+        Report::Unanswered(open) => (open.setting.model.clone(), Vec::new()),
+        Report::Range(_) | Report::Suite(_) => return None,
+    })
+}
+
+/// Why rows have no result, and the caveats of those that hold. Rows with the same remark share it.
+fn remarks<'a>(range: &Range) -> Vec<Block<'a>> {
+    let mut remarks: Vec<(String, Vec<String>)> = Vec::new();
+    let mut not_varied = None;
+    for row in &range.rows {
+        let mut texts = Vec::from_iter(
+            row.report.as_ref().map_or_else(|error| Some(error.clone()), |report| report.stopped().map(why_stopped)),
+        );
+        for found in row.report.iter().flat_map(Report::caveats) {
+            match found {
+                // It is the same for every row but for its command, so one row's stands for all.
+                Caveat::NotVaried { .. } => {
+                    not_varied = not_varied.or_else(|| Some(caveat(&setting(range, row), found)))
+                }
+                _ => texts.push(found.sentence()),
+            }
+        }
+        for text in texts {
+            match remarks.iter_mut().find(|(known, _)| *known == text) {
+                Some((_, rows)) => rows.push(setting(range, row)),
+                None => remarks.push((text, vec![setting(range, row)])),
+            }
+        }
+    }
+    let block =
+        |(text, rows): (String, Vec<String>)| Block::Text(format!("{}: {text}", abridged(rows.into_iter(), 8, ", ")));
+    remarks.into_iter().map(block).chain(not_varied.into_iter().flatten()).collect()
 }
 
 /// `K = 3`.
@@ -63,52 +93,44 @@ pub(crate) fn setting(range: &Range, row: &RangeRow) -> String {
     values.collect::<Vec<_>>().join(" and ")
 }
 
-fn trouble(row: &RangeRow) -> Option<String> {
-    match &row.report {
-        Err(error) => Some(error.clone()),
-        Ok(Report::Measure(measure)) => measure.outcome.as_ref().err().map(why_stopped),
-        Ok(Report::Sweep(sweep)) => sweep.stopped.as_ref().map(why_stopped),
-        Ok(Report::MeasureSweep(sweep)) => sweep.stopped.as_ref().map(why_stopped),
-        Ok(Report::Check(check)) => check.findings.iter().find_map(|finding| match finding {
-            Finding::Undecided(stopped) => Some(why_stopped(stopped)),
-            _ => None,
-        }),
-        Ok(_) => None,
-    }
-}
-
 fn time(row: &RangeRow) -> Option<&Value> {
     let Ok(Report::Measure(measure)) = &row.report else { return None };
     Some(&measure.outcome.as_ref().ok()?.worst)
 }
 
-fn conclusion(range: &Range, first: Option<&Report>, verdict: Verdict) -> Cell {
+fn conclusion(range: &Range, first: Option<&Report>) -> Cell {
     let listed = |keep: &dyn Fn(&RangeRow) -> bool| {
         abridged(range.rows.iter().filter(|row| keep(row)).map(|row| setting(range, row)), 8, ", ")
     };
-    let with = |verdict| listed(&|row| row.report.as_ref().map_or(Verdict::Undecided, Report::verdict) == verdict);
-    match first {
-        Some(Report::Measure(_)) if verdict == Verdict::Holds => {
-            let bounds = |row: &RangeRow| time(row).and_then(enclosure);
-            let best = range.rows.iter().filter_map(bounds).map(|(_, upper)| upper).fold(f64::INFINITY, f64::min);
+    let with = |verdict| listed(&|row| row.status().shown() == Some(verdict));
+    match (range.status(), first) {
+        (Status::Verdict(verdict), _) if verdict != Verdict::Holds && !with(Verdict::Holds).is_empty() => {
+            Cell::conclusion(verdict, &format!("with {}; it holds with {}", with(verdict), with(Verdict::Holds)))
+        }
+        (Status::Verdict(verdict), _) => Cell::conclusion(verdict, &format!("with {}", with(verdict))),
+        (Status::Unfinished, Some(Report::Simulation(_))) => {
+            Cell::new(format!("sample: unfinished with {}", with(Verdict::Undecided)), Tone::Unsure)
+        }
+        (Status::Unfinished, _) => Cell::conclusion(Verdict::Undecided, &format!("with {}", with(Verdict::Undecided))),
+        (Status::Finished, Some(Report::Simulation(_))) => {
+            Cell::new("sample: random runs for each value, which prove nothing", Tone::Strong)
+        }
+        (Status::Finished, Some(Report::Measure(_))) => {
+            let best = range.rows.iter().filter_map(time).map(Bound::upper).min().unwrap_or(Bound::Infinite);
             // Every row whose interval reaches the best one may be the fastest.
-            match listed(&|row| bounds(row).is_some_and(|(lower, _)| lower <= best)) {
+            let may_be_fastest = |time: &Value| *time != Value::Infinite && Bound::lower(time) <= best;
+            match listed(&|row| time(row).is_some_and(may_be_fastest)) {
                 fastest if fastest.is_empty() => Cell::new("stabilization time: infinite for every value", Tone::Bad),
                 fastest => Cell::new(format!("fastest: {fastest}"), Tone::Good),
             }
         }
-        Some(Report::MeasureSweep(_)) if verdict == Verdict::Holds => {
-            Cell::new("every network was measured", Tone::Good)
-        }
-        Some(Report::Check(_) | Report::Sweep(_)) if verdict != Verdict::Holds && !with(Verdict::Holds).is_empty() => {
-            Cell::conclusion(verdict, &format!("with {}; it holds with {}", with(verdict), with(Verdict::Holds)))
-        }
-        _ => Cell::conclusion(verdict, &format!("with {}", with(verdict))),
+        (Status::Finished, _) => Cell::new("every network was measured", Tone::Good),
     }
 }
 
 pub(super) fn table(range: &Range, reader: Reader) -> Table {
-    let rows: Vec<_> = range.rows.iter().map(|row| fields(row, reader)).collect();
+    let status_column = if let Status::Verdict(_) = range.status() { "verdict" } else { "status" };
+    let rows: Vec<_> = range.rows.iter().map(|row| fields(row, status_column, reader)).collect();
     let mut columns: Vec<&String> = Vec::new();
     for (column, _) in rows.iter().flatten() {
         if !columns.contains(&column) {
@@ -128,14 +150,17 @@ pub(super) fn table(range: &Range, reader: Reader) -> Table {
 }
 
 /// A row's cells, each with its column.
-fn fields(row: &RangeRow, reader: Reader) -> Vec<(String, Cell)> {
+fn fields(row: &RangeRow, status_column: &str, reader: Reader) -> Vec<(String, Cell)> {
     let times = |prefix: &str, unit, time| -> Vec<_> {
         let columns = time_columns(unit, reader).into_iter().map(|column| format!("{prefix}{column}"));
         columns.zip(time_cells(time, reader)).collect()
     };
     let field = |name: &str, cell| (name.to_owned(), cell);
-    let Ok(report) = &row.report else { return vec![field("verdict", Cell::new("error", Tone::Bad))] };
-    let mut fields = vec![field("verdict", Cell::verdict(report.verdict()))];
+    let mut fields = match row.status() {
+        Status::Verdict(verdict) => vec![field("verdict", Cell::verdict(verdict))],
+        Status::Finished | Status::Unfinished => Vec::new(),
+    };
+    let Ok(report) = &row.report else { return vec![field(status_column, Cell::new("error", Tone::Bad))] };
     match report {
         Report::Check(check) => {
             fields.push(field("configurations", Cell::plain(check.instance.configurations())));
@@ -158,13 +183,14 @@ fn fields(row: &RangeRow, reader: Reader) -> Vec<(String, Cell)> {
             fields.extend(times("mean ", unit(measure.unit), found.map(|found| &found.mean)));
         }
         Report::MeasureSweep(found) => {
-            fields.clear();
             for size in found.sizes.iter().filter(|size| size.graphs > 0) {
                 let worst = size.measured().filter(|_| size.undecided == 0).map(|(_, found)| &found.worst);
                 fields.extend(times(&format!("n={} ", size.nodes), unit(found.unit), worst));
             }
         }
-        Report::Range(_) | Report::Suite(_) | Report::Simulation(_) => {}
+        Report::Simulation(runs) => fields = simulation::fields(runs, reader),
+        Report::Unanswered(_) => fields = vec![field(status_column, Cell::verdict(Verdict::Undecided))],
+        Report::Range(_) | Report::Suite(_) => {}
     }
     fields
 }

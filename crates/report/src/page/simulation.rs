@@ -1,9 +1,9 @@
 //! Random runs. Every form of this report says that it is a sample.
 
-use stabcheck_verdict::Bin;
+use stabcheck_verdict::{Bin, Unit};
 
 use super::measure::histogram;
-use super::{Block, Cell, Page, Table, Tone, instance_preamble, lines, title};
+use super::{Block, Cell, Page, Reader, Table, Tone, instance_preamble, opening, title};
 use crate::sample::Summary;
 use crate::story::Story;
 use crate::words::{count, unit, why_stopped};
@@ -12,13 +12,9 @@ use crate::{SampleEnd, Simulation};
 pub(super) fn page(simulation: &Simulation) -> Page<'_> {
     let runs = simulation.samples.len();
     let mut facts = instance_preamble(&simulation.setting, &simulation.instance);
-    facts.push(format!(
-        "A sample of {} from seed {}. The scheduler chooses at random, so this is not the worst case.",
-        count(runs, "random run"),
-        simulation.seed
-    ));
+    facts.push(disclaimer(simulation));
     facts.extend(simulation.stopped.as_ref().map(why_stopped));
-    let mut blocks = vec![lines(facts)];
+    let mut blocks = opening(&simulation.instance.network, facts);
     blocks.extend(Story::of_simulation(simulation).map(|story| Block::Story(Box::new(story))));
     if let Some((of, summary)) = Summary::of_each_unit(simulation).first().filter(|_| runs > 1) {
         let bins = summary.histogram.iter().map(|&(time, runs)| Bin { time: Some(time.into()), starts: runs.into() });
@@ -32,6 +28,31 @@ pub(super) fn page(simulation: &Simulation) -> Page<'_> {
     let conclusion =
         Cell::new(format!("sample: {}", ends(simulation)), if all_stabilized { Tone::Strong } else { Tone::Unsure });
     Page { title: title(&simulation.setting, &simulation.instance), blocks, conclusion }
+}
+
+pub(super) fn disclaimer(simulation: &Simulation) -> String {
+    format!(
+        "A sample of {} from seed {}. The scheduler chooses at random, so this is not the worst case.",
+        count(simulation.samples.len(), "random run"),
+        simulation.seed
+    )
+}
+
+/// A row of a range, with each cell's column. A person gets only the steps.
+pub(super) fn fields(simulation: &Simulation, reader: Reader) -> Vec<(String, Cell)> {
+    let runs = [
+        ("sampled runs", simulation.samples.len()),
+        ("stabilized", simulation.ended(SampleEnd::Legitimate)),
+        ("terminal", simulation.ended(SampleEnd::Terminal)),
+        ("cut off", simulation.ended(SampleEnd::Limit)),
+    ];
+    let mut fields = Vec::from(runs.map(|(column, runs)| (column.to_owned(), Cell::plain(runs))));
+    let summaries = Summary::of_each_unit(simulation).into_iter();
+    for (of, summary) in summaries.filter(|(of, _)| reader == Reader::Program || *of == Unit::Steps) {
+        fields.push((format!("mean {}", unit(of)), Cell::plain(format!("{:.2}", summary.mean))));
+        fields.push((format!("max {}", unit(of)), Cell::plain(summary.most)));
+    }
+    fields
 }
 
 fn ends(simulation: &Simulation) -> String {

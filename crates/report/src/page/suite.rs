@@ -2,9 +2,9 @@
 
 use super::{Block, Cell, Page, Reader, Table, Tone, check};
 use crate::words::{count, seconds};
-use crate::{Claim, Outcome, Report, Suite, Verdict};
+use crate::{Caveat, Claim, Outcome, Report, Suite, Verdict};
 
-pub(super) fn page(suite: &Suite, verdict: Verdict) -> Page<'_> {
+pub(super) fn page(suite: &Suite) -> Page<'_> {
     let mut blocks = Vec::new();
     // A claim with nothing to check has no model, and stays with those before it.
     let mut model = "";
@@ -22,8 +22,7 @@ pub(super) fn page(suite: &Suite, verdict: Verdict) -> Page<'_> {
         let rows = claims().map(|claim| row(claim, &[&claim.name, &claim.networks, &claim.scheduling, &claim.found]));
         let table = Table::new(&["result", "claim", "networks", "scheduler", "found"], rows);
         blocks.push(Block::Table(table.for_reader(Reader::Person)));
-        let remark = |claim: &Claim| Some(format!("{}: {}", claim.name, claim.message.as_ref()?));
-        let remarks: Vec<_> = claims().filter(|claim| !needs_detail(claim)).filter_map(remark).collect();
+        let remarks: Vec<_> = claims().filter(|claim| !needs_detail(claim)).flat_map(remarks).collect();
         blocks.extend((!remarks.is_empty()).then(|| super::lines(remarks)));
     }
     for claim in suite.claims.iter().filter(|claim| needs_detail(claim)) {
@@ -39,7 +38,14 @@ pub(super) fn page(suite: &Suite, verdict: Verdict) -> Page<'_> {
             blocks.extend(check::blocks(check));
         }
     }
-    Page { title: suite.name.clone(), blocks, conclusion: Cell::new(totals(suite), Tone::of(verdict)) }
+    Page { title: suite.name.clone(), blocks, conclusion: Cell::new(totals(suite), Tone::of(suite.verdict())) }
+}
+
+/// Its message, and each caveat that is true of all its trials.
+fn remarks(claim: &Claim) -> impl Iterator<Item = String> {
+    let caveats = claim.reports.first().map_or(&[][..], Report::caveats).iter();
+    let shared = caveats.filter(|caveat| claim.reports.iter().all(|report| report.caveats().contains(caveat)));
+    claim.message.clone().into_iter().chain(shared.map(Caveat::sentence)).map(|text| format!("{}: {text}", claim.name))
 }
 
 fn needs_detail(claim: &Claim) -> bool {

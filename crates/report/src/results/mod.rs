@@ -1,14 +1,19 @@
 //! What the commands found, as plain data that every format renders.
 
+mod bound;
+mod caveat;
 mod sweep;
+mod traces;
 
 use std::fmt;
 
 use dashu_int::UBig;
 use stabcheck_lang::model::{Source, Span};
 use stabcheck_lang::{Compiled, Configuration, Diagnostics, Embedded, Fairness, Instance, Request, Scheduler};
-use stabcheck_verdict::{Finding, Measured, Run, Statistics, Stopped, Unit};
+use stabcheck_verdict::{Finding, Measured, Pick, Run, Statistics, Stopped, Unit, Value};
 
+pub use bound::Bound;
+pub use caveat::Caveat;
 pub use sweep::{Coverage, Listed, MeasureSweep, Size, Sweep, Tally, WorstOfSize};
 
 /// The result of one command.
@@ -21,6 +26,17 @@ pub enum Report {
     Range(Range),
     Suite(Suite),
     Simulation(Box<Simulation>),
+    Unanswered(Box<Unanswered>),
+}
+
+/// How a command ended. A measurement or a sample decides no property, so it has no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Verdict(Verdict),
+    /// A measurement or a sample ran to its end.
+    Finished,
+    /// A budget ran out before it did.
+    Unfinished,
 }
 
 /// Ordered so that the verdict of many is the largest of theirs.
@@ -66,8 +82,31 @@ pub struct Check {
     pub legitimate: Option<UBig>,
     /// One for each of the protocol's properties.
     pub findings: Vec<Finding>,
+    /// The values that make the counterexamples to bounds false.
+    pub quantities: Vec<QuantityAtEnd>,
+    pub caveats: Vec<Caveat>,
     pub statistics: Statistics,
     pub seconds: f64,
+}
+
+/// What a `most`, `expected` or `chance` comes to in the last configuration of a counterexample.
+#[derive(Clone, Debug)]
+pub struct QuantityAtEnd {
+    /// A position among the protocol's properties.
+    pub property: usize,
+    pub span: Span,
+    /// The values of the names that it uses.
+    pub locals: Vec<Pick>,
+    pub value: Value,
+}
+
+/// A question whose budget ran out before there was anything to report, even the size of its instance.
+#[derive(Clone, Debug)]
+pub struct Unanswered {
+    pub setting: Setting,
+    /// The names of the properties; none for a measurement or a sample.
+    pub properties: Vec<String>,
+    pub stopped: Stopped,
 }
 
 /// The stabilization time on one network.
@@ -175,27 +214,97 @@ pub struct ModelFailure {
 }
 
 impl Report {
-    /// A measure or a simulation "holds" when it ran to its end; a suite, when all is as expected.
-    pub fn verdict(&self) -> Verdict {
+    pub fn status(&self) -> Status {
         match self {
-            Self::Check(check) => check.verdict(),
-            Self::Sweep(sweep) => sweep.verdict(),
-            Self::Measure(measure) => Verdict::unless_undecided(measure.outcome.is_err()),
-            Self::MeasureSweep(sweep) => Verdict::unless_undecided(
-                sweep.stopped.is_some()
-                    || !sweep.coverage.missing_shards.is_empty()
-                    || sweep.sizes.iter().any(|size| size.undecided > 0),
+            Self::Check(check) => Status::Verdict(check.verdict()),
+            Self::Sweep(sweep) => Status::Verdict(sweep.verdict()),
+            Self::Suite(suite) => Status::Verdict(suite.verdict()),
+            Self::Range(range) => range.status(),
+            Self::Measure(measure) => Status::finished_if(measure.outcome.is_ok()),
+            Self::MeasureSweep(sweep) => Status::finished_if(
+                sweep.stopped.is_none()
+                    && sweep.coverage.missing_shards.is_empty()
+                    && sweep.sizes.iter().all(|size| size.undecided == 0),
             ),
-            Self::Range(range) => Verdict::of_all(
-                range.rows.iter().map(|row| row.report.as_ref().map_or(Verdict::Undecided, Self::verdict)),
-            ),
-            Self::Suite(suite) => Verdict::of_all(suite.claims.iter().map(|claim| match claim.outcome {
-                Outcome::Passed | Outcome::NothingToCheck => Verdict::Holds,
-                Outcome::Undecided => Verdict::Undecided,
-                Outcome::Failed | Outcome::Error => Verdict::Violated,
-            })),
-            Self::Simulation(simulation) => Verdict::unless_undecided(simulation.stopped.is_some()),
+            Self::Simulation(simulation) => Status::finished_if(simulation.stopped.is_none()),
+            Self::Unanswered(open) if open.properties.is_empty() => Status::Unfinished,
+            Self::Unanswered(_) => Status::Verdict(Verdict::Undecided),
         }
+    }
+
+    /// The first limit that the work ran into.
+    pub fn stopped(&self) -> Option<&Stopped> {
+        match self {
+            Self::Check(check) => check.findings.iter().find_map(|finding| match finding {
+                Finding::Undecided(stopped) => Some(stopped),
+                Finding::Holds | Finding::Violated { .. } => None,
+            }),
+            Self::Sweep(sweep) => sweep.stopped.as_ref(),
+            Self::Measure(measure) => measure.outcome.as_ref().err(),
+            Self::MeasureSweep(sweep) => sweep.stopped.as_ref(),
+            Self::Simulation(simulation) => simulation.stopped.as_ref(),
+            Self::Unanswered(open) => Some(&open.stopped),
+            Self::Range(_) | Self::Suite(_) => None,
+        }
+    }
+
+    pub fn caveats(&self) -> &[Caveat] {
+        match self {
+            Self::Check(check) => &check.caveats,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn verdict(&self) -> Verdict {
+        match self.status() {
+            Status::Verdict(verdict) => verdict,
+            Status::Finished => Verdict::Holds,
+            Status::Unfinished => Verdict::Undecided,
+        }
+    }
+}
+
+impl Status {
+    /// The word for a table or a document. What is unfinished is called undecided, like an open property.
+    pub fn shown(self) -> Option<Verdict> {
+        match self {
+            Self::Verdict(verdict) => Some(verdict),
+            Self::Unfinished => Some(Verdict::Undecided),
+            Self::Finished => None,
+        }
+    }
+
+    fn finished_if(is_finished: bool) -> Self {
+        if is_finished { Self::Finished } else { Self::Unfinished }
+    }
+}
+
+impl Range {
+    /// That of its worst row. All the rows come from one command, so either all have verdicts or none has.
+    pub fn status(&self) -> Status {
+        let statuses = || self.rows.iter().map(RangeRow::status);
+        if statuses().any(|status| matches!(status, Status::Verdict(_))) {
+            Status::Verdict(Verdict::of_all(statuses().filter_map(Status::shown)))
+        } else {
+            Status::finished_if(statuses().all(|status| status == Status::Finished))
+        }
+    }
+}
+
+impl RangeRow {
+    pub fn status(&self) -> Status {
+        self.report.as_ref().map_or(Status::Unfinished, Report::status)
+    }
+}
+
+impl Suite {
+    /// It holds when every claim has its expected result.
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of_all(self.claims.iter().map(|claim| match claim.outcome {
+            Outcome::Passed | Outcome::NothingToCheck => Verdict::Holds,
+            Outcome::Undecided => Verdict::Undecided,
+            Outcome::Failed | Outcome::Error => Verdict::Violated,
+        }))
     }
 }
 

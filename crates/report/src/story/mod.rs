@@ -98,6 +98,7 @@ impl<'a> Story<'a> {
             Report::Range(range) => range.rows.iter().find_map(|row| Self::first_of(row.report.as_ref().ok()?)),
             Report::Suite(suite) => suite.claims.iter().flat_map(|claim| &claim.reports).find_map(Self::first_of),
             Report::Simulation(simulation) => Self::of_simulation(simulation),
+            Report::Unanswered(_) => None,
         }
     }
 

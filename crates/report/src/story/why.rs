@@ -1,17 +1,15 @@
 //! A sentence or two on why a trace breaks its property.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use stabcheck_lang::Fairness;
 use stabcheck_lang::model::{Form, Property, RuleId};
-use stabcheck_reference::QuantityValue;
-use stabcheck_verdict::{Budget, Counterexample, Ending, Task};
+use stabcheck_verdict::{Counterexample, Ending};
 
 use super::{Story, Trap};
-use crate::Check;
 use crate::names::Names;
 use crate::words::{count, value_text};
+use crate::{Check, QuantityAtEnd};
 
 const QUANTITIES: usize = 8;
 
@@ -39,21 +37,15 @@ pub(super) fn explain(story: &Story, property: &Property, found: &Counterexample
     }
 }
 
-/// The values that make a bound false. The interpreter finds them, so they are left out for a large instance.
+/// The values that make a bound false.
 pub(super) fn quantities(check: &Check, property: usize, found: &Counterexample) -> Vec<String> {
-    if found.ending != Ending::Configuration {
-        return Vec::new();
-    }
-    let (instance, setting) = (&check.instance, &check.setting);
-    let task = Task { scheduler: setting.scheduler, fairness: setting.fairness, reduce: false, witnesses: false };
-    let budget = Budget { deadline: Some(Instant::now() + Duration::from_secs(2)), ..Budget::with_memory(16 << 20) };
-    let values = stabcheck_reference::quantities(instance, &task, property, &found.binding, found.run.end(), &budget);
-    let tell = |quantity: &QuantityValue| {
+    let instance = &check.instance;
+    let tell = |quantity: &QuantityAtEnd| {
         let inner = quantity.locals.iter().filter(|pick| !found.binding.contains(pick));
         let with: String = inner.map(|&pick| format!(" with {}", Names(instance).pick(pick))).collect();
         format!("There, `{}`{with} is {}.", quantity.span.text(&instance.protocol.sources), value_text(&quantity.value))
     };
-    values.iter().flatten().take(QUANTITIES).map(tell).collect()
+    check.quantities.iter().filter(|quantity| quantity.property == property).take(QUANTITIES).map(tell).collect()
 }
 
 fn livelock(trap: &Trap, missed: &str, fairness: Fairness) -> String {

@@ -8,7 +8,7 @@ use stabcheck_lang::{Diagnostic, Instance, Source};
 
 use screen::{Screen, tied};
 
-use crate::names::{Names, network_phrase};
+use crate::names::{Names, arguments, network_phrase};
 use crate::page::{Block, Cell, Histogram, Page, Tone, outcome_cell};
 use crate::story::Story;
 use crate::words::seconds;
@@ -34,13 +34,17 @@ pub(crate) fn page(page: &Page, style: Style) -> String {
     screen.say(0, Cell::new(&page.title, Tone::Strong));
     let mut under_heading = !matches!(page.blocks.first(), Some(Block::Table(_)));
     for block in page.blocks.iter().filter(|block| !matches!(block, Block::Plot(_) | Block::Gallery(..))) {
-        if !(under_heading && matches!(block, Block::Text(_) | Block::Table(_) | Block::Configuration(..))) {
+        let is_command = matches!(block, Block::Command(_));
+        if !(is_command
+            || under_heading && matches!(block, Block::Text(_) | Block::Table(_) | Block::Configuration(..)))
+        {
             screen.gap();
         }
-        under_heading = matches!(block, Block::Heading(_));
+        under_heading = matches!(block, Block::Heading(_)) || under_heading && is_command;
         match block {
             Block::Heading(text) => screen.say(0, Cell::new(text, Tone::Strong)),
             Block::Text(text) => text.lines().for_each(|line| screen.say(0, Cell::plain(line))),
+            Block::Command(command) => screen.say(2, Cell::new(command, Tone::Command)),
             Block::Table(table) => table::show(&mut screen, table),
             Block::Histogram(bars) => histogram(&mut screen, bars),
             Block::Configuration(names, configuration) => trace::still(&mut screen, *names, configuration),
@@ -72,6 +76,17 @@ fn histogram(screen: &mut Screen, histogram: &Histogram) {
     }
 }
 
+/// A message that has no place in a source, labelled as a diagnostic would be.
+pub fn error_text(message: &str, style: Style) -> String {
+    let paint = if style.color { anstyle::AnsiColor::BrightRed.on_default().bold() } else { anstyle::Style::new() };
+    format!("{paint}error{paint:#}: {}", printable(message))
+}
+
+/// Keeps a user's text from driving the terminal: control characters other than line feeds become spaces.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
 /// The failure with its source line, node and configuration. There is no instance where a constant or a type fails.
 pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option<&Instance>, style: Style) -> String {
     let quoted = Diagnostic::error(failure.span, &failure.message).render(sources, style.color);
@@ -82,9 +97,14 @@ pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option
     };
     let names = Names(instance);
     let at = failure.node.map(|node| format!("at node {} ", names.node(node))).unwrap_or_default();
-    let within = if failure.configuration.is_some() { ", in this configuration:" } else { "." };
-    screen.say(0, Cell::plain(format!("It fails {at}on {}{within}", network_phrase(&instance.network))));
-    failure.configuration.iter().for_each(|configuration| trace::configuration(&mut screen, names, configuration));
+    screen.say(0, Cell::plain(format!("It fails {at}on {}", network_phrase(&instance.network))));
+    if let Some(arguments) = arguments(&instance.network) {
+        screen.say(2, Cell::new(arguments, Tone::Command));
+    }
+    if let Some(configuration) = &failure.configuration {
+        screen.say(0, Cell::plain("in this configuration:"));
+        trace::configuration(&mut screen, names, configuration);
+    }
     format!("{quoted}\n{}", screen.finish())
 }
 

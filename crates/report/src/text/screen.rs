@@ -67,7 +67,7 @@ impl Screen {
 
 fn paint(tone: Tone) -> anstyle::Style {
     match tone {
-        Tone::Plain => anstyle::Style::new(),
+        Tone::Plain | Tone::Command => anstyle::Style::new(),
         Tone::Strong => anstyle::Style::new().bold(),
         Tone::Faint => anstyle::Style::new().dimmed(),
         Tone::Mark => AnsiColor::Cyan.on_default(),
@@ -96,7 +96,12 @@ pub(super) fn wrap(pieces: &[Cell], room: usize) -> Vec<Vec<Cell>> {
     let mut lines: Vec<Vec<Cell>> = vec![Vec::new()];
     let mut used = 0;
     for piece in pieces {
-        for word in printable(&piece.text).split_inclusive(' ').flat_map(|word| fragments(word, room)) {
+        let text = printable(&piece.text);
+        let words = match piece.tone {
+            Tone::Command => vec![text.as_str()],
+            _ => text.split_inclusive(' ').flat_map(|word| fragments(word, room)).collect(),
+        };
+        for word in words {
             if used > 0 && used + width(word.trim_end()) > room {
                 lines.push(Vec::new());
                 used = 0;

@@ -30,8 +30,16 @@ fn integers_are_written_in_full_and_undecided_has_no_count() {
     let setting = setting(DIJKSTRA, "central unfair");
     let instance = instance(&setting, &ring(50));
     let findings = vec![Finding::Undecided(Stopped::Memory { needed: 3 << 40, allowed: 100 << 20 }); 2];
-    let check =
-        Check { setting, instance, legitimate: None, findings, statistics: Statistics::default(), seconds: 0.0 };
+    let check = Check {
+        setting,
+        instance,
+        legitimate: None,
+        findings,
+        quantities: Vec::new(),
+        caveats: Vec::new(),
+        statistics: Statistics::default(),
+        seconds: 0.0,
+    };
     let report = Report::Check(Box::new(check));
     assert_says(&report.json(), &["\"configurations\": 717897987691852588770249,"]);
     assert_eq!(json(&report)["verdict"], "undecided");

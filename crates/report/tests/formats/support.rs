@@ -87,7 +87,16 @@ pub fn checked(setting: Setting, network: &Network) -> Check {
     let instance = instance(&setting, network);
     let found = reference::check(&instance, &task(&setting), &budget()).unwrap();
     let (legitimate, findings, statistics) = (found.legitimate, found.findings, found.statistics);
-    Check { setting, instance, legitimate, findings, statistics, seconds: 0.0 }
+    Check {
+        setting,
+        instance,
+        legitimate,
+        findings,
+        quantities: Vec::new(),
+        caveats: Vec::new(),
+        statistics,
+        seconds: 0.0,
+    }
 }
 
 pub fn check(model: &str, scheduling: &str, network: &Network) -> Report {
