@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use stabcheck_network::ReadOptions;
 use stabcheck_report::Style;
 
 use crate::error::{Error, Result};
@@ -26,6 +27,9 @@ pub struct Options {
     family: Option<String>,
     root: Option<String>,
     ids: Option<String>,
+    reversed: bool,
+    graph_format: Option<String>,
+    columns: Option<String>,
     threads: Option<usize>,
     max_memory: Option<u64>,
     timeout: Option<Duration>,
@@ -87,6 +91,21 @@ impl Options {
         Self { ids: Some(ids.iter().map(usize::to_string).collect::<Vec<_>>().join(",")), ..self }
     }
 
+    /// For one network: runs a cycle or a chain against its default direction.
+    pub fn reversed(self) -> Self {
+        Self { reversed: true, ..self }
+    }
+
+    /// For one network: how to read its file, such as `matrix`, where the content leaves a doubt.
+    pub fn graph_format(self, format: &str) -> Self {
+        Self { graph_format: Some(format.to_owned()), ..self }
+    }
+
+    /// For one network: the two columns of its file that hold the edges, such as `from,to` or `2,3`.
+    pub fn columns(self, columns: &str) -> Self {
+        Self { columns: Some(columns.to_owned()), ..self }
+    }
+
     /// By default there is one for each core.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
@@ -102,11 +121,17 @@ impl Options {
         Self { timeout: Some(timeout), ..self }
     }
 
+    fn graph(&self, argument: &str) -> Result<Graph> {
+        let reading = ReadOptions { format: parse(&self.graph_format)?, columns: parse(&self.columns)? };
+        let Self { reversed, root, ids, .. } = self.clone();
+        Ok(Graph { argument: argument.to_owned(), reading, reversed, root, ids })
+    }
+
     fn question(&self, model: &Model) -> Result<Question> {
         let ask = Ask { scheduler: parse(&self.scheduler)?, fairness: parse(&self.fairness)?, ..self.ask.clone() };
         let question = Question::new(model, &ask, &Resources::new(self.threads, self.max_memory, self.timeout))?;
-        Ok(question
-            .with_notes(question.warnings.iter().map(|warning| anstream::adapter::strip_str(warning).to_string())))
+        let sources = &question.protocol.sources;
+        Ok(question.with_notes(question.warnings.iter().map(|warning| warning.render(sources, false))))
     }
 }
 
@@ -131,12 +156,9 @@ impl Model {
     /// ```
     pub fn check(&self, graph: &str, options: &Options) -> Result<Report> {
         let question = options.question(self)?;
-        let graph = Graph { argument: graph.to_owned(), root: options.root.clone(), ids: options.ids.clone() };
-        let (question, network) = graph.admit(&question)?;
-        let check = question.check(&network)?;
-        let names = question.protocol.properties.iter().map(|property| property.name.clone());
-        let properties = names.zip(check.findings.iter().map(stabcheck_report::Verdict::of)).collect();
-        Ok(Report { properties, whole: stabcheck_report::Report::Check(Box::new(check)) })
+        let graph = options.graph(graph)?;
+        let check = graph.admit(&question).and_then(|(question, network)| question.check_with_caveats(&network));
+        Report::new(&question, check.map(|check| stabcheck_report::Report::Check(Box::new(check))))
     }
 
     /// Checks the properties on every network of 2 to `up_to` nodes, under every port numbering,
@@ -151,9 +173,9 @@ impl Model {
     /// ```
     pub fn sweep(&self, up_to: usize, options: &Options) -> Result<Report> {
         let scope = Scope { family: parse(&options.family)?, ..Scope::sizes(2..=up_to) };
-        let sweep = options.question(self)?.sweep(&scope, false, None)?;
-        let properties = sweep.properties.iter().map(|tally| (tally.name.clone(), sweep.verdict_of(tally))).collect();
-        Ok(Report { properties, whole: stabcheck_report::Report::Sweep(Box::new(sweep)) })
+        let question = options.question(self)?;
+        let sweep = question.sweep(&scope, false, None);
+        Report::new(&question, sweep.map(|sweep| stabcheck_report::Report::Sweep(Box::new(sweep))))
     }
 }
 
@@ -177,9 +199,25 @@ pub struct Report {
 }
 
 impl Report {
+    fn new(question: &Question, result: Result<stabcheck_report::Report>) -> Result<Self> {
+        let mut whole = question.or_unanswered(result)?;
+        question.resources.afford_traces(&mut whole);
+        let verdicts = match &whole {
+            stabcheck_report::Report::Check(check) => {
+                check.findings.iter().map(stabcheck_report::Verdict::of).collect()
+            }
+            stabcheck_report::Report::Sweep(sweep) => {
+                sweep.properties.iter().map(|tally| sweep.verdict_of(tally)).collect()
+            }
+            _ => vec![stabcheck_report::Verdict::Undecided; question.protocol.properties.len()],
+        };
+        let names = question.protocol.properties.iter().map(|property| property.name.clone());
+        Ok(Self { properties: names.zip(verdicts).collect(), whole })
+    }
+
     /// Of all the properties together.
     pub fn verdict(&self) -> Verdict {
-        public(self.whole.verdict())
+        self.whole.status().shown().map_or(Verdict::Undecided, public)
     }
 
     /// Whether the verdict is [`Verdict::Holds`]; made for `assert!(report.holds(), "{report}")`.

@@ -4,13 +4,16 @@ use std::time::Instant;
 
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
-use stabcheck_reference::Unconfirmed;
-use stabcheck_report::{Check, why_stopped};
-use stabcheck_verdict::{Budget, Checked, Finding, Statistics};
+use stabcheck_reference::{QuantityValue, Unconfirmed};
+use stabcheck_report::{Check, QuantityAtEnd, why_stopped};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
 use crate::resources::Engine;
+
+/// The interpreter finds the values behind a false bound by listing states, and is given this much for it.
+const MEMORY_FOR_QUANTITIES: u64 = 16 << 20;
 
 impl Question {
     pub fn require_property(&self) -> Result<()> {
@@ -33,21 +36,52 @@ impl Question {
             for (property, finding) in findings.iter_mut().enumerate() {
                 setting.notes.extend(self.confirm(&instance, property, finding, budget)?);
             }
-            Ok(Check { setting, instance, legitimate, findings, statistics, seconds: started.elapsed().as_secs_f64() })
+            let quantities = self.quantities(&instance, &findings, budget);
+            let seconds = started.elapsed().as_secs_f64();
+            Ok(Check { setting, instance, legitimate, findings, quantities, caveats: Vec::new(), statistics, seconds })
         })
     }
 
+    /// The one place where an engine is asked about an instance's properties.
     pub fn decide(&self, instance: &Instance, witnesses: bool, budget: &Budget) -> Result<Checked> {
         let check = match self.resources.engine {
             Engine::Fast => stabcheck_engine::check,
             Engine::Reference => stabcheck_reference::check,
         };
-        let checked = self.unless_failed(check(instance, &self.task(witnesses), budget), instance)?;
+        let checked = self.unless_failed(check(instance, &self.task(witnesses), budget), instance, budget)?;
         Ok(checked.unwrap_or_else(|stopped| Checked {
             legitimate: None,
-            findings: vec![Finding::Undecided(stopped); self.protocol.properties.len()],
+            findings: vec![Finding::Undecided(stopped); instance.protocol.properties.len()],
             statistics: Statistics::default(),
         }))
+    }
+
+    /// The values of the quantities at the end of each counterexample to an `always`.
+    fn quantities(&self, instance: &Instance, findings: &[Finding], budget: &Budget) -> Vec<QuantityAtEnd> {
+        let budget = Budget { memory: MEMORY_FOR_QUANTITIES, ..budget.clone() };
+        let task = self.task(false);
+        let mut all = Vec::new();
+        for (property, finding) in findings.iter().enumerate() {
+            if let Finding::Violated { counterexample: Some(found), .. } = finding
+                && found.ending == Ending::Configuration
+            {
+                let values = stabcheck_reference::quantities(
+                    instance,
+                    &task,
+                    property,
+                    &found.binding,
+                    found.run.end(),
+                    &budget,
+                );
+                all.extend(values.into_iter().flatten().map(|QuantityValue { span, locals, value }| QuantityAtEnd {
+                    property,
+                    span,
+                    locals,
+                    value,
+                }));
+            }
+        }
+        all
     }
 
     /// Replays a finding's counterexample. One that cannot be replayed within the budget is

@@ -18,6 +18,7 @@
 //! ```
 
 mod api;
+mod caveats;
 mod check;
 mod cli;
 mod error;
@@ -32,11 +33,11 @@ mod resources;
 mod simulate;
 mod suite;
 mod sweep;
-mod terminal;
+mod vacuity;
 mod value;
 
 pub use api::{Options, Report, Verdict};
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use model::Model;
 
 /// For the binary and the fuzz targets. None of it is stable.

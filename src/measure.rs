@@ -103,6 +103,6 @@ impl Question {
             Engine::Fast => stabcheck_engine::measure,
             Engine::Reference => stabcheck_reference::measure,
         };
-        self.unless_failed(measure(instance, &self.task(witnesses), &measurement, budget), instance)
+        self.unless_failed(measure(instance, &self.task(witnesses), &measurement, budget), instance, budget)
     }
 }

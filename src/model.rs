@@ -1,12 +1,12 @@
 //! Finding a model's text: built in, on disk, or changed by a suite's edits.
 
 use std::cell::RefCell;
-use std::io::ErrorKind;
+use std::io;
 use std::path::Path;
 
 use stabcheck_lang::{Source, relative_name};
 
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Error, ErrorKind, Result, did_you_mean};
 use crate::files::read_text;
 
 /// The name and text of each file under `models/`.
@@ -59,11 +59,14 @@ impl Model {
         let path = folder.join(name_or_path);
         match read_text(&path, LARGEST_FILE) {
             Ok(text) => Ok(Self::new(Source::new(path.to_string_lossy(), text))),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Err(Error::input(format!(
-                "{} is neither a file nor a built-in model{}\n`stabcheck models` lists the built-in ones.",
-                path.display(),
-                did_you_mean(&name, built_in_models().map(|(name, _)| name)),
-            ))),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(Error::new(
+                ErrorKind::File,
+                format!(
+                    "{} is neither a file nor a built-in model{}\n`stabcheck models` lists the built-in ones.",
+                    path.display(),
+                    did_you_mean(&name, built_in_models().map(|(name, _)| name)),
+                ),
+            )),
             Err(cause) => Err(Error::file("read", &path, cause)),
         }
     }
@@ -75,11 +78,6 @@ impl Model {
 
     pub(crate) fn with_edits(self, edits: Vec<Edit>) -> Self {
         Self { edits, ..self }
-    }
-
-    pub(crate) fn with_line(mut self, declaration: &str) -> Self {
-        self.main.text += &format!("\n{declaration}\n");
-        self
     }
 
     pub(crate) fn files(&self) -> Result<Files<'_>> {
@@ -131,6 +129,15 @@ pub(crate) fn load_saved(sources: &[Source], from: &str, path: &str) -> Result<S
     saved.cloned().ok_or_else(|| "it was not saved with the model".to_owned())
 }
 
+/// What the command line takes for the model with this main source.
+pub(crate) fn argument(main: &Source) -> String {
+    match main.name.strip_prefix(BUILT_IN_FOLDER) {
+        Some(file) => file.trim_end_matches(".stab").to_owned(),
+        None if main.name.starts_with('-') => format!("./{}", main.name),
+        None => main.name.clone(),
+    }
+}
+
 /// The names and texts of the whole protocols. The files in folders are their parts.
 pub(crate) fn built_in_models() -> impl Iterator<Item = (&'static str, &'static str)> {
     BUILT_IN.iter().copied().filter(|(name, _)| !name.contains('/'))
@@ -148,7 +155,7 @@ fn find(from: &str, path: &str) -> Result<Source, String> {
     if within_built_ins.is_none() {
         match read_text(Path::new(&name), LARGEST_FILE) {
             Ok(text) => return Ok(Source::new(name, text)),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             Err(cause) => return Err(cause.to_string()),
         }
     }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use stabcheck_lang::{Compiled, Configuration, Fairness, Instance, Loader, Protocol, Request, Scheduler, Source};
+use dashu_ratio::RBig;
+use stabcheck_lang::{
+    Compiled, Configuration, Diagnostic, Fairness, Instance, Loader, Protocol, Request, Scheduler, Source,
+};
 use stabcheck_network::{Network, Roles};
-use stabcheck_reference::Failure;
-use stabcheck_report::{ModelFailure, Origin, Setting, Style, failure_text};
-use stabcheck_verdict::{Halt, Stopped, Task};
+use stabcheck_reference::{Failure, NoValue};
+use stabcheck_report::{ModelFailure, Origin, Report, Setting, Unanswered};
+use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
 use crate::error::{Error, Result};
 use crate::model::{Model, load_saved};
@@ -23,6 +26,8 @@ pub struct Ask {
     pub fairness: Option<Fairness>,
     /// Whether to accept networks outside the model's family and `requires`.
     pub force: bool,
+    /// Whether it is a measurement or a sample, which decides no property.
+    pub only_time: bool,
 }
 
 #[derive(Clone)]
@@ -30,9 +35,25 @@ pub struct Question {
     pub protocol: Arc<Protocol>,
     pub setting: Setting,
     pub resources: Resources,
-    /// Rendered, with colours.
-    pub warnings: Vec<String>,
+    /// Their spans point into the protocol's sources.
+    pub warnings: Vec<Diagnostic>,
+    /// A row of a range is only for the networks on which its values are within these.
+    pub ceilings: Vec<Ceiling>,
+    pub only_time: bool,
 }
+
+/// The upper end of a parameter's range, where that depends on the network.
+#[derive(Clone)]
+pub struct Ceiling {
+    pub value: Parameter,
+    pub most: Parameter,
+    /// The condition, as a model would write it.
+    pub text: String,
+}
+
+/// A parameter's value on any network: a protocol that ends with that constant.
+#[derive(Clone)]
+pub struct Parameter(Arc<Protocol>);
 
 impl Question {
     pub fn new(model: &Model, ask: &Ask, resources: &Resources) -> Result<Self> {
@@ -43,14 +64,14 @@ impl Question {
         origin.sources = files.finish()?;
 
         let protocol = &compiled.protocol;
-        let usual = if protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::default() };
-        let scheduler = ask.scheduler.or(protocol.scheduler).unwrap_or(usual);
+        let scheduler = ask.scheduler.unwrap_or(usual_scheduler(protocol));
         let fairness = ask.fairness.or(protocol.fairness).unwrap_or_default();
         Self::of(
             compiled,
             Setting { model: model.name.clone(), origin, scheduler, fairness, notes: Vec::new() },
             resources,
         )
+        .map(|question| Self { only_time: ask.only_time, ..question })
     }
 
     /// The question that a report or a journal saved.
@@ -63,14 +84,24 @@ impl Question {
     }
 
     fn of(Compiled { protocol, warnings }: Compiled, setting: Setting, resources: &Resources) -> Result<Self> {
-        if protocol.has_shared_variable() && setting.scheduler != Scheduler::Central {
+        let moves_one_node = match setting.scheduler {
+            Scheduler::Central => true,
+            Scheduler::Distributed | Scheduler::LocallyCentral | Scheduler::Synchronous => false,
+        };
+        if protocol.has_shared_variable() && !moves_one_node {
             return Err(Error::input(format!(
                 "{} has a `shared var`, which two nodes could write at once under the {} scheduler; use `--scheduler central`",
                 setting.model, setting.scheduler
             )));
         }
-        let warnings = warnings.iter().map(|warning| warning.render(&protocol.sources, true)).collect();
-        Ok(Self { protocol: Arc::new(protocol), setting, resources: resources.clone(), warnings })
+        Ok(Self {
+            protocol: Arc::new(protocol),
+            setting,
+            resources: resources.clone(),
+            warnings,
+            ceilings: Vec::new(),
+            only_time: false,
+        })
     }
 
     pub fn with_notes(&self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -89,10 +120,42 @@ impl Question {
         Roles { root: self.protocol.has_root, ids: fakes.is_some(), fakes: fakes.unwrap_or(0) }
     }
 
+    pub fn parameter(&self, name: &str) -> Parameter {
+        // All that follows it is dropped, since a variable may have no values at the end of a range.
+        let mut protocol = Protocol::clone(&self.protocol);
+        let position = protocol.constants.iter().position(|constant| constant.name == name);
+        protocol.constants.truncate(position.map_or(0, |position| position + 1));
+        protocol.enums.clear();
+        protocol.variables.clear();
+        Parameter(Arc::new(protocol))
+    }
+
+    pub fn value_of(
+        &self,
+        Parameter(protocol): &Parameter,
+        network: &Network,
+        budget: &Budget,
+    ) -> Result<Option<RBig>> {
+        let instance = stabcheck_reference::instantiate_within(protocol, network, budget);
+        Ok(instance.map_err(|why| no_value(why, protocol))?.constants.pop())
+    }
+
     /// The first `requires` that the network does not meet, in the model's words.
     pub fn unmet_requirement(&self, network: &Network) -> Result<Option<&str>> {
-        let unmet = stabcheck_reference::unmet_requirement(&self.protocol, network);
-        Ok(unmet.map_err(|failure| self.fails(failure, None))?.map(|span| span.text(&self.protocol.sources)))
+        self.unmet_requirement_within(network, &self.resources.budget)
+    }
+
+    pub fn unmet_requirement_within(&self, network: &Network, budget: &Budget) -> Result<Option<&str>> {
+        let unmet = stabcheck_reference::unmet_requirement_within(&self.protocol, network, budget);
+        if let Some(span) = unmet.map_err(|why| no_value(why, &self.protocol))? {
+            return Ok(Some(span.text(&self.protocol.sources)));
+        }
+        for Ceiling { value, most, text } in &self.ceilings {
+            if self.value_of(value, network, budget)? > self.value_of(most, network, budget)? {
+                return Ok(Some(text));
+            }
+        }
+        Ok(None)
     }
 
     /// Why the model is not meant for this network, if it is not.
@@ -106,36 +169,74 @@ impl Question {
     }
 
     pub fn instantiate(&self, network: &Network) -> Result<Instance> {
-        stabcheck_reference::instantiate(&self.protocol, network).map_err(|failure| self.fails(failure, None))
+        self.instantiate_within(network, &self.resources.budget)
+    }
+
+    pub fn instantiate_within(&self, network: &Network, budget: &Budget) -> Result<Instance> {
+        stabcheck_reference::instantiate_within(&self.protocol, network, budget)
+            .map_err(|why| no_value(why, &self.protocol))
+    }
+
+    /// The report of a question whose budget ran out before it had any other.
+    pub fn unanswered(&self, stopped: &Stopped) -> Report {
+        let properties =
+            self.protocol.properties.iter().filter(|_| !self.only_time).map(|property| property.name.clone()).collect();
+        Report::Unanswered(Box::new(Unanswered { setting: self.setting.clone(), properties, stopped: stopped.clone() }))
+    }
+
+    /// A spent budget is a result, and no error.
+    pub fn or_unanswered(&self, result: Result<Report>) -> Result<Report> {
+        result.or_else(|error| error.limit().map(|stopped| self.unanswered(stopped)).ok_or(error))
     }
 
     /// Tells a spent budget, which leaves the question open, from an error in the model.
-    pub fn unless_failed<T>(&self, answer: Result<T, Halt>, instance: &Instance) -> Result<Result<T, Stopped>> {
+    pub fn unless_failed<T>(
+        &self,
+        answer: Result<T, Halt>,
+        instance: &Instance,
+        budget: &Budget,
+    ) -> Result<Result<T, Stopped>> {
         match answer {
             Ok(answer) => Ok(Ok(answer)),
             Err(Halt::Stopped(stopped)) => Ok(Err(stopped)),
             Err(Halt::NoStart) => Err(self.no_start()),
-            Err(Halt::Fails(configuration)) => Err(self.diagnose(instance, &configuration)),
+            Err(Halt::Fails(configuration)) => self.diagnose(instance, &configuration, budget).map(Err),
         }
     }
 
-    pub fn no_start(&self) -> Error {
+    fn no_start(&self) -> Error {
         let predicate = if self.setting.origin.from.is_some() { "`init` and `--from`" } else { "`init`" };
         Error::input(format!("there is no start: no configuration satisfies {predicate}, so nothing was checked"))
     }
 
-    fn diagnose(&self, instance: &Instance, configuration: &Configuration) -> Error {
-        match stabcheck_reference::diagnose(instance, &self.task(false), configuration) {
-            Some(failure) => self.fails(failure, Some(instance)),
-            None => Error::internal("the engine met a failure of the model that the interpreter does not"),
+    /// The failure as an error, unless the budget runs out before the interpreter has found its cause.
+    fn diagnose(&self, instance: &Instance, configuration: &Configuration, budget: &Budget) -> Result<Stopped> {
+        match stabcheck_reference::diagnose_within(instance, &self.task(false), configuration, budget) {
+            Ok(Some(failure)) => Err(fails(failure, &self.protocol, Some(instance))),
+            Ok(None) => Err(Error::internal("the engine met a failure of the model that the interpreter does not")),
+            Err(stopped) => Ok(stopped),
         }
     }
+}
 
-    pub fn fails(&self, Failure { span, message, node, configuration }: Failure, instance: Option<&Instance>) -> Error {
-        let failure = ModelFailure { message, span, node, configuration };
-        let style = Style { color: true, width: crate::terminal::width(), full: false };
-        Error::rendered(failure_text(&failure, &self.protocol.sources, instance, style))
+/// The scheduler of a question that names none.
+pub fn usual_scheduler(protocol: &Protocol) -> Scheduler {
+    protocol.scheduler.unwrap_or(if protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::default() })
+}
+
+fn no_value(why: NoValue, protocol: &Protocol) -> Error {
+    match why {
+        NoValue::Fails(failure) => fails(failure, protocol, None),
+        NoValue::Stopped(stopped) => Error::stopped(&stopped),
     }
+}
+
+fn fails(
+    Failure { span, message, node, configuration }: Failure,
+    protocol: &Protocol,
+    instance: Option<&Instance>,
+) -> Error {
+    Error::failure(ModelFailure { message, span, node, configuration }, &protocol.sources, instance)
 }
 
 fn compile(main: Source, origin: &Origin, loader: &dyn Loader) -> Result<Compiled> {

@@ -1,13 +1,15 @@
 //! Parameters with several values, as in `--set K=2..6`: one row for each combination.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 
 use stabcheck_network::Network;
+use stabcheck_report::{Range, RangeRow, Report};
+use stabcheck_verdict::Stopped;
 
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::question::{Ask, Question};
+use crate::question::{Ask, Ceiling, Parameter, Question};
 use crate::resources::Resources;
 
 const MOST_ROWS: usize = 10_000;
@@ -16,9 +18,21 @@ const MOST_ROWS: usize = 10_000;
 pub type Networks<'a> = &'a dyn Fn(&mut dyn FnMut(&Network) -> Result<()>) -> Result<()>;
 
 #[derive(Clone)]
-pub struct Row {
-    pub model: Model,
-    pub ask: Ask,
+struct Row {
+    ask: Ask,
+    /// The parameters whose values here are in their ranges on only some networks: each one's position in
+    /// `set`, and the upper end of its range.
+    ceilings: Vec<(usize, String)>,
+}
+
+/// The rows of one command, and their results so far.
+pub struct Table {
+    model: Model,
+    /// The first row's question.
+    question: Question,
+    varying: Vec<usize>,
+    rows: Vec<Row>,
+    results: Mutex<Vec<Result<Report>>>,
 }
 
 enum Values<'a> {
@@ -31,106 +45,141 @@ pub fn varying(ask: &Ask) -> Vec<usize> {
     (0..ask.set.len()).filter(|&at| Values::of(&ask.set[at].1).is_some()).collect()
 }
 
-impl Row {
-    pub fn question(&self, resources: &Resources) -> Result<Question> {
-        Question::new(&self.model, &self.ask, resources)
+/// With each parameter that varies at its first value, so that it compiles.
+pub fn first(ask: &Ask) -> Ask {
+    let mut first = ask.clone();
+    for (_, text) in &mut first.set {
+        *text = match Values::of(text) {
+            Some(Values::List(values)) => values[0].to_owned(),
+            Some(Values::Range(low, _)) => low.to_owned(),
+            None => continue,
+        };
     }
+    first
+}
 
-    /// With each parameter that varies at its first value, so that it compiles.
-    pub fn first(&self) -> Self {
-        let mut first = self.clone();
-        for (_, text) in &mut first.ask.set {
-            *text = match Values::of(text) {
-                Some(Values::List(values)) => values[0].to_owned(),
-                Some(Values::Range(low, _)) => low.to_owned(),
-                None => continue,
-            };
-        }
-        first
-    }
-
+impl Table {
     /// The parameter that the model declares last varies fastest, since its range may depend on the others.
-    pub fn expand(self, networks: Networks, resources: &Resources) -> Result<Vec<Self>> {
-        let (protocol, mut order) = (self.first().question(resources)?.protocol, varying(&self.ask));
-        order.sort_by_key(|&at| protocol.constants.iter().position(|constant| constant.name == self.ask.set[at].0));
-        let mut rows = vec![self.clone()];
+    pub fn new(model: Model, ask: &Ask, first: Question, networks: Networks) -> Result<Self> {
+        let mut order = varying(ask);
+        order.sort_by_key(|&at| first.protocol.constants.iter().position(|constant| constant.name == ask.set[at].0));
+        let rows = vec![Row { ask: ask.clone(), ceilings: Vec::new() }];
+        let mut table = Self { model, question: first, varying: varying(ask), rows, results: Mutex::default() };
         for at in order {
+            let (name, values) = &ask.set[at];
             let mut longer = Vec::new();
-            for row in rows {
-                longer.extend(match Values::of(&self.ask.set[at].1) {
-                    Some(Values::Range(low, high)) => row.range(at, low, high, networks, resources)?,
+            for row in &table.rows {
+                longer.extend(match Values::of(values) {
+                    Some(Values::Range(low, high)) => table.range(row, at, low, high, networks)?,
                     Some(Values::List(values)) => values.into_iter().map(|value| row.with(at, value)).collect(),
-                    None => vec![row],
+                    None => vec![row.clone()],
                 });
                 if longer.len() > MOST_ROWS {
                     return Err(Error::input(format!("`--set` asks for more than the limit of {MOST_ROWS} rows")));
                 }
             }
             if longer.is_empty() {
-                let (name, range) = &self.ask.set[at];
-                return Err(Error::input(format!("`--set {name}={range}` has no value, so nothing was checked")));
+                return Err(Error::input(format!("`--set {name}={values}` has no value, so nothing was checked")));
             }
-            rows = longer;
+            table.rows = longer;
         }
-        Ok(rows)
+        Ok(table)
     }
 
-    fn with(&self, at: usize, value: &str) -> Self {
-        let mut row = self.clone();
-        row.ask.set[at].1 = value.to_owned();
-        row
+    pub fn run(&self, run: impl Fn(&Question) -> Result<Report>) {
+        let resources = &self.question.resources;
+        for (position, row) in self.rows.iter().enumerate().take_while(|_| resources.stopped().is_none()) {
+            let part = resources.for_part(&format!("row {} of {}", position + 1, self.rows.len()));
+            let mut result = self.question_of(row, &part).and_then(|question| question.or_unanswered(run(&question)));
+            result.iter_mut().for_each(|report| resources.afford_traces(report));
+            self.results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+        }
+    }
+
+    /// The results so far, and whether some row's input is wrong. Another thread may take them while a
+    /// row is still running.
+    pub fn take_report(&self, stopped: Option<&Stopped>) -> Result<(Report, bool)> {
+        let mut results = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(stopped) = stopped {
+            let mut question = self.question.clone();
+            for row in &self.rows[results.len()..] {
+                question.setting.origin.set.clone_from(&row.ask.set);
+                results.push(Ok(question.unanswered(stopped)));
+            }
+        }
+        if let (Some(Err(error)), true) = (results.first(), results.iter().all(Result::is_err)) {
+            return Err(error.clone());
+        }
+        let is_wrong = results.iter().any(|result| result.as_ref().is_err_and(Error::blames_input));
+        let rows = self.rows.iter().zip(results).map(|(row, result)| RangeRow {
+            values: self.varying.iter().map(|&at| row.ask.set[at].1.clone()).collect(),
+            report: result.map_err(|error| error.message()),
+        });
+        let parameters = self.varying.iter().map(|&at| self.rows[0].ask.set[at].0.clone()).collect();
+        Ok((Report::Range(Range { parameters, rows: rows.collect() }), is_wrong))
+    }
+
+    fn question_of(&self, row: &Row, resources: &Resources) -> Result<Question> {
+        let mut question = Question::new(&self.model, &row.ask, resources)?;
+        for (at, high) in &row.ceilings {
+            let (name, _) = &row.ask.set[*at];
+            let most = self.parameter(row, *at, high)?;
+            question.ceilings.push(Ceiling {
+                value: question.parameter(name),
+                most,
+                text: format!("{name} <= {high}"),
+            });
+        }
+        Ok(question)
+    }
+
+    /// A parameter with another expression in place of the row's.
+    fn parameter(&self, row: &Row, at: usize, text: &str) -> Result<Parameter> {
+        let question = Question::new(&self.model, &first(&row.with(at, text).ask), &self.question.resources)?;
+        Ok(question.parameter(&row.ask.set[at].0))
     }
 
     /// Where the ends differ from network to network, a row is an offset from the lower end, and is
     /// for the networks on which that is in the range.
-    fn range(&self, at: usize, low: &str, high: &str, networks: Networks, resources: &Resources) -> Result<Vec<Self>> {
+    fn range(&self, row: &Row, at: usize, low: &str, high: &str, networks: Networks) -> Result<Vec<Row>> {
         let mut ends = BTreeSet::new();
         if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
             ends.insert((low, high));
         } else {
-            let (low, high) = (self.end(at, low, resources)?, self.end(at, high, resources)?);
+            let lower = self.parameter(row, at, low)?;
+            let upper = self.parameter(row, at, high)?;
+            let integer = |end, text: &str, network: &Network| {
+                let value = self.question.value_of(end, network, &self.question.resources.budget)?;
+                value.filter(|value| value.is_int()).and_then(|value| value.numerator().try_into().ok()).ok_or_else(|| {
+                    Error::input(format!(
+                        "`{text}`, an end of the range of {}, is not an integer; list fractions with commas, as in `1/4,1/2`",
+                        row.ask.set[at].0
+                    ))
+                })
+            };
             networks(&mut |network| {
-                ends.insert((low.on(network)?, high.on(network)?));
+                ends.insert((integer(&lower, low, network)?, integer(&upper, high, network)?));
                 Ok(())
             })?;
         }
         let lengths = || ends.iter().map(|&(low, high): &(i64, i64)| high.saturating_sub(low).saturating_add(1));
         let fixed_low = ends.first().map(|(low, _)| *low).filter(|first| ends.iter().all(|(low, _)| low == first));
         let row = |offset: i64| {
-            let value = fixed_low.map_or_else(|| plus(low, offset), |low| (low + offset).to_string());
-            let mut row = self.with(at, &value);
+            let mut row = row.with(at, &fixed_low.map_or_else(|| plus(low, offset), |low| (low + offset).to_string()));
             if lengths().any(|length| offset >= length) {
-                row.model = row.model.with_line(&format!("requires ({value}) <= ({high})"));
+                row.ceilings.push((at, high.to_owned()));
             }
             row
         };
         Ok((0..lengths().max().unwrap_or(0)).take(MOST_ROWS + 1).map(row).collect())
     }
-
-    fn end(&self, at: usize, text: &str, resources: &Resources) -> Result<End> {
-        let mut question = self.with(at, text).first().question(resources)?;
-        let name = &self.ask.set[at].0;
-        // Only the constants up to this one are evaluated: a variable may have no values at this end.
-        let protocol = Arc::make_mut(&mut question.protocol);
-        let position = protocol.constants.iter().position(|constant| constant.name == *name);
-        protocol.constants.truncate(position.map_or(0, |position| position + 1));
-        (protocol.enums, protocol.variables, protocol.requires) = Default::default();
-        Ok(End { question, shown: format!("`{text}`, an end of the range of {name},") })
-    }
 }
 
-/// A protocol whose last constant is one end of a range.
-struct End {
-    question: Question,
-    shown: String,
-}
-
-impl End {
-    fn on(&self, network: &Network) -> Result<i64> {
-        let value = self.question.instantiate(network)?.constants.pop().filter(|value| value.is_int());
-        value.and_then(|value| value.numerator().try_into().ok()).ok_or_else(|| {
-            Error::input(format!("{} is not an integer; list fractions with commas, as in `1/4,1/2`", self.shown))
-        })
+impl Row {
+    fn with(&self, at: usize, value: &str) -> Self {
+        let mut row = self.clone();
+        row.ask.set[at].1 = value.to_owned();
+        row
     }
 }
 
@@ -158,16 +207,24 @@ fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     parts
 }
 
-/// An expression plus a number, as one would write it: `n-2` and 1 give `n-1`.
+/// An expression plus a number, as one would write it: `2*n-4` and 1 give `2*n-3`.
 fn plus(expression: &str, offset: i64) -> String {
-    let is_name = |text: &str| text.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    if offset == 0 {
+        return expression.to_owned();
+    }
+    // Of all that gives a number, only `if` binds more loosely than a sum.
+    if expression.split(|letter| !is_in_word(letter)).any(|word| word == "if") {
+        return format!("({expression})+{offset}");
+    }
     let (head, tail) = expression.split_at(expression.rfind(['+', '-']).unwrap_or(expression.len()));
-    let term = if tail.is_empty() { Ok(0) } else { tail.replace(' ', "").parse::<i32>() };
-    match term.map(|term| i64::from(term) + offset) {
-        _ if offset == 0 => expression.to_owned(),
-        Ok(0) if is_name(head) => head.trim().to_owned(),
-        Ok(sum) if is_name(head) => format!("{}{sum:+}", head.trim()),
-        _ => format!("({expression})+{offset}"),
+    let head = head.trim_end();
+    let ends_in_operand = head.ends_with(|letter| is_in_word(letter) || letter == ')' || letter == ']')
+        && !matches!(head.rsplit(|letter| !is_in_word(letter)).next(), Some("div" | "mod"));
+    match tail.replace(' ', "").parse::<i32>().map(|term| i64::from(term) + offset) {
+        Ok(0) if ends_in_operand => head.to_owned(),
+        Ok(sum) if ends_in_operand => format!("{head}{sum:+}"),
+        _ => format!("{expression}+{offset}"),
     }
 }
 
@@ -184,7 +241,18 @@ mod tests {
 
     #[test]
     fn offsets_read_naturally() {
-        let sums = [plus("n-2", 1), plus("n - 2", 2), plus("n", 3), plus("2*n-1", 1), plus("n-k", 1)];
-        assert_eq!(sums, ["n-1", "n", "n+3", "(2*n-1)+1", "(n-k)+1"]);
+        for (expression, sum) in [
+            ("n - 2", "n+1"),
+            ("n", "n+3"),
+            ("2*n-4", "2*n-1"),
+            ("2*(n-1)-3", "2*(n-1)"),
+            ("2*(n-1)", "2*(n-1)+3"),
+            ("n-k", "n-k+3"),
+            ("n*-1", "n*-1+3"),
+            ("n div -1", "n div -1+3"),
+            ("if n > 3 then 1 else n-1", "(if n > 3 then 1 else n-1)+3"),
+        ] {
+            assert_eq!(plus(expression, 3), sum);
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::num::NonZero;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use stabcheck_report::Report;
 use stabcheck_verdict::{Budget, Stopped};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -13,7 +14,13 @@ use crate::error::{Error, Result};
 use crate::files::MIB;
 
 /// Reserved, not touched: deep expressions recurse in both engines.
-const STACK: usize = 64 << 20;
+const STACK: u64 = 64 * MIB;
+/// For a thread that runs no engine.
+const SMALL_STACK: u64 = 8 * MIB;
+/// The address space that the C library reserves for the allocations of each thread.
+const ARENA: u64 = 64 * MIB;
+/// Traces may take this much, however little the search is allowed.
+const LEAST_FOR_TRACES: u64 = 8 * MIB;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Engine {
@@ -34,21 +41,42 @@ pub struct Resources {
     /// What long work is doing, for whoever shows progress.
     pub status: Arc<Mutex<String>>,
     pub part: String,
+    /// The bytes that traces may still take, in all the reports of the command.
+    pub room_for_traces: Arc<Mutex<u64>>,
 }
 
 impl Resources {
     pub fn new(threads: Option<usize>, memory: Option<u64>, timeout: Option<Duration>) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        // Under `ulimit -v`, the threads get at most half of the address space.
+        let affordable = address_space().map_or(usize::MAX, |space| (space / 2 / (STACK + ARENA)) as usize);
+        let threads = threads.unwrap_or_else(|| cores().min(affordable)).max(1);
+        let memory = within_address_space(memory.unwrap_or_else(default_memory), threads, 1);
         Self {
-            threads: threads.unwrap_or_else(cores).max(1),
-            budget: Budget { deadline, ..Budget::with_memory(memory.unwrap_or_else(default_memory)) },
+            threads,
+            budget: Budget { deadline, ..Budget::with_memory(memory) },
+            // Rendering a trace takes about as much again.
+            room_for_traces: Arc::new(Mutex::new((memory / 2).max(LEAST_FOR_TRACES))),
             instance_timeout: None,
             engine: Engine::default(),
             reduce: true,
             status: Arc::default(),
             part: String::new(),
         }
+    }
+
+    /// A sweep has one more thread for each worker, and one that reads the graphs.
+    #[allow(dead_code)]
+    pub fn for_sweep(&self) -> Self {
+        let memory = within_address_space(self.budget.memory, self.threads, self.threads + 2);
+        Self { budget: Budget { memory, ..self.budget.clone() }, ..self.clone() }
+    }
+
+    /// Drops those of a report's traces that would take the command past its memory.
+    pub fn afford_traces(&self, report: &mut Report) {
+        let mut room = self.room_for_traces.lock().unwrap_or_else(PoisonError::into_inner);
+        report.keep_traces(&mut room, "it needs a larger --max-memory");
     }
 
     /// Runs one piece of work with all the threads.
@@ -80,7 +108,7 @@ impl Resources {
 
     /// For one of a command's several pieces of work, which the progress then names.
     pub fn for_part(&self, part: &str) -> Self {
-        let resources = Self { part: crate::terminal::printable(part), ..self.clone() };
+        let resources = Self { part: part.to_owned(), ..self.clone() };
         resources.set_status("");
         resources
     }
@@ -94,15 +122,32 @@ impl Resources {
 }
 
 pub fn pool(threads: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(no_thread)
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK as usize).build().map_err(no_thread)
 }
 
 pub fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    std::thread::Builder::new().stack_size(STACK).spawn(work).map(drop).map_err(no_thread)
+    std::thread::Builder::new().stack_size(SMALL_STACK as usize).spawn(work).map(drop).map_err(no_thread)
 }
 
 fn no_thread(cause: impl std::fmt::Display) -> Error {
     Error::undecided(format!("cannot start a thread: {cause}; try fewer `--threads`"))
+}
+
+/// What `ulimit -v` or `ulimit -d` allows. An allocation past it would abort the process.
+fn address_space() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// Caps the memory at what is left of the address space beside the program and its threads.
+fn within_address_space(memory: u64, engine_threads: usize, other_threads: usize) -> u64 {
+    let reserved = 32 * MIB + engine_threads as u64 * (STACK + ARENA) + other_threads as u64 * (SMALL_STACK + ARENA);
+    address_space().map_or(memory, |space| memory.min((space.saturating_sub(reserved) / 5 * 4).max(MIB)))
 }
 
 /// The limit of this process's cgroup, or the machine's memory, less room for all but the search.
@@ -120,46 +165,4 @@ fn memory_limit() -> Option<u64> {
         Some(system.process(own)?.cgroup_limits()?.total_memory)
     });
     Some(own_limit.unwrap_or_else(|| system.total_memory()))
-}
-
-/// A size as Slurm writes it, where `G` is 2^30.
-pub fn parse_memory(text: &str) -> Result<u64, String> {
-    let text = text.trim().to_ascii_uppercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let prefix = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
-    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == prefix);
-    match (number.trim().parse::<f64>(), power) {
-        (Ok(number), Some(power)) if number > 0.0 => Ok((number * 1024_f64.powi(power as i32)) as u64),
-        _ => Err("expected a size above zero, such as 500M or 8G".to_owned()),
-    }
-}
-
-/// A time such as `10m` or `1h 30m`; a bare number is seconds.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .or_else(|| humantime::parse_duration(text).ok())
-        .ok_or_else(|| "expected a time such as 30s, 10m or 2h".into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sizes_are_binary() {
-        for (text, bytes) in [("8G", 8 << 30), ("100m", 100 << 20), ("1.5 GiB", 3 << 29), ("2KB", 2048), ("77", 77)] {
-            assert_eq!(parse_memory(text), Ok(bytes), "{text}");
-        }
-        for text in ["", "G", "-1G", "0", "8X", "nan", "1e3"] {
-            assert!(parse_memory(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn times_have_units_or_are_seconds() {
-        assert_eq!(parse_duration("1h 30m"), Ok(Duration::from_secs(5400)));
-        assert_eq!(parse_duration("0.5"), Ok(Duration::from_millis(500)));
-        assert!(parse_duration("-1").is_err() && parse_duration("soon").is_err());
-    }
 }

@@ -18,7 +18,7 @@ impl Question {
             let instance = self.instantiate(network)?;
             let simulated = stabcheck_reference::simulate(&instance, &self.task(true), &asked, budget);
             let Simulated { samples, run, stopped } = self
-                .unless_failed(simulated, &instance)?
+                .unless_failed(simulated, &instance, budget)?
                 .unwrap_or_else(|stopped| Simulated { stopped: Some(stopped), ..Simulated::default() });
             let (setting, samples) = (self.setting.clone(), samples.into_iter().map(sample).collect());
             Ok(Simulation {

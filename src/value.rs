@@ -1,35 +1,23 @@
 //! Comparing times that may be exact, proved intervals or infinite.
 
-use dashu_ratio::RBig;
+use stabcheck_report::Bound;
 use stabcheck_verdict::Value;
-
-/// The ends of a finite value, exactly.
-pub fn ends(value: &Value) -> Option<(RBig, RBig)> {
-    match value {
-        Value::Exact(exact) => Some((exact.clone(), exact.clone())),
-        Value::Between(lower, upper) => Some((RBig::try_from(*lower).ok()?, RBig::try_from(*upper).ok()?)),
-        Value::Infinite => None,
-    }
-}
 
 /// Whether the first is provably the larger.
 pub fn exceeds(first: &Value, second: &Value) -> bool {
-    match (ends(first), ends(second)) {
-        (Some((lower, _)), Some((_, upper))) => lower > upper,
-        (first, second) => first.is_none() && second.is_some(),
-    }
+    Bound::lower(first) > Bound::upper(second) || (*first == Value::Infinite && *second != Value::Infinite)
 }
 
 /// A value that is, or contains, the larger of the two true values.
 pub fn larger(first: &Value, second: &Value) -> Value {
-    match (ends(first), ends(second)) {
-        (Some(a), Some(b)) if a.0 >= b.0 && a.1 >= b.1 => first.clone(),
-        (Some(a), Some(b)) if a.0 <= b.0 && a.1 <= b.1 => second.clone(),
-        (Some(_), Some(_)) => {
-            let (a, b) = (outward(first), outward(second));
-            Value::Between(a.0.max(b.0), a.1.max(b.1))
-        }
-        _ => Value::Infinite,
+    let covers = |a, b| Bound::lower(a) >= Bound::lower(b) && Bound::upper(a) >= Bound::upper(b);
+    if covers(first, second) {
+        first.clone()
+    } else if covers(second, first) {
+        second.clone()
+    } else {
+        let [a, b] = [first, second].map(outward);
+        Value::Between(a.0.max(b.0), a.1.max(b.1))
     }
 }
 
@@ -54,5 +42,13 @@ mod tests {
         assert_eq!(larger(&two, &Value::Infinite), Value::Infinite);
         assert!(!exceeds(&wide, &narrow) && exceeds(&Value::Exact(4.into()), &wide));
         assert!(exceeds(&Value::Infinite, &two) && !exceeds(&Value::Infinite, &Value::Infinite));
+    }
+
+    #[test]
+    fn an_interval_with_no_upper_end_is_not_taken_for_infinite() {
+        let unbounded = Value::Between(3.0, f64::INFINITY);
+        let ten = Value::Exact(10.into());
+        assert_eq!(larger(&unbounded, &ten), Value::Between(10.0_f64.next_down(), f64::INFINITY));
+        assert!(!exceeds(&unbounded, &ten) && !exceeds(&ten, &unbounded) && exceeds(&Value::Infinite, &unbounded));
     }
 }

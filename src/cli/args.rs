@@ -3,12 +3,14 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use stabcheck_network::Family;
 use stabcheck_verdict::{Measurement, Unit};
 
 use super::examples;
-use super::flags::{BudgetArgs, GraphArgs, ModelArgs, OutputArgs, PropertyArgs, ScopeArgs, SearchArgs, family, one_of};
+use super::flags::{
+    BudgetArgs, GraphArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs, family, one_of,
+};
 use crate::measure::DEFAULT_PRECISION;
 use crate::sweep::{Shard, parse_size, parse_sizes};
 
@@ -26,12 +28,13 @@ pub enum Command {
     #[command(after_help = examples::CHECK, mut_arg("graph", |graph| graph.required(true)))]
     Check(CheckArgs),
     /// Check every property on every network up to a size
-    #[command(after_help = examples::SWEEP, group = ArgGroup::new("networks").args(SCOPES).required(true))]
+    #[command(after_help = examples::SWEEP, group = ArgGroup::new("networks").arg("graph").args(SCOPES).required(true))]
     Sweep(SweepArgs),
     /// Compute the stabilization time on one network, or on the worst of each size
     #[command(after_help = examples::MEASURE)]
     #[command(group = ArgGroup::new("networks").arg("graph").args(SCOPES).required(true))]
     #[command(mut_arg("root", |root| root.conflicts_with_all(SCOPES)), mut_arg("ids", |ids| ids.conflicts_with_all(SCOPES)))]
+    #[command(mut_arg("reversed", |reversed| reversed.conflicts_with_all(SCOPES)))]
     #[command(mut_arg("graph", |graph| graph.conflicts_with_all(["family", "ports", "instance_timeout"])))]
     Measure(MeasureArgs),
     /// Check claims against their expected verdicts and values
@@ -78,6 +81,8 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub graph: GraphArgs,
     #[command(flatten)]
+    pub reading: ReadingArgs,
+    #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
     pub search: SearchArgs,
@@ -91,6 +96,9 @@ pub struct SweepArgs {
     pub properties: PropertyArgs,
     #[command(flatten)]
     pub scope: ScopeArgs,
+    /// Every instance of one graph: all its port numberings, directions, roots and identifier orders
+    #[arg(long, value_hint = ValueHint::FilePath, help_heading = "Networks")]
+    pub graph: Option<String>,
     /// Go on past the first violation, which is otherwise on a smallest network
     #[arg(long, help_heading = "Networks")]
     pub keep_going: bool,
@@ -100,6 +108,8 @@ pub struct SweepArgs {
     /// Run the I-th of N parts, from 0; `merge` joins their journals
     #[arg(long, value_name = "I/N", help_heading = "Networks")]
     pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
@@ -121,6 +131,8 @@ pub struct MeasureArgs {
     exact: bool,
     #[command(flatten)]
     pub graph: GraphArgs,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
     #[command(flatten)]
     pub scope: ScopeArgs,
     #[command(flatten)]
@@ -170,6 +182,8 @@ pub struct SimulateArgs {
     #[command(flatten)]
     pub graph: GraphArgs,
     #[command(flatten)]
+    pub reading: ReadingArgs,
+    #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
     pub budget: BudgetArgs,
@@ -189,6 +203,8 @@ pub struct ExportArgs {
     pub props: Option<PathBuf>,
     #[command(flatten)]
     pub graph: GraphArgs,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

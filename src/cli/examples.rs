@@ -24,6 +24,7 @@ pub const SWEEP: &str = "\
 Examples:
   stabcheck sweep random-token --up-to 4 --scheduler central --fairness unfair
   stabcheck sweep dijkstra --nodes 4..5 --set K=n-2..n --scheduler central
+  stabcheck sweep naive-election --graph path:3
   stabcheck sweep fair-token --up-to 4 --property lemma1 --shard 0/2 --journal part-0.jsonl
   nauty-geng -c 4 | nauty-directg | stabcheck sweep fair-token --graphs - --property lemma1";
 

@@ -7,11 +7,13 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use stabcheck_lang::{Fairness, Scheduler};
-use stabcheck_network::{Family, Ports};
+use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
 
+use super::terminal;
+use super::units::{missing_unit, parse_duration, parse_memory};
 use crate::graph::Graph;
 use crate::question::Ask;
-use crate::resources::{Engine, Resources, parse_duration, parse_memory};
+use crate::resources::{Engine, Resources};
 use crate::sweep::{Graphs, Scope, Shard, parse_size, parse_sizes};
 
 #[derive(Args)]
@@ -58,6 +60,20 @@ pub struct GraphArgs {
     /// Each node's identifier, such as 2,0,1 [default: the nodes' numbers]
     #[arg(long, value_name = "LIST")]
     ids: Option<String>,
+    /// Run a cycle or a chain against its default direction
+    #[arg(long)]
+    reversed: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Graph files")]
+pub struct ReadingArgs {
+    /// How to read the graph file, where its content leaves a doubt
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(&GraphFormat::ALL.map(|format| (format.name(), format))))]
+    graph_format: Option<GraphFormat>,
+    /// The two columns of an edge list that hold the edges, by heading or by position from 1
+    #[arg(long, value_name = "FROM,TO")]
+    columns: Option<Columns>,
 }
 
 #[derive(Args)]
@@ -83,7 +99,7 @@ pub struct ScopeArgs {
     pub instance_timeout: Option<Duration>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// JSON on standard output, in place of the text
@@ -119,8 +135,8 @@ pub struct BudgetArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
     /// Such as 500M or 8G, where G is 2^30 [default: most of what the cgroup or the machine has]
-    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
-    max_memory: Option<u64>,
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_memory(text).map(|bytes| (bytes, missing_unit(text))))]
+    max_memory: Option<(u64, Option<String>)>,
     /// Such as 30s or 10m; what is left by then is undecided
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
@@ -141,7 +157,21 @@ pub struct SearchArgs {
 impl ModelArgs {
     pub fn ask(&self, PropertyArgs { properties, prove }: PropertyArgs) -> Ask {
         let &Self { scheduler, fairness, force, .. } = self;
-        Ask { set: self.set.clone(), properties, prove, from: self.from.clone(), scheduler, fairness, force }
+        Ask {
+            set: self.set.clone(),
+            properties,
+            prove,
+            from: self.from.clone(),
+            scheduler,
+            fairness,
+            force,
+            only_time: false,
+        }
+    }
+
+    /// For a measurement or a sample.
+    pub fn ask_of_time(&self) -> Ask {
+        Ask { only_time: true, ..self.ask(PropertyArgs::default()) }
     }
 }
 
@@ -150,16 +180,24 @@ impl GraphArgs {
         self.graph.is_some()
     }
 
-    pub fn graph(self) -> Graph {
-        Graph { argument: self.graph.unwrap_or_default(), root: self.root, ids: self.ids }
+    pub fn graph(self, reading: ReadingArgs) -> Graph {
+        let Self { graph, root, ids, reversed } = self;
+        Graph { argument: graph.unwrap_or_default(), reading: reading.options(), reversed, root, ids }
+    }
+}
+
+impl ReadingArgs {
+    fn options(self) -> ReadOptions {
+        ReadOptions { format: self.graph_format, columns: self.columns }
     }
 }
 
 impl ScopeArgs {
-    pub fn scope(self, shard: Option<Shard>) -> Scope {
+    pub fn scope(self, reading: ReadingArgs, shard: Option<Shard>) -> Scope {
         let graphs = self.graphs.map_or_else(|| Graphs::Sizes(sizes(self.nodes, self.up_to)), Graphs::File);
         Scope {
             graphs,
+            reading: reading.options(),
             family: self.family,
             ports: self.ports.unwrap_or_default(),
             shard: shard.unwrap_or(Shard::WHOLE),
@@ -173,7 +211,9 @@ pub fn sizes(nodes: Option<RangeInclusive<usize>>, up_to: Option<usize>) -> Rang
 
 impl BudgetArgs {
     pub fn resources(&self) -> Resources {
-        Resources::new(self.threads.map(usize::from), self.max_memory, self.timeout)
+        let (memory, doubt) = self.max_memory.clone().unzip();
+        doubt.flatten().iter().for_each(|doubt| terminal::say(&terminal::warning(doubt)));
+        Resources::new(self.threads.map(usize::from), memory, self.timeout)
     }
 }
 

@@ -1,37 +1,37 @@
 //! The commands that only list: `graphs`, `models` and `completions`.
 
-use std::io::{self, BufWriter, Write};
-
 use clap::CommandFactory;
 
 use super::args::{Cli, GraphsArgs};
+use super::exit::Exit;
 use super::flags::sizes;
-use super::{Exit, output};
+use super::terminal;
 use crate::error::{Error, Result, did_you_mean};
 use crate::model::{built_in, built_in_models};
-use crate::terminal;
 
 pub fn graphs(GraphsArgs { family, nodes, up_to, count }: GraphsArgs) -> Result<Exit> {
     let sizes = sizes(nodes, up_to);
     family.count(*sizes.end()).map_err(Error::input)?;
     if count {
-        output::print(&sizes.flat_map(|nodes| family.count(nodes)).sum::<u64>().to_string())?;
-        return Ok(Exit::Holds);
+        terminal::print(&sizes.flat_map(|nodes| family.count(nodes)).sum::<u64>().to_string())?;
+        return Ok(Exit::Success);
     }
-    let mut out = BufWriter::new(io::stdout().lock());
-    let written = sizes.flat_map(|nodes| family.graphs(nodes)).flatten().try_for_each(|graph| {
-        writeln!(out, "{}", if family.is_directed() { graph.to_digraph6() } else { graph.to_graph6() })
-    });
-    output::unless_closed(written.and_then(|()| out.flush())).map(|()| Exit::Holds)
+    let mut graphs = sizes.flat_map(|nodes| family.graphs(nodes)).flatten();
+    terminal::print_with(|out| {
+        graphs.try_for_each(|graph| {
+            writeln!(out, "{}", if family.is_directed() { graph.to_digraph6() } else { graph.to_graph6() })
+        })
+    })?;
+    Ok(Exit::Success)
 }
 
 pub fn models(name: Option<&str>) -> Result<Exit> {
-    let Some(name) = name else { return output::print(&model_list(terminal::width())).map(|()| Exit::Holds) };
+    let Some(name) = name else { return terminal::print(&model_list(terminal::width())).map(|()| Exit::Success) };
     let source = built_in(name.strip_suffix(".stab").unwrap_or(name)).ok_or_else(|| {
         let hint = did_you_mean(name, built_in_models().map(|(name, _)| name));
         Error::input(format!("there is no built-in model `{name}`{hint}")).note("`stabcheck models` lists them.")
     })?;
-    output::print(&source.text).map(|()| Exit::Holds)
+    terminal::print(&source.text).map(|()| Exit::Success)
 }
 
 /// Each name with the first paragraph of its file's `///` comment.
@@ -55,5 +55,5 @@ fn model_list(width: usize) -> String {
 pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "stabcheck", &mut script);
-    output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Holds)
+    terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Success)
 }

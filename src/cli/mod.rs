@@ -2,45 +2,27 @@
 
 mod args;
 mod examples;
+mod exit;
 mod flags;
 mod listings;
 mod output;
 mod questions;
 mod saved;
+mod terminal;
+mod units;
 mod watch;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use stabcheck_report::Verdict;
 
 use self::args::{Cli, Command};
+use self::exit::Exit;
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Holds = 0,
-    Violated = 1,
-    BadInput = 2,
-    Undecided = 3,
-}
-
-impl From<Verdict> for Exit {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Holds => Self::Holds,
-            Verdict::Violated => Self::Violated,
-            Verdict::Undecided => Self::Undecided,
-        }
-    }
-}
 
 pub fn main() -> ExitCode {
     let result = std::panic::catch_unwind(|| run(Cli::parse().command));
-    let exit = result.unwrap_or_else(|_| Err(Error::internal("see the message above"))).unwrap_or_else(|error| {
-        output::say(error.colored());
-        if error.blames_input() { Exit::BadInput } else { Exit::Undecided }
-    });
+    let exit = Exit::after(result.unwrap_or_else(|_| Err(Error::internal("see the message above"))));
     ExitCode::from(exit as u8)
 }
 

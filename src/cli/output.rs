@@ -1,48 +1,49 @@
-//! Where a report goes: the terminal, a pipe that may close, and files.
+//! Writing a report in each format that was asked for.
 
-use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
-use anstream::{AutoStream, ColorChoice};
 use stabcheck_report::{Report, Style};
 
+use super::exit::Exit;
 use super::flags::OutputArgs;
+use super::terminal::{self, print, print_with, say, warning};
 use crate::error::{Error, Result};
-use crate::terminal::{self, printable};
+use crate::resources::{Resources, spawn};
 
-type Render = fn(&Report) -> Option<String>;
+/// Rendering may go on for this long after the deadline.
+const GRACE: Duration = Duration::from_secs(1);
 
-/// Writes on standard output. A reader that has seen enough is no error, and changes no exit code.
-pub fn print(text: &str) -> Result<()> {
-    let mut out = io::stdout().lock();
-    let end = if text.ends_with('\n') { "" } else { "\n" };
-    unless_closed(write!(out, "{text}{end}").and_then(|()| out.flush()))
-}
-
-pub fn unless_closed(written: io::Result<()>) -> Result<()> {
-    match written {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::input(format!("cannot write the output: {cause}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes a line on standard error, with its colours if they are wanted there.
-pub fn say(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
-}
-
-pub fn warning(message: &str) -> String {
-    format!("\x1b[1;33mwarning\x1b[0m: {}", printable(message))
-}
+type Render = fn(&Report, Style) -> Option<String>;
 
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))
 }
 
-pub fn style(full: bool) -> Style {
-    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: terminal::width(), full }
+/// Renders a report within the command's time.
+struct Renderer {
+    report: Arc<Report>,
+    style: Style,
+    deadline: Option<Instant>,
+}
+
+impl Renderer {
+    /// Showing a trace runs the interpreter on its steps. If that takes too long, the traces are left out.
+    fn render(&mut self, render: Render) -> Option<String> {
+        let style = self.style;
+        if let Some(deadline) = self.deadline {
+            let report = self.report.clone();
+            let (sender, receiver) = mpsc::channel();
+            if spawn(move || drop(sender.send(render(&report, style)))).is_ok() {
+                if let Ok(text) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()) + GRACE) {
+                    return text;
+                }
+                Arc::make_mut(&mut self.report).keep_traces(&mut 0, "the time ran out");
+            }
+        }
+        render(&self.report, style)
+    }
 }
 
 impl OutputArgs {
@@ -55,15 +56,20 @@ impl OutputArgs {
         files.iter().enumerate().try_for_each(|(at, path)| require_writable(path, &[inputs, &files[..at]].concat()))
     }
 
-    pub fn write(&self, report: &Report) -> Result<()> {
+    pub fn write(&self, report: Report, resources: &Resources) -> Result<Exit> {
+        let exit = report.status().into();
+        let style = Style { full: self.full_trace, ..terminal::style() };
+        let mut renderer = Renderer { report: Arc::new(report), style, deadline: resources.budget.deadline };
         let printed = if self.json {
-            print(&report.json())
+            print_with(|out| renderer.report.write_json(out))
         } else if self.targets().all(|(path, _)| path != "-") {
-            print(&report.text(style(self.full_trace)))
+            print(&renderer.render(|report, style| Some(report.text(style))).unwrap_or_default())
         } else {
+            // A table has no place for them.
+            renderer.report.caveats().iter().for_each(|caveat| say(&warning(&caveat.to_string())));
             Ok(())
         };
-        let write = |(path, render): (&Path, Render)| match render(report) {
+        let write = |(path, render): (&Path, Render)| match renderer.render(render) {
             Some(text) if path == "-" => print(&text),
             Some(text) => write_file(path, &text),
             None => {
@@ -72,17 +78,17 @@ impl OutputArgs {
             }
         };
         // One that fails does not cost the others.
-        self.targets().map(write).fold(printed, Result::and)
+        self.targets().map(write).fold(printed, Result::and).map(|()| exit)
     }
 
     fn targets(&self) -> impl Iterator<Item = (&Path, Render)> {
         let all: [(_, Render); 6] = [
-            (&self.html, |report| Some(report.html())),
-            (&self.junit, |report| Some(report.junit())),
-            (&self.csv, |report| Some(report.csv())),
-            (&self.latex, |report| Some(report.latex())),
-            (&self.itf, Report::itf),
-            (&self.dot, Report::dot),
+            (&self.html, |report, _| Some(report.html())),
+            (&self.junit, |report, _| Some(report.junit())),
+            (&self.csv, |report, _| Some(report.csv())),
+            (&self.latex, |report, _| Some(report.latex())),
+            (&self.itf, |report, _| report.itf()),
+            (&self.dot, |report, _| report.dot()),
         ];
         all.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }

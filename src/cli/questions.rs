@@ -1,27 +1,30 @@
 //! The commands that take a model: `check`, `sweep`, `measure`, `simulate` and `export`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use stabcheck_network::Network;
-use stabcheck_report::{Range, RangeRow, Report};
+use stabcheck_report::Report;
+use stabcheck_verdict::Stopped;
 
 use super::args::{CheckArgs, ExportArgs, Format, MeasureArgs, SimulateArgs, SweepArgs};
-use super::flags::{OutputArgs, PropertyArgs};
+use super::exit::Exit;
+use super::flags::OutputArgs;
 use super::watch::Watch;
-use super::{Exit, output};
+use super::{output, terminal};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Loaded};
 use crate::model::Model;
 use crate::question::{Ask, Question};
-use crate::range::{self, Networks, Row};
+use crate::range::{self, Networks, Table};
 use crate::resources::Resources;
 use crate::sweep::{Graphs, Scope, Survey};
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
     let session = Session::new(&args.model.model, args.model.ask(args.properties), &args.search.resources())?;
     session.question.require_property()?;
-    session.on_graph(&args.graph.graph(), &args.output, |question, network| {
-        question.check(network).map(|check| Report::Check(Box::new(check)))
+    session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
+        question.check_with_caveats(network).map(|check| Report::Check(Box::new(check)))
     })
 }
 
@@ -29,7 +32,11 @@ pub fn sweep(args: SweepArgs) -> Result<Exit> {
     let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources() };
     let session = Session::new(&args.model.model, args.model.ask(args.properties), &resources)?;
     session.question.require_property()?;
-    let (scope, journal) = (args.scope.scope(args.shard), args.journal.as_deref());
+    let mut scope = args.scope.scope(args.reading, args.shard);
+    if let Some(graph) = args.graph {
+        scope.graphs = Graphs::One(graph);
+    }
+    let journal = args.journal.as_deref();
     if journal.is_some() {
         session.require_single_values("a journal")?;
     }
@@ -40,23 +47,23 @@ pub fn sweep(args: SweepArgs) -> Result<Exit> {
 
 pub fn measure(args: MeasureArgs) -> Result<Exit> {
     let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources() };
-    let session = Session::new(&args.model.model, args.model.ask(PropertyArgs::default()), &resources)?;
+    let session = Session::new(&args.model.model, args.model.ask_of_time(), &resources)?;
     session.question.about_convergence()?;
     let measurement = args.measurement();
     if args.graph.is_given() {
-        return session.on_graph(&args.graph.graph(), &args.output, |question, network| {
+        return session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
             question.measure(network, measurement).map(|measure| Report::Measure(Box::new(measure)))
         });
     }
-    let scope = args.scope.scope(None);
+    let scope = args.scope.scope(args.reading, None);
     session.on_scope(&scope, None, &args.output, |question| {
         question.measure_sweep(&scope, measurement).map(|sweep| Report::MeasureSweep(Box::new(sweep)))
     })
 }
 
 pub fn simulate(args: SimulateArgs) -> Result<Exit> {
-    let session = Session::new(&args.model.model, args.model.ask(PropertyArgs::default()), &args.budget.resources())?;
-    session.on_graph(&args.graph.graph(), &args.output, |question, network| {
+    let session = Session::new(&args.model.model, args.model.ask_of_time(), &args.budget.resources())?;
+    session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
         let simulation = question.simulate(network, args.seed, args.runs, args.max_steps)?;
         Ok(Report::Simulation(Box::new(simulation)))
     })
@@ -68,7 +75,7 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     let names_properties = !ask.properties.is_empty() || !ask.prove.is_empty();
     let session = Session::new(&args.model.model, ask, &resources)?;
     session.require_single_values("an export")?;
-    let graph = args.graph.graph();
+    let graph = args.graph.graph(args.reading);
     if let Some(props) = &args.props {
         if args.format != Format::Prism {
             return Err(Error::input("--props goes with --format prism"));
@@ -80,25 +87,26 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     drop(session);
     let instance = question.instantiate(&loaded.network)?;
     match args.format {
-        Format::Dot => output::print(&stabcheck_report::network_dot(&instance.network))?,
+        Format::Dot => terminal::print(&stabcheck_report::network_dot(&instance.network))?,
         Format::Prism => {
             let export = stabcheck_report::prism(&instance, question.setting.scheduler, question.setting.fairness);
             let export = export.map_err(|refusal| Error::input(refusal.to_string()))?;
             if let Some(omitted) = export.omitted.first().filter(|_| names_properties) {
                 return Err(Error::input(format!("cannot export `{}`: {}", omitted.property, omitted.reason)));
             }
-            export.omitted.iter().for_each(|omitted| output::say(&output::warning(&omitted.to_string())));
+            export.omitted.iter().for_each(|omitted| terminal::say(&terminal::warning(&omitted.to_string())));
             args.props.iter().try_for_each(|props| output::write_file(props, &export.properties))?;
-            output::print(&export.model)?;
+            terminal::print(&export.model)?;
         }
     }
-    Ok(Exit::Holds)
+    Ok(Exit::Success)
 }
 
 /// A model that compiled, while the work on it is watched.
 struct Session<'a> {
     path: &'a Path,
-    row: Row,
+    model: Model,
+    ask: Ask,
     /// With each parameter that varies at its first value.
     question: Question,
     watch: Watch,
@@ -107,22 +115,22 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn new(path: &'a Path, ask: Ask, resources: &Resources) -> Result<Self> {
         let watch = Watch::start(resources);
-        let row = Row { model: Model::load(path)?, ask };
-        let question = row.first().question(resources)?;
-        question.warnings.iter().for_each(|warning| watch.say(warning));
-        Ok(Self { path, row, question, watch })
+        let model = Model::load(path)?;
+        let question = Question::new(&model, &range::first(&ask), resources)?;
+        terminal::warnings(&question).for_each(|warning| watch.say(&warning));
+        Ok(Self { path, model, ask, question, watch })
     }
 
     fn require_single_values(&self, what: &str) -> Result<()> {
-        range::varying(&self.row.ask).first().map_or(Ok(()), |&at| {
-            let (name, values) = &self.row.ask.set[at];
+        range::varying(&self.ask).first().map_or(Ok(()), |&at| {
+            let (name, values) = &self.ask.set[at];
             Err(Error::input(format!("{what} takes one value for each parameter, and {name} is {values}")))
         })
     }
 
     fn load(&self, graph: &Graph) -> Result<Loaded> {
         let loaded = graph.load(&self.question)?;
-        loaded.warnings.iter().for_each(|warning| self.watch.say(&output::warning(warning)));
+        loaded.warnings.iter().for_each(|warning| self.watch.say(&terminal::warning(warning)));
         Ok(loaded)
     }
 
@@ -133,6 +141,7 @@ impl<'a> Session<'a> {
         run: impl Fn(&Question, &Network) -> Result<Report>,
     ) -> Result<Exit> {
         output.prepare(&[self.path, Path::new(&graph.argument)])?;
+        self.report_if_abandoned(output);
         let loaded = self.load(graph)?;
         self.finish(&|visit| visit(&loaded.network), output, |question| run(&loaded.admit(question)?, &loaded.network))
     }
@@ -144,14 +153,12 @@ impl<'a> Session<'a> {
         output: &OutputArgs,
         run: impl Fn(&Question) -> Result<Report>,
     ) -> Result<Exit> {
-        let mut inputs = Vec::from_iter([self.path].into_iter().chain(journal));
-        if let Graphs::File(file) = &scope.graphs {
-            inputs.push(Path::new(file));
-            if !Path::new(file).is_file() {
-                self.require_single_values("a sweep of graphs from a pipe")?;
-            }
+        let inputs = Vec::from_iter([self.path].into_iter().chain(journal).chain(scope.file()));
+        if scope.is_piped() {
+            self.require_single_values("a sweep of graphs from a pipe")?;
         }
         output.prepare(&inputs)?;
+        self.report_if_abandoned(output);
         let first = self.question.clone();
         self.finish(&|visit| Survey::new(&first, scope)?.each_graph(|graph, _| visit(graph)), output, run)
     }
@@ -163,29 +170,47 @@ impl<'a> Session<'a> {
         output: &OutputArgs,
         run: impl Fn(&Question) -> Result<Report>,
     ) -> Result<Exit> {
-        let Self { row, question, watch, .. } = self;
-        let varying = range::varying(&row.ask);
-        if varying.is_empty() {
-            let report = run(&question)?;
-            drop(watch);
-            return output.write(&report).map(|()| report.verdict().into());
-        }
-
-        let parameters = varying.iter().map(|&at| row.ask.set[at].0.clone()).collect();
-        let rows = row.expand(networks, &question.resources)?;
-        let part = |at: usize| question.resources.for_part(&format!("row {} of {}", at + 1, rows.len()));
-        let results: Vec<_> = rows.iter().enumerate().map(|(at, row)| run(&row.question(&part(at))?)).collect();
+        let Self { model, ask, question, watch, .. } = self;
+        let resources = question.resources.clone();
+        let result = if range::varying(&ask).is_empty() {
+            run(&question)
+        } else {
+            match Table::new(model, &ask, question.clone(), networks) {
+                Ok(table) => return run_table(table, watch, output, &resources, run),
+                Err(error) => Err(error),
+            }
+        };
         drop(watch);
-        let errors: Vec<Error> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-        if errors.len() == results.len() {
-            return Err(errors[0].clone());
-        }
-        let rows = rows.iter().zip(results).map(|(row, result)| RangeRow {
-            values: varying.iter().map(|&at| row.ask.set[at].1.clone()).collect(),
-            report: result.map_err(|error| error.message()),
-        });
-        let report = Report::Range(Range { parameters, rows: rows.collect() });
-        output.write(&report)?;
-        Ok(if errors.iter().any(Error::blames_input) { Exit::BadInput } else { report.verdict().into() })
+        let mut report = question.or_unanswered(result)?;
+        resources.afford_traces(&mut report);
+        output.write(report, &resources)
     }
+
+    fn report_if_abandoned(&self, output: &OutputArgs) {
+        let output = output.clone();
+        let question = self.question.clone();
+        self.watch.if_abandoned(move |stopped| output.write(question.unanswered(stopped), &question.resources));
+    }
+}
+
+fn run_table(
+    table: Table,
+    watch: Watch,
+    output: &OutputArgs,
+    resources: &Resources,
+    run: impl Fn(&Question) -> Result<Report>,
+) -> Result<Exit> {
+    let table = Arc::new(table);
+    let write = {
+        let (table, output, resources) = (table.clone(), output.clone(), resources.clone());
+        move |stopped: Option<&Stopped>| {
+            let (report, is_wrong) = table.take_report(stopped)?;
+            output.write(report, &resources).map(|exit| if is_wrong { Exit::BadInput } else { exit })
+        }
+    };
+    let write_so_far = write.clone();
+    watch.if_abandoned(move |stopped| write_so_far(Some(stopped)));
+    table.run(run);
+    drop(watch);
+    write(resources.stopped().as_ref())
 }

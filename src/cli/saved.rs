@@ -1,35 +1,48 @@
 //! The commands that take files other than a model: `suite`, `replay` and `merge`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use stabcheck_reference::Unconfirmed;
-use stabcheck_report::{Outcome, Report, Verdict, why_stopped};
+use stabcheck_report::{Outcome, Report, Status, Verdict, printable, why_stopped};
 
 use super::args::{MergeArgs, ReplayArgs, SuiteArgs};
+use super::exit::Exit;
+use super::terminal;
 use super::watch::Watch;
-use super::{Exit, output};
 use crate::error::Result;
 use crate::files::{MIB, read_bytes};
+use crate::question::Question;
 use crate::suite::Suite;
-use crate::terminal::printable;
 
 const LARGEST_REPORT: u64 = 1024 * MIB;
 
 pub fn suite(args: &SuiteArgs) -> Result<Exit> {
-    let suite = Suite::load(&args.files)?.only(&args.claims)?;
+    let suite = Arc::new(Suite::load(&args.files)?.only(&args.claims)?);
     if args.list {
-        return output::print(&printable(&suite.names().collect::<Vec<_>>().join("\n"))).map(|()| Exit::Holds);
+        return terminal::print(&printable(&suite.names().collect::<Vec<_>>().join("\n"))).map(|()| Exit::Success);
     }
     args.output.prepare(&paths(&args.files))?;
     let resources = args.search.resources();
     let watch = Watch::start(&resources);
-    let results =
-        suite.run(&resources, |warning| watch.say(warning), |claim| watch.report(&claim.line(output::style(false))));
+    let write = {
+        let (suite, output, resources) = (suite.clone(), args.output.clone(), resources.clone());
+        move || {
+            let results = suite.take_report();
+            let is_wrong = results.claims.iter().any(|claim| claim.outcome == Outcome::Error);
+            output.write(Report::Suite(results), &resources).map(|exit| if is_wrong { Exit::BadInput } else { exit })
+        }
+    };
+    let write_so_far = write.clone();
+    watch.if_abandoned(move |_| write_so_far());
+    let mut warned = HashSet::new();
+    let warn_once = |question: &Question| {
+        terminal::warnings(question).filter(|text| warned.insert(text.clone())).for_each(|text| watch.say(&text));
+    };
+    suite.run(&resources, warn_once, |claim| watch.report(&claim.line(terminal::style())));
     drop(watch);
-    let is_wrong = results.claims.iter().any(|claim| claim.outcome == Outcome::Error);
-    let report = Report::Suite(results);
-    args.output.write(&report)?;
-    Ok(if is_wrong { Exit::BadInput } else { report.verdict().into() })
+    write()
 }
 
 pub fn replay(args: &ReplayArgs) -> Result<Exit> {
@@ -48,18 +61,19 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
             }
         };
         worst = worst.max(verdict);
-        output::print(&printable(&line))?;
+        terminal::print(&printable(&line))?;
     }
-    Ok(worst.into())
+    Ok(Status::Verdict(worst).into())
 }
 
 pub fn merge(args: &MergeArgs) -> Result<Exit> {
     args.output.prepare(&paths(&args.journals))?;
     let resources = args.budget.resources();
     let watch = Watch::start(&resources);
-    let report = Report::Sweep(Box::new(crate::sweep::merge(&args.journals, &resources)?));
+    let mut report = Report::Sweep(Box::new(crate::sweep::merge(&args.journals, &resources)?));
     drop(watch);
-    args.output.write(&report).map(|()| report.verdict().into())
+    resources.afford_traces(&mut report);
+    args.output.write(report, &resources)
 }
 
 fn paths(files: &[PathBuf]) -> Vec<&Path> {

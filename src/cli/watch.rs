@@ -1,4 +1,7 @@
-//! The thread that shows progress, and that passes Ctrl-C and the deadline on to the work.
+//! The thread that shows progress, and that passes Ctrl-C on to the work.
+//!
+//! The work keeps to its budget by itself. Where it does not, as when it waits on a pipe, this thread
+//! abandons it, writes what has been found so far, and ends the process.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,10 +9,14 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use stabcheck_report::why_stopped;
+use stabcheck_report::{printable, why_stopped};
 use stabcheck_verdict::Stopped;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::terminal::{say, warning};
+use crate::error::Result;
+use crate::files::MIB;
 use crate::resources::Resources;
 
 const TICK: Duration = Duration::from_millis(25);
@@ -19,17 +26,28 @@ const QUIET: Duration = Duration::from_secs(1);
 const FIRST_LOG: Duration = Duration::from_secs(10);
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
+/// What the program itself and its allocator may hold beyond `--max-memory`, besides a quarter of that.
+const MEMORY_SLACK: u64 = 48 * MIB;
+
+type WriteSoFar = Box<dyn FnOnce(&Stopped) -> Result<Exit> + Send>;
+
+struct Work {
+    bar: ProgressBar,
+    write_so_far: Option<WriteSoFar>,
+}
+
 /// Watches for as long as it lives. Nobody waits for its thread.
 pub struct Watch {
     /// Gone once the work is done.
-    bar: Arc<Mutex<Option<ProgressBar>>>,
+    work: Arc<Mutex<Option<Work>>>,
     is_done: Arc<AtomicBool>,
     started: Instant,
 }
 
 impl Watch {
     pub fn start(resources: &Resources) -> Self {
-        let (interrupted, is_done) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+        let interrupted = Arc::<AtomicBool>::default();
+        let is_done = Arc::<AtomicBool>::default();
         // If a handler cannot be set, the signal ends the process, which loses only the last report.
         for signal in [SIGINT, SIGTERM] {
             let _ = signal_hook::flag::register_conditional_default(signal, is_done.clone());
@@ -40,10 +58,18 @@ impl Watch {
         let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 
         let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("the template is valid");
-        let bar = Arc::new(Mutex::new(Some(ProgressBar::new_spinner().with_style(style))));
-        let watcher = Watcher { resources: resources.clone(), bar: bar.clone(), interrupted };
+        let bar = ProgressBar::new_spinner().with_style(style);
+        let work = Arc::new(Mutex::new(Some(Work { bar, write_so_far: None })));
+        let watcher = Watcher { resources: resources.clone(), work: work.clone(), interrupted };
         let _ = std::thread::Builder::new().spawn(move || watcher.run());
-        Self { bar, is_done, started: Instant::now() }
+        Self { work, is_done, started: Instant::now() }
+    }
+
+    /// Says how to write the results so far, should the work not return.
+    pub fn if_abandoned(&self, write_so_far: impl FnOnce(&Stopped) -> Result<Exit> + Send + 'static) {
+        if let Some(work) = &mut *self.work.lock().unwrap_or_else(PoisonError::into_inner) {
+            work.write_so_far = Some(Box::new(write_so_far));
+        }
     }
 
     /// Says what has been done, if the work has turned out to be long.
@@ -55,8 +81,8 @@ impl Watch {
 
     /// Writes on standard error, above the progress.
     pub fn say(&self, text: &str) {
-        if let Some(bar) = &*self.bar.lock().unwrap_or_else(PoisonError::into_inner) {
-            bar.suspend(|| output::say(text));
+        if let Some(Work { bar, .. }) = &*self.work.lock().unwrap_or_else(PoisonError::into_inner) {
+            bar.suspend(|| say(text));
         }
     }
 }
@@ -64,7 +90,7 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         self.is_done.store(true, Ordering::Relaxed);
-        if let Some(bar) = self.bar.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(Work { bar, .. }) = self.work.lock().unwrap_or_else(PoisonError::into_inner).take() {
             bar.finish_and_clear();
         }
     }
@@ -72,32 +98,43 @@ impl Drop for Watch {
 
 struct Watcher {
     resources: Resources,
-    bar: Arc<Mutex<Option<ProgressBar>>>,
+    work: Arc<Mutex<Option<Work>>>,
     interrupted: Arc<AtomicBool>,
 }
 
 impl Watcher {
     fn run(self) {
-        let (started, mut next_log, mut stopped_at) = (Instant::now(), FIRST_LOG, None);
+        let started = Instant::now();
+        let mut next_log = FIRST_LOG;
+        let mut stopped_at = None;
+        let mut system = System::new().ok();
+        let allowed = self.resources.budget.memory;
+        let most = allowed.saturating_add(allowed / 4 + MEMORY_SLACK);
         loop {
             std::thread::sleep(TICK);
-            let guard = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
-            let Some(bar) = &*guard else { return };
-            if self.interrupted.load(Ordering::Relaxed) {
+            let mut guard = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+            let Some(work) = &mut *guard else { return };
+            let held = system.as_mut().and_then(resident_memory).unwrap_or(0);
+            if held > most && self.resources.stopped().is_none() {
+                work.bar.suspend(|| say(&warning("the process has outgrown --max-memory, so the work is interrupted")));
+            }
+            if held > most || self.interrupted.load(Ordering::Relaxed) {
                 self.resources.budget.progress.cancelled.store(true, Ordering::Relaxed);
             }
+            if held > most.saturating_add(most / 4) {
+                self.abandon(work, &Stopped::Memory { needed: held.into(), allowed });
+            }
             if let Some(stopped) = self.resources.stopped() {
-                // The work gets a moment to say what it covered. It may be blocked on a pipe.
+                // The work gets a moment to say what it covered.
                 let grace = Duration::from_millis(if stopped == Stopped::Cancelled { 700 } else { 2000 });
                 if stopped_at.get_or_insert_with(Instant::now).elapsed() > grace {
-                    bar.finish_and_clear();
-                    output::say(&format!("undecided: {} ({})", why_stopped(&stopped), self.status()));
-                    std::process::exit(Exit::Undecided as i32);
+                    self.abandon(work, &stopped);
                 }
             }
+            let bar = &work.bar;
             let elapsed = started.elapsed();
             if bar.is_hidden() && elapsed > next_log {
-                output::say(&format!("after {}: {}", HumanDuration(elapsed), self.status()));
+                say(&format!("after {}: {}", HumanDuration(elapsed), self.status()));
                 next_log += next_log.min(LONGEST_SILENCE);
             } else if elapsed > QUIET {
                 bar.set_message(self.status());
@@ -106,8 +143,16 @@ impl Watcher {
         }
     }
 
+    /// The caller holds the lock, so work that returns just now waits, and writes no second report.
+    fn abandon(&self, work: &mut Work, stopped: &Stopped) -> ! {
+        work.bar.finish_and_clear();
+        say(&format!("undecided: {} ({})", why_stopped(stopped), self.status()));
+        let exit = work.write_so_far.take().map_or(Exit::Undecided, |write| Exit::after(write(stopped)));
+        std::process::exit(exit as i32)
+    }
+
     fn status(&self) -> String {
-        let status = self.resources.status.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let status = printable(&self.resources.status.lock().unwrap_or_else(PoisonError::into_inner));
         match self.resources.budget.progress.visited.load(Ordering::Relaxed) {
             0 if status.is_empty() => "preparing".to_owned(),
             0 => status,
@@ -115,4 +160,11 @@ impl Watcher {
             visited => format!("{status}, {} states visited", HumanCount(visited)),
         }
     }
+}
+
+fn resident_memory(system: &mut System) -> Option<u64> {
+    let own = sysinfo::get_current_pid().ok()?;
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, memory);
+    Some(system.process(own)?.memory())
 }

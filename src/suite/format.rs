@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use stabcheck_lang::{Fairness, Scheduler, Source};
-use stabcheck_network::{Family, Ports};
+use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
 use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
@@ -19,7 +19,7 @@ const QUESTION: &[&str] = &["model", "scheduler", "fairness", "from", "force"];
 const PROPERTIES: &[&str] = &["properties", "prove"];
 /// These add to what is inherited, where the others replace it.
 const CHANGES: &[&str] = &["set", "edits"];
-const LISTED: &[&str] = &["graph", "graphs", "root", "ids"];
+const LISTED: &[&str] = &["graph", "graphs", "root", "ids", "reversed", "graph-format", "columns"];
 const SWEPT: &[&str] = &["up-to", "nodes", "family", "ports"];
 const NETWORKS: &[&str] = &["graph", "graphs", "up-to", "nodes"];
 const RESULT: &[&str] = &["expect", "violations", "violating", "measure", "largest", "node", "value"];
@@ -162,7 +162,7 @@ fn inherit<'a>(mut child: Keys<'a>, parent: &Keys<'a>) -> Keys<'a> {
         child.inherit(parent, NETWORKS);
     }
     let is_listed = child.has_any(&["graph", "graphs"]);
-    child.inherit(parent, if is_listed { &["root", "ids"] } else { &["family", "ports"] });
+    child.inherit(parent, if is_listed { &LISTED[2..] } else { &["family", "ports"] });
     child
 }
 
@@ -223,8 +223,13 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
             keys.forbid(SWEPT, "goes with `up-to` or `nodes`")?;
             let root = keys.read("root", Item::scalar)?;
             let ids = keys.read("ids", |ids| ids.each(Item::scalar))?.map(|ids| ids.join(","));
-            let graph =
-                |item: Item| Ok(Graph { argument: item.text()?, root: root.clone(), ids: ids.clone() }.within(folder));
+            let reversed = keys.read("reversed", Item::boolean)?.unwrap_or(false);
+            let reading = ReadOptions {
+                format: keys.read("graph-format", |item| item.parse(GraphFormat::from_str))?,
+                columns: keys.read("columns", |item| item.parse(Columns::from_str))?,
+            };
+            let shared = Graph { argument: String::new(), reading, reversed, root, ids };
+            let graph = |item: Item| Ok(Graph { argument: item.text()?, ..shared.clone() }.within(folder));
             return item.each(graph).map(Networks::Listed);
         }
     };

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use stabcheck_lang::{Diagnostic, Source, Span};
+use stabcheck_report::printable;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result, did_you_mean};
-use crate::terminal::printable;
 
 /// A value, and the file that it stands in.
 #[derive(Clone, Copy)]
@@ -27,13 +27,43 @@ pub struct Keys<'a> {
 
 pub fn parse(source: &Source) -> Result<Spanned<DeValue<'_>>> {
     let table = DeTable::parse(&source.text);
-    let table = table.map_err(|error| error_at(source, error.span().unwrap_or_default(), error.message()))?;
+    let table = table.map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        pasted_character(source, span.start).unwrap_or_else(|| error_at(source, span, error.message()))
+    })?;
     Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+}
+
+/// Blames a character that came from a word processor or a web page, if the line at fault has one
+/// outside its strings and its comment. The parser's own message would point at what looks right.
+fn pasted_character(source: &Source, at: usize) -> Option<Error> {
+    let start = source.text[..source.text.floor_char_boundary(at)].rfind('\n').map_or(0, |newline| newline + 1);
+    let mut quote = None;
+    for (offset, letter) in source.text[start..].lines().next()?.char_indices() {
+        let (name, repair) = match letter {
+            '"' | '\'' if quote.is_none_or(|open| open == letter) => {
+                quote = quote.xor(Some(letter));
+                continue;
+            }
+            _ if quote.is_some() => continue,
+            '#' => return None,
+            '\u{a0}' | '\u{202f}' => ("a no-break space", "type an ordinary space"),
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ("an invisible character", "delete it"),
+            '‘'..='‟' => ("a curly quote", "type a straight one"),
+            '‐'..='―' | '−' => ("a typographic dash", "type a hyphen"),
+            _ if letter.is_whitespace() && !letter.is_ascii() => ("an unusual space", "type an ordinary one"),
+            _ => continue,
+        };
+        let message =
+            format!("this is {name} (U+{:04X}), which TOML allows only in quotes; {repair}", u32::from(letter));
+        return Some(error_at(source, start + offset..start + offset + letter.len_utf8(), message));
+    }
+    None
 }
 
 fn error_at(source: &Source, Range { start, end }: Range<usize>, message: impl Display) -> Error {
     let span = Span { source: 0, start: start as u32, end: end as u32 };
-    Error::rendered(Diagnostic::error(span, printable(&message.to_string())).render(std::slice::from_ref(source), true))
+    Error::diagnostic(Diagnostic::error(span, printable(&message.to_string())), std::slice::from_ref(source))
 }
 
 impl<'a> Item<'a> {

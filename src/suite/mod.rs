@@ -7,8 +7,8 @@ mod number;
 mod trial;
 mod values;
 
-use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use stabcheck_lang::Source;
@@ -17,6 +17,7 @@ use self::format::Claim;
 pub use self::format::read;
 use crate::error::{Error, Result, did_you_mean};
 use crate::files::{MIB, read_text};
+use crate::question::Question;
 use crate::resources::Resources;
 
 const LARGEST_FILE: u64 = 4 * MIB;
@@ -24,6 +25,9 @@ const LARGEST_FILE: u64 = 4 * MIB;
 pub struct Suite {
     name: String,
     claims: Vec<Claim>,
+    /// Those of the first claims.
+    results: Mutex<Vec<stabcheck_report::Claim>>,
+    started: Instant,
 }
 
 impl Suite {
@@ -40,7 +44,7 @@ impl Suite {
             names.push(file.title.filter(|_| paths.len() == 1).unwrap_or(stem));
             claims.extend(file.claims);
         }
-        Ok(Self { name: names.join(", "), claims })
+        Ok(Self { name: names.join(", "), claims, results: Mutex::default(), started: Instant::now() })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -58,21 +62,24 @@ impl Suite {
         Ok(self)
     }
 
-    /// Each warning about a model is given once.
+    /// Tells the caller of each model that it has compiled, and of each claim that is done.
     pub fn run(
         &self,
         resources: &Resources,
-        warn: impl Fn(&str),
-        finished: impl Fn(&stabcheck_report::Claim),
-    ) -> stabcheck_report::Suite {
-        let (started, mut warned) = (Instant::now(), HashSet::new());
-        let mut warn_once = |warning: String| {
-            if warned.insert(warning.clone()) {
-                warn(&warning);
-            }
-        };
-        let claims =
-            self.claims.iter().map(|claim| trial::run(claim, resources, &mut warn_once)).inspect(finished).collect();
-        stabcheck_report::Suite { name: self.name.clone(), claims, seconds: started.elapsed().as_secs_f64() }
+        mut compiled: impl FnMut(&Question),
+        done: impl Fn(&stabcheck_report::Claim),
+    ) {
+        for claim in &self.claims {
+            let result = trial::run(claim, resources, &mut compiled);
+            done(&result);
+            self.results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+        }
+    }
+
+    /// The results so far. Another thread may take them while a claim is still running.
+    pub fn take_report(&self) -> stabcheck_report::Suite {
+        let mut claims = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
+        claims.extend(self.claims[claims.len()..].iter().map(trial::unstarted));
+        stabcheck_report::Suite { name: self.name.clone(), claims, seconds: self.started.elapsed().as_secs_f64() }
     }
 }

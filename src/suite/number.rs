@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use stabcheck_report::Bound;
 use stabcheck_verdict::Value;
-
-use crate::value;
 
 const LONGEST: usize = 2000;
 
@@ -20,9 +19,11 @@ pub struct Number {
 
 impl Number {
     pub fn matches(&self, found: &Value) -> bool {
-        match (&self.ends, value::ends(found)) {
-            (Some((low, high)), Some((lower, upper))) => *low <= upper && lower <= *high,
-            (expected, found) => expected.is_none() && found.is_none(),
+        match self.ends.clone() {
+            Some((low, high)) => {
+                Bound::Finite(low) <= Bound::upper(found) && Bound::lower(found) <= Bound::Finite(high)
+            }
+            None => *found == Value::Infinite,
         }
     }
 

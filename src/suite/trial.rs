@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use stabcheck_report::{Check, Outcome, Report, Verdict, why_stopped};
+use stabcheck_report::{Check, Outcome, Report, Status, Verdict};
 use stabcheck_verdict::Finding;
 
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
@@ -28,23 +28,29 @@ pub struct Found {
     pub reports: Vec<Report>,
 }
 
-pub fn run(claim: &Claim, resources: &Resources, warn: &mut dyn FnMut(String)) -> stabcheck_report::Claim {
-    let started = Instant::now();
-    let mut row = stabcheck_report::Claim {
+/// A claim's row before it has run: undecided, if there is anything to check.
+pub fn unstarted(claim: &Claim) -> stabcheck_report::Claim {
+    let test = claim.test.as_ref();
+    stabcheck_report::Claim {
         name: claim.name.clone(),
-        model: String::new(),
+        model: test.map(|test| test.model.clone()).unwrap_or_default(),
         networks: String::new(),
         scheduling: String::new(),
-        expected: String::new(),
-        found: String::new(),
-        outcome: Outcome::NothingToCheck,
+        expected: test.map(|test| expected(&test.expectation)).unwrap_or_default(),
+        found: test.map(|_| Verdict::Undecided.to_string()).unwrap_or_default(),
+        outcome: if test.is_some() { Outcome::Undecided } else { Outcome::NothingToCheck },
         message: claim.reason.clone(),
         reports: Vec::new(),
         seconds: 0.0,
-    };
+    }
+}
+
+pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Question)) -> stabcheck_report::Claim {
+    let started = Instant::now();
+    let mut row = unstarted(claim);
     let Some(test) = &claim.test else { return row };
-    (row.model, row.expected, row.outcome) = (test.model.clone(), expected(&test.expectation), Outcome::Passed);
-    if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), warn) {
+    row.outcome = Outcome::Passed;
+    if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), compiled) {
         row.outcome = if error.blames_input() { Outcome::Error } else { Outcome::Undecided };
         row.found = if error.blames_input() { "error" } else { "undecided" }.to_owned();
         row.message = Some(error.message());
@@ -57,11 +63,11 @@ fn fill(
     row: &mut stabcheck_report::Claim,
     test: &Test,
     resources: &Resources,
-    warn: &mut dyn FnMut(String),
+    compiled: &mut dyn FnMut(&Question),
 ) -> Result<()> {
     let model = Model::load_from(&test.folder, Path::new(&test.model))?.with_edits(test.edits.clone());
     let question = Question::new(&model, &test.asks[0], resources)?;
-    question.warnings.iter().cloned().for_each(warn);
+    compiled(&question);
     row.scheduling = scheduling(&test.asks, &question);
     row.networks = networks(test, &question);
 
@@ -75,11 +81,12 @@ fn fill(
         for (target, number) in &cases {
             resources.go_on()?;
             let trial = Trial { model: &model, ask, target, resources };
-            let found = match (&test.expectation, number) {
+            let mut found = match (&test.expectation, number) {
                 (Expectation::Values(subject, _), Some(number)) => trial.value(subject, number),
                 (Expectation::Violated, _) => trial.violated(),
                 _ => trial.holds(),
             };
+            found.iter_mut().flat_map(|found| &mut found.reports).for_each(|report| resources.afford_traces(report));
             match found.map_err(|error| error.note(trial.place())) {
                 Err(error) if error.blames_input() => return Err(error),
                 Err(error) => undecided = undecided.or(Some(error)),
@@ -116,7 +123,11 @@ impl Trial<'_> {
     }
 
     fn holds(&self) -> Result<Found> {
-        let report = self.decide(&self.question()?, false)?;
+        let question = self.question()?;
+        let mut report = self.decide(&question, false)?;
+        if let Report::Check(check) = &mut report {
+            check.caveats = question.vacuities(check)?;
+        }
         let verdict = decided(&report)?;
         Ok(Found { text: verdict.to_string(), is_expected: verdict == Verdict::Holds, reports: vec![report] })
     }
@@ -158,24 +169,20 @@ impl Trial<'_> {
 
 /// The verdict of a report, or why it has none.
 pub fn decided(report: &Report) -> Result<Verdict> {
-    if report.verdict() == Verdict::Undecided { Err(why_undecided(report)) } else { Ok(report.verdict()) }
+    match report.status() {
+        Status::Verdict(verdict @ (Verdict::Holds | Verdict::Violated)) => Ok(verdict),
+        Status::Verdict(Verdict::Undecided) | Status::Finished | Status::Unfinished => Err(why_undecided(report)),
+    }
 }
 
 pub fn why_undecided(report: &Report) -> Error {
-    let of_sweep = |stopped: &Option<_>, listed: &[stabcheck_report::Listed]| {
-        stopped.as_ref().map(why_stopped).or_else(|| listed.first()?.reason.clone())
-    };
-    let reason = match report {
-        Report::Check(check) => check.findings.iter().find_map(|finding| match finding {
-            Finding::Undecided(stopped) => Some(why_stopped(stopped)),
-            _ => None,
-        }),
-        Report::Measure(measure) => measure.outcome.as_ref().err().map(why_stopped),
-        Report::Sweep(sweep) => of_sweep(&sweep.stopped, &sweep.undecided),
-        Report::MeasureSweep(sweep) => of_sweep(&sweep.stopped, &sweep.undecided),
+    let listed = match report {
+        Report::Sweep(sweep) => sweep.undecided.first(),
+        Report::MeasureSweep(sweep) => sweep.undecided.first(),
         _ => None,
     };
-    Error::undecided(reason.unwrap_or_else(|| "a budget ran out".to_owned()))
+    let reason = listed.and_then(|listed| listed.reason.as_deref()).unwrap_or("a budget ran out");
+    report.stopped().map_or_else(|| Error::undecided(reason), Error::stopped)
 }
 
 /// A report holds only counterexamples that were replayed, so it is enough that there is one.

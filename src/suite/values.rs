@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Home;
-use stabcheck_report::{Report, Verdict};
+use stabcheck_report::{Report, Status, Verdict, value_text};
 use stabcheck_verdict::{Finding, Unit, Value};
 
 use super::format::{Subject, Target};
@@ -28,6 +28,12 @@ impl Trial<'_> {
             Subject::NodeStates(node) => (exact(self.most(&self.question()?, |it| node_states(it, *node))?), None),
             Subject::Legitimate => (exact(self.legitimate()?), None),
         };
+        if matches!(found, Value::Between(_, upper) if upper.is_infinite()) {
+            return Err(Error::undecided(format!(
+                "no finite upper bound was proved: the time is in {}",
+                value_text(&found)
+            )));
+        }
         Ok(Found { text: show(&found), is_expected: expected.matches(&found), reports: Vec::from_iter(report) })
     }
 
@@ -47,7 +53,9 @@ impl Trial<'_> {
                 )
             }
         };
-        decided(&report)?;
+        if report.status() != Status::Finished {
+            return Err(why_undecided(&report));
+        }
         let times = measures.into_iter().filter_map(|measure| Some(measure.outcome.ok()?.worst));
         Ok((times.reduce(|a, b| value::larger(&a, &b)).ok_or_else(|| why_undecided(&report))?, report))
     }
@@ -63,7 +71,7 @@ impl Trial<'_> {
             Report::Check(check) => match &check.findings[0] {
                 Finding::Violated { violations: Some(violations), .. } => violations.clone(),
                 Finding::Violated { violations: None, .. } => {
-                    return Err(Error::input("it is violated, on too large a network to count the violations"));
+                    return Err(Error::undecided("it is violated, on too large a network to count the violations"));
                 }
                 Finding::Holds | Finding::Undecided(_) => UBig::ZERO,
             },

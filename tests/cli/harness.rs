@@ -99,6 +99,12 @@ impl Output {
         self
     }
 
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "`{text}` in {self}");
+        self
+    }
+
     /// Bad input: exit 2, the cause on standard error, and no report.
     #[track_caller]
     pub fn refuses(self, cause: &str) -> Self {

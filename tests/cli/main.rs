@@ -1,11 +1,14 @@
 //! The product as a user meets it: through the binary, its exit codes and its files.
 
+mod budgets;
+mod caveats;
 mod harness;
 mod journals;
 mod manual;
 mod measures;
 mod pitfalls;
 mod readers;
+mod released;
 mod released_api;
 mod replays;
 mod suites;

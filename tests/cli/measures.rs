@@ -74,3 +74,15 @@ fn a_simulation_is_seeded_and_says_that_it_is_a_sample() {
     assert_eq!(simulate("--runs 50 --threads 1"), simulate("--runs 50 --threads 4"));
     run("simulate herman --graph ring:21 --runs 20").exits(0).says("sample");
 }
+
+#[test]
+fn the_random_scheduler_is_not_called_the_worst() {
+    let output = run("measure dijkstra --graph ring:3 --fairness random").exits(0);
+    output.says("under the random scheduler").never_says("worst scheduler");
+}
+
+#[test]
+fn a_false_bound_is_shown_with_its_value() {
+    let output = run("check dijkstra --graph ring:3 --prove 'always most(steps until legitimate) <= 2'").exits(1);
+    output.says("There, `most(steps until legitimate)` is 3.");
+}

@@ -169,3 +169,37 @@ fn completions_know_the_flags() {
         run(&format!("completions {shell}")).exits(0).says("keep-going").says("locally-central");
     }
 }
+
+#[test]
+fn parameters_and_networks_are_shown_as_they_are_written() {
+    let model = "protocol m on graphs\nparam Stop = true\nvar x: bool\nrule r when x { x := Stop }\nproperty p: silent";
+    let folder = Folder::new().with("m.stab", model);
+    folder.run("check m.stab --graph path:2 --set Stop=false").exits(0).says("Stop = false").says("--graph '0-1'");
+    assert_eq!(folder.run("check m.stab --graph path:2 --json").json()["parameters"]["Stop"], true);
+    let output = run("sweep dijkstra --nodes 3..4 --set 'K=2*n-4..2*n-1' --property closure").exits(0);
+    output.says("holds: with K = 2*n-4, K = 2*n-3, K = 2*n-2, K = 2*n-1");
+}
+
+#[test]
+fn the_flags_under_the_title_give_the_same_instance() {
+    let folder = Folder::new().with("g.txt", "b c\na c\na b\nc d\n");
+    let first = "check bfs-tree --graph g.txt --root d --property closure";
+    let text = Output::of(folder.command(first).env("COLUMNS", "20").spawn().unwrap(), first).exits(0).stdout;
+    let flags = text.lines().find(|line| line.starts_with("  --graph")).unwrap();
+    let again = folder.run(&format!("check bfs-tree {flags} --property closure --json")).json();
+    assert_eq!(again["graph"], folder.run(&format!("{first} --json")).json()["graph"]);
+    assert_eq!(again["arguments"], flags.trim());
+}
+
+#[test]
+fn a_character_pasted_into_a_suite_is_named() {
+    for (line, cause) in [
+        ("title =\u{a0}'Ring'", "no-break space (U+00A0)"),
+        ("\u{2003}title = 'Ring'", "unusual space"),
+        ("title = “Ring”", "curly quote"),
+        ("title\u{200b} = 'Ring'", "invisible character"),
+        ("title = 'a\u{a0}ring", "string"),
+    ] {
+        Folder::new().with("s.toml", line).run("suite s.toml").refuses(cause).says("s.toml:1");
+    }
+}

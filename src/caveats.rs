@@ -1,0 +1,61 @@
+//! What a user should know beside a "holds" on one network.
+
+use stabcheck_network::Network;
+use stabcheck_report::{Caveat, Check, Setting, Verdict};
+use stabcheck_verdict::Finding;
+
+use crate::error::Result;
+use crate::model;
+use crate::question::{Question, usual_scheduler};
+
+impl Question {
+    /// Also says which properties hold vacuously, and which choices of the instance they may depend on.
+    pub fn check_with_caveats(&self, network: &Network) -> Result<Check> {
+        let mut check = self.check(network)?;
+        check.caveats = self.vacuities(&check)?;
+        if check.verdict() != Verdict::Violated && check.findings.contains(&Finding::Holds) {
+            check.caveats.extend(self.not_varied(&check.instance.network));
+        }
+        Ok(check)
+    }
+
+    fn not_varied(&self, network: &Network) -> Option<Caveat> {
+        let parts: Vec<_> = self.unvaried(network).iter().map(ToString::to_string).collect();
+        let can_be_swept = self.protocol.node_order_use().is_none();
+        (!parts.is_empty())
+            .then(|| Caveat::NotVaried { parts, command: can_be_swept.then(|| self.sweep_command(network)) })
+    }
+
+    /// The shell command that asks the same of every instance of the network's graph.
+    fn sweep_command(&self, network: &Network) -> String {
+        let Setting { origin, scheduler, fairness, .. } = &self.setting;
+        let mut flags: Vec<_> = origin.set.iter().map(|(name, value)| ("--set", format!("{name}={value}"))).collect();
+        if *scheduler != usual_scheduler(&self.protocol) {
+            flags.push(("--scheduler", scheduler.to_string()));
+        }
+        if *fairness != self.protocol.fairness.unwrap_or_default() {
+            flags.push(("--fairness", fairness.to_string()));
+        }
+        flags.extend(origin.properties.iter().map(|name| ("--property", name.clone())));
+        flags.extend(origin.prove.iter().map(|property| ("--prove", property.clone())));
+        flags.extend(origin.from.iter().map(|predicate| ("--from", predicate.clone())));
+
+        let model = quoted(&model::argument(&self.protocol.sources[0]));
+        let mut command = format!("stabcheck sweep {model} {}", network.without_roles().arguments());
+        for (flag, value) in flags {
+            // A value that begins with a dash would be taken for a flag.
+            command += &format!(" {flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(&value));
+        }
+        command + if origin.force { " --force" } else { "" }
+    }
+}
+
+/// One word of a POSIX shell, which expands to exactly this text.
+fn quoted(text: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-./:=+".contains(letter);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

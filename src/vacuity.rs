@@ -1,0 +1,219 @@
+//! Finding the properties that hold only because they demand nothing.
+//!
+//! Each way to be vacuous becomes a *probe*: one more property, which says that some condition is never
+//! true. An engine decides it like any other, and if the probe holds, the user is told.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, SELF, Sort, Span};
+use stabcheck_lang::{Instance, Protocol};
+use stabcheck_reference::{End, Simulation};
+use stabcheck_report::{Caveat, Check};
+use stabcheck_verdict::{Budget, Finding};
+
+use crate::error::Result;
+use crate::question::Question;
+
+/// Random runs get this share of the time that the check took, to make a second search needless.
+const SAMPLING_SHARE: f64 = 0.2;
+const SAMPLES: Simulation = Simulation { seed: 0, runs: 1, max_steps: 10_000, record: false };
+
+#[derive(Clone)]
+pub struct Probe {
+    /// What to say if the condition is never true.
+    pub caveat: Caveat,
+    /// The condition is asked under each of these.
+    bindings: Vec<Clause>,
+    condition: Expr,
+}
+
+/// The caveats of probes that were never met. A property gets only its first, which explains the rest.
+pub fn caveats<'a>(unmet: impl IntoIterator<Item = &'a Probe>) -> Vec<Caveat> {
+    let mut caveats: Vec<_> = unmet.into_iter().map(|probe| probe.caveat.clone()).collect();
+    caveats.dedup_by(|later, first| first.property().is_some() && first.property() == later.property());
+    caveats
+}
+
+impl Question {
+    /// For each property: that its `for` is not empty, and that each of its premises can be true.
+    pub fn probes(&self) -> Vec<Probe> {
+        let properties = &self.protocol.properties;
+        // If nothing is legitimate, convergence fails, and closure needs no remark.
+        let checks_both = properties.iter().filter(|property| property.of_legitimacy).count() > 1;
+        let asked = properties.iter().filter(|property| !(property.of_legitimacy && checks_both));
+        asked.flat_map(|property| probes_of(property, &self.protocol)).collect()
+    }
+
+    /// For each rule: that it is enabled at some node.
+    #[allow(dead_code)]
+    pub fn rule_probes(&self) -> Vec<Probe> {
+        let probes = self.protocol.rules.iter().map(|rule| Probe {
+            caveat: Caveat::NeverEnabled { rule: rule.name.clone() },
+            bindings: vec![Clause::For(SELF, List::Nodes)],
+            condition: rule.guard.clone(),
+        });
+        probes.collect()
+    }
+
+    /// Whether each probe may be met on this instance: it is `false` only where that was ruled out.
+    /// `spent` is how long the instance's own properties took.
+    pub fn witnessed(
+        &self,
+        instance: &Instance,
+        probes: &[&Probe],
+        spent: Duration,
+        budget: &Budget,
+    ) -> Result<Vec<bool>> {
+        let time = spent.mul_f64(SAMPLING_SHARE / probes.len().max(1) as f64);
+        let mut witnessed: Vec<_> = probes.iter().map(|probe| self.is_sampled(instance, probe, time, budget)).collect();
+        let open: Vec<_> = (0..probes.len()).filter(|&position| !witnessed[position]).collect();
+        if open.is_empty() {
+            return Ok(witnessed);
+        }
+        let probed =
+            changed(instance, |protocol| protocol.properties = open.iter().map(|&at| probes[at].property()).collect());
+        match self.decide(&probed, false, budget) {
+            Ok(checked) => {
+                open.iter().zip(checked.findings).for_each(|(&at, found)| witnessed[at] = found != Finding::Holds)
+            }
+            // A failure of the model is for the check itself to report.
+            Err(error) if error.blames_input() => witnessed.fill(true),
+            Err(error) => return Err(error),
+        }
+        Ok(witnessed)
+    }
+
+    /// The ways in which the properties that hold in a check do so vacuously.
+    pub fn vacuities(&self, check: &Check) -> Result<Vec<Caveat>> {
+        let findings = || self.protocol.properties.iter().zip(&check.findings);
+        let is_open = |probe: &Probe| {
+            findings().any(|(property, finding)| {
+                let is_known_met =
+                    property.of_legitimacy && check.legitimate.as_ref().is_some_and(|count| !count.is_zero());
+                probe.caveat.property() == Some(&property.name) && *finding == Finding::Holds && !is_known_met
+            })
+        };
+        let mut probes = self.probes();
+        probes.retain(is_open);
+        if probes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let spent = Duration::from_secs_f64(check.seconds);
+        let witnessed = self
+            .resources
+            .install(|budget| self.witnessed(&check.instance, &Vec::from_iter(&probes), spent, budget))?;
+        Ok(caveats(probes.iter().zip(witnessed).filter(|(_, met)| !met).map(|(probe, _)| probe)))
+    }
+
+    /// Whether a random run meets the probe in time. That only spares a search, which would find the same.
+    fn is_sampled(&self, instance: &Instance, probe: &Probe, time: Duration, budget: &Budget) -> bool {
+        // The simulator runs until `legitimate`, so the condition takes its place; `faults` would change with it.
+        let mut needs_search = |part: &Expr| matches!(part.kind, ExprKind::Faults | ExprKind::Quantity(_));
+        let mut predicates = instance.protocol.starts.iter().chain([&probe.condition]);
+        if is_about_steps(&probe.condition) || predicates.any(|predicate| predicate.contains(&mut needs_search)) {
+            return false;
+        }
+        let met = any(probe.bindings.clone(), probe.condition.clone());
+        let instance = changed(instance, |protocol| protocol.legitimate = Some(met));
+        let deadline = budget.deadline.into_iter().chain([Instant::now() + time]).min();
+        let budget = Budget { deadline, ..budget.clone() };
+        let run = |seed| {
+            stabcheck_reference::simulate(&instance, &self.task(false), &Simulation { seed, ..SAMPLES }, &budget).ok()
+        };
+        (0..100).map_while(run).flat_map(|simulated| simulated.samples).any(|sample| sample.end == End::Legitimate)
+    }
+}
+
+impl Probe {
+    fn property(&self) -> Property {
+        let never = boolean(ExprKind::Not(Box::new(self.condition.clone())), self.condition.span);
+        let form = if is_about_steps(&never) { Form::Step(never) } else { Form::Always(never) };
+        let name = self.caveat.sentence();
+        Property { text: name.clone(), name, bindings: self.bindings.clone(), form, of_legitimacy: false }
+    }
+}
+
+fn probes_of(property: &Property, protocol: &Protocol) -> Vec<Probe> {
+    let premises = match &property.form {
+        Form::Converges(_) if property.of_legitimacy => Vec::new(),
+        Form::Step(closed) if property.of_legitimacy => premises(closed).into_iter().take(1).collect(),
+        Form::Always(claim) | Form::Step(claim) | Form::Converges(claim) => premises(claim),
+        Form::LeadsTo(premise, target) => {
+            [(premise.span, premise.clone())].into_iter().chain(premises(target)).collect()
+        }
+    };
+    let probe = |caveat, condition| Probe { caveat, bindings: property.bindings.clone(), condition };
+    let mut probes = Vec::new();
+    if !matches!(property.bindings.as_slice(), [] | [Clause::For(_, List::Nodes)]) {
+        let caveat = Caveat::NoBinding { property: property.name.clone() };
+        probes.push(probe(caveat, boolean(ExprKind::Literal(1), Span::default())));
+    }
+    for (span, condition) in
+        premises.into_iter().filter(|(_, condition)| !matches!(condition.kind, ExprKind::Literal(1)))
+    {
+        let text = if property.of_legitimacy { "legitimate" } else { span.text(&protocol.sources) };
+        let premise = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        probes.push(probe(Caveat::FalsePremise { property: property.name.clone(), premise }, condition));
+    }
+    probes
+}
+
+/// The premises at the top of a claim, outermost first: where each is written, and the condition that
+/// it is evaluated and true. The typed model has `a implies b` as `not a or b`.
+fn premises(claim: &Expr) -> Vec<(Span, Expr)> {
+    let within = |inner: &Expr, wrap: &dyn Fn(Expr) -> Expr| -> Vec<_> {
+        premises(inner).into_iter().map(|(span, condition)| (span, wrap(condition))).collect()
+    };
+    match &claim.kind {
+        ExprKind::Or(negation, conclusion) => {
+            let ExprKind::Not(premise) = &negation.kind else { return Vec::new() };
+            let inner = within(conclusion, &|met| boolean(ExprKind::And(premise.clone(), Box::new(met)), claim.span));
+            let span = if negation.span == claim.span { premise.span } else { written(premise, negation) };
+            [(span, Expr::clone(premise))].into_iter().chain(inner).collect()
+        }
+        ExprKind::Let(local, value, body) => {
+            within(body, &|met| boolean(ExprKind::Let(*local, value.clone(), Box::new(met)), claim.span))
+        }
+        ExprKind::Aggregate(Aggregator::All, generator) => {
+            within(&generator.item, &|met| any(generator.clauses.clone(), met))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// `implies` gives the negation its premise's place, even where the premise expands to a definition's body.
+/// A `not` that the user wrote begins earlier than its operand.
+fn written(premise: &Expr, negation: &Expr) -> Span {
+    let is_inside = premise.span.source == negation.span.source
+        && (negation.span.start..negation.span.end).contains(&premise.span.start);
+    if is_inside { premise.span } else { negation.span }
+}
+
+fn is_about_steps(condition: &Expr) -> bool {
+    match condition.kind {
+        ExprKind::Next(_) | ExprKind::Moved(..) => true,
+        // It is a number for each configuration, though it is defined by steps.
+        ExprKind::Quantity(_) => false,
+        _ => condition.children().into_iter().any(is_about_steps),
+    }
+}
+
+fn any(clauses: Vec<Clause>, item: Expr) -> Expr {
+    let span = item.span;
+    if clauses.is_empty() {
+        item
+    } else {
+        boolean(ExprKind::Aggregate(Aggregator::Any, Box::new(Generator { clauses, item })), span)
+    }
+}
+
+fn boolean(kind: ExprKind, span: Span) -> Expr {
+    Expr { kind, sort: Sort::Bool, span }
+}
+
+fn changed(instance: &Instance, change: impl FnOnce(&mut Protocol)) -> Instance {
+    let mut instance = instance.clone();
+    change(Arc::make_mut(&mut instance.protocol));
+    instance
+}

@@ -1,0 +1,1 @@
+//! The files that earlier releases wrote still open.
