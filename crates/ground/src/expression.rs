@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use stabcheck_lang::instance::{Domain, Interval};
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NONE, NodeFact, Operator, Place, Sort};
+use stabcheck_verdict::Stopped;
 
 use crate::statement::Cell;
-use crate::unroll::{MAX_CASES, TooLarge, Unrolled, Unroller, Value};
+use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
 use crate::{Binary, Extended, Op, Real, Term, Test};
 
 impl Unroller<'_> {
@@ -191,6 +192,7 @@ impl Unroller<'_> {
         };
         let mut cases = Vec::new();
         for value in values {
+            self.check_budget()?;
             let condition = self.terms.equals(term, value);
             match value {
                 ..=NONE => self.fail(condition),
@@ -208,6 +210,7 @@ impl Unroller<'_> {
     ) -> Unrolled<Term> {
         let mut result = None;
         for (condition, value) in self.cases(term)? {
+            self.check_budget()?;
             match self.under(condition, |unroller| f(unroller, value))? {
                 Some(case) => result = Some(result.map_or(case, |rest| self.terms.select(condition, case, rest))),
                 None => self.fail(condition),
@@ -332,7 +335,7 @@ impl Unroller<'_> {
             parts.push((self.terms.digit(slot), stride));
             stride =
                 stride.checked_mul(self.terms.sizes()[slot] as i64).filter(|&all| all < 1 << 48).ok_or_else(|| {
-                    TooLarge("`faults` needs a byte for every configuration, and there are too many".to_owned())
+                    Stopped::Limit("`faults` needs a byte for every configuration, and there are too many".to_owned())
                 })?;
         }
         let index = self.terms.sum(0, parts);
@@ -343,6 +346,8 @@ impl Unroller<'_> {
     }
 }
 
-pub(crate) fn too_many() -> TooLarge {
-    TooLarge(format!("a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"))
+pub(crate) fn too_many() -> Stopped {
+    Stopped::Limit(format!(
+        "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
+    ))
 }

@@ -1,6 +1,7 @@
 //! A protocol unrolled on one network: loops, ports and pointers are gone, and what remains is
 //! integer terms over the slots of a configuration. Never searches a state space.
 
+mod aggregate;
 mod expression;
 mod list;
 mod movement;
@@ -15,4 +16,4 @@ pub use op::{Binary, Bounds, Op, Term};
 pub use program::{Case, Choice, Cost, Form, Goal, Ground, Node, Outcome, Predicate, Property, Quantity};
 pub use real::{Extended, Real, Test, Unknown};
 pub use terms::Terms;
-pub use unroll::{TooLarge, unroll};
+pub use unroll::{TooLarge, unroll, unroll_within};

@@ -1,7 +1,7 @@
 //! Lists and generators, to items that are each present under a condition.
 
 use stabcheck_lang::instance::{Domain, Queue};
-use stabcheck_lang::model::{Aggregator, Clause, Expr, Generator, List, Operator, Side, Sort};
+use stabcheck_lang::model::{Clause, Expr, Generator, List, Side};
 
 use crate::expression::too_many;
 use crate::statement::Cell;
@@ -10,6 +10,13 @@ use crate::{Binary, Term};
 
 /// A condition under which the item is in the list, and the item.
 pub(crate) type Item = (Term, Value);
+
+/// How far a generator is evaluated, which decides where it can fail.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Needed {
+    FirstItem,
+    AllItems,
+}
 
 impl Unroller<'_> {
     pub fn items(&mut self, list: &List) -> Unrolled<Vec<Item>> {
@@ -72,9 +79,10 @@ impl Unroller<'_> {
             let value = self.terms.constant(value);
             let outside = [self.terms.binary(Binary::Less, value, low), self.terms.binary(Binary::Less, high, value)];
             let outside = self.terms.or(outside);
-            (self.terms.not(outside), Value::Term(value))
+            self.check_budget()?;
+            Ok((self.terms.not(outside), Value::Term(value)))
         };
-        Ok((least..=most).map(item).collect())
+        (least..=most).map(item).collect()
     }
 
     pub fn queue(&self, slot: usize) -> Queue {
@@ -119,6 +127,7 @@ impl Unroller<'_> {
         }
         let (mut before, mut candidates) = (Term::ZERO, Vec::new());
         for (present, item) in items {
+            self.check_budget()?;
             let here = self.terms.binary(Binary::Equal, index, before);
             candidates.push((self.terms.and([present, here]), item));
             before = self.terms.sum(0, [(before, 1), (present, 1)]);
@@ -169,11 +178,11 @@ impl Unroller<'_> {
         }
     }
 
-    pub fn generate(&mut self, generator: &Generator, stop_at_first: bool) -> Unrolled<Vec<Item>> {
+    pub fn generate(&mut self, generator: &Generator, needed: Needed) -> Unrolled<Vec<Item>> {
         let (mut items, going_on) = (Vec::new(), std::cell::Cell::new(Term::TRUE));
         self.guarded_clauses(&generator.clauses, Term::TRUE, &going_on, &mut |unroller, present| {
             items.push((present, unroller.value(&generator.item)?));
-            if stop_at_first {
+            if needed == Needed::FirstItem {
                 let absent = unroller.terms.not(present);
                 going_on.set(unroller.terms.and([going_on.get(), absent]));
             }
@@ -187,7 +196,7 @@ impl Unroller<'_> {
         self.fail_unless(any);
     }
 
-    fn first(&mut self, items: Vec<Item>) -> Value {
+    pub fn first(&mut self, items: Vec<Item>) -> Value {
         self.fail_if_empty(&items);
         self.first_or_any(items)
     }
@@ -196,57 +205,5 @@ impl Unroller<'_> {
         items.retain(|item| item.0 != Term::FALSE);
         let last = items.pop().map_or(Value::Term(Term::ZERO), |item| item.1);
         items.into_iter().rev().fold(last, |later, (present, item)| self.select(present, item, later))
-    }
-
-    pub fn aggregate(&mut self, aggregator: Aggregator, generator: &Generator, sort: Sort) -> Unrolled<Value> {
-        let items = self.generate(generator, aggregator == Aggregator::First)?;
-        Ok(match aggregator {
-            Aggregator::First => self.first(items),
-            Aggregator::Sum => self.total(items, sort),
-            Aggregator::Product => self.fold(Operator::Multiply, Value::Term(Term::ONE), items, sort),
-            Aggregator::Min | Aggregator::Max => {
-                let operator = if aggregator == Aggregator::Min { Operator::Min } else { Operator::Max };
-                let first = self.first(items.clone());
-                self.fold(operator, first, items, sort)
-            }
-            Aggregator::Count => {
-                let found = self.those_that_are(true, items);
-                Value::Term(self.terms.sum(0, found.into_iter().map(|term| (term, 1))))
-            }
-            Aggregator::Any | Aggregator::All => {
-                let found = self.those_that_are(aggregator == Aggregator::Any, items);
-                let some = self.terms.or(found);
-                Value::Term(if aggregator == Aggregator::Any { some } else { self.terms.not(some) })
-            }
-        })
-    }
-
-    fn those_that_are(&mut self, wanted: bool, items: Vec<Item>) -> Vec<Term> {
-        let is = |(present, item): Item| {
-            let Value::Term(item) = item else { unreachable!("the type checker allows only booleans here") };
-            let item = if wanted { item } else { self.terms.not(item) };
-            self.terms.and([present, item])
-        };
-        items.into_iter().map(is).collect()
-    }
-
-    fn total(&mut self, items: Vec<Item>, sort: Sort) -> Value {
-        let part = |(present, item): &Item| match item {
-            Value::Term(item) => Some((self.terms.select(*present, *item, Term::ZERO), 1)),
-            Value::Real(_) => None,
-        };
-        let parts: Option<Vec<_>> = items.iter().map(part).collect();
-        match parts.and_then(|parts| self.terms.flat_sum(0, &parts)) {
-            Some(sum) => Value::Term(sum),
-            None => self.fold(Operator::Add, Value::Term(Term::ZERO), items, sort),
-        }
-    }
-
-    fn fold(&mut self, operator: Operator, initial: Value, items: Vec<Item>, sort: Sort) -> Value {
-        items.into_iter().fold(initial.clone(), |result, (present, item)| {
-            // The initial value changes nothing, and this way `result` is not written twice.
-            let item = self.select(present, item, initial.clone());
-            self.arithmetic(operator, result, item, sort)
-        })
     }
 }

@@ -33,7 +33,7 @@ impl Unroller<'_> {
                         unroller.block(path, &rules[rule.0].body)
                     })?;
                 }
-                choices.extend(unroller.choices(&combination.rules, paths));
+                choices.extend(unroller.choices(&combination.rules, paths)?);
             }
             Ok((unroller.terms.or(guards), choices))
         })?;
@@ -52,6 +52,7 @@ impl Unroller<'_> {
             let mut longer = Vec::new();
             for combination in combinations {
                 for &rule in layer {
+                    self.check_budget()?;
                     let others = layer.iter().filter(|&&other| other != rule).map(|other| (guards[other.0], 1));
                     let count = self.terms.sum(1, others);
                     longer.push(Combination {
@@ -73,9 +74,10 @@ impl Unroller<'_> {
     }
 
     /// The paths on which the scheduler chose alike are the outcomes of one choice.
-    fn choices(&mut self, rules: &[RuleId], paths: Vec<Path>) -> Vec<Choice> {
+    fn choices(&mut self, rules: &[RuleId], paths: Vec<Path>) -> Unrolled<Vec<Choice>> {
         let mut groups: BTreeMap<_, Vec<Path>> = BTreeMap::new();
         for path in paths {
+            self.check_budget()?;
             if self.terms.and([path.guard, path.possible]) != Term::FALSE {
                 groups.entry((path.chosen.clone(), path.odds)).or_default().push(path);
             }
@@ -84,7 +86,9 @@ impl Unroller<'_> {
             let guard = self.terms.or(paths.iter().map(|path| path.guard));
             let chosen = chosen.into_iter().map(|(local, _, value)| (local, value)).collect();
             let outcomes = paths.into_iter().map(|path| self.outcome(path, guard)).collect();
-            Choice { rules: rules.to_vec(), chosen, guard, odds, outcomes }
+            let choice = Choice { rules: rules.to_vec(), chosen, guard, odds, outcomes };
+            self.kept_bytes += choice.bytes();
+            self.check_budget().map(|()| choice)
         };
         groups.into_iter().map(choice).collect()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stabcheck_lang::model::RuleId;
 
-use crate::Test;
+use crate::{Real, Test};
 
 /// An operation in [`Terms`](crate::Terms). Its operands have smaller numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -160,6 +160,25 @@ impl Op {
             Self::And(parts) => parts.iter().copied().for_each(f),
             Self::If(c, a, b) => [*c, *a, *b].into_iter().for_each(f),
             Self::Test(test) => test.for_each_term(&mut f),
+        }
+    }
+
+    /// About what it keeps on the heap.
+    pub(crate) fn list_bytes(&self) -> usize {
+        match self {
+            Self::Sum(_, parts) => size_of_val(&**parts),
+            Self::And(parts) => size_of_val(&**parts),
+            Self::Table(_, table) => size_of_val(&**table),
+            Self::Test(test) => test.sides().into_iter().map(Real::bytes).sum(),
+            Self::Constant(_)
+            | Self::Digit(_)
+            | Self::Binary(..)
+            | Self::Overflows(..)
+            | Self::Not(_)
+            | Self::If(..)
+            | Self::Next(_)
+            | Self::Moved(..)
+            | Self::Faults(_) => 0,
         }
     }
 

@@ -100,6 +100,34 @@ pub enum Goal {
     Step(Term),
 }
 
+/// A user of a [`Ground`] copies it twice, into its own form and then a reduced one, and indexes each copy.
+pub(crate) const COPIES: usize = 4;
+
+impl Ground {
+    /// About what it takes, together with the copies that a user of it makes.
+    pub fn bytes_in_use(&self) -> u128 {
+        let choices = self.nodes.iter().flat_map(|node| &node.choices).map(Choice::bytes);
+        let cases = self.properties.iter().flat_map(|property| &property.cases).map(Case::bytes);
+        (COPIES * (self.terms.bytes() + choices.chain(cases).sum::<usize>())) as u128
+    }
+}
+
+impl Choice {
+    pub(crate) fn bytes(&self) -> usize {
+        let of_outcome = |outcome: &Outcome| {
+            let entries = outcome.coins.len() + outcome.writes.len() + outcome.pops.len();
+            size_of::<Outcome>() + entries * size_of::<(usize, Term)>() + outcome.probability.bytes()
+        };
+        size_of::<Self>() + size_of_val(&self.chosen[..]) + self.outcomes.iter().map(of_outcome).sum::<usize>()
+    }
+}
+
+impl Case {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.binding[..])
+    }
+}
+
 impl Property {
     /// A copy with each of its terms replaced.
     pub fn map(&self, mut f: impl FnMut(Term) -> Term) -> Self {

@@ -102,6 +102,19 @@ impl Real {
         size
     }
 
+    /// Once it is copied, which shares no part.
+    pub(crate) fn bytes(&self) -> usize {
+        let mut parts = 0;
+        self.walk(&mut |_| parts += 1);
+        parts * size_of::<Self>()
+    }
+
+    pub(crate) fn may_be_infinite(&self) -> bool {
+        let mut may = false;
+        self.walk(&mut |real| may |= matches!(real, Self::Constant(Extended::Infinite) | Self::Quantity(_)));
+        may
+    }
+
     fn walk(&self, f: &mut dyn FnMut(&Self)) {
         f(self);
         if let Self::Binary(_, a, b) | Self::If(_, a, b) = self {
@@ -135,7 +148,10 @@ impl Real {
 
 /// Each operator is monotone in each operand wherever it is defined, so the corners bound it.
 fn combine(operator: Operator, a: &Range, b: &Range) -> Result<Range, Unknown> {
-    if operator == Operator::Divide && b.0 < Extended::ZERO && Extended::ZERO < b.1 {
+    // The quotient may have a value between two ends of the divisor at which it has none.
+    let divisor_is_loose =
+        || (b.0 < Extended::ZERO && Extended::ZERO < b.1) || (b.0 < b.1 && b.1 == Extended::Infinite);
+    if operator == Operator::Divide && divisor_is_loose() {
         return Err(Unknown::Unsettled);
     }
     let corners = [(&a.0, &b.0), (&a.0, &b.1), (&a.1, &b.0), (&a.1, &b.1)];
@@ -148,7 +164,7 @@ fn combine(operator: Operator, a: &Range, b: &Range) -> Result<Range, Unknown> {
 }
 
 impl Test {
-    fn sides(&self) -> Vec<&Real> {
+    pub(crate) fn sides(&self) -> Vec<&Real> {
         match self {
             Self::Compare(_, a, b) => vec![a, b],
             Self::Undefined(real) => vec![real],

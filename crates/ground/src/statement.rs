@@ -4,6 +4,7 @@ use stabcheck_lang::instance::{Domain, Queue};
 use stabcheck_lang::model::{Comparison, Expr, Generator, Home, LocalId, Operator, Place, Stmt, StmtKind};
 
 use crate::expression::too_many;
+use crate::list::Needed;
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
 use crate::{Binary, Real, Term};
 
@@ -49,6 +50,12 @@ impl Default for Path {
 impl Path {
     pub fn local(&self, local: LocalId) -> &Value {
         &self.locals.iter().rfind(|bound| bound.0 == local).expect("the type checker binds every local").1
+    }
+
+    fn bytes(&self) -> usize {
+        let lists = size_of_val(&self.locals[..]) + size_of_val(&self.cells[..]) + size_of_val(&self.chosen[..]);
+        // A list that has been pushed to has room for as much again.
+        size_of::<Self>() + 2 * (lists + size_of_val(&self.coins[..]))
     }
 
     fn written(&self, cell: Cell) -> Option<Term> {
@@ -97,16 +104,20 @@ impl Unroller<'_> {
         mut f: impl FnMut(&mut Self) -> Unrolled<Vec<Path>>,
     ) -> Unrolled<Vec<Path>> {
         let mut longer = Vec::new();
+        let outer_bytes = self.path_bytes;
         for path in paths {
             self.spend()?;
             if self.terms.and([path.guard, path.possible]) != Term::FALSE {
                 self.path = path;
-                longer.extend(f(self)?);
+                let continued = f(self)?;
+                self.path_bytes += continued.iter().map(Path::bytes).sum::<usize>();
+                longer.extend(continued);
             }
             if longer.len() > MAX_CASES {
                 return Err(too_many());
             }
         }
+        self.path_bytes = outer_bytes;
         Ok(longer)
     }
 
@@ -136,8 +147,11 @@ impl Unroller<'_> {
                 let mut paths = vec![std::mem::take(&mut self.path)];
                 for (present, item) in items {
                     paths = self.extend(paths, |unroller| {
+                        let outer_locals = unroller.path.locals.len();
                         unroller.path.locals.push((*local, item.clone()));
-                        unroller.branch(present, body, &[])
+                        let mut ends = unroller.branch(present, body, &[])?;
+                        ends.iter_mut().for_each(|end| end.locals.truncate(outer_locals));
+                        Ok(ends)
                     })?;
                 }
                 return Ok(paths);
@@ -201,10 +215,14 @@ impl Unroller<'_> {
 
     /// `uniform` if `by_coin`, else `choose`.
     fn pick(&mut self, local: LocalId, generator: &Generator, by_coin: bool) -> Unrolled<Vec<Path>> {
-        let items = self.generate(generator, false)?;
+        let items = self.generate(generator, Needed::AllItems)?;
         self.fail_if_empty(&items);
         let count = self.terms.sum(0, items.iter().map(|item| (item.0, 1)));
         let share = Real::binary(Operator::Divide, Real::number(1), self.as_real(Value::Term(count)));
+        let forks_bytes = items.len() * self.path.bytes();
+        self.path_bytes += forks_bytes;
+        self.check_budget()?;
+        self.path_bytes -= forks_bytes;
         let fork = |(position, (present, item)): (usize, (Term, Value))| {
             let mut path = self.path.clone();
             let Value::Term(value) = item else { unreachable!("the type checker allows no fraction here") };
@@ -217,9 +235,9 @@ impl Unroller<'_> {
                 path.odds = self.terms.binary(Binary::Multiply, path.odds, count);
                 path.chosen.push((local, position, value));
             }
-            path
+            self.check_budget().map(|()| path)
         };
-        Ok(items.into_iter().enumerate().map(fork).collect())
+        items.into_iter().enumerate().map(fork).collect()
     }
 
     fn assign(&mut self, place: &Place, value: &Expr) -> Unrolled<()> {

@@ -15,13 +15,15 @@ pub struct Terms {
     bounds: Vec<Bounds>,
     known: HashMap<Op, Term>,
     sizes: Vec<u64>,
+    /// Of the operations' own lists.
+    list_bytes: usize,
 }
 
 impl Terms {
     /// A store for terms over digits of these sizes.
     pub fn new(sizes: Vec<u64>) -> Self {
         let (ops, bounds) = (vec![Op::Constant(0), Op::Constant(1)], vec![Bounds::exactly(0), Bounds::exactly(1)]);
-        Self { ops, bounds, known: HashMap::with_capacity(256), sizes }
+        Self { ops, bounds, known: HashMap::with_capacity(256), sizes, list_bytes: 0 }
     }
 
     pub fn sizes(&self) -> &[u64] {
@@ -31,6 +33,11 @@ impl Terms {
     /// How many terms there are.
     pub fn count(&self) -> usize {
         self.ops.len()
+    }
+
+    /// About what it holds. Each operation is there twice, as an item and as a key.
+    pub fn bytes(&self) -> usize {
+        self.ops.len() * (3 * size_of::<Op>() + size_of::<Bounds>()) + 2 * self.list_bytes
     }
 
     pub fn all(&self) -> impl Iterator<Item = Term> + use<> {
@@ -80,6 +87,7 @@ impl Terms {
             return self.constant(value);
         }
         let term = Term(self.ops.len() as u32);
+        self.list_bytes += op.list_bytes();
         self.ops.push(op.clone());
         self.bounds.push(bounds);
         self.known.insert(op, term);

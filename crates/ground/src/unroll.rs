@@ -2,7 +2,9 @@
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, LocalId};
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
+use crate::program::COPIES;
 use crate::statement::Path;
 use crate::{Case, Cost, Form, Goal, Ground, Predicate, Property, Quantity, Real, Term, Terms};
 
@@ -16,7 +18,7 @@ const MAX_WORK: u64 = 20_000_000;
 #[error("{0}")]
 pub struct TooLarge(pub String);
 
-pub(crate) type Unrolled<T> = Result<T, TooLarge>;
+pub(crate) type Unrolled<T> = Result<T, Stopped>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
@@ -37,9 +39,26 @@ pub(crate) struct Unroller<'a> {
     quantities: Vec<Quantity>,
     distances: Vec<Option<Vec<usize>>>,
     work: u64,
+    budget: &'a Budget,
+    /// Of the choices and the cases so far.
+    pub kept_bytes: usize,
+    /// Of the paths that wait to be continued.
+    pub path_bytes: usize,
+    /// How many bytes the system is known to grant.
+    granted: usize,
+    checks: u32,
 }
 
+/// With no limit on time or memory, other than those on the size of the result.
 pub fn unroll(instance: &Instance) -> Result<Ground, TooLarge> {
+    unroll_within(instance, &Budget::with_memory(u64::MAX)).map_err(|stopped| match stopped {
+        Stopped::Limit(limit) => TooLarge(limit),
+        Stopped::Cancelled | Stopped::TimedOut | Stopped::Memory { .. } => unreachable!("the budget has no end"),
+    })
+}
+
+/// The memory must suffice for [`Ground::bytes_in_use`].
+pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Stopped> {
     let protocol = &instance.protocol;
     let mut unroller = Unroller {
         instance,
@@ -51,6 +70,11 @@ pub fn unroll(instance: &Instance) -> Result<Ground, TooLarge> {
         quantities: Vec::new(),
         distances: vec![None; instance.network.nodes()],
         work: 0,
+        budget,
+        kept_bytes: 0,
+        path_bytes: 0,
+        granted: 0,
+        checks: 0,
     };
     let nodes = (0..instance.network.nodes()).map(|node| unroller.node(node)).collect::<Unrolled<_>>()?;
     let starts = protocol.starts.as_ref().map(|starts| unroller.predicate(starts)).transpose()?;
@@ -64,12 +88,25 @@ impl Unroller<'_> {
     pub fn spend(&mut self) -> Unrolled<()> {
         self.work = self.work.saturating_add(1);
         if self.work > MAX_WORK {
-            return Err(TooLarge(format!(
+            return Err(Stopped::Limit(format!(
                 "the rules and properties unroll to more than {MAX_WORK} expressions on this network; \
                  try shorter loops or a smaller network"
             )));
         }
-        Ok(())
+        self.check_budget()
+    }
+
+    /// Cheap enough to call for each item of a list.
+    pub fn check_budget(&mut self) -> Unrolled<()> {
+        let failures = self.failures.len() + self.outright_failures.0.len() + self.outright_failures.1.len();
+        let bytes = COPIES * (self.terms.bytes() + self.kept_bytes + failures * size_of::<Term>()) + self.path_bytes;
+        self.budget.afford(bytes as u128)?;
+        if bytes > self.granted {
+            self.granted = bytes + bytes / 2;
+            ensure_allocatable(self.granted as u128)?;
+        }
+        self.checks = self.checks.wrapping_add(1);
+        if self.checks.is_multiple_of(64) { self.budget.check_cancelled() } else { Ok(()) }
     }
 
     /// Fractions are trees, which can double in size with each operation; this counts towards the limit.
@@ -130,7 +167,9 @@ impl Unroller<'_> {
         let ((), fails) = self.isolated(|unroller| {
             unroller.clauses(&property.bindings, Term::TRUE, &mut |unroller, _| {
                 let binding = unroller.bound_values(&property.bindings);
-                cases.push(Case { binding, form: unroller.form(&property.form)? });
+                let case = Case { binding, form: unroller.form(&property.form)? };
+                unroller.kept_bytes += case.bytes();
+                cases.push(case);
                 Ok(())
             })
         })?;

@@ -67,7 +67,7 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Exact(RBig),
-    /// Proved to contain the true value.
+    /// Proved to contain the true value. An infinite upper end says only that no bound is known.
     Between(f64, f64),
     Infinite,
 }

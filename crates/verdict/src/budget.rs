@@ -61,8 +61,46 @@ impl Budget {
         if needed > u128::from(self.memory) { Err(Stopped::Memory { needed, allowed: self.memory }) } else { Ok(()) }
     }
 
+    /// Asked before allocating much at once. Besides [`Budget::afford`], it makes sure that the system has that much.
+    pub fn claim(&self, bytes: u128) -> Result<(), Stopped> {
+        self.afford(bytes)?;
+        ensure_allocatable(bytes)
+    }
+
     /// What is left while some bytes are held.
     pub fn minus(&self, held: u128) -> Self {
         Self { memory: self.memory.saturating_sub(held.try_into().unwrap_or(u64::MAX)), ..self.clone() }
+    }
+}
+
+/// Fails if the system would refuse so many more bytes, as it may under `ulimit -v` whatever the budget
+/// allows. A refusal inside a `Vec` aborts the program, so this asks first, for pages that it never touches.
+pub fn ensure_allocatable(bytes: u128) -> Result<(), Stopped> {
+    // For the small allocations that come with a large one. It also keeps the request above 32 MiB,
+    // below which glibc would tune itself to it.
+    const HEADROOM: usize = 40 << 20;
+    if bytes < 1 << 20 {
+        return Ok(());
+    }
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(HEADROOM));
+    std::hint::black_box(&trial);
+    granted.map_err(|_| {
+        Stopped::Limit(format!(
+            "the system refused {} MiB more memory; raise its limit (see `ulimit -v`), or try a smaller network",
+            bytes.div_ceil(1 << 20)
+        ))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_system_refuses_is_a_limit() {
+        let budget = Budget::with_memory(u64::MAX);
+        assert_eq!(budget.claim(2 << 20), Ok(()));
+        assert!(matches!(budget.claim(1 << 62), Err(Stopped::Limit(why)) if why.contains("refused")));
     }
 }
