@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use stabcheck_ground::{Binary, Extended, Op, Term};
+use stabcheck_verdict::Stopped;
 
 use crate::system::System;
 
 /// How many states to evaluate at once: enough to hide the dispatch, few enough to stay in cache.
-pub const LANES: usize = 128;
+const MAX_LANES: usize = 128;
+/// The most values that an evaluator holds, unless one state needs more.
+const MAX_VALUES: usize = 1 << 20;
 
 /// Where an [`Evaluator`] gets what it cannot compute.
 pub trait Inputs {
@@ -56,6 +59,11 @@ impl Evaluator {
         let ops = order.into_iter().map(|term| terms.op(term).clone()).collect();
         let program = Arc::new(Program { ops, position, faults: system.faults.clone() });
         Self { program, columns: Vec::new(), lanes: 0, unsettled: false }
+    }
+
+    /// The most states to run on at once.
+    pub fn max_lanes(&self) -> usize {
+        (MAX_VALUES / self.program.ops.len().max(1)).clamp(1, MAX_LANES)
     }
 
     /// A term's values in the last run.
@@ -200,16 +208,17 @@ impl Radix {
         &self,
         evaluator: &mut Evaluator,
         other: impl Fn(usize) -> u64,
-        mut visit: impl FnMut(&Evaluator, u64, usize),
-    ) {
-        for first in (0..self.count).step_by(LANES) {
-            let lanes = LANES.min((self.count - first) as usize);
+        mut visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        for first in (0..self.count).step_by(evaluator.max_lanes()) {
+            let lanes = evaluator.max_lanes().min((self.count - first) as usize);
             let fill = |digit, column: &mut [i64]| match self.place_of(digit) {
                 Some(place) => self.fill(place, first, column),
                 None => column.fill(other(digit) as i64),
             };
             evaluator.run(lanes, &mut Digits(fill));
-            visit(evaluator, first, lanes);
+            visit(evaluator, first, lanes)?;
         }
+        Ok(())
     }
 }

@@ -1,18 +1,19 @@
 //! `faults`: the distance to the legitimate configurations, counted in nodes.
 
 use stabcheck_ground::Term;
-use stabcheck_verdict::Stopped;
+use stabcheck_lang::Instance;
+use stabcheck_verdict::{Budget, Stopped};
 
 use crate::dense;
 use crate::eval::Radix;
-use crate::problem::Problem;
+use crate::system::System;
 
 /// By plain index; `u8::MAX` everywhere if nothing is legitimate.
-pub fn table(problem: &Problem<'_>, legitimate: Term) -> Result<Vec<u8>, Stopped> {
-    let (mut system, budget) = (problem.plain.clone(), problem.budget);
+pub fn table(instance: &Instance, plain: &System, legitimate: Term, budget: &Budget) -> Result<Vec<u8>, Stopped> {
+    let mut system = plain.clone();
     // The table is copied once when it is shared.
     let bytes = system.states().saturating_mul(2);
-    budget.afford(bytes)?;
+    budget.claim(bytes)?;
     let (layout, _) = dense::lay_out(&system, &budget.minus(bytes))?;
     let index = Radix::new((0..system.sizes().len()).collect(), system.sizes());
     let mut faults = vec![u8::MAX; index.count as usize];
@@ -22,7 +23,7 @@ pub fn table(problem: &Problem<'_>, legitimate: Term) -> Result<Vec<u8>, Stopped
     }
     // The distance is a sum over the nodes, so one pass for each is enough. Its slots are adjacent.
     let mut stride = 1;
-    for slots in problem.instance.slots.chunk_by(|a, b| a.owner == b.owner) {
+    for slots in instance.slots.chunk_by(|a, b| a.owner == b.owner) {
         let span = stride * slots.iter().map(|slot| slot.domain.size() as usize).product::<usize>();
         let mut nearest = vec![0; stride];
         for alike in faults.chunks_mut(span) {

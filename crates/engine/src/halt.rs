@@ -1,6 +1,6 @@
 //! Why work inside one view ended early.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, Halt, Stopped};
 
 pub enum Halted {
     /// The model fails in the state with these digits.
@@ -17,11 +17,12 @@ impl From<Stopped> for Halted {
     }
 }
 
-/// Restates a lack of memory in terms of the whole budget.
-pub fn of_whole(stopped: Stopped, whole: &Budget) -> Stopped {
-    match stopped {
-        Stopped::Memory { needed, allowed } => {
+/// Restates a lack of memory in terms of the whole budget, of which the part that ran out was what was left.
+pub fn of_whole(halt: Halt, whole: &Budget) -> Halt {
+    match halt {
+        Halt::Stopped(Stopped::Memory { needed, allowed }) => {
             Stopped::Memory { needed: needed.saturating_add((whole.memory - allowed).into()), allowed: whole.memory }
+                .into()
         }
         other => other,
     }

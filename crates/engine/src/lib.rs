@@ -21,6 +21,6 @@ mod tuning;
 mod values;
 mod witness;
 
-pub use check::{check, check_tuned};
+pub use check::{Plan, check, check_tuned};
 pub use measure::{measure, measure_tuned};
 pub use tuning::{Path, Tuning};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use stabcheck_ground::{Ground, Op, Term, TooLarge, unroll};
+use stabcheck_ground::{Ground, Op, Term, unroll_within};
 use stabcheck_lang::{Configuration, Fairness, Instance};
 use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
@@ -21,35 +21,35 @@ pub struct Problem<'a> {
     /// Over the instance's own slots.
     pub plain: System,
     pub task: Task,
-    pub budget: &'a Budget,
+    /// What is left beside the unrolled instance.
+    pub budget: Budget,
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(
-        instance: &'a Instance,
-        task: &Task,
-        budget: &'a Budget,
-        tuning: &Tuning,
-        reducer: &mut Reducer,
-    ) -> Result<Self, Halt> {
+    pub fn new(instance: &'a Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Self, Stopped> {
         budget.check_cancelled()?;
-        check_limits(instance, task, budget)?;
-        let ground = unroll(instance).map_err(|TooLarge(limit)| Stopped::Limit(limit))?;
-        let mut problem = Self { instance, plain: System::new(instance, &ground, tuning), ground, task: *task, budget };
-        if let Some(legitimate) = problem.ground.legitimate.filter(|_| problem.uses_faults()) {
-            problem.rule_out(legitimate.fails, reducer)?;
-            problem.plain.faults = faults::table(&problem, legitimate.holds)?.into();
+        let ground = unroll_within(instance, budget)?;
+        let mut plain = System::new(instance, &ground, tuning);
+        if ground.starts.is_none() {
+            // Every configuration is reachable, so `prepare` rules out failures once and for all.
+            plain.nodes.iter_mut().for_each(|node| node.fails = Term::FALSE);
         }
-        if let Some(starts) = problem.ground.starts {
-            problem.rule_out(starts.fails, reducer)?;
-        } else {
-            // Every configuration is reachable, so each node can be cleared on its own digits.
-            for node in 0..problem.plain.nodes.len() {
-                let fails = std::mem::replace(&mut problem.plain.nodes[node].fails, Term::FALSE);
-                problem.rule_out(fails, reducer)?;
+        Ok(Self { instance, budget: budget.minus(ground.bytes_in_use()), ground, plain, task: *task })
+    }
+
+    /// Must come before any search. Rules out the failures that need none, and tabulates `faults`.
+    pub fn prepare(&mut self, reducer: &mut Reducer) -> Result<(), Halt> {
+        if let Some(legitimate) = self.ground.legitimate.filter(|_| self.uses_faults()) {
+            self.rule_out(legitimate.fails, reducer)?;
+            self.plain.faults = faults::table(self.instance, &self.plain, legitimate.holds, &self.budget)?.into();
+            self.budget = self.budget.minus(self.plain.faults.len() as u128);
+        }
+        match self.ground.starts {
+            Some(starts) => self.rule_out(starts.fails, reducer),
+            None => {
+                (0..self.ground.nodes.len()).try_for_each(|node| self.rule_out(self.ground.nodes[node].fails, reducer))
             }
         }
-        Ok(problem)
     }
 
     fn uses_faults(&self) -> bool {
@@ -61,9 +61,9 @@ impl<'a> Problem<'a> {
     fn rule_out(&mut self, fails: Term, reducer: &mut Reducer) -> Result<(), Halt> {
         for cause in self.plain.terms.alternatives(fails) {
             let demand = Demand { roots: vec![cause], steps: false, slice: true, quotient: self.task.reduce };
-            let coordinates = reducer.coordinates(&self.plain, &demand);
+            let coordinates = reducer.coordinates(&self.plain, &demand, &self.budget)?;
             let mut view = reducer.view(&self.plain, coordinates, &demand);
-            if let Some(state) = example(&mut view, cause, self.budget)? {
+            if let Some(state) = example(&mut view, cause, &self.budget)? {
                 return Err(Halt::Fails(self.configuration(&view.lift(&state))));
             }
         }
@@ -108,11 +108,13 @@ fn example(view: &mut View, plain: Term, budget: &Budget) -> Result<Option<Vec<u
     Ok(example)
 }
 
-fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result<(), Stopped> {
+/// Quick whatever the size of the instance.
+pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result<(), Stopped> {
     let (protocol, nodes) = (&instance.protocol, instance.network.nodes());
     if nodes > Nodes::BITS as usize {
         if protocol.starts.is_none() {
-            budget.afford(u128::try_from(instance.configurations()).unwrap_or(u128::MAX) / 2)?;
+            let sizes = instance.slots.iter().map(|slot| u128::from(slot.domain.size()));
+            budget.afford(sizes.fold(1, u128::saturating_mul) / 2)?;
         }
         return Err(Stopped::Limit(format!("the engine takes at most {} nodes; try `simulate`", Nodes::BITS)));
     }

@@ -10,16 +10,13 @@ use stabcheck_lang::Scheduler;
 use stabcheck_verdict::{Budget, Halt, Stopped};
 
 use crate::dense::{self, Layout, Steps};
-use crate::eval::{Evaluator, Inputs, LANES};
+use crate::eval::{Evaluator, Inputs};
 use crate::explicit::{self, Codec, Explored, Machine, Product, Search, Store};
-use crate::halt::{Halted, of_whole};
+use crate::halt::Halted;
 use crate::problem::Problem;
 use crate::reduce::View;
 use crate::set::Set;
 use crate::values::{self, Accuracy, Values};
-
-/// The precision of the quantities in a property, until a comparison needs fractions.
-const PROPERTY_PRECISION: f64 = 1e-9;
 
 enum Universe {
     /// Every state, at its index.
@@ -38,7 +35,7 @@ pub struct Space<'a> {
     universe: Universe,
     machine: OnceLock<Machine>,
     quantities: HashMap<usize, Values>,
-    exact: bool,
+    accuracy: Accuracy,
     /// The most states that one search has held.
     explored: std::sync::atomic::AtomicU64,
 }
@@ -51,13 +48,13 @@ impl<'a> Space<'a> {
         let queues =
             problem.task.scheduler != Scheduler::Central && system.outcomes().any(|outcome| !outcome.pops.is_empty());
         let (universe, held, states) = if listed || queues || problem.ground.starts.is_some() {
-            let machine = machine.get_or_init(|| Machine::new(system, problem.task.scheduler));
+            let machine = machine.get_or_init(|| Machine::new(system, problem.task.scheduler, &problem.budget));
             let (all, bounded) = list(problem, &view, machine).map_err(|halted| halt(problem, &view, halted))?;
             let held = all.store.bytes() + bounded.as_ref().map_or(0, |bounded| bounded.0.store.bytes());
             let states = all.store.len().max(bounded.as_ref().map_or(0, |bounded| bounded.0.store.len()));
             (Universe::Listed { all, bounded }, held, states as u64)
         } else {
-            let (layout, held) = dense::lay_out(system, problem.budget)?;
+            let (layout, held) = dense::lay_out(system, &problem.budget)?;
             (Universe::Dense { layout: Arc::new(layout), steps: OnceLock::new() }, held, system.states() as u64)
         };
         let (codec, budget) = (Codec::new(system), problem.budget.minus(held));
@@ -69,7 +66,7 @@ impl<'a> Space<'a> {
             universe,
             machine,
             quantities: HashMap::new(),
-            exact: false,
+            accuracy: Accuracy::Exact,
             explored: states.into(),
         })
     }
@@ -83,7 +80,7 @@ impl<'a> Space<'a> {
     }
 
     pub fn machine(&self) -> &Machine {
-        self.machine.get_or_init(|| Machine::new(&self.view.system, self.problem.task.scheduler))
+        self.machine.get_or_init(|| Machine::new(&self.view.system, self.problem.task.scheduler, &self.budget))
     }
 
     pub fn is_dense(&self) -> bool {
@@ -166,8 +163,9 @@ impl<'a> Space<'a> {
         let (Universe::Listed { all, .. }, set) = (&self.universe, self.empty()) else { unreachable!() };
         let (states, evaluator) =
             (if term == Term::FALSE { 0 } else { all.store.len() }, Evaluator::new(&self.view.system, &[term]));
-        (0..states).into_par_iter().step_by(LANES).try_for_each_with(evaluator, |evaluator, first| {
-            evaluator.run(LANES.min(states - first), &mut Numbered { space: self, store: &all.store, first });
+        let lanes = evaluator.max_lanes();
+        (0..states).into_par_iter().step_by(lanes).try_for_each_with(evaluator, |evaluator, first| {
+            evaluator.run(lanes.min(states - first), &mut Numbered { space: self, store: &all.store, first });
             (first..).zip(evaluator.column(term)).filter(|(_, holds)| **holds != 0).for_each(|(id, _)| set.insert(id));
             if evaluator.unsettled { Err(Halted::Unsettled) } else { Ok(self.budget.check_cancelled()?) }
         })?;
@@ -209,7 +207,7 @@ impl<'a> Space<'a> {
         for index in self.view.system.quantities(&[term]) {
             if !self.quantities.contains_key(&index) {
                 let quantity = self.problem.ground.quantities[index].map(|term| self.view.term(term));
-                let accuracy = if self.exact { Accuracy::Exact } else { Accuracy::Near(PROPERTY_PRECISION) };
+                let accuracy = self.accuracy;
                 let everywhere = self.select(Term::TRUE)?;
                 let values = values::solve(self, quantity, &everywhere, accuracy)?.values;
                 self.quantities.insert(index, values);
@@ -223,10 +221,10 @@ impl<'a> Space<'a> {
         self.quantities[&index].range(position)
     }
 
-    /// Starts on quantities afresh, as fractions or as intervals.
-    pub fn reset_quantities(&mut self, exact: bool) {
+    /// Starts on quantities afresh.
+    pub fn reset_quantities(&mut self, accuracy: Accuracy) {
         self.quantities.clear();
-        self.exact = exact;
+        self.accuracy = accuracy;
     }
 }
 
@@ -234,7 +232,7 @@ fn halt(problem: &Problem<'_>, view: &View, halted: Halted) -> Halt {
     match halted {
         Halted::Fails(state) => Halt::Fails(problem.configuration(&view.lift(&state))),
         Halted::NoStart => Halt::NoStart,
-        Halted::Stopped(stopped) => of_whole(stopped, problem.budget).into(),
+        Halted::Stopped(stopped) => stopped.into(),
         Halted::Unsettled => {
             Stopped::Limit("a quantity is too close to what it is compared with to tell".to_owned()).into()
         }
@@ -242,7 +240,7 @@ fn halt(problem: &Problem<'_>, view: &View, halted: Halted) -> Halt {
 }
 
 fn list(problem: &Problem<'_>, view: &View, machine: &Machine) -> Result<(Search, Option<(Search, Set)>), Halted> {
-    let (budget, words) = (problem.budget, machine.codec.words);
+    let (budget, words) = (&problem.budget, machine.codec.words);
     let starts = problem.ground.starts.map_or(Term::TRUE, |starts| view.term(starts.holds));
     if starts == Term::TRUE {
         budget.afford(Store::bytes_for(words, view.system.states()))?;

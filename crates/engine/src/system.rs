@@ -56,7 +56,7 @@ pub struct Outcome {
 }
 
 impl System {
-    /// The instance must have at most 64 nodes. Duties past the 128th are lost.
+    /// Nodes past the 64th and duties past the 128th are missing from their sets, so such a system must not be searched.
     pub fn new(instance: &Instance, ground: &Ground, tuning: &Tuning) -> Self {
         let mut terms = ground.terms.clone();
         let rules = &instance.protocol.rules;
@@ -72,7 +72,11 @@ impl System {
                 odds: choice.odds,
                 outcomes: choice.outcomes.iter().map(|outcome| Outcome::new(&mut terms, outcome)).collect(),
             };
-            let adjacent = instance.network.neighbors(p).into_iter().fold(0, |set, q| set | 1 << q);
+            let adjacent = instance
+                .network
+                .neighbors(p)
+                .into_iter()
+                .fold(0, |set, q| set | Nodes::checked_shl(1, q as u32).unwrap_or(0));
             Node {
                 adjacent,
                 enabled: node.enabled,

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Binary, Op, Term};
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::layout::Layout;
 use crate::eval::{Evaluator, Radix};
@@ -18,7 +19,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn new(system: &mut System, layout: &Layout, roots: &[Term]) -> Self {
+    pub fn new(system: &mut System, layout: &Layout, roots: &[Term], budget: &Budget) -> Result<Self, Stopped> {
         let (low, high) = system.support(roots).into_iter().partition(|&digit| layout.is_low(digit));
         let (low, high) = (Radix::new(low, system.sizes()), Radix::new(high, system.sizes()));
         let features = if high.count > 1 { features(system, layout, roots) } else { Vec::new() };
@@ -36,9 +37,11 @@ impl Keys {
                         examples.len() as u32 - 1
                     }));
                 }
+                budget.afford((keys.allocation_size() + keys.len() * (features.len() + 3) * 8) as u128)?;
+                budget.check_cancelled()
             },
-        );
-        Self { low, high, key_of, examples }
+        )?;
+        Ok(Self { low, high, key_of, examples })
     }
 
     pub fn count(&self) -> usize {
@@ -53,9 +56,14 @@ impl Keys {
     }
 
     /// Evaluates on each valuation of the low digits, in a block that has the key.
-    pub fn tabulate(&self, key: usize, evaluator: &mut Evaluator, visit: impl FnMut(&Evaluator, u64, usize)) {
+    pub fn tabulate(
+        &self,
+        key: usize,
+        evaluator: &mut Evaluator,
+        visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
         let high = |digit| self.high.place_of(digit).map_or(0, |place| self.high.value(place, self.examples[key]));
-        self.low.tabulate(evaluator, high, visit);
+        self.low.tabulate(evaluator, high, visit)
     }
 }
 

@@ -36,7 +36,7 @@ pub fn lay_out(system: &System, budget: &Budget) -> Result<(Layout, u128), Stopp
     let layout = Layout::new(system);
     let per_block = layout.words as u128 * 8 * SETS + (system.nodes.len() as u128 + 5) * 4;
     let bytes = u128::from(layout.high.count) * per_block;
-    budget.afford(bytes)?;
+    budget.claim(bytes)?;
     if layout.high.count >= u32::MAX.into() {
         return Err(Stopped::Limit("the space has more than 2^32 blocks of states; try a smaller network".to_owned()));
     }
@@ -64,8 +64,9 @@ impl Steps {
         scheduler: Scheduler,
         budget: &Budget,
     ) -> Result<Self, Stopped> {
-        let shared = (scheduler != Scheduler::Central).then(|| Shared::new(system, &layout)).transpose()?;
-        let plans: Vec<_> = (0..system.nodes.len()).map(|node| Plan::new(system, &layout, node)).collect();
+        let shared = (scheduler != Scheduler::Central).then(|| Shared::new(system, &layout, budget)).transpose()?;
+        let plans = (0..system.nodes.len()).map(|node| Plan::new(system, &layout, node, budget));
+        let plans: Vec<_> = plans.collect::<Result<_, _>>()?;
         let tables = plans.par_iter().map(|plan| Table::new(system, &layout, shared.as_ref(), plan, budget));
         let tables: Vec<_> = tables.collect::<Result<_, _>>()?;
         let mut cheapest_first: Vec<_> = (0..tables.len()).collect();

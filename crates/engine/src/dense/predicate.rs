@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use stabcheck_ground::{Binary, Bounds, Op, Term};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
@@ -36,11 +36,14 @@ enum Gate {
 }
 
 pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget) -> Result<Set, Stopped> {
+    ensure_allocatable((layout.blocks() * layout.words * 8) as u128)?;
     let set = Set::empty(layout.blocks() * layout.block_bits());
     if term == Term::FALSE {
         return Ok(set);
     }
     let (gates, full) = (circuit(system, layout, term, budget)?, layout.full());
+    // Each thread holds a run of blocks for each gate.
+    budget.afford((gates.len() * BLOCKS_PER_RUN.min(layout.blocks()) * layout.words * 8) as u128)?;
     let tasks = set.words().par_chunks(BLOCKS_PER_TASK * layout.words).enumerate();
     tasks.try_for_each(|(task, words)| {
         let mut values = vec![Vec::new(); gates.len()];
@@ -67,6 +70,7 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
             stack.pop();
             continue;
         }
+        budget.check_cancelled()?;
         let parts = take_apart(system, term);
         let operands = parts.as_ref().map_or(&[][..], |parts| &parts.0);
         if operands.iter().any(|operand| !gate_of.contains_key(operand)) {
@@ -77,9 +81,10 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
         let operands: Vec<_> = operands.iter().map(|operand| gate_of[operand]).collect();
         gates.push(match (parts, system.terms.op(term)) {
             (None, _) => {
-                let keys = Keys::new(system, layout, &[term]);
+                let keys = Keys::new(system, layout, &[term], budget)?;
                 bytes += (layout.blocks() * 4 + keys.count() * size_of::<Mask>()) as u128;
                 budget.afford(bytes)?;
+                ensure_allocatable((layout.blocks() * 4 + keys.count() * size_of::<Mask>()) as u128)?;
                 table(system, layout, term, &keys, budget)?
             }
             (Some((_, Some(range))), _) => Gate::Count(operands, range),
@@ -122,11 +127,12 @@ fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Bud
         keys.tabulate(key, evaluator, |run, first, _| {
             let holding = run.column(term).iter().zip(&lanes_of[first as usize..]).filter(|(holds, _)| **holds != 0);
             holding.for_each(|(_, lanes)| unite(&mut mask, lanes));
-        });
-        if key % 64 == 63 { budget.check_cancelled().map(|()| mask) } else { Ok(mask) }
+            budget.check_cancelled()
+        })?;
+        Ok(mask)
     };
     let masks = (0..keys.count()).into_par_iter().with_min_len(64).map_with(evaluator, mask);
-    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, _>>()? })
+    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, Stopped>>()? })
 }
 
 fn update(words: &mut [u64], other: &[u64], f: impl Fn(u64, u64) -> u64) {

@@ -3,7 +3,7 @@
 //! Their offsets do not add up, since each assumes that it alone decides whether the digit wraps.
 //! So the amounts are added in fields wide enough for any sum, and tables turn those into a position.
 
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::layout::{Layout, Mask};
 use crate::eval::Radix;
@@ -23,7 +23,7 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(system: &System, layout: &Layout) -> Result<Self, Stopped> {
+    pub fn new(system: &System, layout: &Layout, budget: &Budget) -> Result<Self, Stopped> {
         let sizes = system.sizes();
         let mut writers = vec![0; sizes.len()];
         system.nodes.iter().flat_map(|node| node.written()).for_each(|digit| writers[digit] += 1);
@@ -33,6 +33,7 @@ impl Shared {
             if used + bits > u128::BITS || bits > 24 {
                 return Err(Stopped::Limit("too many movers share digits in the quotient; try --no-reduce".to_owned()));
             }
+            budget.claim(8 * (chunks.iter().map(|chunk| chunk.1.len() as u128).sum::<u128>() + (1 << bits)))?;
             let (shift, lower) = chunks.pop_if(|chunk| used + bits - chunk.0 <= CHUNK_BITS).unwrap_or((used, vec![0]));
             let offsets = (0..1 << bits).map(|sum| (sum % sizes[digit] * layout.strides[digit]) as i64);
             chunks.push((shift, offsets.flat_map(|offset| lower.iter().map(move |lower| lower + offset)).collect()));

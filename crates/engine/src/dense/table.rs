@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
@@ -96,7 +96,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(system: &mut System, layout: &Layout, node: usize) -> Self {
+    pub fn new(system: &mut System, layout: &Layout, node: usize, budget: &Budget) -> Result<Self, Stopped> {
         let mut roots: Vec<_> = system.nodes[node].choices.iter().map(|choice| choice.guard).collect();
         for outcome in system.nodes[node].outcomes() {
             roots.push(outcome.possible);
@@ -108,7 +108,7 @@ impl Plan {
             digit_terms[digit] = system.terms.digit(digit);
             roots.push(digit_terms[digit]);
         }
-        Self { node, keys: Keys::new(system, layout, &roots), roots, digit_terms }
+        Ok(Self { node, keys: Keys::new(system, layout, &roots, budget)?, roots, digit_terms })
     }
 }
 
@@ -154,13 +154,18 @@ impl Table {
                     builder.moves(node, run, lane, &mut moves);
                     kinds.push(builder.kind(&moves));
                 }
-            });
+                // Within one key, a node with very many choices can fill the memory or the time.
+                budget.afford(builder.table.bytes() as u128)?;
+                budget.check_cancelled()
+            })?;
             entry_of_key.push(builder.entry(kinds, &lanes_of));
             if key % 8 == 7 {
                 let index = builder.known_entries.len() * lanes_of.len() * 4
                     + builder.table.masks.len() * 2 * size_of::<Mask>();
                 budget.afford((builder.table.bytes() + index) as u128 * system.nodes.len() as u128)?;
-                budget.check_cancelled()?;
+                if key % 1024 == 1023 {
+                    ensure_allocatable((builder.table.bytes() + index) as u128)?;
+                }
             }
         }
         let mut table = builder.table;

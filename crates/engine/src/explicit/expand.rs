@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
 use super::codec::Codec;
 use super::labels::Labels;
@@ -97,23 +97,25 @@ pub struct Machine {
     channels: Vec<Option<u64>>,
     pub locals: Vec<Local>,
     pub tuning: Tuning,
+    budget: Budget,
     labels: RwLock<Labels>,
     memos: Vec<Mutex<Memo>>,
 }
 
 impl Machine {
-    pub fn new(system: &System, scheduler: Scheduler) -> Self {
+    pub fn new(system: &System, scheduler: Scheduler, budget: &Budget) -> Self {
         let codec = Codec::new(system);
         if codec.words > 1 {
             system.tuning.note(Path::WideStates);
         }
         Self {
-            locals: system.nodes.iter().map(|node| Local::new(system, &codec, node)).collect(),
+            locals: system.nodes.iter().map(|node| Local::new(system, &codec, node, budget)).collect(),
             codec,
             scheduler,
             sizes: system.sizes().to_vec(),
             channels: system.channels.clone(),
             tuning: system.tuning.clone(),
+            budget: budget.clone(),
             labels: RwLock::default(),
             memos: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
         }
@@ -271,7 +273,7 @@ impl Machine {
                 members(enabled).for_each(|q| out.barred[q] |= Nodes::from(extension.counter(row, q) == bound) << p);
             }
         }
-        Ok(Expansion { machine: self, first: out.states.len(), memo, extension, state, out, enabled })
+        Ok(Expansion { machine: self, first: out.states.len(), memo, extension, state, out, enabled, effort: 0 })
     }
 }
 
@@ -284,6 +286,8 @@ struct Expansion<'a> {
     enabled: Nodes,
     /// Where this state's successors start.
     first: usize,
+    /// The sets of movers tried and the successors made since the last look at the budget.
+    effort: usize,
 }
 
 impl Expansion<'_> {
@@ -321,6 +325,7 @@ impl Expansion<'_> {
 
     /// The steps that add so many more movers, from a place among the enabled nodes onwards.
     fn steps_of(&mut self, more: usize, from: usize, movers: Nodes, label: Option<u32>) -> Result<(), Trouble> {
+        self.spend(1, 0)?;
         if more == 0 {
             let outcomes =
                 self.out.picked.iter().fold(1, |all: usize, &at| all.saturating_mul(self.memo.moves[at].effects.len()));
@@ -329,6 +334,7 @@ impl Expansion<'_> {
                 return Err(Trouble::Stopped(Stopped::Limit(limit)));
             }
             if self.is_allowed(movers) {
+                self.spend(0, outcomes)?;
                 self.emit(movers, label.unwrap_or(0));
             }
             return Ok(());
@@ -353,6 +359,24 @@ impl Expansion<'_> {
             }
         }
         Ok(())
+    }
+
+    /// One state can have millions of steps, so the budget is looked at on the way through them.
+    #[inline(always)]
+    fn spend(&mut self, tries: usize, successors: usize) -> Result<(), Trouble> {
+        self.effort += tries + successors;
+        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(Trouble::Stopped) }
+    }
+
+    #[cold]
+    fn check_budget(&mut self, successors: usize) -> Result<(), Stopped> {
+        self.effort = 0;
+        // Each thread may be doing the same, and the store will copy the successors.
+        let words = self.out.states.len() + successors * self.state.len();
+        let bytes = (32 * words + self.memo.bytes() + self.machine.labels().bytes()) as u128;
+        self.machine.budget.afford(bytes * rayon::current_num_threads() as u128)?;
+        ensure_allocatable(bytes)?;
+        self.machine.budget.check_cancelled()
     }
 
     /// Appends every combination of the picked moves' outcomes.
@@ -397,7 +421,7 @@ impl Expansion<'_> {
     /// Brings the counters and the pending nodes of the successors up to date.
     #[inline(always)]
     fn finish(self) {
-        let Self { machine, memo, extension, state, out, enabled, first } = self;
+        let Self { machine, memo, extension, state, out, enabled, first, .. } = self;
         if out.movers.is_empty() {
             return;
         }

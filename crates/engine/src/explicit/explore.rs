@@ -5,7 +5,7 @@ use std::ops::Range;
 use bitvec::vec::BitVec;
 use rayon::prelude::*;
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
 use super::expand::{Extension, Machine, Product, Successors, Trouble};
 use super::sleep::{Awake, Groups, SleepSets};
@@ -115,7 +115,7 @@ impl Frontier<'_> {
         store.accept(&mut offers)?;
         if let Some(sleep) = &mut self.sleep {
             sleep.advance_to(end);
-            offers.iter().zip(&found).for_each(|(offer, found)| sleep.extend(offer, &found.asleep));
+            offers.iter().zip(&found).try_for_each(|(offer, found)| sleep.extend(offer, &found.asleep))?;
         }
         let successors: usize = offers.iter().map(|offer| offer.ids.len()).sum();
         self.grain = (TASK_SUCCESSORS * (end - states.start) / successors.max(1))
@@ -175,7 +175,8 @@ pub fn search(
         levels.push(level_end);
         while done < level_end {
             done = frontier.advance(&mut store, done..level_end)?.0;
-            budget.afford(store.bytes() + machine.bytes() + frontier.sleep.as_ref().map_or(0, SleepSets::bytes))?;
+            let sleep_bytes = frontier.sleep.as_ref().map_or(0, SleepSets::bytes);
+            budget.afford(store.bytes() + machine.bytes() + sleep_bytes + size_of_val(&levels[..]) as u128)?;
         }
     }
     Ok(Search { store, extension, levels })
@@ -214,6 +215,7 @@ pub fn explore(
         }
         budget.afford(machine.bytes() + bytes_to_analyse(&store, &graph))?;
     }
+    ensure_allocatable(bytes_to_analyse(&store, &graph) - store.bytes() - graph.bytes())?;
     Ok(Explored { store, extension, graph, labels, stopped, sources })
 }
 

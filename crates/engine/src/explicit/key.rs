@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Binary, Op, Term};
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::codec::{Codec, Field};
 use crate::eval::{Evaluator, Radix};
@@ -28,7 +29,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn new(system: &System, codec: &Codec, roots: &[Term]) -> Self {
+    pub fn new(system: &System, codec: &Codec, roots: &[Term], budget: &Budget) -> Self {
         let mut remainders: Vec<_> =
             system.terms.below(roots, |_| true).into_iter().filter_map(|term| Remainder::new(system, term)).collect();
         // A remainder pays only if it stands for more valuations than it has values.
@@ -40,7 +41,8 @@ impl Key {
         let mut key = Self { count: Some(1), ..Self::default() };
         for (digit, views) in views(system, roots, &remainders) {
             let (field, size) = (codec.fields[digit], system.sizes()[digit]);
-            let classes = (size <= MAX_CLASSIFIED).then(|| classes(system, digit, &views));
+            // Without classes the key is merely larger. Whoever uses it will see that the time is up.
+            let classes = (size <= MAX_CLASSIFIED).then(|| classes(system, digit, &views, budget).ok()).flatten();
             let count = classes.iter().flatten().max().map_or(size, |last| last + 1);
             let weight = key.widen(count);
             match classes.filter(|_| count < size) {
@@ -98,7 +100,8 @@ impl Remainder {
     }
 }
 
-/// For each digit, the largest terms of it alone: the roots see it only through those and the remainders.
+/// For each digit, the largest terms of it alone: the roots see it only through those and the remainders,
+/// which are in the order of their terms.
 fn views(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<usize, Vec<Term>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Reads {
@@ -106,7 +109,8 @@ fn views(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<
         One(usize),
         Several,
     }
-    let (terms, is_remainder) = (&system.terms, |term| remainders.iter().any(|remainder| remainder.term == term));
+    let (terms, is_remainder) =
+        (&system.terms, |term| remainders.binary_search_by_key(&term, |remainder| remainder.term).is_ok());
     let (mut reads, mut used) = (vec![Reads::Nothing; terms.count()], roots.to_vec());
     for term in terms.below(roots, |term| !is_remainder(term)) {
         if is_remainder(term) {
@@ -138,7 +142,7 @@ fn views(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<
 }
 
 /// Numbers a digit's values so that those which the views do not tell apart get the same number.
-fn classes(system: &System, digit: usize, views: &[Term]) -> Vec<u64> {
+fn classes(system: &System, digit: usize, views: &[Term], budget: &Budget) -> Result<Vec<u64>, Stopped> {
     let (mut known, mut classes) = (HashMap::<Vec<i64>, u64>::new(), Vec::new());
     Radix::new(vec![digit], system.sizes()).tabulate(
         &mut Evaluator::new(system, views),
@@ -148,7 +152,9 @@ fn classes(system: &System, digit: usize, views: &[Term]) -> Vec<u64> {
                 let next = known.len() as u64;
                 classes.push(*known.entry(views.iter().map(|&view| run.value(view, lane)).collect()).or_insert(next));
             }
+            budget.afford((known.len() * views.len() * 8) as u128)?;
+            budget.check_cancelled()
         },
-    );
-    classes
+    )?;
+    Ok(classes)
 }

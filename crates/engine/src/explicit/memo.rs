@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use dashu_ratio::RBig;
 use hashbrown::HashMap;
 use stabcheck_ground::{Extended, Term};
+use stabcheck_verdict::Budget;
 
 use super::codec::Codec;
 use super::key::Key;
@@ -62,10 +63,14 @@ pub struct Local {
 }
 
 impl Local {
-    pub fn new(system: &System, codec: &Codec, node: &Node) -> Self {
+    pub fn new(system: &System, codec: &Codec, node: &Node, budget: &Budget) -> Self {
         let mut roots = node.conditions();
         roots.extend(node.outcomes().flat_map(|outcome| adds(outcome).chain(&outcome.pops)).map(|change| change.1));
-        Self { node: node.clone(), evaluator: Evaluator::new(system, &roots), key: Key::new(system, codec, &roots) }
+        Self {
+            node: node.clone(),
+            evaluator: Evaluator::new(system, &roots),
+            key: Key::new(system, codec, &roots, budget),
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 
 use bitvec::prelude::*;
+use stabcheck_verdict::{Stopped, ensure_allocatable};
 
 use super::expand::{Machine, Trouble};
 use super::memo::{Memo, Moves};
@@ -67,8 +68,12 @@ impl SleepSets {
     }
 
     /// Takes in the states that an accepted offer added, given what is asleep in all that it had.
-    pub fn extend(&mut self, offer: &Offer, asleep: &[Groups]) {
+    pub fn extend(&mut self, offer: &Offer, asleep: &[Groups]) -> Result<(), Stopped> {
+        if self.queue.len() + offer.added.len() > self.queue.capacity() {
+            ensure_allocatable(self.bytes())?;
+        }
         self.queue.extend(offer.added.iter().map(|&place| asleep[place as usize]));
+        Ok(())
     }
 }
 

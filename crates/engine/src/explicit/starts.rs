@@ -14,7 +14,7 @@ pub fn each_solution(
     budget: &Budget,
     mut found: impl FnMut(&[u64]) -> Result<ControlFlow<()>, Stopped>,
 ) -> Result<(), Stopped> {
-    let mut narrower = Narrower::new(system, term);
+    let mut narrower = Narrower::new(system, term, budget)?;
     // Ranges to give to digits, the next last. Only those marked are worth a look; the others undo.
     let (mut stack, mut turns) = (Vec::new(), 0u64);
     let mut settled = 0;
@@ -45,7 +45,7 @@ pub fn each_solution(
             }
         }
         turns += 1;
-        if turns.is_multiple_of(1 << 10) {
+        if turns.is_multiple_of(64) {
             budget.check_cancelled()?;
         }
     }
@@ -76,12 +76,13 @@ struct Narrower<'a> {
 }
 
 impl<'a> Narrower<'a> {
-    fn new(system: &'a System, root: Term) -> Self {
+    fn new(system: &'a System, root: Term, budget: &Budget) -> Result<Self, Stopped> {
         let terms = &system.terms;
         let order = terms.below(&[root], |_| true);
         let mut bounds = vec![Bounds::BOOLEAN; terms.count()];
         order.iter().for_each(|&term| bounds[term.index()] = terms.bounds(term));
         let mut depends = vec![false; terms.count()];
+        let mut bytes = 0;
         let dependents_of = |digit| {
             let depends_on_it = |&term: &Term| {
                 let mut does = *terms.op(term) == Op::Digit(digit);
@@ -89,11 +90,14 @@ impl<'a> Narrower<'a> {
                 depends[term.index()] = does;
                 does
             };
-            order.iter().copied().filter(depends_on_it).collect()
+            let dependents: Vec<_> = order.iter().copied().filter(depends_on_it).collect();
+            bytes += size_of_val(&dependents[..]) as u128;
+            budget.afford(bytes)?;
+            budget.check_cancelled().map(|()| dependents)
         };
-        let dependents = (0..system.sizes().len()).map(dependents_of).collect();
+        let dependents = (0..system.sizes().len()).map(dependents_of).collect::<Result<_, _>>()?;
         let ranges = system.sizes().iter().map(|&size| Bounds { low: 0, high: size as i64 - 1 }).collect();
-        Self { system, ranges, bounds, dependents }
+        Ok(Self { system, ranges, bounds, dependents })
     }
 
     fn narrow(&mut self, digit: usize, range: Bounds) {

@@ -4,7 +4,7 @@ use stabcheck_ground::{Extended, Op, Term};
 
 use super::codec::Codec;
 use super::labels::Labels;
-use crate::eval::{Evaluator, Inputs, LANES};
+use crate::eval::{Evaluator, Inputs};
 use crate::system::System;
 
 /// One outcome of a step.
@@ -41,7 +41,7 @@ impl<'a> StepTerms<'a> {
 
     pub fn holds(&mut self, edges: &[Edge<'_>], labels: &Labels, quantity: QuantityAt<'_>) -> Vec<bool> {
         let mut holds = Vec::with_capacity(edges.len());
-        for edges in edges.chunks(LANES) {
+        for edges in edges.chunks(self.before.max_lanes().min(self.after.max_lanes())) {
             self.after.run(edges.len(), &mut self.codec.inputs(|lane| edges[lane].to));
             let (system, codec, after) = (self.system, self.codec, &self.after);
             self.before.run(edges.len(), &mut Step { system, codec, after, edges, labels, quantity });

@@ -3,7 +3,7 @@
 //! That order is what a single thread would give, so nothing that is found depends on the threads.
 
 use rayon::prelude::*;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
 use super::shard::Shard;
 use crate::tuning::{Path, Tuning};
@@ -17,6 +17,8 @@ pub struct Store {
     words: Vec<u64>,
     shards: Vec<Shard>,
     tuning: Tuning,
+    /// The size at which to make sure again that the shards can grow.
+    next_probe: usize,
 }
 
 /// States to look up and add.
@@ -74,7 +76,7 @@ impl Store {
     pub fn new(width: usize, tuning: &Tuning) -> Self {
         // Many shards, so that growing one needs little extra memory.
         let shards = (rayon::current_num_threads() * 16).next_power_of_two();
-        Self { width, words: Vec::new(), shards: vec![Shard::default(); shards], tuning: tuning.clone() }
+        Self { width, words: Vec::new(), shards: vec![Shard::default(); shards], tuning: tuning.clone(), next_probe: 0 }
     }
 
     pub fn width(&self) -> usize {
@@ -170,6 +172,15 @@ impl Store {
     /// Adds the new states of offers that were made since the last change.
     pub fn accept(&mut self, offers: &mut [Offer]) -> Result<(), Stopped> {
         let (known, width) = (self.len(), self.width);
+        let offered: usize = offers.iter().map(|offer| offer.words.len()).sum();
+        if self.words.len() + offered > self.words.capacity() {
+            ensure_allocatable(8 * self.words.capacity().max(offered) as u128)?;
+        }
+        if known >= self.next_probe {
+            // Until the next time, each shard grows by a quarter at most twice.
+            ensure_allocatable(self.shards.iter().map(Shard::bytes).sum::<usize>() as u128 / 2)?;
+            self.next_probe = known + known / 8;
+        }
         offers.iter().for_each(|offer| self.words.extend(&offer.words));
         let candidates = self.len() - known;
         if self.len() >= u32::MAX as usize {

@@ -145,7 +145,7 @@ fn trim(
         let staying = graph.steps(state as usize).filter(|&step| !leaves[step]);
         16 + staying.map(|step| 8 + 4 * graph.edges(step).len() as u128).sum::<u128>()
     };
-    budget.afford(4 * members.iter().map(bytes).sum::<u128>())?;
+    budget.claim(4 * members.iter().map(bytes).sum::<u128>())?;
     Ok(extract(graph, within, members, |step| !leaves[step], &place))
 }
 

@@ -6,7 +6,7 @@ mod end_components;
 use std::ops::Range;
 
 use bitvec::prelude::*;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Stopped, ensure_allocatable};
 
 pub use self::components::Components;
 pub use self::end_components::{Fair, Part, end_components};
@@ -77,6 +77,10 @@ impl Graph {
             return Err(Stopped::Limit(
                 "there are more than 2^32 transitions to store; try a smaller network".to_owned(),
             ));
+        }
+        if self.targets.len() + targets.len() > self.targets.capacity() {
+            // The other lists, and the caller's, double at about the same time and are no longer.
+            ensure_allocatable(4 * 4 * self.targets.capacity() as u128)?;
         }
         let running = |end: &mut u32, count| {
             *end += count;

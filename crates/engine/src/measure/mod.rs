@@ -3,13 +3,13 @@
 mod peel;
 mod summary;
 
-use stabcheck_ground::{Cost, Extended, Goal, Quantity, Term};
+use stabcheck_ground::{Cost, Goal, Quantity, Term};
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_verdict::{Budget, Halt, Measured, Measurement, Statistics, Stopped, Task, Unit, Value};
 
 use self::summary::Summary;
-use crate::halt::Halted;
-use crate::problem::Problem;
+use crate::halt::{Halted, of_whole};
+use crate::problem::{Problem, check_limits};
 use crate::reduce::Reducer;
 use crate::set::Set;
 use crate::space::Space;
@@ -34,12 +34,24 @@ pub fn measure_tuned(
     budget: &Budget,
     tuning: &Tuning,
 ) -> Result<Measured, Halt> {
+    stabilization_time(instance, task, measurement, budget, tuning).map_err(|halt| of_whole(halt, budget))
+}
+
+fn stabilization_time(
+    instance: &Instance,
+    task: &Task,
+    measurement: &Measurement,
+    budget: &Budget,
+    tuning: &Tuning,
+) -> Result<Measured, Halt> {
     let mut reducer = Reducer::default();
-    let problem = Problem::new(instance, task, budget, tuning, &mut reducer)?;
+    check_limits(instance, task, budget)?;
+    let mut problem = Problem::new(instance, task, budget, tuning)?;
+    problem.prepare(&mut reducer)?;
     let no_target = || Stopped::Limit("the model has no `legitimate`, so no stabilization time".to_owned());
     let legitimate = problem.ground.legitimate.ok_or_else(no_target)?;
     let demand = problem.demand(vec![legitimate.holds, legitimate.fails], true);
-    let coordinates = reducer.coordinates(&problem.plain, &demand);
+    let coordinates = reducer.coordinates(&problem.plain, &demand, &problem.budget)?;
     let mut space = Space::new(&problem, reducer.view(&problem.plain, coordinates, &demand), false)?;
     let (target, fails) = (space.view.term(legitimate.holds), space.view.term(legitimate.fails));
     let timed = safety::rule_out(&mut space, fails).and_then(|()| time(&mut space, target, measurement));
@@ -76,37 +88,31 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
         return Ok(timed);
     }
     let starts = space.starts()?;
-    let is_precise = |timed: &Timed| {
-        let within =
-            |value: &Value| !matches!(value, Value::Between(low, high) if high - low > low * measurement.precision);
-        within(&timed.0.worst) && within(&timed.0.mean)
-    };
     let general = |space: &mut Space<'_>, accuracy| {
         values::solve(space, Quantity::Expected(cost, Goal::Configuration(target)), &starts, accuracy)
     };
-    if !measurement.exact {
-        let factors = space.is_dense() && has_coins && scheduler == Scheduler::Synchronous;
-        let factored = if factors { synchronous(space, target, &starts, cost, measurement.precision)? } else { None };
-        let solved = factored.map_or_else(|| general(space, Accuracy::Near(measurement.precision)), Ok)?;
-        let timed = summarize(space, &starts, solved);
-        if is_precise(&timed) {
+    let precision = measurement.precision;
+    if measurement.exact {
+        let solved = general(space, Accuracy::Exact)?;
+        return Ok(summarize(space, &starts, solved, precision).expect("exact values are precise"));
+    }
+    let factors = space.is_dense() && has_coins && scheduler == Scheduler::Synchronous;
+    let factored = if factors { synchronous(space, target, &starts, cost, precision)? } else { None };
+    let solved = factored.map_or_else(|| general(space, Accuracy::Near(precision)), Ok)?;
+    if let Some(timed) = summarize(space, &starts, solved, precision) {
+        return Ok(timed);
+    }
+    for accuracy in [Accuracy::Finer(precision), Accuracy::Exact] {
+        let solved = match general(space, accuracy) {
+            Err(Halted::Stopped(stopped)) if stopped == values::too_large() => break,
+            solved => solved?,
+        };
+        if let Some(mut timed) = summarize(space, &starts, solved, precision) {
+            timed.0.approximate(precision);
             return Ok(timed);
         }
     }
-    let mut solved = general(space, Accuracy::Exact).map_err(|halted| match halted {
-        Halted::Stopped(Stopped::Limit(_)) if !measurement.exact => {
-            Stopped::Limit("floating point cannot prove this precision here; try a larger --precision".to_owned())
-                .into()
-        }
-        other => other,
-    })?;
-    if let (Values::Fractions(fractions), false) = (&solved.values, measurement.exact) {
-        let enclose = |value: &Extended| {
-            if let Extended::Finite(value) = value { values::enclose(value) } else { (f64::INFINITY, f64::INFINITY) }
-        };
-        solved.values = Values::Intervals(fractions.iter().map(enclose).collect());
-    }
-    Ok(summarize(space, &starts, solved))
+    Err(Stopped::Limit("floating point cannot prove this precision here; try a larger --precision".to_owned()).into())
 }
 
 fn synchronous(
@@ -137,13 +143,14 @@ fn synchronous(
     Ok(Some(Solved { values: Values::Intervals(starts.iter().map(value).collect()), graph: None }))
 }
 
-fn summarize(space: &Space<'_>, starts: &Set, solved: Solved) -> Timed {
-    let (summary, worst) = Summary::of(&solved.values, starts.count() as usize);
+/// `None` if the values are too imprecise.
+fn summarize(space: &Space<'_>, starts: &Set, solved: Solved, precision: f64) -> Option<Timed> {
+    let (summary, worst) = Summary::of(&solved.values, starts.count() as usize, precision)?;
     let walk = match (&solved.values, &solved.graph) {
         (Values::Integers(times), Some(graph)) if space.problem.task.witnesses && summary.worst != Value::Infinite => {
             values::longest_walk(space, graph, times, worst)
         }
         _ => None,
     };
-    (summary, starts.iter().nth(worst).expect("the worst is a start"), walk)
+    Some((summary, starts.iter().nth(worst).expect("the worst is a start"), walk))
 }

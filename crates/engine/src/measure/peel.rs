@@ -38,7 +38,7 @@ pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Halte
         counts.insert(time, std::mem::replace(&mut left, staying) - staying);
         worst = before.first().filter(|_| staying == 0);
         let bytes = (time.ilog2() as u128 + 1) * before.words().len() as u128 * 8;
-        gray.take_if(|_| budget.afford(bytes).is_err());
+        gray.take_if(|_| time.is_power_of_two() && budget.claim(bytes).is_err());
         gray.iter_mut().for_each(|planes| count_up(planes, time, before));
         time < MAX_LAYERS || !can_store
     })?;
@@ -48,7 +48,8 @@ pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Halte
     infinite.unite(&endless);
     counts.insert(INFINITE, infinite.count());
     let start = infinite.first().or(worst).unwrap_or(0);
-    let walk = gray.filter(|_| infinite.is_empty()).map(|planes| descend(space, &planes, start, time)).transpose()?;
+    // The time stands even if the budget does not stretch to its run.
+    let walk = gray.filter(|_| infinite.is_empty()).and_then(|planes| descend(space, &planes, start, time).ok());
     Ok(Some((Summary::of_counts(counts), start, walk)))
 }
 
@@ -68,6 +69,7 @@ fn descend(space: &Space<'_>, planes: &[Set], start: usize, time: u64) -> Result
     let mut walk = Walk { start: space.state(start), hops: Vec::new() };
     let mut state = walk.start.clone();
     for left in (0..time).rev() {
+        space.budget.check_cancelled()?;
         let successors = space.machine().successors(&extension, &state)?;
         let mut edges =
             successors.by_step(state.len()).flat_map(|(label, outcomes)| outcomes.map(move |to| (label, to)));

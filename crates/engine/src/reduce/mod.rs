@@ -9,6 +9,7 @@ use std::sync::Arc;
 use dashu_int::UBig;
 use hashbrown::HashMap;
 use stabcheck_ground::{Op, Term, Terms};
+use stabcheck_verdict::{Budget, Stopped};
 
 use self::basis::{Basis, Form};
 use self::shifts::{Atom, Atoms};
@@ -46,15 +47,23 @@ pub struct View {
     renamed: HashMap<Term, Term>,
 }
 
+impl Coordinates {
+    /// At most `u128::MAX`.
+    pub fn states(&self) -> u128 {
+        self.basis.coordinates.iter().map(|form| form.modulus.into()).fold(1, u128::saturating_mul)
+    }
+}
+
 impl Reducer {
-    pub fn coordinates(&mut self, plain: &System, demand: &Demand) -> Coordinates {
+    pub fn coordinates(&mut self, plain: &System, demand: &Demand, budget: &Budget) -> Result<Coordinates, Stopped> {
+        budget.check_cancelled()?;
         let kept = if demand.slice { slice::kept(plain, demand) } else { vec![true; plain.sizes().len()] };
         let forms = if demand.quotient {
-            self.atoms.forms(plain, &observed(plain, demand, &kept))
+            self.atoms.forms(plain, &observed(plain, demand, &kept), budget)?
         } else {
             (0..kept.len()).filter(|&digit| kept[digit]).map(|digit| Form::unit(digit, plain.sizes()[digit])).collect()
         };
-        Coordinates { basis: Basis::spanning(forms, plain.sizes().len()), kept, steps: demand.steps }
+        Ok(Coordinates { basis: Basis::spanning(forms, plain.sizes().len()), kept, steps: demand.steps })
     }
 
     /// The coordinates must be those of a demand that has these roots.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use stabcheck_ground::{Binary, Op, Term};
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::basis::{Echelon, Form};
 use crate::eval::{Evaluator, Radix};
@@ -20,24 +21,34 @@ pub struct Atom {
     pub table: Arc<[i64]>,
 }
 
-/// `None` marks a term that is judged by its operands.
 #[derive(Default)]
-pub struct Atoms(HashMap<Term, Option<Atom>>);
+pub struct Atoms {
+    /// `None` marks a term that is judged by its operands.
+    known: HashMap<Term, Option<Atom>>,
+    bytes: usize,
+}
 
 impl Atoms {
     pub fn get(&self, term: Term) -> Option<&Atom> {
-        self.0.get(&term)?.as_ref()
+        self.known.get(&term)?.as_ref()
     }
 
     /// Forms that determine the terms: single digits first, then in the order met.
-    pub fn forms(&mut self, system: &System, roots: &[Term]) -> Vec<Form> {
+    pub fn forms(&mut self, system: &System, roots: &[Term], budget: &Budget) -> Result<Vec<Form>, Stopped> {
         let (mut forms, mut seen) = (Vec::new(), HashSet::new());
         let mut stack: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(term) = stack.pop() {
             if !seen.insert(term) {
                 continue;
             }
-            match (self.0.entry(term).or_insert_with(|| atom(system, term)), system.terms.op(term)) {
+            if !self.known.contains_key(&term) {
+                // The quotient is optional, so with its share of the memory used up it looks no further.
+                let has_room = budget.afford(4 * self.bytes as u128).is_ok();
+                let atom = if has_room { atom(system, term, budget)? } else { None };
+                self.bytes += atom.as_ref().map_or(0, |atom| size_of_val(&*atom.table));
+                self.known.insert(term, atom);
+            }
+            match (self.get(term), system.terms.op(term)) {
                 (Some(atom), _) => forms.extend(atom.forms.iter().cloned()),
                 (None, &Op::Digit(digit)) => forms.push(Form::unit(digit, system.sizes()[digit])),
                 (None, op) => op.for_each_operand(|operand| stack.push(operand)),
@@ -45,7 +56,7 @@ impl Atoms {
         }
         forms.sort_by_key(|form| if let [(digit, _)] = form.parts[..] { digit } else { usize::MAX });
         forms.dedup();
-        forms
+        Ok(forms)
     }
 }
 
@@ -62,18 +73,19 @@ fn is_logic(system: &System, term: Term) -> bool {
     }
 }
 
-fn atom(system: &System, term: Term) -> Option<Atom> {
+fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, Stopped> {
     let op = |term| system.terms.op(term);
     if matches!(op(term), Op::Constant(_) | Op::Digit(_)) || is_logic(system, term) {
-        return None;
+        return Ok(None);
     }
+    budget.check_cancelled()?;
     let mut support = Vec::new();
     for part in system.terms.below(&[term], |_| true) {
         match op(part) {
-            Op::Next(_) | Op::Moved(..) | Op::Faults(_) => return None,
-            Op::Test(test) if !test.quantities().is_empty() => return None,
+            Op::Next(_) | Op::Moved(..) | Op::Faults(_) => return Ok(None),
+            Op::Test(test) if !test.quantities().is_empty() => return Ok(None),
             // A channel's code is no residue, and a table over it would be tried for each operand in vain.
-            Op::Digit(digit) if system.channels[*digit].is_some() => return None,
+            Op::Digit(digit) if system.channels[*digit].is_some() => return Ok(None),
             Op::Digit(digit) => support.push(*digit),
             _ => {}
         }
@@ -82,14 +94,21 @@ fn atom(system: &System, term: Term) -> Option<Atom> {
     let radix = Radix::new(support, system.sizes());
     if radix.count > system.tuning.quotient_table {
         system.tuning.note(Path::OversizedTable);
-        return None;
+        return Ok(None);
     }
     let mut table = Vec::with_capacity(radix.count as usize);
-    radix.tabulate(&mut Evaluator::new(system, &[term]), |_| 0, |run, _, _| table.extend_from_slice(run.column(term)));
+    radix.tabulate(
+        &mut Evaluator::new(system, &[term]),
+        |_| 0,
+        |run, _, _| {
+            table.extend_from_slice(run.column(term));
+            budget.check_cancelled()
+        },
+    )?;
 
-    let shifts = free_shifts(&radix, &table);
+    let shifts = free_shifts(&radix, &table, budget)?;
     if shifts.rows.is_empty() {
-        return None;
+        return Ok(None);
     }
     // A shift can bring each pivot to 0, and the other digits are then what matters.
     let others: Vec<_> = (0..radix.digits.len()).filter(|place| !shifts.rows.contains_key(place)).collect();
@@ -104,11 +123,11 @@ fn atom(system: &System, term: Term) -> Option<Atom> {
     };
     let forms = others.iter().map(form).collect();
     let entries = Radix::new(others.iter().map(|&place| radix.digits[place]).collect(), system.sizes());
-    Some(Atom { forms, table: entries.restrictions(&radix).into_iter().map(|at| table[at as usize]).collect() })
+    Ok(Some(Atom { forms, table: entries.restrictions(&radix).into_iter().map(|at| table[at as usize]).collect() }))
 }
 
 /// Independent shifts, by place, that leave the table unchanged. Each moves digits of one size.
-fn free_shifts(radix: &Radix, table: &[i64]) -> Echelon {
+fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon, Stopped> {
     let mut shifts = Echelon::default();
     // A shift must take a point with the rarest value to another, and there are fewest of those.
     let mut counts = HashMap::<i64, usize>::new();
@@ -136,6 +155,7 @@ fn free_shifts(radix: &Radix, table: &[i64]) -> Echelon {
         if !probes.all(|at| table[shifted(radix, at, &shift)] == table[at]) {
             continue;
         }
+        budget.check_cancelled()?;
         let image = image(radix, &shift);
         if image.iter().zip(table).all(|(&to, &value)| table[to] == value) {
             let mut next = 0;
@@ -150,7 +170,7 @@ fn free_shifts(radix: &Radix, table: &[i64]) -> Echelon {
             let _ = shifts.insert(&shift);
         }
     }
-    shifts
+    Ok(shifts)
 }
 
 /// Where the shift takes each point.

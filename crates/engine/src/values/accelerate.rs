@@ -19,8 +19,7 @@ pub struct Pace {
     pub tolerance: f64,
     /// Sweeps in one iteration. Cheap sweeps do better several at a time.
     pub sweeps: usize,
-    /// The most iterations.
-    pub patience: usize,
+    pub max_iterations: usize,
 }
 
 /// Iterates until a sweep changes no value of the block by more than the tolerance, or than
@@ -35,7 +34,7 @@ pub fn iterate(
     let (mut history, mut change) = (History::default(), Vec::new());
     let (mut best, mut least, mut stalled) = (Vec::new(), f64::INFINITY, 0);
     let (mut plain_left, mut plain_next) = (0, STALL);
-    for _ in 0..pace.patience {
+    for _ in 0..pace.max_iterations {
         budget.spend(block.len() as u64)?;
         change.clear();
         change.extend_from_slice(&values[block.clone()]);

@@ -16,15 +16,25 @@ use crate::space::Space;
 const MAX_EXACT_WORK: u64 = 400_000_000;
 
 pub fn within(space: &Space<'_>, costed: &Costed, steps: u64, accuracy: Accuracy) -> Result<Values, Stopped> {
-    if accuracy == Accuracy::Exact {
-        let (chances, _) = iterate::<RBig>(space, costed, steps, MAX_EXACT_WORK, |chance| chance)?;
+    let (explored, labels) = (&costed.explored, space.machine().labels());
+    if let Accuracy::Finer(_) | Accuracy::Exact = accuracy {
+        let weights = Weights::<RBig>::new(explored, &labels, &space.budget)?.expect("no fraction is too small");
+        let chances = iterate(space, costed, &weights, steps, MAX_EXACT_WORK, |chance| chance)?;
         return Ok(Values::Fractions(chances.into_iter().map(Extended::Finite).collect()));
     }
+    let Some(weights) = Weights::<f64>::new(explored, &labels, &space.budget)? else {
+        return Ok(Values::Intervals(vec![(0.0, 1.0); explored.graph.states()]));
+    };
     // Only what is certain is 1, and only what is impossible is 0.
-    let keep_apart = |chance: f64| if chance == 0.0 { 0.0 } else { chance.clamp(TINY, 1f64.next_down()) };
-    let (chances, roundings) = iterate::<f64>(space, costed, steps, u64::MAX, keep_apart)?;
-    let error = (roundings as f64 * f64::EPSILON * (steps as f64 + 1.0)).exp_m1() * 2.0;
-    // Each step may have raised a chance to the floor.
+    let keep_apart = |chance: f64| chance.clamp(TINY, 1f64.next_down());
+    let chances = iterate(space, costed, &weights, steps, u64::MAX, keep_apart)?;
+    // In one step of a state with e edges and w roundings in a weight, the weighted sum has at most
+    // w + e + 3 roundings and the total of the shares w + e. The quotient and the clamp add three.
+    let widest = (0..explored.graph.states()).map(|state| explored.graph.all_edges(state).len()).max().unwrap_or(0);
+    let roundings = (2 * (weights.roundings + widest) + 8) as f64 * (steps as f64 + 1.0);
+    // Each is a factor within exp(±EPSILON), and they compound. Doubling covers this formula's own.
+    let error = (roundings * f64::EPSILON).exp_m1() * 2.0;
+    // Each step may have raised a chance by up to `TINY`. An underflow loses far less than a rounding of that.
     let raised = TINY * (steps as f64 + 1.0) * 2.0;
     let enclose = |chance: f64| match chance {
         0.0 | 1.0 => (chance, chance),
@@ -33,33 +43,42 @@ pub fn within(space: &Space<'_>, costed: &Costed, steps: u64, accuracy: Accuracy
     Ok(Values::Intervals(chances.into_iter().map(enclose).collect()))
 }
 
-/// Also gives the most roundings in one step of one state.
+/// `uncertain` adjusts each chance that is neither certain nor impossible.
 fn iterate<T: Number>(
     space: &Space<'_>,
     costed: &Costed,
+    weights: &Weights<T>,
     steps: u64,
     mut work_left: u64,
     uncertain: impl Fn(T) -> T + Sync,
-) -> Result<(Vec<T>, usize), Stopped> {
+) -> Result<Vec<T>, Stopped> {
     let (explored, graph) = (&costed.explored, &costed.explored.graph);
-    let (weights, random) =
-        (Weights::<T>::new(explored, &space.machine().labels())?, space.problem.task.fairness == Fairness::Random);
-    let one = T::whole(1);
+    let random = space.problem.task.fairness == Fairness::Random;
+    let (zero, one) = (T::whole(0), T::whole(1));
     let mut chances: Vec<_> = explored.stopped.iter().map(|stopped| T::whole((*stopped).into())).collect();
     for _ in 0..steps {
         let of_option = |steps: Range<usize>| {
             let (mut sum, mut total, mut certain) = (T::whole(0), T::whole(0), true);
+            // Not read off the sum, which may underflow to 0.
+            let mut impossible = true;
             for step in steps {
                 let ((outcomes, share), mut of_step) = (weights.of(explored.labels[step]), T::whole(0));
                 for (target, weight) in graph.outcomes(step).zip(outcomes) {
                     of_step.add_product(weight, &chances[target]);
                     certain &= chances[target] == one;
+                    impossible &= chances[target] == zero;
                 }
                 let share = if random { share } else { &one };
                 sum.add_product(share, &of_step);
                 total.add(share);
             }
-            if certain { one.clone() } else { uncertain(if random { sum.over(&total) } else { sum }) }
+            if certain {
+                one.clone()
+            } else if impossible {
+                zero.clone()
+            } else {
+                uncertain(if random { sum.over(&total) } else { sum })
+            }
         };
         let least = |state| options(explored, state, random).map(of_option).reduce(|a, b| if b < a { b } else { a });
         let next: Vec<_> = (0..graph.states())
@@ -73,8 +92,8 @@ fn iterate<T: Number>(
         chances = next;
         let work = chances.iter().map(T::weight).max().unwrap_or(0) * graph.targets.len() as u64;
         work_left = work_left.checked_sub(work).ok_or_else(super::eliminate::too_large)?;
+        space.budget.afford(2 * chances.iter().map(T::bytes).sum::<usize>() as u128)?;
         space.budget.spend(graph.states() as u64)?;
     }
-    let widest = (0..graph.states()).map(|state| graph.all_edges(state).len()).max().unwrap_or(0);
-    Ok((chances, 2 * (weights.roundings + widest) + 8))
+    Ok(chances)
 }

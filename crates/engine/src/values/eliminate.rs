@@ -11,48 +11,92 @@ use super::equations::Equations;
 use super::number::Number;
 use crate::tuning::Path;
 
-/// The most work on one block in floating point, and on all blocks in fractions, by [`Number::weight`].
-const MAX_WORK: u64 = 200_000_000;
+/// The most work on a small block in floating point, and on all blocks in fractions, by [`Number::weight`].
+pub const MAX_WORK: u64 = 200_000_000;
 const MAX_POLICIES: usize = 200;
+/// What an entry of a `BTreeMap` takes beside its number, with nodes half full.
+const ENTRY_BYTES: usize = 40;
 
 pub fn too_large() -> Stopped {
     Stopped::Limit("the instance is too large for exact fractions; try a smaller one, or an interval".to_owned())
 }
 
-/// Says whether it got through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Elimination {
+    /// The values are those of the last policy. Rounding can keep floats from telling which is the
+    /// best, so the caller must check them.
+    Done,
+    /// The work or the memory ran out.
+    TooMuchWork,
+    /// The probability of leaving some state came out as 0.
+    Underflow,
+}
+
 pub fn in_floats(
     equations: &Equations<f64>,
     block: Range<usize>,
     bias: f64,
     values: &mut [f64],
+    work: u64,
     budget: &Budget,
-) -> Result<bool, Stopped> {
+) -> Result<Elimination, Stopped> {
     equations.tuning.note(Path::Elimination);
     let classes: Vec<_> = (0..block.len()).collect();
-    Eliminator { equations, bias, work_left: MAX_WORK, budget }.solve(block, &classes, values)
+    let mut eliminator = Eliminator { equations, bias, work_left: work, budget };
+    match eliminator.solve(block, &classes, values) {
+        Err(Stopped::Memory { .. }) => Ok(Elimination::TooMuchWork),
+        other => other,
+    }
 }
 
 /// Unknowns whose estimates agree are first taken to be one, which symmetric networks reward.
-pub fn exactly(equations: &Equations<RBig>, estimate: Option<&[f64]>, budget: &Budget) -> Result<Vec<RBig>, Stopped> {
+pub fn exactly(
+    equations: &Equations<RBig>,
+    estimate: Option<&[f64]>,
+    work: u64,
+    budget: &Budget,
+) -> Result<Vec<RBig>, Stopped> {
     let mut values = vec![RBig::ZERO; equations.graph.states()];
-    let mut eliminator = Eliminator { equations, bias: RBig::ZERO, work_left: MAX_WORK, budget };
+    let mut eliminator = Eliminator { equations, bias: RBig::ZERO, work_left: work, budget };
+    let mut held = size_of_val(&values[..]) + 2 * equations.graph.bytes() as usize;
     for block in &equations.blocks {
+        budget.afford(held as u128)?;
         if block.len() == 1 {
+            budget.check_cancelled()?;
             values[block.start] = equations.largest_row(block.start, &values);
+            held += values[block.start].bytes();
             continue;
         }
         let guessed = estimate.map(|estimate| classes_by_estimate(&estimate[block.clone()]));
         let mut solved = false;
         for classes in guessed.into_iter().chain([(0..block.len()).collect()]) {
             solved = solved
-                || (eliminator.solve(block.clone(), &classes, &mut values)?
+                || (eliminator.solve(block.clone(), &classes, &mut values)? == Elimination::Done
                     && block.clone().all(|unknown| equations.largest_row(unknown, &values) == values[unknown]));
         }
         if !solved {
             return Err(too_large());
         }
+        held += values[block.clone()].iter().map(Number::bytes).sum::<usize>();
     }
     Ok(values)
+}
+
+/// Moves the values to the solution of the equations with the bias added, up to rounding. Says whether
+/// it got through.
+pub fn all_blocks<T: Number>(
+    equations: &Equations<T>,
+    bias: T,
+    values: &mut [T],
+    budget: &Budget,
+) -> Result<bool, Stopped> {
+    let mut eliminator = Eliminator { equations, bias, work_left: MAX_WORK, budget };
+    for block in &equations.blocks {
+        if eliminator.solve(block.clone(), &Vec::from_iter(0..block.len()), values)? != Elimination::Done {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Numbered from 0, without gaps.
@@ -81,7 +125,7 @@ struct Solved<T> {
 
 impl<T: Number> Eliminator<'_, T> {
     /// Solves the equations of one unknown of each class, and gives its value to the whole class.
-    fn solve(&mut self, block: Range<usize>, classes: &[usize], values: &mut [T]) -> Result<bool, Stopped> {
+    fn solve(&mut self, block: Range<usize>, classes: &[usize], values: &mut [T]) -> Result<Elimination, Stopped> {
         let (equations, graph) = (self.equations, &self.equations.graph);
         let members: BTreeMap<_, _> = classes.iter().copied().zip(block.clone()).collect();
         let mut policy: Vec<_> = members.values().map(|&unknown| graph.steps(unknown).start).collect();
@@ -97,12 +141,14 @@ impl<T: Number> Eliminator<'_, T> {
                 }
             }
             if !improved {
-                return Ok(true);
+                break;
             }
-            let Some(solution) = self.chain(&policy, &block, classes, values)? else { break };
+            let Some(solution) = self.chain(&policy, &block, classes, values)? else {
+                return Ok(if self.work_left == 0 { Elimination::TooMuchWork } else { Elimination::Underflow });
+            };
             block.clone().zip(classes).for_each(|(unknown, &class)| values[unknown] = solution[class].clone());
         }
-        Ok(false)
+        Ok(Elimination::Done)
     }
 
     /// The value of each class if it takes its row. `None` if that is too much work, or never leaves.
@@ -114,6 +160,7 @@ impl<T: Number> Eliminator<'_, T> {
         values: &[T],
     ) -> Result<Option<Vec<T>>, Stopped> {
         let (zero, mut solved) = (T::whole(0), Vec::<Solved<T>>::new());
+        let mut bytes = 0;
         for (class, &row) in rows.iter().enumerate() {
             self.budget.spend(1)?;
             let (leaving, constant, unknowns) = self.equations.row(row);
@@ -149,10 +196,15 @@ impl<T: Number> Eliminator<'_, T> {
                 .values_mut()
                 .chain([&mut new.constant, &mut new.leaving])
                 .for_each(|number| *number = number.over(&total));
+            let numbers = new.terms.values().chain([&new.constant, &new.leaving]);
+            bytes += numbers.map(|number| ENTRY_BYTES + number.bytes()).sum::<usize>();
+            // The solution takes about as much again.
+            self.budget.afford(2 * bytes as u128)?;
             solved.push(new);
         }
         let mut solution = vec![zero; rows.len()];
         for (class, Solved { mut constant, terms, .. }) in solved.into_iter().enumerate().rev() {
+            self.budget.check_cancelled()?;
             terms.iter().for_each(|(&later, weight)| constant.add_product(weight, &solution[later]));
             solution[class] = constant;
         }

@@ -64,10 +64,13 @@ pub struct Equations<T> {
 
 impl<T: Number> Equations<T> {
     /// A row's return to its own unknown is solved for, so a slow coin costs no iterations.
-    pub fn new(space: &Space<'_>, costed: &Costed, unknowns: &Unknowns) -> Result<Self, Stopped> {
+    /// `None` if a probability is too small for this kind of number.
+    pub fn new(space: &Space<'_>, costed: &Costed, unknowns: &Unknowns) -> Result<Option<Self>, Stopped> {
         let (explored, graph) = (&costed.explored, &costed.explored.graph);
-        let (weights, random) =
-            (Weights::<T>::new(explored, &space.machine().labels())?, space.problem.task.fairness == Fairness::Random);
+        let Some(weights) = Weights::<T>::new(explored, &space.machine().labels(), &space.budget)? else {
+            return Ok(None);
+        };
+        let random = space.problem.task.fairness == Fairness::Random;
         let (blocks, numbers_of_row) = (unknowns.blocks.clone(), Vec::with_capacity(graph.step_count()));
         let mut equations = Self {
             graph: graph.with_same_room(),
@@ -102,6 +105,9 @@ impl<T: Number> Equations<T> {
                     }
                     equations.graph.push_step(others[..kept].iter().copied());
                     let mut add = || {
+                        // With w roundings in a weight and e edges, a row's number is a quotient of two sums
+                        // of weights, each with at most w + e + 2 roundings. Dividing is one more, and the
+                        // row's value takes a product and e additions: 2w + 3e + 6 in all.
                         equations.roundings = equations.roundings.max(3 * (weights.roundings + edges.len()) + 8);
                         let leaves = |edge| role(edge).unknown().map(|other| other != unknown);
                         equations.add_numbers(weights.edges(explored, steps.clone()), &costed.costs, leaves)
@@ -122,7 +128,7 @@ impl<T: Number> Equations<T> {
                 budget.afford(size_of_val(&equations.numbers[..]) as u128)?;
             }
         }
-        Ok(equations)
+        Ok(Some(equations))
     }
 
     /// `leaves` says of an edge whether it leads to another unknown; `None` if to a known value.

@@ -7,7 +7,7 @@ use stabcheck_lang::Fairness;
 use stabcheck_verdict::Stopped;
 
 use super::equations::{Equations, Role, Unknowns};
-use super::{Accuracy, Costed, Values, eliminate, prove};
+use super::{Accuracy, Costed, Values, eliminate, prove, wide};
 use crate::explicit::Store;
 use crate::graph::{Components, Part, end_components};
 use crate::liveness::{self, Missing};
@@ -20,37 +20,59 @@ pub fn total(space: &Space<'_>, mut costed: Costed, accuracy: Accuracy) -> Resul
     // From here on states are only numbers.
     costed.explored.store = Store::new(1, &space.view.system.tuning);
     let (unknowns, sources) = (unknowns(space, &costed)?, costed.explored.sources);
-    let equations = Equations::<f64>::new(space, &costed, &unknowns);
-    let roles = unknowns.roles[..sources].iter();
-    let Accuracy::Near(precision) = accuracy else {
-        if unknowns.roles.len() > MAX_EXACT_STATES {
-            return Err(eliminate::too_large());
+    let equations = Equations::<f64>::new(space, &costed, &unknowns)?;
+    let roles = unknowns.roles[..sources].to_vec();
+    let budget = &space.budget;
+    let precision = match accuracy {
+        Accuracy::Near(precision) => {
+            drop((costed, unknowns));
+            let bounds = equations.map_or(Ok(None), |equations| prove::bounds(&equations, precision, budget))?;
+            return Ok(intervals(&roles, bounds));
         }
-        let estimate = match equations {
-            Ok(equations) => Some(prove::estimate(&equations, 1e-11, &space.budget)?),
-            Err(_) => None,
-        };
-        let exact = eliminate::exactly(
-            &Equations::<RBig>::new(space, &costed, &unknowns)?,
-            estimate.as_deref(),
-            &space.budget,
-        )?;
-        let value = |role: &Role| match role.unknown() {
-            Some(unknown) => Extended::Finite(exact[unknown].clone()),
-            None if *role == Role::INFINITE => Extended::Infinite,
-            None => Extended::Finite(RBig::ZERO),
-        };
-        return Ok(Values::Fractions(roles.map(value).collect()));
+        Accuracy::Finer(precision) => Some(precision),
+        Accuracy::Exact => None,
     };
-    let roles: Vec<_> = roles.copied().collect();
-    drop((costed, unknowns));
-    let bounds = prove::bounds(&equations?, precision, &space.budget)?;
+    if unknowns.roles.len() > MAX_EXACT_STATES {
+        return Err(eliminate::too_large());
+    }
+    let estimate = equations.as_ref().map_or(Ok(None), |equations| prove::estimate(equations, 1e-11, budget))?;
+    let float_precision = equations
+        .zip(estimate.as_ref())
+        .map_or(f64::INFINITY, |(equations, estimate)| prove::least_bias(&equations, estimate));
+    let exact = Equations::<RBig>::new(space, &costed, &unknowns)?.expect("no fraction is too small");
+    let in_fractions =
+        |work| eliminate::exactly(&exact, estimate.as_deref(), work, budget).map(|values| fractions(&roles, &values));
+    // Fractions say the most, but can grow to thousands of digits where wider floats would do.
+    if precision.is_some_and(|precision| 4.0 * float_precision > precision) {
+        match in_fractions(eliminate::MAX_WORK / 100) {
+            Err(stopped) if stopped == eliminate::too_large() => {}
+            quick => return quick,
+        }
+        let rounded = Equations::new(space, &costed, &unknowns)?.expect("wide floats do not underflow");
+        if let Some(bounds) = wide::bounds(&rounded, &exact, budget)? {
+            return Ok(intervals(&roles, Some(bounds)));
+        }
+    }
+    in_fractions(eliminate::MAX_WORK)
+}
+
+/// Without bounds, all that is known of an unknown is that it is not negative.
+fn intervals(roles: &[Role], bounds: Option<Vec<(f64, f64)>>) -> Values {
     let value = |role: &Role| match role.unknown() {
-        Some(unknown) => bounds[unknown],
+        Some(unknown) => bounds.as_ref().map_or((0.0, f64::INFINITY), |bounds| bounds[unknown]),
         None if *role == Role::INFINITE => (f64::INFINITY, f64::INFINITY),
         None => (0.0, 0.0),
     };
-    Ok(Values::Intervals(roles.iter().map(value).collect()))
+    Values::Intervals(roles.iter().map(value).collect())
+}
+
+fn fractions(roles: &[Role], solution: &[RBig]) -> Values {
+    let value = |role: &Role| match role.unknown() {
+        Some(unknown) => Extended::Finite(solution[unknown].clone()),
+        None if *role == Role::INFINITE => Extended::Infinite,
+        None => Extended::Finite(RBig::ZERO),
+    };
+    Values::Fractions(roles.iter().map(value).collect())
 }
 
 /// What the graph alone says of the states' values.

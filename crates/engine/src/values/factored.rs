@@ -17,7 +17,7 @@ use crate::space::Space;
 /// The wire that is always 0. Then come the unknowns, then the gates.
 const GOAL: u32 = 0;
 /// Sweeps before the circuit is given up for the general method, which can eliminate states.
-const PATIENCE: usize = 5000;
+const MAX_ITERATIONS: usize = 5000;
 
 /// A weighted sum of two wires.
 #[derive(Clone, Copy)]
@@ -49,10 +49,7 @@ pub fn synchronous_times(
     precision: f64,
 ) -> Result<Option<Vec<(f64, f64)>>, Halted> {
     let Some(circuit) = Builder::build(space, finite, count_moves)? else { return Ok(None) };
-    match prove::bounds(&circuit, precision, &space.budget) {
-        Err(Stopped::Limit(_)) => Ok(None),
-        bounds => Ok(Some(bounds?)),
-    }
+    Ok(prove::bounds(&circuit, precision, &space.budget)?)
 }
 
 struct Builder<'a> {
@@ -75,7 +72,7 @@ impl<'a> Builder<'a> {
         if space.codec.words > 1 || unknowns >= 1 << 30 {
             return Ok(None);
         }
-        space.budget.afford(positions as u128 * 4 + unknowns as u128 * 200)?;
+        space.budget.claim(positions as u128 * 4 + unknowns as u128 * 200)?;
         let circuit = Circuit { steps: vec![(0.0, GOAL); unknowns], gates: Vec::new(), weights: Vec::new(), depth: 0 };
         let (wire_of_position, machine) = (vec![GOAL; positions], space.machine());
         let (coins, coin_numbers, list_numbers) = Default::default();
@@ -198,6 +195,8 @@ impl Bellman for Circuit {
     }
 
     fn roundings(&self) -> usize {
+        // A path from a value to a result passes at most `depth` gates. Each has a rounded weight, a
+        // product and a sum. Then come the cost and the bias.
         3 * self.depth + 2
     }
 
@@ -207,16 +206,16 @@ impl Bellman for Circuit {
         applied
     }
 
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<(), Stopped> {
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped> {
         let mut wires = Vec::new();
         let sweep = |values: &mut [f64]| self.step(&mut wires, values, bias);
         let settled = accelerate::iterate(
             values,
             0..self.steps.len(),
-            Pace { tolerance, sweeps: 1, patience: PATIENCE },
+            Pace { tolerance, sweeps: 1, max_iterations: MAX_ITERATIONS },
             budget,
             sweep,
         )?;
-        if settled { Ok(()) } else { Err(Stopped::Limit("the iteration is too slow".to_owned())) }
+        Ok(settled && values.iter().all(|value| value.is_finite()))
     }
 }

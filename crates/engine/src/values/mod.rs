@@ -10,11 +10,13 @@ mod longest;
 mod number;
 mod prove;
 mod sweep;
+mod wide;
 
 use rayon::prelude::*;
 use stabcheck_ground::{Cost, Extended, Goal, Quantity, Term};
 use stabcheck_lang::Fairness;
 
+pub use self::eliminate::too_large;
 pub use self::factored::synchronous_times;
 pub use self::longest::{INFINITE, longest_walk};
 pub use self::number::enclose;
@@ -28,6 +30,8 @@ use crate::space::Space;
 pub enum Accuracy {
     /// Intervals, of this relative width where floating point can prove it.
     Near(f64),
+    /// For when floating point was not enough: intervals of about this relative width, or else fractions.
+    Finer(f64),
     Exact,
 }
 
@@ -35,6 +39,7 @@ pub enum Accuracy {
 pub enum Values {
     /// With [`INFINITE`].
     Integers(Vec<u64>),
+    /// The value is infinite if the lower end is. An infinite upper end only says that no bound is known.
     Intervals(Vec<(f64, f64)>),
     Fractions(Vec<Extended>),
 }

@@ -4,11 +4,12 @@
 
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped};
 
 use crate::explicit::{Explored, Labels};
 
-/// Below this, products of probabilities might lose their relative accuracy.
+/// The least probability that floating point is used for. A product of two is at least 1e-280, well
+/// above 2.2e-308, where floats begin to lose their relative accuracy.
 pub const TINY: f64 = 1e-140;
 
 pub trait Number: Clone + PartialOrd + Send + Sync {
@@ -24,6 +25,7 @@ pub trait Number: Clone + PartialOrd + Send + Sync {
     fn is_tiny(&self) -> bool;
     /// About how much work an operation on it is.
     fn weight(&self) -> u64;
+    fn bytes(&self) -> usize;
 }
 
 impl Number for f64 {
@@ -61,6 +63,10 @@ impl Number for f64 {
 
     fn weight(&self) -> u64 {
         1
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
     }
 }
 
@@ -100,20 +106,20 @@ impl Number for RBig {
     fn weight(&self) -> u64 {
         4 + self.denominator().bit_len() as u64 / 16
     }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + (self.numerator().bit_len() + self.denominator().bit_len()) / 8
+    }
 }
 
-/// The floats on either side of a fraction.
+/// The floats on either side of a fraction that is not negative. Past the largest float, the upper one is infinite.
 pub fn enclose(fraction: &RBig) -> (f64, f64) {
     let near = fraction.to_f64().value();
     if RBig::try_from(near).is_ok_and(|back| back == *fraction) {
         (near, near)
     } else {
-        (near.next_down(), near.next_up())
+        (near.next_down().max(0.0), near.next_up())
     }
-}
-
-pub fn too_small() -> Stopped {
-    Stopped::Limit(format!("a step has a probability below {TINY:e}; try --exact"))
 }
 
 /// The probabilities of each label's outcomes, and its weight for a random scheduler.
@@ -124,8 +130,10 @@ pub struct Weights<T> {
 }
 
 impl<T: Number> Weights<T> {
-    pub fn new(explored: &Explored, labels: &Labels) -> Result<Self, Stopped> {
+    /// `None` if a probability is too small for this kind of number.
+    pub fn new(explored: &Explored, labels: &Labels, budget: &Budget) -> Result<Option<Self>, Stopped> {
         let mut weights = Self { by_label: vec![None; labels.len()], roundings: 0 };
+        let mut bytes = 0;
         for &label in &explored.labels {
             if weights.by_label[label as usize].is_none() {
                 let (mut outcomes, mut share) = (vec![T::whole(1)], T::whole(1));
@@ -136,13 +144,18 @@ impl<T: Number> Weights<T> {
                     share = share.over(&T::whole(mover.odds));
                 }
                 if outcomes.iter().chain([&share]).any(T::is_tiny) {
-                    return Err(too_small());
+                    return Ok(None);
                 }
+                bytes += outcomes.iter().map(T::bytes).sum::<usize>();
+                budget.afford(bytes as u128)?;
+                budget.check_cancelled()?;
+                // For each mover: converting its probability and multiplying by it, then converting
+                // its number of choices and dividing by that.
                 weights.roundings = weights.roundings.max(4 * labels.moves(label).count());
                 weights.by_label[label as usize] = Some((outcomes, share));
             }
         }
-        Ok(weights)
+        Ok(Some(weights))
     }
 
     pub fn of(&self, label: u32) -> &(Vec<T>, T) {

@@ -7,64 +7,103 @@
 
 use stabcheck_verdict::{Budget, Stopped};
 
+/// How often to tighten the bias before settling for the bounds at hand.
+const ATTEMPTS: usize = 8;
+
 pub trait Bellman {
     fn unknowns(&self) -> usize;
-    /// The most roundings behind one result of `apply`.
+    /// The most roundings that any one summand of a result of `apply` has been through.
     fn roundings(&self) -> usize;
-    /// The right-hand sides at these values, which are not negative.
+    /// The right-hand sides at these values, which are finite and not negative. Weights are at most 1.
     fn apply(&self, values: &[f64]) -> Vec<f64>;
     /// Moves the values to where each is within the tolerance of its right-hand side plus the bias.
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<(), Stopped>;
+    /// Gives `false` if it finds that floating point will not get there.
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped>;
 }
 
-pub fn estimate(equations: &impl Bellman, tolerance: f64, budget: &Budget) -> Result<Vec<f64>, Stopped> {
+#[derive(Clone, Copy)]
+enum Side {
+    Lower,
+    Upper,
+}
+
+/// A guess at the solution, if floating point can make one.
+pub fn estimate(equations: &impl Bellman, tolerance: f64, budget: &Budget) -> Result<Option<Vec<f64>>, Stopped> {
     let mut values = vec![0.0; equations.unknowns()];
-    equations.solve(&mut values, 0.0, tolerance, budget)?;
-    Ok(values)
+    Ok(equations.solve(&mut values, 0.0, tolerance, budget)?.then_some(values))
 }
 
-/// They are as close as the precision asks, unless rounding stands in the way.
-pub fn bounds(equations: &impl Bellman, precision: f64, budget: &Budget) -> Result<Vec<(f64, f64)>, Stopped> {
+/// An interval for each unknown, as narrow as the precision asks unless rounding stands in the way.
+/// `None` if nothing could be proved.
+pub fn bounds(equations: &impl Bellman, precision: f64, budget: &Budget) -> Result<Option<Vec<(f64, f64)>>, Stopped> {
+    // Where each step costs at least 1, a bias of b moves a value by at most b times itself. The
+    // interval is then 2b wide, which is 0.8 of the precision.
     let mut bias = precision.min(0.1) / 2.5;
-    let estimate = estimate(equations, bias * 0.8, budget)?;
-    let floor = 8.0 * error(equations) * estimate.iter().copied().fold(0.0, f64::max);
+    let Some(estimate) = estimate(equations, bias * 0.8, budget)? else { return Ok(None) };
+    let least_bias = least_bias(equations, &estimate);
     let mut proved = None;
-    for _ in 0..8 {
-        let at_floor = bias <= floor;
-        bias = bias.max(floor);
-        let Some(lower) = bound(equations, &estimate, -bias, budget)? else { break };
-        let Some(upper) = bound(equations, &estimate, bias, budget)? else { break };
+    for _ in 0..ATTEMPTS {
+        let is_last = bias <= least_bias;
+        bias = bias.max(least_bias);
+        let Some(lower) = bound(equations, &estimate, Side::Lower, bias, budget)? else { break };
+        let Some(upper) = bound(equations, &estimate, Side::Upper, bias, budget)? else { break };
         let widest = lower.iter().zip(&upper).map(|(lower, upper)| (upper - lower) / lower).fold(0.0, f64::max);
         proved = Some(lower.into_iter().zip(upper).collect());
-        if widest <= precision * 0.9 || at_floor {
+        if widest <= precision * 0.9 || is_last {
             break;
         }
         bias *= (precision / widest / 2.0).max(1e-4);
     }
-    // What holds of any finite cost, so that the caller may still turn to fractions.
-    Ok(proved.unwrap_or_else(|| vec![(0.0, f64::MAX); estimate.len()]))
+    Ok(proved)
 }
 
-fn error(equations: &impl Bellman) -> f64 {
+/// A guess passes the check only if its bias outweighs the rounding in its right-hand side. So this
+/// is also about the best precision that floats can prove.
+pub fn least_bias(equations: &impl Bellman, estimate: &[f64]) -> f64 {
+    8.0 * relative_error(equations) * estimate.iter().copied().fold(0.0, f64::max)
+}
+
+/// A bound on the relative error of `apply`, with room for the roundings of the check itself.
+///
+/// One rounding multiplies by 1 + d, where |d| is at most u = `EPSILON` / 2. No summand is negative, so
+/// a sum is as accurate as its worst summand, and k roundings give a factor within ku / (1 - ku) of 1
+/// (Higham, "Accuracy and Stability of Numerical Algorithms", lemma 3.1). That is below 2ku, or k
+/// times `EPSILON`. The check rounds three more times, for which it gets four.
+fn relative_error(equations: &impl Bellman) -> f64 {
     (equations.roundings() + 4) as f64 * f64::EPSILON
 }
 
-/// An upper bound if the bias is positive, and otherwise a lower one.
-fn bound(equations: &impl Bellman, estimate: &[f64], bias: f64, budget: &Budget) -> Result<Option<Vec<f64>>, Stopped> {
-    let error = error(equations);
-    let is_bound = |values: &[f64]| {
-        let holds = |(&value, applied): (&f64, f64)| {
-            value.is_finite()
-                && if bias > 0.0 { applied * (1.0 + error) <= value } else { applied * (1.0 - error) >= value }
-        };
-        values.iter().zip(equations.apply(values)).all(holds)
+/// Whether the values are proved to lie on that side of the solution.
+fn is_bound(equations: &impl Bellman, values: &[f64], side: Side) -> bool {
+    let relative = relative_error(equations);
+    // A product that underflows is off by up to 2^-1075 however small it is, and no later weight
+    // enlarges that. So 2^-1022 covers more products than memory can hold.
+    let absolute = f64::MIN_POSITIVE;
+    let holds = |(&value, applied): (&f64, f64)| match side {
+        Side::Upper => applied * (1.0 + relative) + absolute <= value,
+        // A sum that overflowed says nothing, and no cost is below 0.
+        Side::Lower => value == 0.0 || (applied.is_finite() && applied * (1.0 - relative) - absolute >= value),
+    };
+    values.iter().all(|value| value.is_finite()) && values.iter().zip(equations.apply(values)).all(holds)
+}
+
+fn bound(
+    equations: &impl Bellman,
+    estimate: &[f64],
+    side: Side,
+    bias: f64,
+    budget: &Budget,
+) -> Result<Option<Vec<f64>>, Stopped> {
+    let signed_bias = match side {
+        Side::Lower => -bias,
+        Side::Upper => bias,
     };
     // Where each step costs at least 1, scaling adds the bias by itself.
-    let mut values: Vec<_> = estimate.iter().map(|value| (value * (1.0 + bias)).max(0.0)).collect();
-    if !is_bound(&values) {
-        equations.solve(&mut values, bias, bias.abs() / 2.0, budget)?;
-        values.iter_mut().for_each(|value| *value = value.max(0.0));
-        return Ok(is_bound(&values).then_some(values));
+    let mut values: Vec<_> = estimate.iter().map(|value| (value * (1.0 + signed_bias)).max(0.0)).collect();
+    if is_bound(equations, &values, side) {
+        return Ok(Some(values));
     }
-    Ok(Some(values))
+    equations.solve(&mut values, signed_bias, bias / 2.0, budget)?;
+    values.iter_mut().for_each(|value| *value = value.max(0.0));
+    Ok(is_bound(equations, &values, side).then_some(values))
 }

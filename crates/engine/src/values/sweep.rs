@@ -5,12 +5,14 @@ use std::ops::Range;
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::accelerate::{self, Pace};
-use super::eliminate;
+use super::eliminate::{self, Elimination};
 use super::equations::Equations;
 use super::prove::Bellman;
 
-/// The largest block to try elimination on.
-const MAX_ELIMINATED: usize = 4096;
+/// Elimination is cheap on a block of up to this size, however densely it fills in.
+const SMALL_BLOCK: usize = 4096;
+/// A larger block gets so many times more iterations before elimination is first tried.
+const LARGE_BLOCK_DELAY: usize = 8;
 
 impl Bellman for Equations<f64> {
     fn unknowns(&self) -> usize {
@@ -25,7 +27,7 @@ impl Bellman for Equations<f64> {
         (0..values.len()).map(|unknown| self.largest_row(unknown, values)).collect()
     }
 
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<(), Stopped> {
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped> {
         for block in &self.blocks {
             let plain = |values: &mut [f64]| {
                 block.clone().for_each(|unknown| values[unknown] = (self.largest_row(unknown, values) + bias).max(0.0));
@@ -43,15 +45,27 @@ impl Bellman for Equations<f64> {
                 Some(narrow) => narrow.sweep(&mut values[block.clone()]),
                 None => plain(values),
             };
-            let patience = if block.len() <= MAX_ELIMINATED { self.tuning.iterations } else { usize::MAX };
-            let pace = Pace { tolerance, sweeps: 4, patience };
-            if !accelerate::iterate(values, block.clone(), pace, budget, sweep)?
-                && !eliminate::in_floats(self, block.clone(), bias, values, budget)?
-            {
-                accelerate::iterate(values, block.clone(), Pace { patience: usize::MAX, ..pace }, budget, sweep)?;
+            // Either method can be far slower than the other, so they take turns with doubling effort.
+            let is_small = block.len() <= SMALL_BLOCK;
+            let edges = self.graph.all_edges(block.end - 1).end - self.graph.all_edges(block.start).start;
+            let max_iterations = self.tuning.iterations * if is_small { 1 } else { LARGE_BLOCK_DELAY };
+            let mut pace = Pace { tolerance, sweeps: 4, max_iterations };
+            let mut work = if is_small { eliminate::MAX_WORK } else { (edges * max_iterations / 8) as u64 };
+            while !accelerate::iterate(values, block.clone(), pace, budget, sweep)? {
+                match eliminate::in_floats(self, block.clone(), bias, values, work, &budget.minus(held))? {
+                    Elimination::Done => break,
+                    Elimination::Underflow => return Ok(false),
+                    Elimination::TooMuchWork => {}
+                }
+                // A small block has had work enough for all but the densest, so iteration gets the rest.
+                pace.max_iterations = if is_small { usize::MAX } else { pace.max_iterations.saturating_mul(2) };
+                work = work.saturating_mul(2);
+            }
+            if !values[block.clone()].iter().all(|value| value.is_finite()) {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(values.iter().all(|value| value.is_finite()))
     }
 }
 

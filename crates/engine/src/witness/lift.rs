@@ -29,6 +29,14 @@ pub fn run(space: &Space<'_>, walk: &Walk) -> Option<Run> {
     Some(Lifter::new(space)?.run(walk, 0)?.0)
 }
 
+/// About what a move takes with its small lists.
+const MOVE_BYTES: u128 = 160;
+
+/// About what a step takes, with the step of the walk that it comes from.
+fn step_bytes(space: &Space<'_>, moves: usize) -> u128 {
+    192 + 8 * space.problem.instance.slots.len() as u128 + moves as u128 * MOVE_BYTES
+}
+
 struct Lifter<'a> {
     space: &'a Space<'a>,
     machine: Machine,
@@ -40,7 +48,7 @@ struct Lifter<'a> {
 impl<'a> Lifter<'a> {
     fn new(space: &'a Space<'a>) -> Option<Self> {
         let problem = space.problem;
-        let machine = Machine::new(&problem.plain, problem.task.scheduler);
+        let machine = Machine::new(&problem.plain, problem.task.scheduler, &space.budget);
         let choices = problem.ground.nodes.iter().flat_map(|node| &node.choices);
         let picks =
             choices.flat_map(|choice| choice.outcomes.iter().flat_map(|outcome| &outcome.coins).chain(&choice.chosen));
@@ -92,7 +100,10 @@ impl<'a> Lifter<'a> {
         let mut state = self.machine.codec.pack(&self.space.view.lift(&self.space.codec.unpack(&walk.start)));
         state.resize(self.extension.words(), 0);
         let mut run = Run { start: self.configuration(&state), steps: Vec::new() };
+        let mut bytes = 0;
         for hop in &walk.hops {
+            bytes += step_bytes(self.space, hop.choices.len());
+            self.space.budget.afford(bytes).and_then(|()| self.space.budget.spend(1)).ok()?;
             run.steps.push(self.step(&mut state, &hop.choices, |lifter, to| lifter.project(to).starts_with(&hop.to))?);
             if run.steps.len() == premise {
                 state[self.machine.codec.words..].fill(0);
@@ -123,7 +134,9 @@ impl<'a> Lifter<'a> {
                 choices_of_step.push(choices);
             }
             graph.end_state();
-            if states.len() > MAX_TRAP || self.space.budget.spend(1).is_err() {
+            let bytes = states.len() as u128 * step_bytes(self.space, 0) + choices_of_step.len() as u128 * MOVE_BYTES;
+            self.space.budget.afford(bytes).and_then(|()| self.space.budget.spend(1)).ok()?;
+            if states.len() > MAX_TRAP {
                 return None;
             }
         }

@@ -80,7 +80,9 @@ pub fn approach<T>(
         let Some(answer) = accept(&reach.extension, state(id))? else { continue };
         let path = reach.path_to(space.machine(), id, &space.budget)?;
         let mut walk = Walk { start: state(path[0])[..space.codec.words].to_vec(), hops: Vec::new() };
+        space.budget.claim((path.len() * (size_of::<Hop>() + 64)) as u128)?;
         for pair in path.windows(2) {
+            space.budget.check_cancelled()?;
             let successors = space.machine().successors(&reach.extension, state(pair[0]))?;
             let mut steps = successors.by_step(reach.store.width());
             let step = steps.find(|(_, outcomes)| outcomes.clone().any(|to| to == state(pair[1])));

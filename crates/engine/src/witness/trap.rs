@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use stabcheck_lang::Fairness;
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::{Close, Hop, MAX_TRAP, Walk, Witness, too_large};
 use crate::explicit::Explored;
@@ -32,11 +33,11 @@ pub fn lasso(
     }
     let fair = liveness::fair(space, explored, fairness);
     let strategy_from = |state: usize| match missing.traps.get(trap_of[state] as usize) {
-        Some(trap) => small_trap(trap, &fair, state),
-        None => bottoms[trap_of[state] as usize]
+        Some(trap) => small_trap(trap, &fair, state, &space.budget),
+        None => Ok(bottoms[trap_of[state] as usize]
             .iter()
             .map(|&state| (state as usize, graph.steps(state as usize).collect()))
-            .collect(),
+            .collect()),
     };
     let mut strategy = None;
     let pick = |nearest: &[usize]| {
@@ -45,7 +46,8 @@ pub fn lasso(
             let seeds =
                 nearest.iter().step_by(nearest.len().div_ceil(tries)).map(|&state| (state, strategy_from(state)));
             let size = |strategy: &Strategy| strategy.values().map(Vec::len).sum::<usize>();
-            let (state, smallest) = seeds.min_by_key(|seed| size(&seed.1)).expect("some state is nearest");
+            let (state, smallest) =
+                seeds.min_by_key(|seed| seed.1.as_ref().map_or(usize::MAX, size)).expect("some state is nearest");
             strategy = Some(smallest);
             state
         })
@@ -55,7 +57,7 @@ pub fn lasso(
     let hops =
         path.into_iter().map(|(step, to)| Hop::new(space, explored.labels[step], explored.store.state(to))).collect();
     let walk = Walk { start: explored.store.state(source)[..space.codec.words].to_vec(), hops };
-    let close = match strategy {
+    let close = match strategy.transpose()? {
         None => Close::Deadlock,
         Some(strategy) if strategy.len() > MAX_TRAP => return Err(too_large()),
         Some(strategy) => {
@@ -86,7 +88,7 @@ fn bottom_components(space: &Space<'_>, explored: &Explored) -> Result<Vec<Vec<u
 
 /// A fair end component through one state of a maximal one. The scheduler heads back to that state
 /// from everywhere, and makes a detour for each duty that it would otherwise neglect.
-fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize) -> Strategy {
+fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize, budget: &Budget) -> Result<Strategy, Stopped> {
     let (graph, home) = (&trap.graph, trap.states.partition_point(|&state| (state as usize) < through));
     let (backwards, mut distance, mut queue) =
         (graph.backwards(), vec![u32::MAX; graph.states()], VecDeque::from([home]));
@@ -103,6 +105,7 @@ fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize) -> Strategy {
     let (whole_state, whole_step) =
         (|state: usize| trap.states[state] as usize, |step: usize| trap.steps[step] as usize);
     loop {
+        budget.check_cancelled()?;
         while let Some(state) = pending.pop() {
             if !strategy.contains_key(&state) {
                 let homeward =
@@ -121,7 +124,7 @@ fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize) -> Strategy {
         if neglected == 0 {
             let whole =
                 |(state, steps): (usize, Vec<usize>)| (whole_state(state), steps.into_iter().map(whole_step).collect());
-            return strategy.into_iter().map(whole).collect();
+            return Ok(strategy.into_iter().map(whole).collect());
         }
         let duty = 1 << neglected.trailing_zeros();
         let serving = |state| graph.steps(state).find(|&step| fair.served(whole_step(step)) & duty != 0);

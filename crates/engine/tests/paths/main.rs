@@ -1,5 +1,8 @@
 //! The paths of the engine that small random protocols seldom take.
 
+mod budgets;
+mod numbers;
+
 use std::sync::Arc;
 
 use dashu_int::UBig;
@@ -212,7 +215,7 @@ fn fractions_that_double_with_each_line_are_refused() {
             "var x: 0..1\nrule r when true {{\nlet f0 = {first}\n{lines}if f60 > 1 {{ x := 0 }}\n}}\nproperty p: silent"
         );
         let answer = check(&on_ring(2, &text), &task(Scheduler::Central, true), &budget());
-        assert!(matches!(answer, Err(Halt::Stopped(Stopped::Limit(_)))), "{answer:?}");
+        assert!(matches!(answer, Err(Halt::Stopped(Stopped::Limit(_) | Stopped::Memory { .. }))), "{answer:?}");
     }
 }
 

@@ -1,0 +1,97 @@
+//! Bounds from floats of 256 bits, for equations whose values are too large for `f64` to prove.
+//!
+//! The check of [`prove`](super::prove) must see the cost of one step beside the whole value, which
+//! `f64` cannot from about 1e14 on. Here elimination guesses in wider floats, and the check is in fractions.
+
+use dashu_float::FBig;
+use dashu_ratio::RBig;
+use stabcheck_verdict::{Budget, Stopped};
+
+use super::eliminate;
+use super::equations::Equations;
+use super::number::{Number, enclose};
+
+const BITS: usize = 256;
+/// A difference in the last so many bits is put down to rounding.
+const NOISE_BITS: usize = 32;
+
+/// Intervals that are as narrow as `f64` can write, to within a few roundings. `None` if that fails.
+/// The two sets of equations must be the same but for their kind of number.
+pub fn bounds(
+    rounded: &Equations<FBig>,
+    exact: &Equations<RBig>,
+    budget: &Budget,
+) -> Result<Option<Vec<(f64, f64)>>, Stopped> {
+    let mut values = vec![FBig::whole(0); rounded.graph.states()];
+    if !eliminate::all_blocks(rounded, FBig::whole(0), &mut values, budget)? {
+        return Ok(None);
+    }
+    let fractions = |values: &[FBig]| -> Vec<RBig> {
+        values.iter().map(|value| value.clone().try_into().expect("it is finite")).collect()
+    };
+    let estimate = fractions(&values);
+    // Well above the noise of the largest value.
+    let bias =
+        values.iter().max().map_or(FBig::whole(0), |largest| largest.clone() >> (BITS - NOISE_BITS - 8) as isize);
+    if !eliminate::all_blocks(rounded, bias, &mut values, budget)? {
+        return Ok(None);
+    }
+    let upper = fractions(&values);
+    // The equations lower `upper` by the bias, and they are convex. So they raise its mirror image by as much.
+    let mirrored = |(estimate, upper): (&RBig, &RBig)| (estimate + estimate - upper).max(RBig::ZERO);
+    let lower: Vec<_> = estimate.iter().zip(&upper).map(mirrored).collect();
+    let mut bounds = Vec::new();
+    for unknown in 0..upper.len() {
+        budget.check_cancelled()?;
+        let is_proved = exact.largest_row(unknown, &upper) <= upper[unknown]
+            && exact.largest_row(unknown, &lower) >= lower[unknown];
+        let (low, high) = (enclose(&lower[unknown]).0, enclose(&upper[unknown]).1);
+        if !is_proved || high - low > low * 8.0 * f64::EPSILON {
+            return Ok(None);
+        }
+        bounds.push((low, high));
+    }
+    Ok(Some(bounds))
+}
+
+impl Number for FBig {
+    fn of(fraction: &RBig) -> Self {
+        fraction.to_float(BITS).value()
+    }
+
+    fn whole(value: u64) -> Self {
+        Self::from(value).with_precision(BITS).value()
+    }
+
+    fn add_product(&mut self, a: &Self, b: &Self) {
+        *self += a * b;
+    }
+
+    fn add(&mut self, other: &Self) {
+        *self += other;
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    fn over(&self, other: &Self) -> Self {
+        self / other
+    }
+
+    fn beats(&self, other: &Self) -> bool {
+        self - other > other.clone() >> (BITS - NOISE_BITS) as isize
+    }
+
+    fn is_tiny(&self) -> bool {
+        false
+    }
+
+    fn weight(&self) -> u64 {
+        2
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + BITS / 4
+    }
+}
