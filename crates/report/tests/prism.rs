@@ -47,6 +47,29 @@ fn names_clash_with_no_keyword_and_no_other_name() {
 }
 
 #[test]
+fn a_property_is_not_named_like_a_keyword_or_a_label() {
+    for name in ["invariant", "rate", "S", "deadlock", "p2"] {
+        let body = format!("{COIN}property {name}: always count(p.x for p in nodes) < 2");
+        let prism = export(&body, "ring:2", "central", "unfair").unwrap();
+        assert_has(&prism.properties, &[&format!("\n\"{name}_\": filter(")]);
+    }
+}
+
+#[test]
+fn a_command_is_not_enabled_where_its_update_leaves_the_range() {
+    let body = "var x: 0..2\nvar up: bool\nrule r when up { x := x + 1; up := false }\nproperty quiet: silent";
+    let model = export(body, "ring:2", "central", "unfair").unwrap().model;
+    assert_has(&model, &["[move_0] (enabled_0 & (!(enabled_0 & ((-x_0)<(-1))))) -> (x_0'=(x_0+1))"]);
+}
+
+#[test]
+fn a_model_always_has_a_variable() {
+    let body = "var x: 0..0\nrule r when true { x := 0 }\nproperty quiet: silent";
+    assert_has(&export(body, "ring:2", "central", "unfair").unwrap().model, &["  unused : bool;", "& !unused endinit"]);
+    assert!(!export(COIN, "ring:2", "central", "unfair").unwrap().model.contains("unused"));
+}
+
+#[test]
 fn a_property_that_cannot_be_expressed_is_named() {
     let cases = [
         ("always most(steps until legitimate) < 3", "unfair", "`most`"),

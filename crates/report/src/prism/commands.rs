@@ -104,6 +104,12 @@ impl Export<'_> {
             let branches = commands.into_iter().flat_map(|command| command.branches).collect();
             commands = vec![Command { guard: ground.enabled, branches }];
         }
+        // PRISM checks each command on every state that meets its guard, reachable or not. Where the
+        // node fails, an update may leave its range, so the scheduler's barring the step is not enough.
+        let sound = self.printer.terms.not(ground.fails);
+        for command in &mut commands {
+            command.guard = self.printer.terms.and([command.guard, sound]);
+        }
         match role {
             Role::Moves => {}
             Role::MayMove => commands.push(Command::stay(Term::TRUE)),

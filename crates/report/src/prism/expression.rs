@@ -37,7 +37,8 @@ pub struct Printer {
     pub history: BTreeMap<(usize, Option<RuleId>), String>,
     texts: HashMap<Term, Text>,
     formulas: Vec<String>,
-    label_names: Names,
+    /// Labels and properties share one namespace.
+    pub quoted_names: Names,
     labels: Vec<String>,
     labelled: HashMap<Term, String>,
 }
@@ -90,7 +91,7 @@ impl Printer {
             history: BTreeMap::new(),
             texts: HashMap::new(),
             formulas: Vec::new(),
-            label_names: Names::without(&["init", "deadlock"]),
+            quoted_names: Names::default(),
             labels: Vec::new(),
             labelled: HashMap::new(),
         })
@@ -147,7 +148,7 @@ impl Printer {
 
     /// A label for a condition, in quotes. Properties name only labels, so no variable can clash with their keywords.
     pub fn new_label(&mut self, name: &str, term: Term) -> Expressed<String> {
-        let (text, name) = (self.condition(term)?, format!("\"{}\"", self.label_names.fresh(name)));
+        let (text, name) = (self.condition(term)?, format!("\"{}\"", self.quoted_names.fresh(name)));
         self.labels.push(format!("label {name} = {text};\n"));
         self.labelled.entry(term).or_insert_with(|| name.clone());
         Ok(name)

@@ -117,6 +117,7 @@ impl Export<'_> {
         let mut conditions = vec![self.printer.condition(starts)?];
         conditions.extend(self.schedule.counters.values().map(|counter| format!("{counter}=0")));
         conditions.extend(self.printer.history.values().map(|flag| format!("!{flag}")));
+        conditions.extend(self.placeholder().map(|name| format!("!{name}")));
         Ok(format!("init {} endinit\n", conditions.join(" & ")))
     }
 }

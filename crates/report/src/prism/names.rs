@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
+/// PRISM takes these for keywords even in quotes.
+const KEYWORDS: &str = "A array bool C clock const ctmc ctmdp deadlock double dtmc E endinit endinvariant endmodule \
+    endobservables endplayer endrewards endsystem F false filter formula func G global I init int invariant label lts \
+    max maxmax maxmin mdp min minmax minmin module nondeterministic observable observables of P player Pmax Pmaxmax \
+    Pmaxmin Pmin Pminmax Pminmin pomdp popta prob probabilistic pta R rate rewards Rmax Rmaxmax Rmaxmin Rmin Rminmax \
+    Rminmin S smg stochastic system true U W X";
+
 /// One namespace.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names(HashSet<String>);
 
 impl Names {
-    /// A namespace in which these are taken.
-    pub fn without(taken: &[&str]) -> Self {
-        Self(taken.iter().map(|name| name.to_string()).collect())
-    }
-
-    /// An unused ASCII identifier like `wanted`. Variables end in a node's number, which no keyword does.
+    /// An unused ASCII identifier like `wanted`.
     pub fn fresh(&mut self, wanted: &str) -> String {
         let mut name: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         // Storm takes `endmodule` for the keyword even inside a longer word.
@@ -20,7 +22,7 @@ impl Names {
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             name.insert(0, 'v');
         }
-        while !self.0.insert(name.clone()) {
+        while KEYWORDS.split(' ').any(|keyword| keyword == name) || !self.0.insert(name.clone()) {
             name.push('_');
         }
         name

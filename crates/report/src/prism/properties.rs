@@ -76,7 +76,7 @@ impl Export<'_> {
         queries.push(("no_failure", "no reachable configuration triggers an error in the model", any(failures)));
 
         // With counters or flags, one configuration is many states. But where all are starts, each is one initial state.
-        let is_plain = self.schedule.counters.is_empty() && self.printer.history.is_empty();
+        let is_plain = !self.has_memory();
         let (filter, states, meaning) = match (is_plain, self.ground.starts) {
             (true, _) => ("count", "true", "Each count is of the violations, so 0 means that the property holds."),
             (false, None) => {
@@ -86,7 +86,8 @@ impl Export<'_> {
                 ("exists", "true", "Each asks for a violation, so false means that the property holds.")
             }
         };
-        let (mut text, mut names) = (comment(meaning), Names::default());
+        let mut text = comment(meaning);
+        let mut names = self.printer.quoted_names.clone();
         for (name, source, violation) in queries {
             text +=
                 &format!("{}\"{}\": filter({filter}, {violation}, {states});\n", comment(source), names.fresh(name));

@@ -98,6 +98,7 @@ impl Export<'_> {
         let mut text: String =
             self.schedule.counters.values().map(|name| format!("  {name} : [0..{bound}];\n")).collect();
         text.extend(self.moved_flags().iter().map(|(_, flag)| format!("  {flag} : bool;\n")));
+        text.extend(self.placeholder().map(|name| format!("  {name} : bool;\n")));
         let halted = self.printer.terms.or([self.terminal, self.stuck]);
         for action in self.schedule.actions.clone() {
             // Only a synchronous action could otherwise be taken with no node enabled.
@@ -114,6 +115,17 @@ impl Export<'_> {
             }
         }
         Ok(text + &format!("  [] {} -> true;\n", self.printer.condition(halted)?))
+    }
+
+    /// The name of a variable that stays false, if the model would have none, which PRISM refuses.
+    pub(super) fn placeholder(&self) -> Option<&'static str> {
+        let has_variable = self.printer.variables.iter().any(|variable| !variable.declaration.is_empty());
+        (!has_variable && !self.has_memory()).then_some("unused")
+    }
+
+    /// Whether a state holds counters or flags beside the configuration.
+    pub(super) fn has_memory(&self) -> bool {
+        !self.schedule.counters.is_empty() || !self.printer.history.is_empty()
     }
 
     fn moved_flags(&self) -> Vec<(usize, String)> {
