@@ -3,39 +3,70 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
-use stabcheck_lang::Configuration;
 use stabcheck_lang::instance::{Domain, Slot};
-use stabcheck_lang::model::{NONE, Sort};
+use stabcheck_lang::model::{Home, NONE, Sort, Type, Variable, Variant};
+use stabcheck_lang::{Configuration, Protocol};
 use stabcheck_verdict::{Move, Step};
 
+use crate::json::Json;
 use crate::names::{Names, sort_of};
 use crate::story::{Story, Trap};
 
-pub(crate) fn document(story: &Story) -> Value {
+pub(crate) fn document<'a>(story: &'a Story) -> Json<'a> {
     let names = story.names;
-    let (protocol, run) = (&names.0.protocol, story.run);
+    let protocol = &names.0.protocol;
+    let run = story.run;
     let (lap, back_to) = story.trap.as_ref().map(lasso).unwrap_or_default();
-    let steps = run.steps.iter().chain(lap).map(|step| (step.moves.as_slice(), &step.configuration));
-    let states = [(&[][..], &run.start)].into_iter().chain(steps).enumerate();
-    let mut document = json!({
-        "#meta": {
-            "format": "ITF",
-            "source": protocol.sources.first().map_or(&protocol.name, |source| &source.name),
-            "description": ([&story.title].into_iter().chain(&story.why).cloned().collect::<Vec<_>>().join("\n")),
-        },
-        "vars": protocol.variables.iter().map(|variable| &variable.name).collect::<Vec<_>>(),
-        "states": states.map(|(index, (moves, configuration))| state(names, index, moves, configuration)).collect::<Value>(),
+    // A long trace is made a state at a time, while it is written.
+    let states = Json::list(move || {
+        let steps = run.steps.iter().chain(lap.clone()).map(|step| (step.moves.as_slice(), &step.configuration));
+        let states = [(&[][..], &run.start)].into_iter().chain(steps).enumerate();
+        states.map(move |(index, (moves, configuration))| state(names, index, moves, configuration))
     });
-    if let Some(back_to) = back_to {
-        document["loop"] = json!(run.steps.len() + back_to);
+    let typed = |variable: &Variable| (variable.name.clone(), json!(variable_type(protocol, variable)));
+    let meta = json!({
+        "format": "ITF",
+        "source": protocol.sources.first().map_or(&protocol.name, |source| &source.name),
+        "description": ([&story.title].into_iter().chain(&story.why).cloned().collect::<Vec<_>>().join("\n")),
+        "varTypes": Map::from_iter(protocol.variables.iter().map(typed)),
+    });
+    let vars = Value::from_iter(protocol.variables.iter().map(|variable| variable.name.as_str()));
+    let mut members = vec![("#meta".into(), meta.into()), ("vars".into(), vars.into()), ("states".into(), states)];
+    members.extend(back_to.map(|back_to| ("loop".into(), json!(run.steps.len() + back_to).into())));
+    Json::Object(members)
+}
+
+/// In Apalache's syntax, which it needs in order to read a trace.
+fn variable_type(protocol: &Protocol, variable: &Variable) -> String {
+    let held = value_type(protocol, &variable.ty);
+    match variable.home {
+        Home::Node { .. } => format!("Str -> {held}"),
+        Home::Register | Home::OutPort | Home::InPort => format!("<<Str, Str>> -> {held}"),
+        Home::Channel { .. } => format!("<<Str, Str>> -> Seq({held})"),
     }
-    document
+}
+
+fn value_type(protocol: &Protocol, ty: &Type) -> String {
+    let case = |variant: &Variant| {
+        let fields = Vec::from_iter(variant.fields.iter().map(|field| value_type(protocol, field)));
+        // Apalache has no type for the empty tuple.
+        let payload = if fields.is_empty() { "UNIT".to_owned() } else { format!("<<{}>>", fields.join(", ")) };
+        format!("{}({payload})", variant.name)
+    };
+    match ty {
+        Type::Bool => "Bool".to_owned(),
+        Type::Range(..) => "Int".to_owned(),
+        Type::Neighbor { .. } => "(None(UNIT) | Some(Str))".to_owned(),
+        Type::Enum(id) => format!("({})", Vec::from_iter(protocol.enums[id.0].variants.iter().map(case)).join(" | ")),
+    }
 }
 
 /// ITF has no branching, so this is one way through the trap until a state comes again, and how
 /// many of its steps lead to that state the first time. It prefers outcomes that go somewhere new.
 fn lasso<'t>(trap: &'t Trap) -> (Vec<&'t Step>, Option<usize>) {
-    let (mut steps, mut seen, mut at) = (Vec::new(), HashMap::new(), 0);
+    let mut steps = Vec::new();
+    let mut seen = HashMap::new();
+    let mut at = 0;
     while !seen.contains_key(&at) {
         seen.insert(at, steps.len());
         let outcomes = trap.states[at].choices.iter().flat_map(|choice| &choice.outcomes);

@@ -8,32 +8,56 @@ use stabcheck_verdict::Finding;
 use crate::page::{Page, range_setting};
 use crate::story::Story;
 use crate::words::{count, why_stopped};
-use crate::{Check, Claim, Outcome, Report, Style, Sweep, Verdict, text};
+use crate::{Caveat, Check, Claim, Outcome, RangeRow, Report, Status, Style, Sweep, Verdict, text};
 
 pub(crate) fn document(report: &Report) -> String {
     let mut document = quick_junit::Report::new("stabcheck");
-    let suites = match report {
-        Report::Range(range) => {
-            let suite = |row| {
-                let name = range_setting(range, row);
-                let cases = match &row.report {
-                    Ok(report) => cases(report),
-                    Err(error) => vec![case(&name, "", status(Verdict::Undecided, error, ""))],
-                };
-                suite(&name, cases)
-            };
-            range.rows.iter().map(suite).collect()
-        }
-        _ => vec![suite(&Page::of(report).title, cases(report))],
-    };
-    document.add_test_suites(suites);
-    document.to_string().expect("it goes to memory")
+    if let Report::Range(range) = report {
+        document.add_test_suites(range.rows.iter().map(|row| row_suite(&range_setting(range, row), row)));
+    } else {
+        document.add_test_suite(suite(&Page::of(report).title, report, cases(report)));
+    }
+    document.set_time(duration(seconds(report)));
+    let xml = document.to_string().expect("it goes to memory");
+    // Jenkins's schema allows `skipped` on each suite, but not on the root, where quick-junit puts it first.
+    // XML allows the two noncharacters nowhere, and quick-junit lets them through.
+    xml.replacen(&format!(" skipped=\"{}\"", document.skipped), "", 1).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-fn suite(name: &str, cases: Vec<TestCase>) -> TestSuite {
+fn seconds(report: &Report) -> f64 {
+    match report {
+        Report::Check(check) => check.seconds,
+        Report::Sweep(sweep) => sweep.seconds,
+        Report::Measure(measure) => measure.seconds,
+        Report::MeasureSweep(sweep) => sweep.seconds,
+        Report::Range(range) => range.rows.iter().flat_map(|row| &row.report).map(seconds).sum(),
+        Report::Suite(suite) => suite.seconds,
+        Report::Simulation(simulation) => simulation.seconds,
+        Report::Unanswered(_) => 0.0,
+    }
+}
+
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
+
+/// Properties are decided together, so the cases that have no time of their own share the report's equally.
+fn suite(name: &str, report: &Report, mut cases: Vec<TestCase>) -> TestSuite {
+    let share = duration(seconds(report) / cases.len() as f64);
+    cases.iter_mut().for_each(|case| case.time = case.time.or(Some(share)));
     let mut suite = TestSuite::new(name);
-    suite.add_test_cases(cases);
+    suite.set_time(duration(seconds(report))).add_test_cases(cases);
     suite
+}
+
+fn row_suite(name: &str, row: &RangeRow) -> TestSuite {
+    row.report.as_ref().map(|report| suite(name, report, cases(report))).unwrap_or_else(|error| {
+        let mut case = case(name, "", unsuccessful(NonSuccessKind::Error, error, ""));
+        case.set_time(Duration::ZERO);
+        let mut suite = TestSuite::new(name);
+        suite.set_time(Duration::ZERO).add_test_case(case);
+        suite
+    })
 }
 
 fn cases(report: &Report) -> Vec<TestCase> {
@@ -41,13 +65,26 @@ fn cases(report: &Report) -> Vec<TestCase> {
         Report::Check(check) => properties(check),
         Report::Sweep(sweep) if !sweep.properties.is_empty() => tallies(report, sweep),
         Report::Suite(suite) => suite.claims.iter().map(claim).collect(),
-        _ => {
-            let page = Page::of(report);
-            let mut whole = case(&page.title, "", status(report.verdict(), &page.conclusion.text, ""));
-            whole.set_system_out(text::page(&page, Style::default()));
-            vec![whole]
-        }
+        Report::Sweep(_)
+        | Report::Measure(_)
+        | Report::MeasureSweep(_)
+        | Report::Range(_)
+        | Report::Simulation(_)
+        | Report::Unanswered(_) => vec![whole(report)],
     }
+}
+
+/// One case for a report that has no properties or claims to list.
+fn whole(report: &Report) -> TestCase {
+    let page = Page::of(report);
+    let status = match report.status() {
+        Status::Verdict(verdict) => status(verdict, &page.conclusion.text, ""),
+        Status::Finished => TestCaseStatus::success(),
+        Status::Unfinished => unsuccessful(NonSuccessKind::Error, &page.conclusion.text, ""),
+    };
+    let mut case = case(&page.title, "", status);
+    case.set_system_out(text::page(&page, Style::default()));
+    case
 }
 
 fn properties(check: &Check) -> Vec<TestCase> {
@@ -62,17 +99,27 @@ fn properties(check: &Check) -> Vec<TestCase> {
             }
         };
         let trace = story.map(|story| text::story(&story, Style::default())).unwrap_or_default();
-        case(&property.name, &check.setting.model, status(Verdict::of(finding), &message, &trace))
+        let case = case(&property.name, &check.setting.model, status(Verdict::of(finding), &message, &trace));
+        with_caveats(case, &check.caveats, &property.name)
     });
     cases.collect()
 }
 
+/// Adds what a "holds" for this property leaves out.
+fn with_caveats(mut case: TestCase, caveats: &[Caveat], property: &str) -> TestCase {
+    let own = caveats.iter().filter(|caveat| caveat.property().is_none_or(|name| name == property));
+    let lines: String = own.map(|caveat| format!("{caveat}\n")).collect();
+    case.system_out = (!lines.is_empty()).then(|| lines.into());
+    case
+}
+
 fn tallies(report: &Report, sweep: &Sweep) -> Vec<TestCase> {
-    let whole = report.text(Style::default());
+    let whole = report_text(report);
     let cases = sweep.properties.iter().map(|tally| {
         let verdict = sweep.verdict_of(tally);
         let message = format!("{verdict}: holds on {}, violated on {}", count(tally.holding, "graph"), tally.violating);
-        case(&tally.name, &sweep.setting.model, status(verdict, &message, &whole))
+        let case = case(&tally.name, &sweep.setting.model, status(verdict, &message, &whole));
+        with_caveats(case, report.caveats(), &tally.name)
     });
     cases.collect()
 }
@@ -80,13 +127,13 @@ fn tallies(report: &Report, sweep: &Sweep) -> Vec<TestCase> {
 fn claim(claim: &Claim) -> TestCase {
     let message = format!("expected {}, found {}", claim.expected, claim.found);
     let detail = || {
-        let reports = claim.reports.iter().map(|report| report.text(Style::default()));
+        let reports = claim.reports.iter().map(report_text);
         claim.message.iter().cloned().chain(reports).collect::<Vec<_>>().join("\n")
     };
     let status = match claim.outcome {
         Outcome::Passed => TestCaseStatus::success(),
-        Outcome::Failed => status(Verdict::Violated, &message, &detail()),
-        Outcome::Undecided | Outcome::Error => status(Verdict::Undecided, &message, &detail()),
+        Outcome::Failed => unsuccessful(NonSuccessKind::Failure, &message, &detail()),
+        Outcome::Undecided | Outcome::Error => unsuccessful(NonSuccessKind::Error, &message, &detail()),
         Outcome::NothingToCheck => {
             let mut skipped = TestCaseStatus::skipped();
             skipped.set_message(claim.message.as_deref().unwrap_or(&claim.found));
@@ -94,8 +141,12 @@ fn claim(claim: &Claim) -> TestCase {
         }
     };
     let mut case = case(&claim.name, &claim.model, status);
-    case.set_time(Duration::try_from_secs_f64(claim.seconds).unwrap_or_default());
+    case.set_time(duration(claim.seconds));
     case
+}
+
+fn report_text(report: &Report) -> String {
+    text::page(&Page::of(report), Style::default())
 }
 
 fn case(name: &str, model: &str, status: TestCaseStatus) -> TestCase {
@@ -105,11 +156,15 @@ fn case(name: &str, model: &str, status: TestCaseStatus) -> TestCase {
 }
 
 fn status(verdict: Verdict, message: &str, detail: &str) -> TestCaseStatus {
-    let mut status = match verdict {
-        Verdict::Holds => return TestCaseStatus::success(),
-        Verdict::Violated => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Verdict::Undecided => TestCaseStatus::non_success(NonSuccessKind::Error),
-    };
+    match verdict {
+        Verdict::Holds => TestCaseStatus::success(),
+        Verdict::Violated => unsuccessful(NonSuccessKind::Failure, message, detail),
+        Verdict::Undecided => unsuccessful(NonSuccessKind::Error, message, detail),
+    }
+}
+
+fn unsuccessful(kind: NonSuccessKind, message: &str, detail: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
     status.set_message(message).set_description(detail);
     status
 }

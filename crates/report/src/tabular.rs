@@ -13,7 +13,13 @@ pub(crate) fn csv(table: &Table) -> String {
 
 /// A spreadsheet would run text that begins like a formula.
 fn inert(text: &str) -> String {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    // Some spreadsheets trim a cell first, and some take the full-width signs for the plain ones.
+    let is_invisible =
+        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}');
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let is_formula = text.starts_with(['\t', '\r'])
+        || text.trim_start_matches(is_invisible).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+            && !is_number;
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
@@ -26,22 +32,47 @@ pub(crate) fn latex(table: &Table) -> String {
     format!("\\begin{{tabular}}{{{alignment}}}\n  \\hline\n{header}  \\hline\n{rows}  \\hline\n\\end{{tabular}}\n")
 }
 
+/// Characters that LaTeX sets in math mode, each followed by its command.
+const MATH: &str = r"α\alpha β\beta γ\gamma δ\delta ε\varepsilon ϵ\epsilon ζ\zeta η\eta θ\theta ϑ\vartheta ι\iota
+    κ\kappa λ\lambda μ\mu ν\nu ξ\xi οo π\pi ρ\rho ς\varsigma σ\sigma τ\tau υ\upsilon φ\varphi ϕ\phi χ\chi ψ\psi ω\omega
+    Α\mathrm{A} Β\mathrm{B} Γ\Gamma Δ\Delta Ε\mathrm{E} Ζ\mathrm{Z} Η\mathrm{H} Θ\Theta Ι\mathrm{I} Κ\mathrm{K} Λ\Lambda
+    Μ\mathrm{M} Ν\mathrm{N} Ξ\Xi Ο\mathrm{O} Π\Pi Ρ\mathrm{P} Σ\Sigma Τ\mathrm{T} Υ\Upsilon Φ\Phi Χ\mathrm{X} Ψ\Psi Ω\Omega
+    ≤\leq ≥\geq ≠\neq ≡\equiv ≈\approx ∧\wedge ∨\vee ¬\neg ∀\forall ∃\exists ∈\in ∉\notin ∅\emptyset ∪\cup ∩\cap
+    ⊂\subset ⊆\subseteq →\rightarrow ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow ⇔\Leftrightarrow ↦\mapsto ⊥\bot ⊤\top
+    ∞\infty ∑\sum ∏\prod ∆\Delta ℓ\ell −- ×\times ⋅\cdot ′' << >> ||
+    ₀_0 ₁_1 ₂_2 ₃_3 ₄_4 ₅_5 ₆_6 ₇_7 ₈_8 ₉_9";
+
+/// Whether pdfLaTeX can set a character as it stands, with its default fonts.
+fn is_plain(letter: char) -> bool {
+    matches!(letter, ' '..='~' | '¡'..='ž') && !"«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(letter)
+        || "ȘșȚț–—‘’“”•…".contains(letter)
+}
+
 fn escape(text: &str) -> String {
     if text == "infinite" {
         return "$\\infty$".to_owned();
     }
-    let letter = |letter| match letter {
+    let letter = |letter: char| match letter {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
-        '<' | '>' | '|' => format!("${letter}$"),
         // After `\\`, a bracket or a star would be read as its argument.
         '[' | ']' | '*' => format!("{{{letter}}}"),
         '\\' => "\\textbackslash{}".to_owned(),
         '~' => "\\textasciitilde{}".to_owned(),
         '^' => "\\textasciicircum{}".to_owned(),
-        letter if letter.is_control() => " ".to_owned(),
-        letter => letter.to_string(),
+        // LaTeX would curl these, and a printed command could then not be copied.
+        '\'' => "\\textquotesingle{}".to_owned(),
+        '`' => "\\textasciigrave{}".to_owned(),
+        '"' => "\\texttt{\\char34}".to_owned(),
+        _ if letter.is_control() || letter.is_whitespace() => " ".to_owned(),
+        _ => match MATH.split_whitespace().find_map(|entry| entry.strip_prefix(letter)) {
+            Some(command) => format!("${command}$"),
+            None if is_plain(letter) => letter.to_string(),
+            // Only XeLaTeX and LuaLaTeX define `\Umathchar`, and they can set any character that the font has.
+            None => format!("{{\\ifdefined\\Umathchar {letter}\\else[U+{:04X}]\\fi}}", u32::from(letter)),
+        },
     };
-    text.chars().map(letter).collect()
+    // Two hyphens would become a dash.
+    text.chars().map(letter).collect::<String>().replace("--", "-{}-").replace("--", "-{}-")
 }
 
 #[cfg(test)]
@@ -60,6 +91,21 @@ mod tests {
     #[test]
     fn csv_keeps_text_as_text() {
         assert_eq!(csv(&table()), "name,n\n\"'=cmd(), \"\"a\"\"\",-3\n0>1 & 50%_\\,infinite\n");
+    }
+
+    #[test]
+    fn csv_guards_a_formula_behind_spaces() {
+        for formula in [" =1+1", "\u{a0}@sum(1)", "\n-a", "＝1", "-inf"] {
+            assert_eq!(inert(formula), format!("'{formula}"));
+        }
+        assert_eq!(["-3", "a=b"].map(inert), ["-3", "a=b"]);
+    }
+
+    #[test]
+    fn latex_has_only_what_pdflatex_can_set() {
+        assert_eq!(escape("δ ≥ 1, Zürich"), r"$\delta$ $\geq$ 1, Zürich");
+        assert_eq!(escape("Ж"), r"{\ifdefined\Umathchar Ж\else[U+0416]\fi}");
+        assert_eq!(escape("--graph 'a'"), r"-{}-graph \textquotesingle{}a\textquotesingle{}");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use stabcheck_network::Family;
 use stabcheck_report::{Claim, Outcome, Report, Suite, network_dot};
 
 use crate::support::*;
@@ -30,6 +31,13 @@ fn the_itf_crate_reads_every_kind_of_value() {
     let written = check(EVERYTHING, "central unfair", &hostile_ring()).itf().unwrap();
     let trace: itf::Trace<itf::Value> = serde_json::from_str(&written).unwrap();
     assert_eq!(trace.vars, ["mood", "seen", "friend", "link"]);
+    let types = [
+        ("friend", "Str -> (None(UNIT) | Some(Str))"),
+        ("link", "<<Str, Str>> -> Seq((ping(UNIT) | data(<<Int>>)))"),
+        ("mood", "Str -> (calm(UNIT) | busy(<<Int, Bool>>))"),
+        ("seen", "<<Str, Str>> -> Bool"),
+    ];
+    assert_eq!(trace.meta.var_types, types.map(|(name, ty)| (name.to_owned(), ty.to_owned())).into());
     assert_says(&written, &["\"tag\": \"busy\"", "\"tag\": \"None\"", "\"tag\": \"Some\""]);
     assert_eq!(check(TOKENS, "central unfair", &ring(3)).itf(), None);
 }
@@ -45,18 +53,26 @@ fn a_dot_trace_has_an_arrow_for_each_fall_of_a_coin() {
 }
 
 #[test]
-fn a_network_as_dot_reads_back() {
-    let names = ["a \"b\"", "c->d", "&", "node"].map(str::to_owned).to_vec();
-    let network = stabcheck_network::Network { names: Some(names), ..ring(4) };
-    let read = stabcheck_network::parse(&network_dot(&network), stabcheck_network::Family::Digraphs).unwrap();
-    assert_eq!(read.network, network);
+fn a_network_as_dot_reads_back_as_the_same_instance() {
+    let instances = [
+        (r#"{"outs": [[1],[2],[3],[0]], "names": ["a \"b\"\\", "c->d\\n", "&", "node"], "root": 2}"#, Family::Rings),
+        (r#"{"neighbors": [[2,1],[0,2],[1,0]], "reversed": true, "ids": [2,0,3]}"#, Family::Cycles),
+        (r#"{"neighbors": [[1],[2,0],[1]], "names": ["9","3","5"], "root": 1}"#, Family::Chains),
+        (r#"{"outs": [[2,1],[0,2],[0]], "ins": [[2,1],[0],[1,0]], "ids": [1,2,0]}"#, Family::Digraphs),
+        (r#"{"outs": [[2,1],[0],[0]], "ins": [[1,2],[0],[0]]}"#, Family::Digraphs),
+    ];
+    for (json, family) in instances {
+        let network = stabcheck_network::parse(json, family).unwrap().network;
+        let read = stabcheck_network::parse(&network_dot(&network), family).unwrap();
+        assert_eq!((read.network, read.warnings), (network, Vec::new()));
+    }
 }
 
 #[test]
 fn junit_is_xml_whatever_the_names() {
     let violated = check(EVERYTHING, "central unfair", &hostile_ring());
     let claim = |outcome| Claim {
-        name: HOSTILE_NAMES.concat(),
+        name: HOSTILE_NAMES.concat() + "\u{ffff}",
         model: "m".to_owned(),
         networks: String::new(),
         scheduling: String::new(),
@@ -74,6 +90,9 @@ fn junit_is_xml_whatever_the_names() {
         let document = roxmltree::Document::parse(&written).unwrap();
         let count = |tag| document.descendants().filter(|node| node.has_tag_name(tag)).count();
         assert_eq!(["testcase", "failure", "error", "skipped"].map(count), expected);
+        assert!(!document.root_element().has_attribute("skipped"), "Jenkins's schema forbids it");
+        let mut timed = document.descendants().filter(|node| node.tag_name().name().starts_with("test"));
+        assert!(timed.all(|node| node.has_attribute("time")), "{written}");
         assert_says(&written, &["Counterexample to silence"]);
     }
     assert_eq!(replay(suite.json().as_bytes()), Replay::Genuine(10));
