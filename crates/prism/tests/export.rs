@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use stabcheck_lang::{Embedded, Request, Source};
-use stabcheck_report::{Inexpressible, Prism};
+use stabcheck_prism::{Inexpressible, Prism};
 
 fn export(body: &str, graph: &str, scheduler: &str, fairness: &str) -> Result<Prism, Inexpressible> {
     let request = Request::new(Source::new("t.stab", format!("protocol t on rings\n{body}")));
     let protocol = Arc::new(stabcheck_lang::compile(&request, &Embedded(&[])).unwrap().protocol);
     let network = stabcheck_network::parse(graph, protocol.family).unwrap().network;
     let instance = stabcheck_reference::instantiate(&protocol, &network).unwrap();
-    stabcheck_report::prism(&instance, scheduler.parse().unwrap(), fairness.parse().unwrap())
+    stabcheck_prism::prism(&instance, scheduler.parse().unwrap(), fairness.parse().unwrap())
 }
 
 const COIN: &str =
