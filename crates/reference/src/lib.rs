@@ -22,8 +22,6 @@ mod facts;
 mod failure;
 mod fairness;
 mod faults;
-#[doc(hidden)]
-pub mod generate;
 mod graph;
 mod instantiate;
 mod interpreter;
@@ -55,3 +53,5 @@ pub use measure::measure;
 pub use quantities::{QuantityValue, quantities};
 pub use replay::{Replayed, Unconfirmed, confirm_run, replay};
 pub use simulate::{End, Sample, Simulated, Simulation, simulate};
+#[doc(hidden)]
+pub use stabcheck_generate as generate;

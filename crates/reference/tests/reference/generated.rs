@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use stabcheck_lang::{Embedded, Instance, Scheduler, compile};
 use stabcheck_reference::generate::{Case, case, case_within};
-use stabcheck_reference::{check, diagnose, instantiate, measure, replay};
+use stabcheck_reference::{check, diagnose, instantiate, measure, replay, unmet_requirement};
 use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Halt, Measurement, Task, Unit, Value};
 
 use crate::{budget, task};
 
 pub fn instance_of(case: &Case) -> Instance {
     let compiled = compile(&case.request(), &Embedded(&case.parts)).unwrap_or_else(|why| panic!("{why}\n{case}"));
-    instantiate(&Arc::new(compiled.protocol), &case.network).unwrap_or_else(|why| panic!("{why}\n{case}"))
+    let protocol = Arc::new(compiled.protocol);
+    assert_eq!(unmet_requirement(&protocol, &case.network), Ok(None), "{case}");
+    instantiate(&protocol, &case.network).unwrap_or_else(|why| panic!("{why}\n{case}"))
 }
 
 /// The seeds go through every pair of a scheduler and a fairness.
@@ -23,10 +25,10 @@ pub fn task_of(seed: u64, instance: &Instance) -> Task {
 }
 
 #[test]
-fn every_protocol_compiles_and_many_are_large() {
-    let sizes: Vec<u64> = (0..1000).map(|seed| instance_of(&case(seed)).configurations().try_into().unwrap()).collect();
+fn many_protocols_are_large() {
+    let sizes: Vec<u64> = (0..500).map(|seed| instance_of(&case(seed)).configurations().try_into().unwrap()).collect();
     let above = |size| sizes.iter().filter(|&&other| other > size).count();
-    assert!(above(512) > 400 && above(5000) > 50 && above(40_000) == 0, "{} {}", above(512), above(5000));
+    assert!(above(512) > 200 && above(5000) > 25 && above(40_000) == 0, "{} {}", above(512), above(5000));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Random rules. Some follow the field's patterns, so that a good share of the protocols converge.
 
+use stabcheck_network::Family;
+
 use super::expressions::balance;
-use super::layer::{Kind, Layer, Variable};
+use super::{Kind, Layer, Variable};
 
 fn braces(lines: &[String]) -> String {
     format!("{{\n    {}\n}}", lines.join("\n").replace('\n', "\n    "))
@@ -50,7 +52,8 @@ impl Layer<'_> {
         (guard, vec![format!("choose {chosen} in {items} {}", braces(&body))])
     }
 
-    fn pattern(&mut self, Variable { name, kind, values }: &Variable) -> Vec<(String, Vec<String>)> {
+    fn pattern(&mut self, variable: &Variable) -> Vec<(String, Vec<String>)> {
+        let Variable { name, kind, values } = variable;
         let seen = self.shape.seen();
         let (guard, body) = match *kind {
             Kind::Clock | Kind::Int { low: 0 } if self.shape.network.root.is_some() && self.dice.percent(70) => {
@@ -63,15 +66,16 @@ impl Layer<'_> {
             }
             Kind::Clock => {
                 let guard = format!("any(q.{name} {} {name} for q in {seen})", self.dice.word(&["==", "!="]));
-                (guard, self.update(&Variable { name: name.clone(), kind: *kind, values: *values }))
+                (guard, self.update(variable))
             }
-            Kind::Int { .. } | Kind::Ident => {
+            Kind::Int { .. } | Kind::Far { .. } | Kind::Ident => {
                 let body = format!("choose q in {seen} if q.{name} < {name} {{ {name} := q.{name} }}");
                 return vec![(format!("any(q.{name} < {name} for q in {seen})"), vec![body])];
             }
             Kind::Bool => (format!("{name} and any(q.{name} for q in {seen})"), format!("{name} := false")),
             Kind::Flow => {
-                let (balance, port) = (balance(name, *values), self.port("outs"));
+                let balance = balance(name, *values);
+                let port = self.port("outs");
                 (format!("{balance} != 1"), format!("{port}.{name} := ({port}.{name} + {balance} - 1) mod {values}"))
             }
             Kind::Copied => {
@@ -84,7 +88,7 @@ impl Layer<'_> {
                 let body = format!("choose q in neighbors if {suitor} {{ {name} := q }}");
                 return vec![(format!("any({suitor} for q in neighbors)"), vec![body])];
             }
-            Kind::Channel { .. } => return vec![self.receiver(name)],
+            Kind::Channel { .. } => return vec![self.receiver(variable)],
             _ => return Vec::new(),
         };
         vec![(guard, self.embellish(body))]
@@ -103,9 +107,10 @@ impl Layer<'_> {
         }
     }
 
-    fn receiver(&mut self, channel: &str) -> (String, Vec<String>) {
+    fn receiver(&mut self, variable: &Variable) -> (String, Vec<String>) {
+        let channel = &variable.name;
         let message = self.fresh("m");
-        self.locals.push(message.clone());
+        self.locals.push(variable.number_of(&message));
         let reaction = self.block(1);
         self.locals.pop();
         let body = [vec![format!("receive {message} from e.{channel}")], reaction].concat();
@@ -114,11 +119,17 @@ impl Layer<'_> {
     }
 
     fn block(&mut self, depth: usize) -> Vec<String> {
-        let (mut lines, locals) = (Vec::new(), self.locals.len());
+        let mut lines = Vec::new();
+        let locals = self.locals.len();
         if self.dice.percent(10) {
             let local = self.fresh("t");
             lines.push(format!("let {local} = {}", self.number(1)));
             self.locals.push(local);
+        } else if self.dice.percent(4) {
+            let names = [self.fresh("t"), self.fresh("t")];
+            let pair = format!("({}, {})", self.number(0), self.number(0));
+            lines.push(format!("let ({}) = max({pair}, (1, 0))", names.join(", ")));
+            self.locals.extend(names);
         }
         lines.extend((0..*self.dice.pick(&[1, 1, 2])).map(|_| self.statement(depth)));
         self.locals.truncate(locals);
@@ -129,6 +140,7 @@ impl Layer<'_> {
         let head = match self.dice.below(if depth == 0 { 1 } else { 7 }) {
             1 => format!("if {}", self.test(1)),
             2 | 3 if self.has_coins => format!("with {}", self.probability()),
+            4 if self.dice.flip() => return self.action(depth - 1),
             _ => {
                 let variable = self.variable();
                 return self.update(&variable);
@@ -138,9 +150,21 @@ impl Layer<'_> {
         format!("{head} {}{otherwise}", braces(&self.block(depth - 1)))
     }
 
+    /// Declares an action, and gives a statement that runs it.
+    fn action(&mut self, depth: usize) -> String {
+        let name = self.fresh("a");
+        let arguments: &[&str] = if self.dice.percent(70) { &["amount"] } else { &[] };
+        let body = self.with_arguments(arguments, |layer| layer.block(depth));
+        let values: Vec<String> = arguments.iter().map(|_| self.number(1)).collect();
+        let call = |list: String| if list.is_empty() { name.clone() } else { format!("{name}({list})") };
+        self.helpers.push(format!("action {} {}", call(arguments.join(", ")), braces(&body)));
+        call(values.join(", "))
+    }
+
     fn probability(&mut self) -> String {
-        match self.dice.below(6) {
+        match self.dice.below(7) {
             _ if self.slips() => format!("({} / 2)", self.observation()),
+            2 => format!("product(2/3 for w in outs if {})", self.test(0)),
             0 => format!("(({} mod 3) / 2)", self.observation()),
             1 => format!("(if {} then 1/4 else 2/3)", self.test(0)),
             _ => self.dice.word(&["1/2", "1/2", "bias", "1/3"]).to_owned(),
@@ -159,7 +183,9 @@ impl Layer<'_> {
     }
 
     fn update(&mut self, Variable { name, kind, values }: &Variable) -> String {
-        let (value, out, seen) = (self.below(&values.to_string()), self.port("outs"), self.shape.seen());
+        let value = self.below(&values.to_string());
+        let out = self.port("outs");
+        let seen = self.shape.seen();
         match (*kind, self.dice.below(3)) {
             (Kind::Clock, _) if self.leaks() => format!("if {} {{ {name} := {value} }}", self.test(2)),
             (Kind::Flow | Kind::Copied, _) if self.leaks() => format!("if {} {{ {out}.{name} := 0 }}", self.test(2)),
@@ -171,7 +197,7 @@ impl Layer<'_> {
             (Kind::Copied, 0 | 1) => format!("for i in ins {{ copy_{name}[i] := i.{name} }}"),
             (Kind::Flow, 0) => format!("for o in outs {{ o.{name} := (o.{name} + 1) mod {values} }}"),
             (Kind::Flow | Kind::Copied, _) => format!("{out}.{name} := ({out}.{name} + {value}) mod {values}"),
-            (Kind::Int { low }, _) => format!("{name} := {value} + ({low})"),
+            (Kind::Int { low } | Kind::Far { low }, _) => format!("{name} := {value} + ({low})"),
             (Kind::Bool, 0) => format!("{name} := not {name}"),
             (Kind::Bool, _) => format!("{name} := {}", self.test(1)),
             (Kind::Shared, 0) => format!("{name} := {value}"),
@@ -182,6 +208,7 @@ impl Layer<'_> {
             (Kind::Enum, _) => format!("{name} := busy_{name}({})", self.below("2")),
             (Kind::Pointer { or_none: true }, 0) => format!("{name} := none"),
             (Kind::Pointer { .. }, 1) if self.has_coins => format!("{name} := uniform(q for q in neighbors)"),
+            (Kind::Pointer { .. }, 1) if self.shape.family == Family::Cycles => format!("{name} := succ"),
             (Kind::Pointer { .. }, _) => format!("{name} := neighbors[{}]", self.below("len(neighbors)")),
             (Kind::Port, _) => format!("{name} := ({name} + 1) mod len(outs)"),
             (Kind::Uneven, _) => format!("{name} := {}", self.below(&format!("(if root then 2 else {values})"))),
@@ -194,9 +221,14 @@ impl Layer<'_> {
             (Kind::Register, _) => format!("{out}.{name} := {value}"),
             (Kind::PerPort(side), 0) => format!("for j in {side} {{ {name}[j] := ({name}[j] + 1) mod {values} }}"),
             (Kind::PerPort(side), _) => format!("{name}[len({side}) - 1] := {value}"),
-            (Kind::Channel { capacity, lossy }, _) => {
-                let send = format!("send {value} to {out}.{name}");
-                if lossy || self.slips() { send } else { format!("if len({out}.{name}) < {capacity} {{ {send} }}") }
+            (Kind::Channel { capacity, drops, of_enum }, which) => {
+                let message = match (of_enum, which) {
+                    (false, _) => value,
+                    (true, 0) => format!("ping_{name}"),
+                    (true, _) => format!("data_{name}({})", self.below("2")),
+                };
+                let send = format!("send {message} to {out}.{name}");
+                if drops || self.slips() { send } else { format!("if len({out}.{name}) < {capacity} {{ {send} }}") }
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Random starts, legitimacy and properties.
 
-use super::layer::{Exports, Kind};
-use super::shape::Shape;
 use crate::dice::Dice;
+use crate::layer::{Exports, Kind};
+use crate::shape::Shape;
 
 /// The lines for the main file, and perhaps a predicate for `--from`.
-pub(super) fn write(dice: &mut Dice, shape: &Shape, layers: &[Exports]) -> (String, Option<String>) {
+pub fn write(dice: &mut Dice, shape: &Shape, layers: &[Exports]) -> (String, Option<String>) {
     // Properties of one layer alone leave the other to be sliced away.
     let layers = if dice.percent(60) { std::slice::from_ref(dice.pick(layers)) } else { layers };
     let mut writer = Writer { dice, shape, layers, is_bound: false };
@@ -54,7 +54,7 @@ impl Writer<'_> {
 
     fn number(&mut self) -> String {
         match self.dice.below(4) {
-            0 => format!("{}(w.{}i0 for w in nodes)", self.dice.word(&["sum", "min", "max"]), self.prefix()),
+            0 => format!("{}(w.{}i0 for w in nodes)", self.dice.word(&["sum", "min", "max", "product"]), self.prefix()),
             _ => format!("count({} for w in nodes)", self.of_node("w")),
         }
     }

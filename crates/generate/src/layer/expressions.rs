@@ -2,18 +2,19 @@
 
 use stabcheck_network::Family;
 
-use super::layer::{Kind, Layer, Variable};
+use super::{Kind, Layer, Variable};
 
 impl Layer<'_> {
     pub fn variable(&mut self) -> Variable {
         self.dice.pick(&self.variables).clone()
     }
 
-    /// True at most once in a layer, for the one expression that spoils its symmetry.
+    /// Whether to write an expression that a shift of the variables changes. True at most once in a layer.
     pub fn leaks(&mut self) -> bool {
         self.dice.percent(12) && std::mem::take(&mut self.may_leak)
     }
 
+    /// Whether to make a mistake here, which may make the model fail.
     pub fn slips(&mut self) -> bool {
         self.shape.is_careless && self.dice.percent(12)
     }
@@ -38,8 +39,10 @@ impl Layer<'_> {
 
     /// Something that differs between nodes and never changes.
     fn fact(&mut self) -> Option<String> {
-        let (network, seen) = (&self.shape.network, self.shape.seen());
+        let network = &self.shape.network;
+        let seen = self.shape.seen();
         Some(match self.dice.below(6) {
+            _ if self.shape.family.is_reversible() && self.dice.percent(40) => self.port_against_direction(),
             0 | 1 if network.root.is_some() => self.dice.word(&["root", "(not root)"]).to_owned(),
             2 if network.root.is_some() => format!("any(q.root for q in {seen})"),
             0..=3 if network.ids.is_some() => format!("all(q.id < id for q in {seen})"),
@@ -49,31 +52,86 @@ impl Layer<'_> {
         })
     }
 
+    /// Whether a numbered port leads to `succ` or `pred`, which sees both the ports and the direction.
+    fn port_against_direction(&mut self) -> String {
+        let test = if self.dice.flip() {
+            format!("{}.target == succ", self.port("outs"))
+        } else {
+            "first(q for q in neighbors) != pred".to_owned()
+        };
+        if self.shape.family == Family::Chains {
+            format!("(not top and not bottom and {test})")
+        } else {
+            format!("({test})")
+        }
+    }
+
     pub fn number(&mut self, depth: usize) -> String {
         if depth == 0 {
             return match self.dice.below(8) {
                 0 => self.dice.word(&["0", "1", "1", "2", "n", "diameter", "snd(n)"]).to_owned(),
                 1 | 2 if !self.locals.is_empty() => self.dice.pick(&self.locals).clone(),
-                3 | 4 if self.below.is_some() => "lower.i0".to_owned(),
+                3 | 4 if let Some(below) = self.below => format!("{below}.i0"),
                 _ => self.observation(),
             };
         }
-        let (a, b) = (self.number(depth - 1), self.number(0));
-        match self.dice.below(12) {
-            _ if self.slips() => format!("({a} {} (2 - {b}))", self.dice.word(&["div", "mod"])),
+        let a = self.number(depth - 1);
+        let b = self.number(0);
+        match self.dice.below(16) {
+            _ if self.slips() => format!("({a} {} (2 - {b}))", self.dice.word(&["div", "mod", "**"])),
+            _ if self.shape.nears_overflow && self.dice.percent(35) => self.near_overflow(&a, &b),
             0..=3 => format!("({a} {} {b})", self.dice.word(&["+", "+", "-", "*"])),
             4 => format!("{}({a}, {b})", self.dice.word(&["min", "max"])),
             5 => format!("(({a} - {b}) {} {})", self.dice.word(&["div", "mod"]), self.dice.word(&["2", "3", "(-2)"])),
             6 => format!("abs({a} - {b})"),
             7 => format!("(if {} then {a} else {b})", self.test(0)),
             8 => format!("({a} + 1)"),
+            9 if self.dice.flip() => format!("({a} ** ({b} mod 3))"),
+            9 => format!("({} ** ({a} mod 4))", self.dice.word(&["2", "(-1)", "(-2)"])),
+            10 => format!("{}([{a}, {b}, 2])", self.dice.word(&["product", "sum"])),
+            11 => format!(
+                "{}(({a}, {b}), (1, {})).{}",
+                self.dice.word(&["min", "max"]),
+                self.number(0),
+                self.dice.below(2)
+            ),
+            12 => {
+                let name = self.fresh("f");
+                let body = self.with_arguments(&["first_argument", "second_argument"], |layer| layer.number(depth - 1));
+                let operator = self.dice.word(&["+", "-", "*"]);
+                self.helpers
+                    .push(format!("def {name}(first_argument, second_argument) = first_argument {operator} {body}"));
+                format!("{name}({a}, {b})")
+            }
             _ => a,
         }
+    }
+
+    /// A small integer that is computed by way of the largest or the least ones. It fails only where that is said.
+    fn near_overflow(&mut self, a: &str, b: &str) -> String {
+        const MAX: i64 = i64::MAX;
+        let mut items = match self.dice.below(9) {
+            0 => return format!("(({MAX} - {a} mod 3) mod 5)"),
+            1 => return format!("((-{MAX} - {a} mod 2) div 2 ** 62 + 2)"),
+            2 => return format!("(({a} mod 3 - 1) * {MAX} mod 4)"),
+            3 => return format!("((-2) ** (62 + {a} mod 2) mod 3)"),
+            // Fails where both are at their largest.
+            4 => return format!("(({MAX} - 3 + {a} mod 3 + {b} mod 3) mod 3)"),
+            // In some orders, the total of the first items is past the limit.
+            5 | 6 => ["sum".to_owned(), MAX.to_string(), format!("{a} mod 3"), format!("-2 - {b} mod 2")],
+            7 => ["product".to_owned(), "2 ** 62".to_owned(), format!("{a} mod 3"), format!("-({b} mod 2)")],
+            _ => ["product".to_owned(), format!("2 ** 40 + {a}"), "2 ** 40".to_owned(), format!("min({b} mod 2, 0)")],
+        };
+        self.dice.shuffle(&mut items[1..]);
+        format!("({}([{}]) mod 3)", items[0], items[1..].join(", "))
     }
 
     /// An integer expression of one neighbour, which `of` is given the name of.
     pub fn at_neighbour(&mut self, of: impl Fn(&str) -> String) -> String {
         let seen = self.shape.seen();
+        let definition = self.dice.percent(15).then(|| self.fresh("f"));
+        self.helpers.extend(definition.iter().map(|name| format!("def {name}(other) = {}", of("other"))));
+        let of = |node: &str| definition.as_ref().map_or_else(|| of(node), |name| format!("{name}({node})"));
         match (self.shape.family, self.dice.below(4)) {
             (Family::Rings, _) | (Family::Cycles, 0 | 1) => of("pred"),
             (Family::Cycles, 2) => of("succ"),
@@ -98,9 +156,11 @@ impl Layer<'_> {
 
     /// A small integer that depends on the configuration.
     pub fn observation(&mut self) -> String {
-        let Variable { name, kind, values } = self.variable();
-        let (seen, side) = (self.shape.seen(), self.dice.word(&["ins", "ins", "outs"]));
-        let aggregate = self.dice.word(&["sum", "min", "max", "first"]);
+        let variable = self.variable();
+        let Variable { name, kind, values } = variable.clone();
+        let seen = self.shape.seen();
+        let side = self.dice.word(&["ins", "ins", "outs"]);
+        let aggregate = self.dice.word(&["sum", "min", "max", "first", "product"]);
         match (kind, self.dice.below(4)) {
             (Kind::Clock, _) if self.leaks() => format!("(if {} and {name} == 0 then 1 else 0)", self.test(1)),
             (Kind::Flow | Kind::Copied, _) if self.leaks() => {
@@ -117,7 +177,7 @@ impl Layer<'_> {
             (Kind::Enum, 0 | 1) => format!("(if {name} is busy_{name} then {name}.level_{name} + 1 else 0)"),
             (Kind::Pointer { .. }, 0 | 1) => format!("count(q.{name} == self for q in neighbors)"),
             (Kind::Bool | Kind::Enum | Kind::Pointer { .. } | Kind::Ident, _) => {
-                format!("(if {} then 1 else 0)", self.test_of(&Variable { name, kind, values }))
+                format!("(if {} then 1 else 0)", self.test_of(&variable))
             }
             (Kind::NotAtRoot, _) if self.slips() => name,
             (Kind::NotAtRoot, 0) => format!("sum(q.{name} for q in {seen} if not q.root)"),
@@ -126,10 +186,20 @@ impl Layer<'_> {
             (Kind::Register, _) => format!("{}.{name}", self.port(side)),
             (Kind::PerPort(side), 0 | 1) => format!("{aggregate}({name}[e] for e in {side})"),
             (Kind::PerPort(_), _) => format!("{name}[0]"),
-            (Kind::Channel { .. }, _) if self.slips() => format!("head(ins[0].{name})"),
-            (Kind::Channel { .. }, 0) => format!("(if len(ins[0].{name}) > 0 then head(ins[0].{name}) + 1 else 0)"),
-            (Kind::Channel { .. }, 1) => format!("count(m == 0 for e in ins, m in e.{name})"),
+            (Kind::Channel { .. }, _) if self.slips() => variable.number_of(&format!("head(ins[0].{name})")),
+            (Kind::Channel { .. }, 0) => {
+                let head = variable.number_of(&format!("head(ins[0].{name})"));
+                format!("(if len(ins[0].{name}) > 0 then {head} + 1 else 0)")
+            }
+            (Kind::Channel { .. }, 1) => format!("count({} == 0 for e in ins, m in e.{name})", variable.number_of("m")),
             (Kind::Channel { .. }, _) => format!("len({}.{name})", self.port(side)),
+            (Kind::Far { low }, 0) => format!("(max(q.{name} for q in {seen}) - ({low}))"),
+            (Kind::Far { .. }, 1) => self.at_neighbour(|q| format!("({q}.{name} - {name})")),
+            (Kind::Far { low }, _) => format!("({name} - ({low}))"),
+            (_, 0) if self.dice.percent(40) => {
+                let extreme = self.dice.word(&["min", "max", "first"]);
+                format!("{extreme}((q.{name} mod 2, q.{name}) for q in {seen}).{}", self.dice.below(2))
+            }
             (_, 0) => format!("{aggregate}(q.{name} for q in {seen})"),
             (_, 1) => self.at_neighbour(|q| format!("{q}.{name}")),
             _ => name,
@@ -137,16 +207,18 @@ impl Layer<'_> {
     }
 
     fn simple_test(&mut self) -> String {
-        if self.below.is_some() && self.dice.percent(30) {
-            return self.dice.word(&["lower.b0", "lower.b1"]).to_owned();
+        if let Some(below) = self.below.filter(|_| self.dice.percent(30)) {
+            return format!("{below}.b{}", self.dice.below(2));
         }
         let variable = self.variable();
         self.test_of(&variable)
     }
 
     fn test_of(&mut self, Variable { name, kind, values }: &Variable) -> String {
-        let (seen, quantifier) = (self.shape.seen(), self.dice.word(&["any", "all"]));
-        let (equality, comparison) = (self.dice.word(&["==", "!="]), self.dice.comparison());
+        let seen = self.shape.seen();
+        let quantifier = self.dice.word(&["any", "all"]);
+        let equality = self.dice.word(&["==", "!="]);
+        let comparison = self.dice.comparison();
         let readable = self.variables.iter().find(|v| matches!(v.kind, Kind::Int { .. } | Kind::Bool | Kind::Clock));
         match (kind, self.dice.below(4), readable.map(|variable| variable.name.clone())) {
             (Kind::Bool, 0, _) => name.clone(),
@@ -166,7 +238,7 @@ impl Layer<'_> {
             (Kind::Pointer { .. }, ..) => format!("{quantifier}(q.{name} {equality} self for q in neighbors)"),
             (Kind::Ident, 0, _) => format!("({name} {comparison} id)"),
             (Kind::Ident, 1, _) => format!("any((q.{name}, q.id) < ({name}, id) for q in {seen})"),
-            (Kind::Int { .. } | Kind::Ident | Kind::Uneven | Kind::Shared, 1.., _) => {
+            (Kind::Int { .. } | Kind::Far { .. } | Kind::Ident | Kind::Uneven | Kind::Shared, 1.., _) => {
                 format!("{quantifier}(q.{name} {comparison} {name} for q in {seen})")
             }
             (Kind::Flow, ..) => format!("({} {equality} {})", balance(name, *values), self.dice.below(2)),
@@ -175,6 +247,6 @@ impl Layer<'_> {
     }
 }
 
-pub(super) fn balance(name: &str, values: usize) -> String {
+pub fn balance(name: &str, values: usize) -> String {
     format!("((sum(i.{name} for i in ins) - sum(o.{name} for o in outs)) mod {values})")
 }

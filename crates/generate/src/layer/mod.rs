@@ -1,12 +1,19 @@
-//! The variables and definitions of one layer.
+//! The variables and definitions of one layer, whose rules and expressions are written by recursive descent.
 
-use super::shape::Shape;
+mod expressions;
+mod rules;
+
 use crate::dice::Dice;
+use crate::shape::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub enum Kind {
     /// From `low`.
     Int {
+        low: i64,
+    },
+    /// From `low`, at one end of the 64-bit integers.
+    Far {
         low: i64,
     },
     Bool,
@@ -27,7 +34,9 @@ pub(super) enum Kind {
     PerPort(&'static str),
     Channel {
         capacity: usize,
-        lossy: bool,
+        drops: bool,
+        /// Whether its messages are `enum { ping, data(load: 0..1) }`, with the variable's name after each word.
+        of_enum: bool,
     },
     /// Modulo `values`, and used only in ways that a shift of all the clocks keeps.
     Clock,
@@ -38,26 +47,41 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Variable {
+pub struct Variable {
     pub name: String,
     pub kind: Kind,
     pub values: usize,
 }
 
+impl Variable {
+    /// One of this channel's messages, as an integer.
+    fn number_of(&self, message: &str) -> String {
+        let name = &self.name;
+        match self.kind {
+            Kind::Channel { of_enum: true, .. } => {
+                format!("(if {message} is data_{name} then {message}.load_{name} + 1 else 0)")
+            }
+            _ => message.to_owned(),
+        }
+    }
+}
+
 /// What properties and other layers may use of a layer, whose definitions are `b0`, `b1` and `i0`.
-pub(super) struct Exports {
+pub struct Exports {
     pub prefix: String,
     pub variables: Vec<Variable>,
     pub rules: usize,
     pub size: f64,
 }
 
-pub(super) struct Layer<'a> {
+pub struct Layer<'a> {
     pub dice: &'a mut Dice,
     pub shape: &'a Shape,
     pub variables: Vec<Variable>,
-    /// The layer below, which this one reads.
-    pub below: Option<&'a Exports>,
+    /// The part below, whose definitions this layer reads.
+    pub below: Option<&'a str>,
+    /// The actions, and the definitions with arguments, that were written on the way.
+    pub helpers: Vec<String>,
     /// The integer locals in scope.
     pub locals: Vec<String>,
     /// Whether one more expression may break the symmetry of the shifts.
@@ -68,10 +92,20 @@ pub(super) struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    pub fn new(dice: &'a mut Dice, shape: &'a Shape, room: f64, below: Option<&'a Exports>) -> Self {
-        let (is_symmetric, may_leak, has_coins) = (dice.percent(45), dice.percent(40), dice.percent(55));
-        let (variables, locals) = Default::default();
-        let mut layer = Self { dice, shape, variables, below, locals, may_leak, has_coins, names: 0, size: 1.0 };
+    pub fn new(dice: &'a mut Dice, shape: &'a Shape, room: f64, below: Option<&'a str>) -> Self {
+        let is_symmetric = dice.percent(45);
+        let mut layer = Self {
+            may_leak: dice.percent(40),
+            has_coins: dice.percent(55),
+            dice,
+            shape,
+            below,
+            variables: Vec::new(),
+            helpers: Vec::new(),
+            locals: Vec::new(),
+            names: 0,
+            size: 1.0,
+        };
         for _ in 0..12 {
             let shifts = is_symmetric && (layer.variables.is_empty() || layer.dice.flip());
             let variable = if shifts { layer.shifting() } else { layer.ordinary() };
@@ -91,6 +125,14 @@ impl<'a> Layer<'a> {
         format!("{stem}{}", self.names)
     }
 
+    /// Writes the body of a `def` or an `action`, which sees these arguments and no other local.
+    pub fn with_arguments<T>(&mut self, arguments: &[&str], body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.locals, arguments.iter().map(|&name| name.to_owned()).collect());
+        let written = body(self);
+        self.locals = outer;
+        written
+    }
+
     fn add(&mut self, variable: Variable) {
         self.size *= self.size_of(&variable);
         self.variables.push(variable);
@@ -103,8 +145,10 @@ impl<'a> Layer<'a> {
 
     /// `None` if the network does not suit the kind that was drawn.
     fn ordinary(&mut self) -> Option<Variable> {
-        let (network, is_directed) = (&self.shape.network, self.shape.family.is_directed());
+        let network = &self.shape.network;
+        let is_directed = self.shape.family.is_directed();
         let kind = match self.dice.below(20) {
+            0 | 1 if self.shape.nears_overflow => Kind::Far { low: *self.dice.pick(&[-i64::MAX, i64::MAX - 2]) },
             0..=3 => Kind::Int { low: *self.dice.pick(&[0, 0, 0, 1, -1]) },
             4 | 5 => Kind::Bool,
             6 => Kind::Enum,
@@ -117,13 +161,17 @@ impl<'a> Layer<'a> {
             7..=13 if network.ids.is_some() => Kind::Ident,
             14 => Kind::Register,
             15 => Kind::PerPort(self.dice.word(&["ins", "outs"])),
-            16..=18 => Kind::Channel { capacity: 1 + self.dice.below(3), lossy: self.dice.flip() },
+            16..=18 => Kind::Channel {
+                capacity: 1 + self.dice.below(2) * self.dice.below(3),
+                drops: self.dice.flip(),
+                of_enum: self.dice.flip(),
+            },
             19 if !is_directed => Kind::Shared,
             _ => return None,
         };
         let values = match kind {
             Kind::Bool | Kind::Shared => 2,
-            Kind::Enum => 3,
+            Kind::Enum | Kind::Far { .. } | Kind::Channel { of_enum: true, .. } => 3,
             Kind::Ident => network.nodes() + self.shape.fakes,
             Kind::Channel { .. } => 1 + self.dice.below(3),
             _ => *self.dice.pick(&[2, 2, 3, 3, 4, 5, 7, 9]),
@@ -155,6 +203,7 @@ impl<'a> Layer<'a> {
         lines.push(format!("def b1 = {}", self.test(1)));
         lines.push(format!("def i0 = {}", self.number(1)));
         let rules = self.rules(&mut lines);
+        lines.append(&mut self.helpers);
         (lines.join("\n") + "\n", Exports { prefix: String::new(), variables: self.variables, rules, size: self.size })
     }
 }
@@ -162,7 +211,7 @@ impl<'a> Layer<'a> {
 fn declaration(Variable { name, kind, values }: &Variable) -> String {
     let top = values - 1;
     match kind {
-        Kind::Int { low } => format!("var {name}: {low}..{}", low + top as i64),
+        Kind::Int { low } | Kind::Far { low } => format!("var {name}: {low}..{}", low + top as i64),
         Kind::Clock => format!("var {name}: 0..{top}"),
         Kind::Bool => format!("var {name}: bool"),
         Kind::Shared => format!("shared var {name}: 0..{top}"),
@@ -175,8 +224,13 @@ fn declaration(Variable { name, kind, values }: &Variable) -> String {
         Kind::Register | Kind::Flow => format!("register {name}: 0..{top}"),
         Kind::PerPort(side) => format!("var {name}[{side}]: 0..{top}"),
         Kind::Copied => format!("register {name}: 0..{top}\nvar copy_{name}[ins]: 0..{top}"),
-        Kind::Channel { capacity, lossy } => {
-            format!("channel {name}: 0..{top} capacity {capacity}{}", if *lossy { " lossy" } else { "" })
+        Kind::Channel { capacity, drops, of_enum } => {
+            let messages = if *of_enum {
+                format!("enum {{ ping_{name}, data_{name}(load_{name}: 0..1) }}")
+            } else {
+                format!("0..{top}")
+            };
+            format!("channel {name}: {messages} capacity {capacity}{}", if *drops { " drops when full" } else { "" })
         }
     }
 }

@@ -4,20 +4,23 @@ use stabcheck_network::{Family, Network};
 
 use crate::dice::Dice;
 
-pub(super) struct Shape {
+pub struct Shape {
     pub family: Family,
     pub network: Network,
     pub fakes: usize,
     /// Whether the protocol may have a mistake that makes it fail.
     pub is_careless: bool,
+    /// Whether it computes with integers near the limits of 64 bits.
+    pub nears_overflow: bool,
 }
 
 impl Shape {
     /// `room` is the number of configurations that a layer should have.
     pub fn new(dice: &mut Dice, room: f64) -> Self {
         use Family::*;
-        let family = *dice
-            .pick(&[Digraphs, Digraphs, Digraphs, Graphs, Graphs, Rings, Rings, Rings, Cycles, Paths, Chains, Trees]);
+        let family = *dice.pick(&[
+            Digraphs, Digraphs, Digraphs, Graphs, Graphs, Rings, Rings, Rings, Cycles, Cycles, Paths, Chains, Trees,
+        ]);
         let most = if family == Rings || family == Chains { room.log2() / 1.5 } else { room.log2() / 2.0 };
         let nodes =
             (*dice.pick(&[2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7])).min(most as usize).max(2 + usize::from(family == Cycles));
@@ -36,7 +39,21 @@ impl Shape {
         dice.shuffle(&mut ids);
         network.root = dice.percent(45).then(|| dice.below(nodes));
         network.ids = dice.percent(15).then(|| ids[..nodes].to_vec());
-        Self { family, network, fakes, is_careless: dice.percent(10) }
+        network.reversed = family.is_reversible() && dice.flip();
+        Self { family, network, fakes, is_careless: dice.percent(10), nears_overflow: dice.percent(15) }
+    }
+
+    /// Perhaps a line `requires`, which this network meets and some others of its family do not.
+    pub fn requirement(&self, dice: &mut Dice) -> String {
+        let outs = &self.network.outs;
+        let condition = match (dice.below(16), self.network.root) {
+            (0, _) => format!("n mod 2 == {}", outs.len() % 2),
+            (1, _) => format!("any(len(p.outs) == {} for p in nodes)", outs[0].len()),
+            (2, _) => format!("any(len(p.outs[0].target.outs) == {} for p in nodes)", outs[outs[0][0]].len()),
+            (3, Some(root)) => format!("all(len(p.outs) == {} for p in nodes if p.root)", outs[root].len()),
+            _ => return String::new(),
+        };
+        format!("requires {condition}\n")
     }
 
     pub fn header(&self, name: &str) -> String {

@@ -1,0 +1,100 @@
+//! Seeded random protocols, as source text, on which two implementations can be compared.
+//! It is for tests only, and never runs a protocol.
+
+mod compose;
+mod dice;
+mod layer;
+mod properties;
+mod shape;
+
+use std::fmt;
+
+use stabcheck_lang::Request;
+use stabcheck_lang::model::Source;
+use stabcheck_network::Network;
+
+use crate::compose::Files;
+use crate::dice::Dice;
+use crate::shape::Shape;
+
+/// A protocol, and a network of its family that meets its `requires`. It may fail when it runs, or have no start.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub seed: u64,
+    pub source: Source,
+    /// The files that it uses.
+    pub parts: Vec<Source>,
+    pub network: Network,
+    /// For `--from`.
+    pub from: Option<String>,
+    /// Whether it computes with integers near the limits of 64 bits, which other checkers may lack.
+    pub nears_overflow: bool,
+}
+
+impl Case {
+    pub fn request(&self) -> Request {
+        Request { from: self.from.clone(), ..Request::new(self.source.clone()) }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "seed {}, from {:?}, on {:?}", self.seed, self.from, self.network)?;
+        self.parts.iter().chain([&self.source]).try_for_each(|file| write!(f, "--- {}\n{}", file.name, file.text))
+    }
+}
+
+/// With up to about 20,000 configurations.
+pub fn case(seed: u64) -> Case {
+    case_within(seed, 20_000)
+}
+
+/// With up to about this many configurations.
+pub fn case_within(seed: u64, configurations: u64) -> Case {
+    let dice = &mut Dice::new(seed);
+    let room = (configurations as f64).powf(*dice.pick(&[0.35, 0.55, 0.7, 0.8, 0.8, 0.9, 0.9, 1.0]));
+    // Three layers have at least 512 configurations on the smallest cycle.
+    let layers = *dice.pick(&[1, 1, 1, 1, 1, 1, 2, if room < 512.0 { 2 } else { 3 }]);
+    let shape = Shape::new(dice, room.powf(1.0 / layers as f64));
+    let mut files = Files { dice, shape: &shape, parts: Vec::new() };
+    let (body, exports) = files.body(layers, room);
+    let parts = files.parts;
+    let requirement = shape.requirement(dice);
+    let (properties, from) = properties::write(dice, &shape, &exports);
+    let source = Source::new("random.stab", shape.header("random") + &requirement + &body + &properties);
+    Case { seed, source, parts, from, nears_overflow: shape.nears_overflow, network: shape.network }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_construct_is_written_and_compiles() {
+        let constructs = [
+            "\naction ",
+            "(first_argument",
+            "\nrequires ",
+            " ** ",
+            "product(",
+            "min((",
+            "let (",
+            "send ping_",
+            "send data_",
+            ", priority(",
+            "lower.lower.",
+            "].target == succ",
+            "9223372036854775807",
+            "drops when full",
+        ];
+        let mut written = constructs.map(|_| 0);
+        for case in (0..500).map(case) {
+            if let Err(why) = stabcheck_lang::compile(&case.request(), &stabcheck_lang::Embedded(&case.parts)) {
+                panic!("{why}\n{case}");
+            }
+            let text = case.to_string();
+            written.iter_mut().zip(constructs).for_each(|(times, words)| *times += usize::from(text.contains(words)));
+        }
+        assert!(!written.contains(&0), "{:?}", Vec::from_iter(constructs.iter().zip(written)));
+    }
+}
