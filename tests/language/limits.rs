@@ -82,7 +82,8 @@ fn long_flat_chains_and_the_deepest_model_run() {
 
 #[test]
 fn a_damaged_model_compiles_or_gets_an_error() {
-    let (mut accepted, mut refused) = (0, 0);
+    let mut accepted = 0;
+    let mut refused = 0;
     let built_in = ["leader-election", "bfs-tree-count", "matching"].map(|name| file(&format!("models/{name}.stab")));
     for text in built_in.into_iter().chain(manual_models()) {
         let code: Vec<_> = text.lines().filter(|line| !line.starts_with("//")).collect();

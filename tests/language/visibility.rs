@@ -31,8 +31,9 @@ fn answers(protocol: &Arc<Protocol>, graph: &str) -> usize {
     let mut groups = BTreeMap::new();
     for network in stabcheck_network::instances(&graph, &coverage) {
         let counts = violations_on(protocol, &network, Scheduler::Central);
-        let key =
-            (visible(&network.ins, seen.ins), visible(&network.outs, seen.outs), network.root.filter(|_| seen.root));
+        let ports = (visible(&network.ins, seen.ins), visible(&network.outs, seen.outs));
+        let direction = seen.direction.then(|| network.direction(protocol.family));
+        let key = (ports, direction, network.root.filter(|_| seen.root));
         assert_eq!(*groups.entry(key).or_insert_with(|| counts.clone()), counts, "{}", protocol.sources[0].text);
     }
     groups.into_values().collect::<std::collections::BTreeSet<_>>().len()
@@ -99,59 +100,22 @@ fn almost_symmetric_protocols_are_told_from_symmetric_ones() {
 }
 
 #[test]
-fn a_directed_side_is_seen_on_its_own() {
+fn the_direction_is_seen_apart_from_the_ports() {
+    // The guard, what it sees of the ports, and whether instances of the triangle then differ.
     let cases = [
-        ("ins[0].R", Seen, Unseen),
-        ("preds[dir].x", Seen, Unseen),
-        ("ins[back].R and outs[dir].R", Cyclic, Cyclic),
-        ("neighbors[0] == self", Seen, Seen),
-        ("outs[preds[back].dir].R", Cyclic, Seen),
+        ("not pred.x", Unseen, false),
+        ("any(o.target == succ and not o.target.x for o in outs)", Unseen, false),
+        ("outs[dir].target == succ", Cyclic, false),
+        ("outs[0].target == succ", Seen, true),
+        ("first(q for q in neighbors) == pred", Seen, true),
     ];
-    for (guard, ins, outs) in cases {
+    for (guard, order, differ) in cases {
         let text = format!(
-            "protocol t on digraphs\nregister R: bool\nvar x: bool\nvar dir: 0..len(outs)-1\nvar back: 0..len(ins)-1
-            rule r when {guard} {{ }}"
+            "protocol t on cycles\nvar x: bool\nvar dir: 0..len(outs)-1\nrule r when x and {guard} {{ x := false }}"
         );
-        let seen = protocol(&request(&text), &[]).visibility();
-        assert_eq!((seen.ins, seen.outs), (ins, outs), "{guard}");
-    }
-}
-
-#[test]
-fn a_dependence_on_node_numbers_is_found() {
-    let cases = [
-        ("always nodes[0].x == 0", true),
-        ("always first(p.x for p in nodes if p.token) == 0", true),
-        ("always first(p.x for p in nodes if p.token and p.root) == 0", false),
-    ];
-    for (claim, found) in cases {
-        let protocol = protocol(&proving(&file("models/dijkstra.stab"), &[claim]), &[]);
-        assert_eq!(protocol.node_order_use().is_some(), found, "{claim}");
-    }
-}
-
-#[test]
-fn a_first_that_only_one_node_can_pass_does_not_depend_on_node_numbers() {
-    // Whether it may depend on them on a chain, and on any network.
-    let cases = [
-        ("p.bottom", [false, true]),
-        ("p.top and p.x", [false, true]),
-        ("p.id == 0", [false, false]),
-        ("min(q.id for q in nodes) == p.id", [false, false]),
-        ("has_id(p, n - 1)", [false, false]),
-        ("p == first(q for q in nodes if q.id == 1)", [false, false]),
-        ("p.bottom or p.top", [true, true]),
-        ("not p.bottom", [true, true]),
-        ("p.succ.top", [true, true]),
-        ("p.id != 0", [true, true]),
-        ("p.id == len(p.outs)", [true, true]),
-        ("has_id(p, len(p.outs))", [true, true]),
-        ("true, k in 0..1 if p.id == k", [true, true]),
-    ];
-    let text = "protocol t on chains with ids\nvar x: bool\ndef has_id(q, k) = q.id == k";
-    for (filter, expected) in cases {
-        let protocol = protocol(&proving(text, &[&format!("always first(p.x for p in nodes if {filter})")]), &[]);
-        let found = [protocol.node_order_use(), protocol.node_order_use_on_any_graph()];
-        assert_eq!(found.map(|span| span.is_some()), expected, "{filter}");
+        let protocol =
+            protocol(&proving(&text, &["always not terminal", "converges to not any(p.x for p in nodes)"]), &[]);
+        assert_eq!((protocol.visibility().outs, protocol.visibility().direction), (order, true), "{guard}");
+        assert_eq!(answers(&protocol, "cycle:3") > 1, differ, "{guard}");
     }
 }

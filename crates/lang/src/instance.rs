@@ -1,5 +1,6 @@
 //! A protocol on one network: its constants' values and the layout of its configurations.
 
+use std::fmt;
 use std::sync::Arc;
 
 use dashu_int::UBig;
@@ -120,6 +121,12 @@ pub struct Interval {
 impl Interval {
     pub fn position(self, value: i64) -> Option<u64> {
         u64::try_from(value.checked_sub(self.low)?).ok().filter(|&position| position < self.size)
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.low, self.low + (self.size - 1) as i64)
     }
 }
 

@@ -1,15 +1,19 @@
 //! The protocol language: source text in, a typed model out. Never runs a protocol.
 
+mod build;
 mod check;
 mod diagnostic;
 pub mod instance;
 pub mod limits;
+mod lower;
 pub mod model;
 mod numbering;
 mod request;
 mod scheduling;
 mod source;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod visibility;
 mod walk;
 
@@ -21,3 +25,4 @@ pub use request::{Compiled, Request};
 pub use scheduling::{Fairness, Scheduler};
 pub use source::{Embedded, Loader, relative_name};
 pub use syntax::same_tokens;
+pub use walk::Input;

@@ -1,4 +1,4 @@
-//! The typed model: all that the reference interpreter and the engine share.
+//! The typed model: all that the semantics and the engines share.
 //!
 //! Definitions, actions, tuples, `enabled`, `terminal`, `legitimate`, `timeout` and composition
 //! are already expanded here. Every value but a [`Sort::Ratio`] is an `i64`, and arithmetic that
@@ -6,7 +6,7 @@
 
 use stabcheck_network::Family;
 
-use crate::{Fairness, Scheduler};
+use crate::scheduling::{Fairness, Scheduler};
 
 /// A position in [`Protocol::locals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -121,6 +121,7 @@ pub enum Home {
     /// A queue of the variable's type on each edge, owned by its source.
     Channel {
         capacity: Expr,
+        /// Whether a send on a full one is dropped, and not a failure.
         lossy: bool,
     },
 }
@@ -179,12 +180,12 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug)]
-pub struct Property {
+pub struct Property<F = Form> {
     pub name: String,
     pub text: String,
     /// Its `for`, which does not depend on the configuration.
     pub bindings: Vec<Clause>,
-    pub form: Form,
+    pub form: F,
     /// Whether it is the `closure` or `convergence` that `legitimate` gives.
     pub of_legitimacy: bool,
 }
@@ -222,8 +223,8 @@ pub enum StmtKind {
     },
     /// `uniform`: each item is equally likely, so a value that is listed twice counts twice.
     Draw(LocalId, Generator),
-    /// The scheduler binds the local to one item. Whether it runs, and its items, never depend on
-    /// a coin of the same move.
+    /// The scheduler binds the local to one item. Neither the items, nor whether this statement runs,
+    /// depend on a coin of the same move.
     Choose(LocalId, Generator),
     Send(Place, Expr),
     Receive(LocalId, Place),

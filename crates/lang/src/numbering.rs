@@ -4,7 +4,6 @@
 use crate::model::{
     Aggregator, Clause, Comparison, Expr, ExprKind, Generator, List, LocalId, NodeFact, Protocol, Span,
 };
-use crate::visibility::is_local;
 
 impl Protocol {
     /// Where the model may depend on the nodes' numbers, on a network of its family.
@@ -21,10 +20,10 @@ impl Protocol {
     fn find_node_order_use(&self, unique: &[NodeFact]) -> Option<Span> {
         let mut found = None;
         self.walk(&mut |expr| {
-            let is_use = match &expr.kind {
-                ExprKind::Index(List::Nodes, _) => true,
-                ExprKind::Aggregate(Aggregator::First, generator) => picks_among_nodes(generator, unique),
-                _ => false,
+            let is_use = if let ExprKind::Aggregate(Aggregator::First, generator) = &expr.kind {
+                picks_among_nodes(generator, unique)
+            } else {
+                expr.ordered_lists().into_iter().any(|list| matches!(list, List::Nodes))
             };
             found = found.or(is_use.then_some(expr.span));
         });
@@ -53,27 +52,25 @@ struct Filter<'a> {
 impl Filter<'_> {
     /// Whether a condition holds of at most one node. False when in doubt.
     fn passes_one(&self, condition: &Expr) -> bool {
-        match &condition.kind {
-            ExprKind::And(a, b) => self.passes_one(a) || self.passes_one(b),
-            ExprKind::OfNode(fact, of) => self.unique.contains(fact) && is_local(of, self.node),
-            ExprKind::Compare(Comparison::Equal, a, b) => {
-                (self.identifies(a) && self.is_fixed(b)) || (self.identifies(b) && self.is_fixed(a))
-            }
-            ExprKind::Let(local, value, body) => {
-                let mut inside = self.clone();
-                inside.varying.extend((!self.is_fixed(value)).then_some(*local));
-                inside.passes_one(body)
-            }
-            _ => false,
+        if let ExprKind::And(a, b) = &condition.kind {
+            self.passes_one(a) || self.passes_one(b)
+        } else if let ExprKind::Compare(Comparison::Equal, a, b) = &condition.kind {
+            (self.identifies(a) && self.is_fixed(b)) || (self.identifies(b) && self.is_fixed(a))
+        } else if let ExprKind::Let(local, value, body) = &condition.kind {
+            let mut inside = self.clone();
+            inside.varying.extend((!self.is_fixed(value)).then_some(*local));
+            inside.passes_one(body)
+        } else {
+            matches!(&condition.kind, ExprKind::OfNode(fact, of) if self.unique.contains(fact) && of.is_local(self.node))
         }
     }
 
     /// Whether this is the node or its identifier, and so differs from node to node.
     fn identifies(&self, expr: &Expr) -> bool {
-        is_local(expr, self.node) || matches!(&expr.kind, ExprKind::OfNode(NodeFact::Id, of) if is_local(of, self.node))
+        expr.is_local(self.node) || matches!(&expr.kind, ExprKind::OfNode(NodeFact::Id, of) if of.is_local(self.node))
     }
 
     fn is_fixed(&self, expr: &Expr) -> bool {
-        !expr.contains(&mut |part| self.varying.iter().any(|&local| is_local(part, local)))
+        !expr.contains(&mut |part| self.varying.iter().any(|&local| part.is_local(local)))
     }
 }

@@ -14,6 +14,14 @@ pub enum Scheduler {
 
 impl Scheduler {
     pub const ALL: [Self; 4] = [Self::Central, Self::Distributed, Self::LocallyCentral, Self::Synchronous];
+
+    /// Whether more than one node may move in a step.
+    pub fn moves_several(self) -> bool {
+        match self {
+            Self::Central => false,
+            Self::Distributed | Self::LocallyCentral | Self::Synchronous => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +32,32 @@ pub enum Fairness {
     Strong,
     Bounded(u32),
     Random,
+}
+
+impl Fairness {
+    /// The K of `bounded:K`.
+    pub fn bound(self) -> Option<u32> {
+        match self {
+            Self::Bounded(k) => Some(k),
+            Self::Unfair | Self::Weak | Self::Strong | Self::Random => None,
+        }
+    }
+
+    /// Whether the scheduler draws its choices, so that the instance is a Markov chain.
+    pub fn is_random(self) -> bool {
+        match self {
+            Self::Random => true,
+            Self::Unfair | Self::Weak | Self::Strong | Self::Bounded(_) => false,
+        }
+    }
+
+    /// Whether it rules out the infinite runs that starve a node or a fair rule, and no finite one.
+    pub fn forbids_starvation(self) -> bool {
+        match self {
+            Self::Weak | Self::Strong => true,
+            Self::Unfair | Self::Bounded(_) | Self::Random => false,
+        }
+    }
 }
 
 impl fmt::Display for Scheduler {

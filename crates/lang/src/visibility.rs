@@ -1,20 +1,30 @@
 //! What a protocol can tell apart among the instances of one graph. When in doubt, everything.
 //!
-//! A side's order is unseen if nothing indexes it, takes its first item, or runs turns over it that
-//! might not commute. It is cyclic if it is indexed only by *dials*: variables of type
-//! `0..len(side)-1` whose values are only turned modulo that length, copied and compared with each
-//! other. Rotating a node's ports and its dials together then changes nothing that can be observed.
+//! A node's ports on one side can be seen in three degrees.
+//!
+//! - Their order is *unseen* if nothing indexes them, takes the first of them, or loops over them with
+//!   turns that might affect each other.
+//! - It is *cyclic* if they are indexed only by *port indices*. These are variables of type
+//!   `0..len(side)-1` that are only copied, tested for equality with each other, and advanced modulo that
+//!   length. Rotating a node's ports and its port indices together then changes nothing that can be observed.
+//! - Otherwise it is *seen*.
+//!
+//! `pred` and `succ` see no port number: the direction is a part of the instance by itself, and stays as
+//! it is while the ports are renumbered.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_network::{PortOrder, Visibility};
 
 use crate::model::{
-    Aggregator, Clause, Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operator, Place, Protocol, SELF,
-    Side, Stmt, StmtKind, Type, VariableId,
+    Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operator, Place, Protocol, SELF, Side, Stmt, StmtKind,
+    Type, Variable, VariableId,
 };
+use crate::walk::Input;
 
-/// Each pass rules out the dials that are used otherwise. A model that needs more sees everything.
+/// Each pass rules out the port indices that it finds used as plain numbers, which may expose others in
+/// the next. A model that needs more passes is taken to see everything.
 const PASSES: usize = 6;
 
 impl Protocol {
@@ -22,111 +32,103 @@ impl Protocol {
     pub fn visibility(&self) -> Visibility {
         let (ins, outs) = self.port_orders().unwrap_or((PortOrder::Seen, PortOrder::Seen));
         let mut seen = Visibility { ins, outs, direction: false, root: false, ids: false };
-        self.walk(&mut |expr| match expr.kind {
-            ExprKind::OfNode(NodeFact::IsRoot, _) => seen.root = true,
-            ExprKind::OfNode(NodeFact::Id, _) => seen.ids = true,
-            ExprKind::OfNode(..) => seen.direction = true,
-            _ => {}
+        self.walk(&mut |expr| match expr.input() {
+            Input::Role(NodeFact::IsRoot) => seen.root = true,
+            Input::Role(NodeFact::Id) => seen.ids = true,
+            Input::Role(NodeFact::Pred | NodeFact::Succ | NodeFact::IsBottom | NodeFact::IsTop) => {
+                seen.direction = true
+            }
+            Input::Nothing | Input::Local(_) | Input::Constants | Input::Graph | Input::Place(_) => {}
+            Input::Lists(_) | Input::Step | Input::Faults | Input::Quantity => {}
         });
         seen
     }
 
-    /// Whether neighbours may write one of its variables, which only the central scheduler allows.
-    pub fn has_shared_variable(&self) -> bool {
-        self.variables.iter().any(|variable| matches!(variable.home, Home::Node { shared: true }))
-    }
-
-    /// The expressions that can change an answer, but for those in statements.
-    fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<_> = self.requires.iter().chain(&self.starts).chain(&self.legitimate).collect();
-        for variable in &self.variables {
-            all.extend(&variable.exists);
-            if let Type::Range(low, high) = &variable.ty {
-                all.extend([low, high]);
-            }
-        }
-        all.extend(self.rules.iter().map(|rule| &rule.guard));
-        for property in &self.properties {
-            all.extend(property.bindings.iter().flat_map(Clause::children).chain(property.form.predicates()));
-        }
-        all
-    }
-
-    pub(crate) fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
-        let mut all = self.expressions();
-        for statement in self.rules.iter().flat_map(|rule| &rule.body) {
-            statement.walk(&mut |inner| all.extend(inner.expressions()));
-        }
-        all.into_iter().for_each(|expr| expr.walk(visit));
-    }
-
     fn port_orders(&self) -> Option<(PortOrder, PortOrder)> {
         let directed = self.family.is_directed();
-        let dial = |(index, variable): (usize, &crate::model::Variable)| {
-            let (Home::Node { .. }, Type::Range(low, high)) = (&variable.home, &variable.ty) else { return None };
-            let (ExprKind::Literal(0), ExprKind::Arithmetic(Operator::Subtract, length, one)) = (&low.kind, &high.kind)
-            else {
-                return None;
-            };
-            let ports = measured(length, directed).filter(|ports| ports.node == SELF)?;
-            matches!(one.kind, ExprKind::Literal(1)).then_some((VariableId(index), ports.incoming))
-        };
-        let mut dials: BTreeMap<_, _> = self.variables.iter().enumerate().filter_map(dial).collect();
+        let candidate = |(id, variable)| Some((VariableId(id), indexed_side(variable, directed)?));
+        let mut indices: BTreeMap<_, _> = self.variables.iter().enumerate().filter_map(candidate).collect();
         for _ in 0..PASSES {
-            let (ins, outs) = (PortOrder::Unseen, PortOrder::Unseen);
-            let mut pass =
-                Pass { directed, dials: &dials, locals: BTreeMap::new(), exposed: BTreeSet::new(), ins, outs };
+            let mut pass = Pass {
+                directed,
+                indices: &indices,
+                locals: BTreeMap::new(),
+                exposed: BTreeSet::new(),
+                ins: PortOrder::Unseen,
+                outs: PortOrder::Unseen,
+            };
             self.expressions().into_iter().for_each(|expr| pass.plain(expr));
-            self.rules
-                .iter()
-                .flat_map(|rule| &rule.body)
-                .for_each(|statement| statement.walk(&mut |inner| pass.statement(inner)));
+            self.statements().into_iter().for_each(|statement| pass.statement(statement));
             let Pass { exposed, ins, outs, .. } = pass;
             if exposed.is_empty() {
                 return Some((if directed { ins } else { outs }, outs));
             }
-            dials.retain(|dial, _| !exposed.contains(dial));
+            indices.retain(|variable, _| !exposed.contains(variable));
         }
         None
     }
 }
 
-/// One side of one node. In an undirected family both sides share a numbering, and count as outgoing.
+/// The two numberings of a node's ports. In an undirected family there is only one, which counts as `Outs`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Numbering {
+    Ins,
+    Outs,
+}
+
+/// The numberings that decide the order of a list around a node.
+fn numberings(side: Side, directed: bool) -> &'static [Numbering] {
+    match side {
+        Side::Ins | Side::Preds if directed => &[Numbering::Ins],
+        Side::Neighbors if directed => &[Numbering::Ins, Numbering::Outs],
+        Side::Ins | Side::Preds | Side::Neighbors | Side::Outs | Side::Succs => &[Numbering::Outs],
+    }
+}
+
+/// One numbering of one node.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Ports {
     node: LocalId,
-    incoming: bool,
+    numbering: Numbering,
 }
 
+/// The ports that a list follows, if it follows exactly one numbering of a named node.
 fn ports_of(list: &List, directed: bool) -> Option<Ports> {
     let List::Around(side, node) = list else { return None };
     let ExprKind::Local(node) = node.kind else { return None };
-    let incoming = directed && matches!(side, Side::Ins | Side::Preds);
-    (!directed || *side != Side::Neighbors).then_some(Ports { node, incoming })
+    let &[numbering] = numberings(*side, directed) else { return None };
+    Some(Ports { node, numbering })
 }
 
-fn measured(length: &Expr, directed: bool) -> Option<Ports> {
+/// The ports that an expression such as `len(outs)` counts.
+fn counted(length: &Expr, directed: bool) -> Option<Ports> {
     if let ExprKind::Len(list) = &length.kind { ports_of(list, directed) } else { None }
 }
 
-pub(crate) fn is_local(expr: &Expr, local: LocalId) -> bool {
-    matches!(expr.kind, ExprKind::Local(other) if other == local)
+/// The side of a variable whose type is `0..len(side)-1`.
+fn indexed_side(variable: &Variable, directed: bool) -> Option<Numbering> {
+    let (Home::Node { .. }, Type::Range(low, high)) = (&variable.home, &variable.ty) else { return None };
+    let (ExprKind::Literal(0), ExprKind::Arithmetic(Operator::Subtract, length, one)) = (&low.kind, &high.kind) else {
+        return None;
+    };
+    let ports = counted(length, directed).filter(|ports| ports.node == SELF)?;
+    matches!(one.kind, ExprKind::Literal(1)).then_some(ports.numbering)
 }
 
-/// A port's number, which turns when the ports do.
+/// A value that is a port's number, and so changes when the ports are rotated.
 #[derive(Clone, Copy)]
-struct Position {
+struct PortNumber {
     ports: Ports,
-    /// A dial that it comes from.
-    dial: VariableId,
+    /// A port index that it comes from.
+    variable: VariableId,
 }
 
 struct Pass<'a> {
     directed: bool,
-    /// Whether each numbers the incoming side.
-    dials: &'a BTreeMap<VariableId, bool>,
-    locals: BTreeMap<LocalId, Position>,
-    /// The dials that turned out to be used as plain numbers.
+    /// The variables that are still taken to be port indices.
+    indices: &'a BTreeMap<VariableId, Numbering>,
+    locals: BTreeMap<LocalId, PortNumber>,
+    /// Those among them that turned out to be used as plain numbers.
     exposed: BTreeSet<VariableId>,
     ins: PortOrder,
     outs: PortOrder,
@@ -134,27 +136,30 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn see(&mut self, list: &List, order: PortOrder) {
-        let List::Around(side, _) = list else { return };
-        if !matches!(side, Side::Outs | Side::Succs) {
-            self.ins = self.ins.max(order);
-        }
-        if !self.directed || !matches!(side, Side::Ins | Side::Preds) {
-            self.outs = self.outs.max(order);
+        let side = match list {
+            List::Around(side, _) => *side,
+            List::Nodes | List::Range(..) | List::Messages(_) | List::Items(_) => return,
+        };
+        for numbering in numberings(side, self.directed) {
+            match numbering {
+                Numbering::Ins => self.ins = self.ins.max(order),
+                Numbering::Outs => self.outs = self.outs.max(order),
+            }
         }
     }
 
-    fn expose(&mut self, position: Option<Position>) {
-        self.exposed.extend(position.map(|position| position.dial));
+    fn expose(&mut self, number: Option<PortNumber>) {
+        self.exposed.extend(number.map(|number| number.variable));
     }
 
-    /// An expression whose value must not change when the ports turn.
+    /// An expression whose value must not change when the ports are rotated.
     fn plain(&mut self, expr: &Expr) {
-        let position = self.visit(expr);
-        self.expose(position);
+        let number = self.visit(expr);
+        self.expose(number);
     }
 
-    /// Two expressions that must turn alike.
-    fn alike(&mut self, a: Option<Position>, b: Option<Position>) -> Option<Position> {
+    /// Two values that must both be plain, or both number the same ports.
+    fn alike(&mut self, a: Option<PortNumber>, b: Option<PortNumber>) -> Option<PortNumber> {
         if a.zip(b).is_some_and(|(a, b)| a.ports == b.ports) {
             return a;
         }
@@ -163,63 +168,72 @@ impl Pass<'_> {
         None
     }
 
-    fn dial_at(&mut self, place: &Place) -> Option<Position> {
+    fn place(&mut self, place: &Place) -> Option<PortNumber> {
         self.plain(&place.at);
-        let (dial, &incoming) = (place.variable, self.dials.get(&place.variable)?);
+        let variable = place.variable;
+        let &numbering = self.indices.get(&variable)?;
         let ExprKind::Local(node) = place.at.kind else {
-            self.exposed.insert(dial);
+            self.exposed.insert(variable);
             return None;
         };
-        Some(Position { ports: Ports { node, incoming }, dial })
+        Some(PortNumber { ports: Ports { node, numbering }, variable })
     }
 
     fn bind(&mut self, local: LocalId, value: &Expr) {
         match self.visit(value) {
-            Some(position) => self.locals.insert(local, position),
+            Some(number) => self.locals.insert(local, number),
             None => self.locals.remove(&local),
         };
     }
 
-    /// Notes what an expression sees, and says whether its value is a position.
-    fn visit(&mut self, expr: &Expr) -> Option<Position> {
+    /// Notes what an expression sees, and says whether its value is a port's number.
+    fn visit(&mut self, expr: &Expr) -> Option<PortNumber> {
+        use ExprKind as E;
         match &expr.kind {
-            ExprKind::Read(place) => return self.dial_at(place),
-            ExprKind::Local(local) => return self.locals.get(local).copied(),
-            ExprKind::Next(inner) => return self.visit(inner),
-            ExprKind::Arithmetic(Operator::Mod, dividend, length) => return self.turned(dividend, length),
-            ExprKind::If(condition, then, otherwise) => {
+            E::Read(place) => return self.place(place),
+            E::Local(local) => return self.locals.get(local).copied(),
+            E::Next(inner) => return self.visit(inner),
+            E::Arithmetic(Operator::Mod, dividend, length) => return self.advanced(dividend, length),
+            E::If(condition, then, otherwise) => {
                 self.plain(condition);
-                let (then, otherwise) = (self.visit(then), self.visit(otherwise));
-                return self.alike(then, otherwise);
+                let branches = [then, otherwise].map(|branch| self.visit(branch));
+                return self.alike(branches[0], branches[1]);
             }
-            ExprKind::Let(local, value, body) => {
+            E::Let(local, value, body) => {
                 self.bind(*local, value);
+                // Outside the `let`, nothing names the node whose port this would number.
                 match self.visit(body) {
-                    Some(position) if position.ports.node != *local => return Some(position),
+                    Some(number) if number.ports.node != *local => return Some(number),
                     escaping => self.expose(escaping),
                 }
             }
-            ExprKind::Compare(Comparison::Equal | Comparison::NotEqual, a, b) => {
-                let (a, b) = (self.visit(a), self.visit(b));
-                self.alike(a, b);
+            E::Compare(Comparison::Equal | Comparison::NotEqual, a, b) => {
+                let sides = [a, b].map(|side| self.visit(side));
+                self.alike(sides[0], sides[1]);
             }
-            ExprKind::Index(list, index) => self.index(list, index),
-            other => {
-                if let ExprKind::Aggregate(Aggregator::First, generator) = other {
-                    generator.lists().into_iter().for_each(|list| self.see(list, PortOrder::Seen));
-                }
-                expr.children().into_iter().for_each(|child| self.plain(child));
+            E::Index(list, index) => self.index(list, index),
+            E::Literal(_) | E::Infinite | E::Constant(_) | E::Fact(_) | E::OfNode(..) | E::Source(_) => {
+                self.operands(expr)
+            }
+            E::Target(_) | E::Between(..) | E::Distance(..) | E::Not(_) | E::And(..) | E::Or(..) => self.operands(expr),
+            E::Compare(..) | E::Arithmetic(..) | E::Snd(_) | E::Construct(..) | E::Is(..) => self.operands(expr),
+            E::Field { .. } | E::Len(_) | E::Aggregate(..) | E::Moved(..) | E::Faults | E::Quantity(_) => {
+                self.operands(expr)
             }
         }
         None
     }
 
+    /// An operation that takes only plain values.
+    fn operands(&mut self, expr: &Expr) {
+        expr.ordered_lists().into_iter().for_each(|list| self.see(list, PortOrder::Seen));
+        expr.children().into_iter().for_each(|child| self.plain(child));
+    }
+
     fn index(&mut self, list: &List, index: &Expr) {
         list.children().into_iter().for_each(|child| self.plain(child));
         match self.visit(index) {
-            Some(position) if Some(position.ports) == ports_of(list, self.directed) => {
-                self.see(list, PortOrder::Cyclic)
-            }
+            Some(number) if Some(number.ports) == ports_of(list, self.directed) => self.see(list, PortOrder::Cyclic),
             other => {
                 self.expose(other);
                 self.see(list, PortOrder::Seen);
@@ -227,60 +241,52 @@ impl Pass<'_> {
         }
     }
 
-    /// `(position + c) mod len(side)`, `(c + position) mod len(side)` or `(position - c) mod len(side)`.
-    fn turned(&mut self, dividend: &Expr, length: &Expr) -> Option<Position> {
+    /// `(index + c) mod len(side)`, `(c + index) mod len(side)` or `(index - c) mod len(side)`.
+    fn advanced(&mut self, dividend: &Expr, length: &Expr) -> Option<PortNumber> {
         self.plain(length);
-        let position = match &dividend.kind {
-            ExprKind::Arithmetic(operator @ (Operator::Add | Operator::Subtract), a, b) => {
-                match (self.visit(a), self.visit(b)) {
-                    (None, right) if *operator == Operator::Add => right,
-                    (left, right) => {
-                        self.expose(right);
-                        left
-                    }
+        let number = if let ExprKind::Arithmetic(operator @ (Operator::Add | Operator::Subtract), a, b) = &dividend.kind
+        {
+            match (self.visit(a), self.visit(b)) {
+                (None, right) if *operator == Operator::Add => right,
+                (left, right) => {
+                    self.expose(right);
+                    left
                 }
             }
-            _ => self.visit(dividend),
+        } else {
+            self.visit(dividend)
         };
-        if position.is_some_and(|position| Some(position.ports) == measured(length, self.directed)) {
-            return position;
+        if number.is_some_and(|number| Some(number.ports) == counted(length, self.directed)) {
+            return number;
         }
-        self.expose(position);
+        self.expose(number);
         None
     }
 
     fn statement(&mut self, statement: &Stmt) {
         match &statement.kind {
             StmtKind::Assign(place, value) => {
-                let (place, value) = (self.dial_at(place), self.visit(value));
+                let place = self.place(place);
+                let value = self.visit(value);
                 self.alike(place, value);
+                return;
             }
-            StmtKind::Let(local, value) => self.bind(*local, value),
-            other => {
-                if let StmtKind::For(turn, list, body) = other
-                    && !turns_commute(*turn, body)
-                {
-                    self.see(list, PortOrder::Seen);
-                }
-                statement.expressions().into_iter().for_each(|expr| self.plain(expr));
-            }
+            StmtKind::Let(local, value) => return self.bind(*local, value),
+            StmtKind::For(turn, list, body) if !turns_commute(*turn, body) => self.see(list, PortOrder::Seen),
+            // A `choose` or a `uniform` offers the same items, whatever their order.
+            StmtKind::For(..) | StmtKind::Choose(..) | StmtKind::Draw(..) => {}
+            StmtKind::If(..) | StmtKind::With { .. } | StmtKind::Send(..) | StmtKind::Receive(..) => {}
         }
+        statement.expressions().into_iter().for_each(|expr| self.plain(expr));
     }
 }
 
-/// Whether each turn touches what the loop writes only at its own port or neighbour.
+/// Whether each turn of a loop reads and writes the variables that the loop writes only at its own port
+/// or neighbour, so that the order of the turns cannot matter.
 fn turns_commute(turn: LocalId, body: &[Stmt]) -> bool {
     let mut statements = Vec::new();
     body.iter().for_each(|statement| statement.walk(&mut |inner| statements.push(inner)));
     let written: BTreeSet<_> = statements.iter().filter_map(|statement| Some(statement.written()?.variable)).collect();
-    let crosses = |place: &Place| written.contains(&place.variable) && !is_local(&place.at, turn);
-    let channel_crosses = |list: &List| matches!(list, List::Messages(place) if crosses(place));
-    let mut read_crosses = |expr: &Expr| {
-        matches!(&expr.kind, ExprKind::Read(place) if crosses(place)) || expr.lists().into_iter().any(channel_crosses)
-    };
-    !statements.into_iter().any(|statement| {
-        statement.written().is_some_and(crosses)
-            || statement.lists().into_iter().any(channel_crosses)
-            || statement.expressions().into_iter().any(|expr| expr.contains(&mut read_crosses))
-    })
+    let crosses = |place: &Place| written.contains(&place.variable) && !place.at.is_local(turn);
+    !statements.into_iter().any(|statement| statement.written().is_some_and(crosses) || statement.reads(&crosses))
 }

@@ -1,8 +1,71 @@
 //! Traversals of the typed model.
+//!
+//! The analyses learn what an expression or a statement does from the matches here. They name every
+//! variant, so that a new one does not compile until it has said what it reads and whose order it sees.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use crate::model::{
-    Clause, Cost, Expr, ExprKind, Form, Generator, Goal, List, LocalId, Place, Quantity, Stmt, StmtKind,
+    Aggregator, Clause, Cost, Expr, ExprKind, Form, Generator, Goal, Home, List, LocalId, NodeFact, Place, Protocol,
+    Quantity, Stmt, StmtKind, Type,
 };
+
+/// What one operation of an expression looks at.
+pub enum Input<'a> {
+    Nothing,
+    Local(LocalId),
+    /// The values of the constants, or the ranges of an enum's fields, which may depend on them.
+    Constants,
+    /// The edges of the network, in a way that no numbering of nodes or ports can change.
+    Graph,
+    Role(NodeFact),
+    Place(&'a Place),
+    Lists(Vec<&'a List>),
+    /// The moves of a step, or the configuration after it.
+    Step,
+    Faults,
+    Quantity,
+}
+
+impl Protocol {
+    /// Whether neighbours may write one of its variables, which only the central scheduler allows.
+    pub fn has_shared_variable(&self) -> bool {
+        self.variables.iter().any(|variable| matches!(variable.home, Home::Node { shared: true }))
+    }
+
+    /// The expressions that can change an answer, but for those in statements.
+    pub(crate) fn expressions(&self) -> Vec<&Expr> {
+        let mut all: Vec<_> = self.requires.iter().chain(&self.starts).chain(&self.legitimate).collect();
+        all.extend(self.constants.iter().map(|constant| &constant.value));
+        for variable in &self.variables {
+            all.extend(&variable.exists);
+            match &variable.ty {
+                Type::Range(low, high) => all.extend([low, high]),
+                Type::Bool | Type::Enum(_) | Type::Neighbor { .. } => {}
+            }
+        }
+        all.extend(self.rules.iter().map(|rule| &rule.guard));
+        for property in &self.properties {
+            all.extend(property.bindings.iter().flat_map(Clause::children).chain(property.form.predicates()));
+        }
+        all
+    }
+
+    /// The statements of all its rules, each followed by those inside it.
+    pub(crate) fn statements(&self) -> Vec<&Stmt> {
+        let mut all = Vec::new();
+        self.rules
+            .iter()
+            .flat_map(|rule| &rule.body)
+            .for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
+        all
+    }
+
+    /// Visits every expression that can change an answer.
+    pub(crate) fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
+        let in_statements = self.statements().into_iter().flat_map(Stmt::expressions);
+        self.expressions().into_iter().chain(in_statements).for_each(|expr| expr.walk(visit));
+    }
+}
 
 impl Expr {
     /// The expressions directly inside this one, those of its lists and clauses included.
@@ -24,13 +87,67 @@ impl Expr {
         }
     }
 
-    /// The lists that this expression itself measures, indexes or ranges over.
-    pub fn lists(&self) -> Vec<&List> {
+    /// What this expression itself looks at, beside the values of its children.
+    pub fn input(&self) -> Input<'_> {
+        use ExprKind as E;
         match &self.kind {
-            ExprKind::Len(list) | ExprKind::Index(list, _) => vec![list],
-            ExprKind::Aggregate(_, generator) => generator.lists(),
-            _ => Vec::new(),
+            E::Local(local) => Input::Local(*local),
+            E::Constant(_) | E::Construct(..) | E::Is(..) | E::Field { .. } => Input::Constants,
+            E::Fact(_) | E::Source(_) | E::Target(_) | E::Between(..) | E::Distance(..) => Input::Graph,
+            E::OfNode(fact, _) => Input::Role(*fact),
+            E::Read(place) => Input::Place(place),
+            E::Len(list) | E::Index(list, _) => Input::Lists(vec![list]),
+            E::Aggregate(_, generator) => Input::Lists(generator.lists()),
+            E::Next(_) | E::Moved(..) => Input::Step,
+            E::Faults => Input::Faults,
+            E::Quantity(_) => Input::Quantity,
+            E::Literal(_) | E::Infinite | E::Let(..) | E::Not(_) | E::And(..) | E::Or(..) | E::If(..) => Input::Nothing,
+            E::Compare(..) | E::Arithmetic(..) | E::Snd(_) => Input::Nothing,
         }
+    }
+
+    /// The variables and channels that this expression itself reads.
+    pub(crate) fn places(&self) -> Vec<&Place> {
+        match self.input() {
+            Input::Place(place) => vec![place],
+            Input::Lists(lists) => lists.into_iter().filter_map(List::channel).collect(),
+            Input::Nothing | Input::Local(_) | Input::Constants | Input::Graph | Input::Role(_) => Vec::new(),
+            Input::Step | Input::Faults | Input::Quantity => Vec::new(),
+        }
+    }
+
+    /// The lists whose order can change this expression's own value.
+    pub(crate) fn ordered_lists(&self) -> Vec<&List> {
+        use ExprKind as E;
+        match &self.kind {
+            E::Index(list, _) => vec![list],
+            E::Aggregate(aggregator, generator) => match aggregator {
+                Aggregator::First => generator.lists(),
+                Aggregator::Count | Aggregator::Sum | Aggregator::Product => Vec::new(),
+                Aggregator::Min | Aggregator::Max | Aggregator::All | Aggregator::Any => Vec::new(),
+            },
+            E::Len(_) | E::Literal(_) | E::Infinite | E::Local(_) | E::Constant(_) | E::Let(..) | E::Read(_) => {
+                Vec::new()
+            }
+            E::Fact(_) | E::OfNode(..) | E::Source(_) | E::Target(_) | E::Between(..) | E::Distance(..) => Vec::new(),
+            E::Not(_) | E::And(..) | E::Or(..) | E::If(..) | E::Compare(..) | E::Arithmetic(..) | E::Snd(_) => {
+                Vec::new()
+            }
+            E::Construct(..) | E::Is(..) | E::Field { .. } => Vec::new(),
+            E::Next(_) | E::Moved(..) | E::Faults | E::Quantity(_) => Vec::new(),
+        }
+    }
+
+    pub fn is_local(&self, local: LocalId) -> bool {
+        matches!(self.kind, ExprKind::Local(other) if other == local)
+    }
+
+    pub fn uses_faults(&self) -> bool {
+        self.contains(&mut |part| matches!(part.input(), Input::Faults))
+    }
+
+    pub fn has_quantity(&self) -> bool {
+        self.contains(&mut |part| matches!(part.input(), Input::Quantity))
     }
 
     /// Whether this expression, or one inside it, passes the test.
@@ -46,6 +163,14 @@ impl Expr {
 }
 
 impl List {
+    /// The channel whose messages it lists.
+    pub(crate) fn channel(&self) -> Option<&Place> {
+        match self {
+            Self::Messages(place) => Some(place),
+            Self::Nodes | Self::Around(..) | Self::Range(..) | Self::Items(_) => None,
+        }
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         match self {
             Self::Nodes => Vec::new(),
@@ -58,6 +183,14 @@ impl List {
 }
 
 impl Clause {
+    /// The list that it ranges over.
+    fn list(&self) -> Option<&List> {
+        match self {
+            Self::For(_, list) => Some(list),
+            Self::If(_) => None,
+        }
+    }
+
     /// The local that it binds.
     pub fn local(&self) -> Option<LocalId> {
         match self {
@@ -80,10 +213,7 @@ impl Generator {
     }
 
     pub fn lists(&self) -> Vec<&List> {
-        self.clauses
-            .iter()
-            .filter_map(|clause| if let Clause::For(_, list) = clause { Some(list) } else { None })
-            .collect()
+        self.clauses.iter().filter_map(Clause::list).collect()
     }
 }
 
@@ -129,15 +259,24 @@ impl Stmt {
         match &self.kind {
             StmtKind::For(_, list, _) => vec![list],
             StmtKind::Draw(_, generator) | StmtKind::Choose(_, generator) => generator.lists(),
-            _ => Vec::new(),
+            StmtKind::Assign(..) | StmtKind::Let(..) | StmtKind::If(..) | StmtKind::With { .. } => Vec::new(),
+            StmtKind::Send(..) | StmtKind::Receive(..) => Vec::new(),
         }
+    }
+
+    /// Whether this statement, without its blocks, reads a variable or a channel that passes the test.
+    pub(crate) fn reads(&self, test: &dyn Fn(&Place) -> bool) -> bool {
+        let in_expression = |expr: &Expr| expr.contains(&mut |part| part.places().into_iter().any(test));
+        self.lists().into_iter().filter_map(List::channel).any(test)
+            || self.expressions().into_iter().any(in_expression)
     }
 
     /// The place that this statement itself changes.
     pub fn written(&self) -> Option<&Place> {
         match &self.kind {
             StmtKind::Assign(place, _) | StmtKind::Send(place, _) | StmtKind::Receive(_, place) => Some(place),
-            _ => None,
+            StmtKind::Let(..) | StmtKind::If(..) | StmtKind::For(..) | StmtKind::With { .. } => None,
+            StmtKind::Draw(..) | StmtKind::Choose(..) => None,
         }
     }
 
@@ -145,7 +284,8 @@ impl Stmt {
         match &self.kind {
             StmtKind::If(_, then, otherwise) | StmtKind::With { then, otherwise, .. } => [then, otherwise],
             StmtKind::For(_, _, body) => [body, &[]],
-            _ => [&[], &[]],
+            StmtKind::Assign(..) | StmtKind::Let(..) | StmtKind::Draw(..) | StmtKind::Choose(..) => [&[], &[]],
+            StmtKind::Send(..) | StmtKind::Receive(..) => [&[], &[]],
         }
     }
 

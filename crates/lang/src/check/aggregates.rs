@@ -1,11 +1,12 @@
 //! Generators, and the functions that take one.
 
-use super::Checker;
 use super::calls::Call;
-use super::problem::{Checked, error};
+use super::problem::{CheckResult, error};
 use super::scope::{Mode, Scope};
-use super::value::{Lets, Scalar, Value, arithmetic, boolean, compare, make, under};
+use super::value::{Scalar, Value};
+use super::{Checker, Varies};
 use crate::Span;
+use crate::build::{Lets, arithmetic, boolean, compare, make, under};
 use crate::model::{
     Aggregator, Clause, Comparison, Expr, ExprKind, Generator, List, LocalId, Operator, Sort, Stmt, StmtKind,
 };
@@ -20,7 +21,7 @@ struct Items {
 
 impl Checker<'_> {
     /// Checks clauses and binds their names, until the enclosing [`Self::deeper`] ends.
-    pub(super) fn clauses(&mut self, clauses: &[ast::Clause], scope: Scope) -> Checked<Vec<Clause>> {
+    pub(super) fn clauses(&mut self, clauses: &[ast::Clause], scope: Scope) -> CheckResult<Vec<Clause>> {
         let mut checked = Vec::new();
         for clause in clauses {
             let scope = if checked.is_empty() { scope } else { scope.lazy() }.wanting(None);
@@ -29,7 +30,7 @@ impl Checker<'_> {
                 ast::Clause::For(name, list) => {
                     let (list, sort, reach) = self.list(list, scope)?;
                     let local = self.item_local(&name.text, &list, sort);
-                    self.bind(name, Value::Scalar(Scalar { expr: self.local(local, name.span), reach }), false)?;
+                    self.bind(name, Value::Scalar(Scalar { expr: self.local(local, name.span), reach }))?;
                     Clause::For(local, list)
                 }
             });
@@ -38,13 +39,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn item_local(&mut self, name: &str, list: &List, sort: Sort) -> LocalId {
-        let varying = matches!(list, List::Messages(_))
-            || list.children().into_iter().any(|expr| self.depends_on_configuration(expr));
-        self.new_local(name, sort, varying)
+        let varies =
+            list.channel().is_some() || list.children().into_iter().any(|expr| self.depends_on_configuration(expr));
+        self.new_local(name, sort, if varies { Varies::Yes } else { Varies::No })
     }
 
     /// A generator, or a list as the generator of its items.
-    fn items(&mut self, call: Call, scope: Scope) -> Checked<Items> {
+    fn items(&mut self, call: Call, scope: Scope) -> CheckResult<Items> {
         let name = &call.name.text;
         let argument = &call.takes(1).map_err(|problem| {
             problem.help(format!("write `{name}(e for x in xs)`, or give a list: `{name}([a, b])`, `{name}(0..3)`"))
@@ -59,7 +60,7 @@ impl Checker<'_> {
         Ok(Items { clauses: vec![Clause::For(local, list)], item, span: argument.span })
     }
 
-    pub(super) fn aggregate(&mut self, call: Call, scope: Scope) -> Checked<Value> {
+    pub(super) fn aggregate(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
         let aggregator = match call.name.text.as_str() {
             "count" => Aggregator::Count,
             "sum" => Aggregator::Sum,
@@ -72,13 +73,18 @@ impl Checker<'_> {
         };
         let scope = if aggregator == Aggregator::First { scope } else { scope.wanting(None) };
         if let (Aggregator::Min | Aggregator::Max, Some(operands @ [_, _, ..])) = (aggregator, call.arguments) {
-            return self.extreme(aggregator == Aggregator::Min, operands, call.span, scope);
+            return self.extreme(aggregator, operands, call.span, scope);
         }
         let items = self.items(call, scope)?;
         self.fold(aggregator, items, call.span)
     }
 
-    fn fold(&mut self, aggregator: Aggregator, Items { clauses, item, span: at }: Items, span: Span) -> Checked<Value> {
+    fn fold(
+        &mut self,
+        aggregator: Aggregator,
+        Items { clauses, item, span: at }: Items,
+        span: Span,
+    ) -> CheckResult<Value> {
         let item = match (aggregator, item) {
             (Aggregator::Min | Aggregator::Max | Aggregator::First, Value::Tuple(members)) => {
                 return self.fold_tuples(aggregator, clauses, members, span);
@@ -101,8 +107,9 @@ impl Checker<'_> {
         mut clauses: Vec<Clause>,
         members: Vec<Scalar>,
         span: Span,
-    ) -> Checked<Value> {
-        let (mut lets, mut folded) = (Lets::new(), Vec::new());
+    ) -> CheckResult<Value> {
+        let mut lets = Lets::new();
+        let mut folded = Vec::new();
         for Scalar { expr: member, reach } in members {
             let mut best = aggregated(aggregator, clauses.clone(), member.clone(), span);
             let expr = under(lets.clone(), best.clone());
@@ -118,7 +125,14 @@ impl Checker<'_> {
     }
 
     /// `min(a, b, ...)`, of numbers or tuples.
-    fn extreme(&mut self, least: bool, operands: &[ast::Expr], span: Span, scope: Scope) -> Checked<Value> {
+    fn extreme(
+        &mut self,
+        aggregator: Aggregator,
+        operands: &[ast::Expr],
+        span: Span,
+        scope: Scope,
+    ) -> CheckResult<Value> {
+        let least = aggregator == Aggregator::Min;
         let mut best = self.value(&operands[0], scope)?;
         for operand in &operands[1..] {
             let other = self.value(operand, scope)?;
@@ -131,8 +145,8 @@ impl Checker<'_> {
                 let selected = self.select(&keep, a, b, span)?;
                 self.wrap(&lets, selected, span)?
             } else {
-                let (a, b) =
-                    (self.demand(best, Sort::Ratio, operands[0].span)?, self.demand(other, Sort::Ratio, operand.span)?);
+                let a = self.demand(best, Sort::Ratio, operands[0].span)?;
+                let b = self.demand(other, Sort::Ratio, operand.span)?;
                 arithmetic(if least { Operator::Min } else { Operator::Max }, a.expr, b.expr, span).into()
             };
             for expr in best.expressions() {
@@ -142,7 +156,7 @@ impl Checker<'_> {
         Ok(best)
     }
 
-    pub(super) fn uniform(&mut self, call: Call, scope: Scope) -> Checked<Value> {
+    pub(super) fn uniform(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
         if !scope.draws {
             return Err(if scope.mode == Mode::Body {
                 error(call.span, "`uniform` cannot stand where it may be skipped or repeated")
@@ -157,7 +171,7 @@ impl Checker<'_> {
             return Err(self.mismatch(items.span, "a single value", &items.item));
         };
         let name = self.text(call.span).split_whitespace().take(30).collect::<Vec<_>>().join(" ");
-        let local = self.new_local(&name, item.sort, true);
+        let local = self.new_local(&name, item.sort, Varies::Yes);
         self.draws
             .push(Stmt { kind: StmtKind::Draw(local, Generator { clauses: items.clauses, item }), span: call.span });
         Ok(Value::Scalar(Scalar { expr: self.local(local, call.span), reach }))

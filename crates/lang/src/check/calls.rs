@@ -2,10 +2,12 @@
 
 use super::Checker;
 use super::locality::{needs_network, needs_node};
-use super::problem::{Blame, Checked, Problem, error};
-use super::scope::{PartId, Scope};
-use super::value::{Lets, Scalar, Value, arithmetic, integer, make, under};
+use super::problem::{Blame, CheckResult, Problem, error};
+use super::program::PartId;
+use super::scope::Scope;
+use super::value::{Scalar, Value};
 use crate::Span;
+use crate::build::{Lets, arithmetic, integer, make, under};
 use crate::model::{Expr, ExprKind, List, Operator, Place, Side, Sort};
 use crate::syntax::ast;
 
@@ -24,7 +26,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn takes_none(self) -> Checked<()> {
+    pub fn takes_none(self) -> CheckResult<()> {
         match self.arguments {
             None => Ok(()),
             Some(_) => {
@@ -33,7 +35,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn takes(self, count: usize) -> Checked<&'a [ast::Expr]> {
+    pub fn takes(self, count: usize) -> CheckResult<&'a [ast::Expr]> {
         let given = self.arguments.unwrap_or_default();
         if given.len() == count {
             return Ok(given);
@@ -51,7 +53,7 @@ impl Checker<'_> {
         at: Option<Scalar>,
         call: Call,
         scope: Scope,
-    ) -> Checked<Value> {
+    ) -> CheckResult<Value> {
         let mut lets = Lets::new();
         let named_node = at.is_some();
         let this = at.map(|node| self.pin_node(node, &mut lets)).or(scope.this);
@@ -69,7 +71,7 @@ impl Checker<'_> {
         call: Call,
         scope: Scope,
         lets: &mut Lets,
-    ) -> Checked<usize> {
+    ) -> CheckResult<usize> {
         let mut values = Vec::new();
         for (parameter, argument) in callee.parameters.iter().zip(call.takes(callee.parameters.len())?) {
             let value = self.value(argument, scope.wanting(None))?;
@@ -77,8 +79,9 @@ impl Checker<'_> {
         }
         let frame = self.bindings.len();
         for (parameter, value) in callee.parameters.iter().zip(values) {
-            self.bind(parameter, value, true)?;
+            self.bind(parameter, value)?;
         }
+        self.bindings[frame..].iter_mut().for_each(|binding| binding.is_argument = true);
         Ok(frame)
     }
 
@@ -88,8 +91,8 @@ impl Checker<'_> {
         callee: &ast::Macro<Body>,
         part: PartId,
         call: Call,
-        check: impl FnOnce(&mut Self) -> Checked<T>,
-    ) -> Checked<T> {
+        check: impl FnOnce(&mut Self) -> CheckResult<T>,
+    ) -> CheckResult<T> {
         let name = &callee.name.text;
         if self.expanding.contains(&(part, callee.name.span)) {
             return Err(error(call.span, format!("`{name}` is defined in terms of itself"))
@@ -104,8 +107,9 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn function(&mut self, part: PartId, call: Call, scope: Scope) -> Checked<Value> {
-        let (span, plain) = (call.span, scope.wanting(None));
+    pub(super) fn function(&mut self, part: PartId, call: Call, scope: Scope) -> CheckResult<Value> {
+        let span = call.span;
+        let plain = scope.wanting(None);
         match call.name.text.as_str() {
             "abs" => self.absolute(&call.takes(1)?[0], span, plain).map(Value::from),
             "snd" => Ok(make(ExprKind::Snd(Box::new(self.whole(&call.takes(1)?[0], plain)?)), Sort::Int, span).into()),
@@ -120,14 +124,15 @@ impl Checker<'_> {
         }
     }
 
-    fn absolute(&mut self, operand: &ast::Expr, span: Span, scope: Scope) -> Checked<Expr> {
-        let (mut operand, mut lets) = (self.number(operand, scope)?, Lets::new());
+    fn absolute(&mut self, operand: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Expr> {
+        let mut operand = self.number(operand, scope)?;
+        let mut lets = Lets::new();
         self.pin_expr("operand", &mut operand, &mut lets);
         let negated = arithmetic(Operator::Subtract, integer(0, span), operand.clone(), span);
         Ok(under(lets, arithmetic(Operator::Max, operand, negated, span)))
     }
 
-    fn length(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> Checked<Expr> {
+    fn length(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Expr> {
         let list = match self.value(of, scope)? {
             Value::Channel(variable, port) => List::Messages(Place { variable, at: Box::new(port.expr) }),
             Value::PerPort(variable, node) => {
@@ -139,12 +144,12 @@ impl Checker<'_> {
         Ok(make(ExprKind::Len(list), Sort::Int, span))
     }
 
-    fn head(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> Checked<Value> {
+    fn head(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
         let (list, sort, reach) = self.list(of, scope)?;
         Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(integer(0, span))), sort, span), reach }))
     }
 
-    fn distance(&mut self, call: Call, scope: Scope) -> Checked<Expr> {
+    fn distance(&mut self, call: Call, scope: Scope) -> CheckResult<Expr> {
         self.allow_global("dist", call.span, scope)?;
         let ends = call.takes(2)?;
         let (from, to) = (self.of_sort(&ends[0], Sort::Node, scope)?, self.of_sort(&ends[1], Sort::Node, scope)?);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::Diagnostic;
-use crate::model::{Expr, ExprKind, List, LocalId, Protocol, Stmt, StmtKind, VariableId};
+use crate::model::{Expr, LocalId, Protocol, Stmt, StmtKind, VariableId};
+use crate::{Diagnostic, Input};
 
 pub fn choices_after_coins(protocol: &Protocol) -> Vec<Diagnostic> {
     let mut flow = Flow::default();
@@ -12,7 +12,7 @@ pub fn choices_after_coins(protocol: &Protocol) -> Vec<Diagnostic> {
         let mut after = before.clone();
         for rule in layer {
             let mut random = before.clone();
-            flow.block(&rule.body, false, &mut random);
+            flow.block(&rule.body, Runs::Surely, &mut random);
             after.extend(random);
         }
         before = after;
@@ -23,6 +23,13 @@ pub fn choices_after_coins(protocol: &Protocol) -> Vec<Diagnostic> {
 /// The variables whose values may depend on a coin of this move.
 type Random = BTreeSet<VariableId>;
 
+/// Whether a coin decides that a statement runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Runs {
+    Surely,
+    ByChance,
+}
+
 #[derive(Default)]
 struct Flow {
     locals: BTreeSet<LocalId>,
@@ -30,15 +37,18 @@ struct Flow {
 }
 
 impl Flow {
-    /// `by_chance` is whether a coin decides that the block runs.
-    fn block(&mut self, block: &[Stmt], by_chance: bool, random: &mut Random) {
-        block.iter().for_each(|statement| self.statement(statement, by_chance, random));
+    fn block(&mut self, block: &[Stmt], runs: Runs, random: &mut Random) {
+        block.iter().for_each(|statement| self.statement(statement, runs, random));
     }
 
-    fn statement(&mut self, statement: &Stmt, by_chance: bool, random: &mut Random) {
-        let depends = by_chance
-            || statement.expressions().into_iter().any(|expr| self.is_random(expr, random))
-            || statement.lists().into_iter().any(|list| is_random_channel(list, random));
+    fn statement(&mut self, statement: &Stmt, runs: Runs, random: &mut Random) {
+        let is_random_local =
+            &mut |expr: &Expr| matches!(expr.input(), Input::Local(local) if self.locals.contains(&local));
+        // A move sees its own writes, so any copy of a variable may be the one that a coin has set.
+        let depends = runs == Runs::ByChance
+            || statement.reads(&|place| random.contains(&place.variable))
+            || statement.expressions().into_iter().any(|expr| expr.contains(is_random_local));
+        let inside = if depends { Runs::ByChance } else { Runs::Surely };
         match &statement.kind {
             StmtKind::Draw(local, _) => drop(self.locals.insert(*local)),
             StmtKind::Let(local, _) => self.locals.extend(depends.then_some(*local)),
@@ -47,12 +57,12 @@ impl Flow {
                 self.locals.insert(*local);
                 random.insert(place.variable);
             }
-            StmtKind::If(_, then, otherwise) => self.branches(then, otherwise, depends, random),
-            StmtKind::With { then, otherwise, .. } => self.branches(then, otherwise, true, random),
+            StmtKind::If(_, then, otherwise) => self.branches(then, otherwise, inside, random),
+            StmtKind::With { then, otherwise, .. } => self.branches(then, otherwise, Runs::ByChance, random),
             // A turn sees what earlier turns wrote.
             StmtKind::For(_, _, body) => loop {
                 let known = random.len();
-                self.block(body, depends, random);
+                self.block(body, inside, random);
                 if random.len() == known {
                     break;
                 }
@@ -66,23 +76,10 @@ impl Flow {
         }
     }
 
-    fn branches(&mut self, then: &[Stmt], otherwise: &[Stmt], by_chance: bool, random: &mut Random) {
+    fn branches(&mut self, then: &[Stmt], otherwise: &[Stmt], runs: Runs, random: &mut Random) {
         let mut other = random.clone();
-        self.block(then, by_chance, random);
-        self.block(otherwise, by_chance, &mut other);
+        self.block(then, runs, random);
+        self.block(otherwise, runs, &mut other);
         random.extend(other);
     }
-
-    fn is_random(&self, expr: &Expr, random: &Random) -> bool {
-        expr.contains(&mut |inner| match &inner.kind {
-            ExprKind::Local(local) => self.locals.contains(local),
-            // A move sees its own writes, so a variable of the same name may be meant anywhere.
-            ExprKind::Read(place) => random.contains(&place.variable),
-            _ => inner.lists().into_iter().any(|list| is_random_channel(list, random)),
-        })
-    }
-}
-
-fn is_random_channel(list: &List, random: &Random) -> bool {
-    matches!(list, List::Messages(place) if random.contains(&place.variable))
 }

@@ -3,76 +3,16 @@
 use std::rc::Rc;
 
 use super::Checker;
-use super::problem::{Checked, Problem, error};
-use super::scope::{Entry, MAIN, Mode, PartId, Scope};
-use super::value::{all, any, not};
+use super::problem::{CheckResult, Problem, error};
+use super::program::{Guard, MAIN, PartId, PlacedRule, Program};
+use super::scope::{Entry, Mode, Scope};
+use crate::build::{all, any, not};
 use crate::model::{Expr, Rule};
 use crate::syntax::ast::{self, Composition, Declaration};
 use crate::{Diagnostic, Span};
 
-/// A condition on one node, kept unexpanded so that it can be asked of any node.
-pub enum Guard {
-    Written(PartId, Rc<ast::Rule>),
-    Not(Rc<Guard>),
-    All(Vec<Rc<Guard>>),
-    Any(Vec<Rc<Guard>>),
-}
-
-#[derive(Clone)]
-pub struct PlacedRule {
-    pub part: PartId,
-    pub written: Rc<ast::Rule>,
-    /// With its part's prefix.
-    pub name: String,
-    pub layer: usize,
-    pub guard: Rc<Guard>,
-}
-
-/// The rules that a file runs.
-#[derive(Clone, Default)]
-pub struct Program {
-    /// In order of their layers.
-    pub rules: Vec<PlacedRule>,
-    /// A node is enabled when one of these holds.
-    pub enabling: Vec<Rc<Guard>>,
-}
-
-impl Program {
-    pub fn enabled(&self) -> Rc<Guard> {
-        Rc::new(Guard::Any(self.enabling.clone()))
-    }
-
-    fn only_when(mut self, gate: &Rc<Guard>) -> Self {
-        for rule in &mut self.rules {
-            rule.guard = Rc::new(Guard::All(vec![gate.clone(), rule.guard.clone()]));
-        }
-        self
-    }
-
-    /// Both, with the other's layers after these.
-    fn then(mut self, other: Self) -> Self {
-        let layers = self.rules.last().map_or(0, |rule| rule.layer + 1);
-        self.rules.extend(other.rules.into_iter().map(|rule| PlacedRule { layer: rule.layer + layers, ..rule }));
-        self.enabling.extend(other.enabling);
-        self
-    }
-
-    /// The other runs only where this is disabled, so the two can share their layers.
-    fn over(mut self, other: Self) -> Self {
-        let other = other.only_when(&Rc::new(Guard::Not(self.enabled())));
-        self.rules.extend(other.rules);
-        self.rules.sort_by_key(|rule| rule.layer);
-        self.enabling.extend(other.enabling);
-        self
-    }
-
-    fn crossover(weak: Self, strong: Self) -> Self {
-        Self { enabling: Vec::new(), ..weak.only_when(&strong.enabled()) }.then(strong)
-    }
-}
-
 impl Checker<'_> {
-    pub(super) fn program(&mut self, part: PartId) -> Checked<Program> {
+    pub(super) fn program(&mut self, part: PartId) -> CheckResult<Program> {
         let file = self.parts[part.0].file.clone();
         let mut own = Some(self.own_rules(part, &file)?);
         let mut compositions = file.declarations.iter().filter_map(|declaration| match declaration {
@@ -93,7 +33,7 @@ impl Checker<'_> {
         Ok(program)
     }
 
-    fn own_rules(&self, part: PartId, file: &ast::File) -> Checked<Program> {
+    fn own_rules(&self, part: PartId, file: &ast::File) -> CheckResult<Program> {
         let mut program = Program::default();
         let mut outranking = Vec::new();
         for declaration in &file.declarations {
@@ -116,7 +56,7 @@ impl Checker<'_> {
         Ok(program)
     }
 
-    fn composed(&mut self, composition: &Composition, part: PartId, own: &mut Option<Program>) -> Checked<Program> {
+    fn composed(&mut self, composition: &Composition, part: PartId, own: &mut Option<Program>) -> CheckResult<Program> {
         let (operator, operands) = match composition {
             Composition::Own(span) => {
                 return match own.take() {
@@ -131,7 +71,7 @@ impl Checker<'_> {
         let roles: Vec<_> =
             operands.iter().map(|(role, _)| role.as_ref().map_or("", |role| role.text.as_str())).collect();
         let programs = operands.iter().map(|(_, operand)| self.composed(operand, part, own));
-        let mut programs = programs.collect::<Checked<Vec<_>>>()?;
+        let mut programs = programs.collect::<CheckResult<Vec<_>>>()?;
         let plain = roles.len() >= 2 && roles.iter().all(|role| role.is_empty());
         match operator.text.as_str() {
             "crossover" if matches!(roles[..], ["weak", "strong"] | ["strong", "weak"]) => {
@@ -154,7 +94,7 @@ impl Checker<'_> {
         }
     }
 
-    fn composed_part(&mut self, name: &ast::Name, user: PartId) -> Checked<Program> {
+    fn composed_part(&mut self, name: &ast::Name, user: PartId) -> CheckResult<Program> {
         let names = &self.parts[user.0].names;
         let part = match names.get(&name.text) {
             Some((Entry::Part(part), _)) => *part,
@@ -175,9 +115,9 @@ impl Checker<'_> {
     }
 
     /// A guard, asked of the scope's node.
-    pub(super) fn guard(&mut self, guard: &Guard, span: Span, scope: Scope) -> Checked<Expr> {
+    pub(super) fn guard(&mut self, guard: &Guard, span: Span, scope: Scope) -> CheckResult<Expr> {
         let expr = self.deeper(span, |checker| {
-            let mut each = |guards: &[Rc<Guard>]| -> Checked<Vec<_>> {
+            let mut each = |guards: &[Rc<Guard>]| -> CheckResult<Vec<_>> {
                 guards.iter().map(|guard| checker.guard(guard, span, scope)).collect()
             };
             match guard {

@@ -1,15 +1,16 @@
 //! Expressions: the dispatch on their form, and the demands that a context makes on their type.
 
 use super::Checker;
-use super::problem::{Checked, Problem, error};
+use super::problem::{CheckResult, Problem, error};
 use super::scope::Scope;
-use super::value::{Reach, Scalar, Value, all, any, arithmetic, boolean, common_sort, conditional, integer, make, not};
+use super::value::{Reach, Scalar, Value};
 use crate::Span;
-use crate::model::{Expr, ExprKind, List, NONE, Operator, Place, Sort};
+use crate::build::{all, any, arithmetic, boolean, common_sort, conditional, integer, make, not};
+use crate::model::{Expr, ExprKind, List, NONE, Operator, Place, Side, Sort};
 use crate::syntax::ast::{self, ExprKind as Ast};
 
 impl Checker<'_> {
-    pub(super) fn value(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Value> {
+    pub(super) fn value(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Value> {
         let mut value = self.deeper(ast.span, |checker| checker.dispatch(ast, scope))?;
         for expr in value.expressions() {
             self.measure(expr, ast.span)?;
@@ -17,8 +18,9 @@ impl Checker<'_> {
         Ok(value)
     }
 
-    fn dispatch(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Value> {
-        let (span, plain) = (ast.span, scope.wanting(None));
+    fn dispatch(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Value> {
+        let span = ast.span;
+        let plain = scope.wanting(None);
         match &*ast.kind {
             Ast::Name(_) | Ast::Member(..) => self.reference(ast, None, span, scope),
             Ast::Call(callee, arguments) => self.reference(callee, Some(arguments), span, scope),
@@ -38,7 +40,7 @@ impl Checker<'_> {
         }
     }
 
-    fn logic(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Expr> {
+    fn logic(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Expr> {
         let span = ast.span;
         Ok(match &*ast.kind {
             Ast::Not(operand) => not(self.condition(operand, scope)?, span),
@@ -52,12 +54,12 @@ impl Checker<'_> {
         })
     }
 
-    fn conditions(&mut self, operands: &[ast::Expr], scope: Scope) -> Checked<Vec<Expr>> {
+    fn conditions(&mut self, operands: &[ast::Expr], scope: Scope) -> CheckResult<Vec<Expr>> {
         let scopes = [scope].into_iter().chain(std::iter::repeat(scope.lazy()));
         operands.iter().zip(scopes).map(|(operand, scope)| self.condition(operand, scope)).collect()
     }
 
-    pub(super) fn scalar(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Scalar> {
+    pub(super) fn scalar(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Scalar> {
         match self.value(ast, scope)? {
             Value::Scalar(scalar) => Ok(scalar),
             other => Err(self.mismatch(ast.span, "a single value", &other)),
@@ -65,12 +67,12 @@ impl Checker<'_> {
     }
 
     /// An expression of a sort. A whole number passes for a fraction.
-    pub(super) fn of_sort(&mut self, ast: &ast::Expr, sort: Sort, scope: Scope) -> Checked<Scalar> {
+    pub(super) fn of_sort(&mut self, ast: &ast::Expr, sort: Sort, scope: Scope) -> CheckResult<Scalar> {
         let value = self.value(ast, scope.wanting(sort))?;
         self.demand(value, sort, ast.span)
     }
 
-    pub(super) fn demand(&self, value: Value, sort: Sort, span: Span) -> Checked<Scalar> {
+    pub(super) fn demand(&self, value: Value, sort: Sort, span: Span) -> CheckResult<Scalar> {
         let found = match value {
             Value::Scalar(scalar) if common_sort(scalar.expr.sort, sort) == Some(sort) => return Ok(scalar),
             Value::Scalar(ref scalar) => Some(scalar.expr.sort),
@@ -90,28 +92,28 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn condition(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Expr> {
+    pub(super) fn condition(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Expr> {
         Ok(self.of_sort(ast, Sort::Bool, scope)?.expr)
     }
 
-    pub(super) fn whole(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Expr> {
+    pub(super) fn whole(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Expr> {
         Ok(self.of_sort(ast, Sort::Int, scope)?.expr)
     }
 
-    pub(super) fn number(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<Expr> {
+    pub(super) fn number(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Expr> {
         Ok(self.of_sort(ast, Sort::Ratio, scope)?.expr)
     }
 
     /// A list, with the sort and reach of its items. A channel is the list of its messages.
-    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> Checked<(List, Sort, Reach)> {
+    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<(List, Sort, Reach)> {
         let value = self.value(ast, scope)?;
         self.as_list(value, ast.span, scope)
     }
 
-    pub(super) fn as_list(&self, value: Value, span: Span, scope: Scope) -> Checked<(List, Sort, Reach)> {
+    pub(super) fn as_list(&self, value: Value, span: Span, scope: Scope) -> CheckResult<(List, Sort, Reach)> {
         match value {
             Value::List(list, sort, reach) => Ok((list, sort, reach)),
-            Value::Channel(_, port) if scope.is_local() && !port.reach.is_port(true) => {
+            Value::Channel(_, port) if scope.is_local() && !port.reach.is_port(Side::Ins) => {
                 Err(error(span, "a node cannot look at the messages that it has sent")
                     .help("read a channel through a port of `ins`; of an outgoing one, only `len` is known"))
             }
@@ -162,16 +164,16 @@ impl Checker<'_> {
         }
     }
 
-    fn tuple(&mut self, members: &[ast::Expr], scope: Scope) -> Checked<Value> {
-        members.iter().map(|member| self.scalar(member, scope)).collect::<Checked<_>>().map(Value::Tuple)
+    fn tuple(&mut self, members: &[ast::Expr], scope: Scope) -> CheckResult<Value> {
+        members.iter().map(|member| self.scalar(member, scope)).collect::<CheckResult<_>>().map(Value::Tuple)
     }
 
-    fn range(&mut self, low: &ast::Expr, high: &ast::Expr, scope: Scope) -> Checked<Value> {
+    fn range(&mut self, low: &ast::Expr, high: &ast::Expr, scope: Scope) -> CheckResult<Value> {
         let range = List::Range(Box::new(self.whole(low, scope)?), Box::new(self.whole(high, scope)?));
         Ok(Value::List(range, Sort::Int, Reach::Unknown))
     }
 
-    fn list_literal(&mut self, items: &[ast::Expr], span: Span, scope: Scope) -> Checked<Value> {
+    fn list_literal(&mut self, items: &[ast::Expr], span: Span, scope: Scope) -> CheckResult<Value> {
         let Some((first, rest)) = items.split_first() else {
             return Err(error(span, "a list needs at least one item"));
         };
@@ -179,7 +181,8 @@ impl Checker<'_> {
             return Err(error(span, "a range has no brackets").help(format!("write {}", self.quote(first.span))));
         }
         let Scalar { expr, mut reach } = self.scalar(first, scope)?;
-        let (mut sort, mut exprs) = (expr.sort, vec![expr]);
+        let mut sort = expr.sort;
+        let mut exprs = vec![expr];
         for item in rest {
             let next = self.scalar(item, scope.wanting(sort))?;
             sort = self.alike(sort, &next, item.span)?;
@@ -190,14 +193,21 @@ impl Checker<'_> {
     }
 
     /// The sort that covers both a sort and a value.
-    pub(super) fn alike(&self, sort: Sort, other: &Scalar, span: Span) -> Checked<Sort> {
+    pub(super) fn alike(&self, sort: Sort, other: &Scalar, span: Span) -> CheckResult<Sort> {
         match common_sort(sort, other.expr.sort) {
             Some(common) => Ok(common),
             None => self.demand(Value::Scalar(other.clone()), sort, span).map(|_| sort),
         }
     }
 
-    fn either(&mut self, test: &ast::Expr, a: &ast::Expr, b: &ast::Expr, span: Span, scope: Scope) -> Checked<Value> {
+    fn either(
+        &mut self,
+        test: &ast::Expr,
+        a: &ast::Expr,
+        b: &ast::Expr,
+        span: Span,
+        scope: Scope,
+    ) -> CheckResult<Value> {
         let condition = self.condition(test, scope)?;
         let then = self.value(a, scope.lazy())?;
         let wanted = if let Value::Scalar(then) = &then { Some(then.expr.sort) } else { None };
@@ -212,7 +222,7 @@ impl Checker<'_> {
         a: (Value, Span),
         b: (Value, Span),
         span: Span,
-    ) -> Checked<Value> {
+    ) -> CheckResult<Value> {
         let is_tuple = matches!(a.0, Value::Tuple(_));
         let mut members = Vec::new();
         for (then, otherwise) in self.paired(a, b)? {
@@ -223,7 +233,7 @@ impl Checker<'_> {
     }
 
     /// Two single values, or the members of two tuples, side by side and of like sorts.
-    pub(super) fn paired(&self, a: (Value, Span), b: (Value, Span)) -> Checked<Vec<(Scalar, Scalar)>> {
+    pub(super) fn paired(&self, a: (Value, Span), b: (Value, Span)) -> CheckResult<Vec<(Scalar, Scalar)>> {
         let pairs: Vec<_> = match (a.0, b.0) {
             (Value::Scalar(left), Value::Scalar(right)) => {
                 self.alike(left.expr.sort, &right, b.1)?;
@@ -244,7 +254,7 @@ impl Checker<'_> {
     }
 }
 
-fn literal(kind: &Ast, span: Span) -> Checked<Value> {
+fn literal(kind: &Ast, span: Span) -> CheckResult<Value> {
     Ok(match *kind {
         Ast::Integer(value) => integer(value, span).into(),
         Ast::Fraction(over, under) => {

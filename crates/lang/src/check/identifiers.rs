@@ -1,4 +1,5 @@
-//! Finds the variables that store identifiers, which need fakes to be tested in earnest.
+//! Finds the variables that store identifiers. Without fakes, every start gives them a real one,
+//! and a protocol that cannot get rid of a fake identifier passes.
 
 use std::collections::BTreeSet;
 
@@ -6,20 +7,22 @@ use crate::Diagnostic;
 use crate::model::{Aggregator, Expr, ExprKind, LocalId, NodeFact, Operator, Protocol, StmtKind, Type, VariableId};
 
 pub fn unchallenged_identifiers(protocol: &Protocol) -> Vec<Diagnostic> {
-    let mut carriers = Carriers { protocol, variables: BTreeSet::new(), locals: BTreeSet::new() };
+    let mut carriers = Carriers { variables: BTreeSet::new(), locals: BTreeSet::new() };
     let declared = (0..protocol.variables.len()).map(VariableId);
     carriers.variables = declared.filter(|id| is_ident(&protocol.variables[id.0].ty, protocol)).collect();
-    for statement in protocol.rules.iter().flat_map(|rule| &rule.body) {
-        statement.walk(&mut |inner| match &inner.kind {
-            StmtKind::Let(local, value) if carriers.carries(value) => drop(carriers.locals.insert(*local)),
-            StmtKind::Assign(place, value) | StmtKind::Send(place, value) if carriers.carries(value) => {
-                carriers.variables.insert(place.variable);
+    for statement in protocol.statements() {
+        match &statement.kind {
+            StmtKind::Let(local, value) => carriers.bind(*local, value),
+            StmtKind::Assign(place, value) | StmtKind::Send(place, value) => {
+                let carries = carriers.carries(value);
+                carriers.variables.extend(carries.then_some(place.variable));
             }
-            _ => {}
-        });
+            StmtKind::If(..) | StmtKind::For(..) | StmtKind::With { .. } => {}
+            StmtKind::Draw(..) | StmtKind::Choose(..) | StmtKind::Receive(..) => {}
+        }
     }
     let warn = |id: &VariableId| {
-        let variable = &carriers.protocol.variables[id.0];
+        let variable = &protocol.variables[id.0];
         let message = format!("`{}` stores identifiers, but no start can hold a fake one", variable.name);
         Diagnostic::warning(variable.span, message)
             .help("a broken election passes without fakes: write `with ids fakes 1`, and give it the type `ident`")
@@ -33,37 +36,43 @@ fn is_ident(ty: &Type, protocol: &Protocol) -> bool {
         Type::Enum(id) => {
             protocol.enums[id.0].variants.iter().flat_map(|variant| &variant.fields).any(is_written_ident)
         }
-        _ => is_written_ident(ty),
+        Type::Bool | Type::Range(..) | Type::Neighbor { .. } => is_written_ident(ty),
     }
 }
 
-struct Carriers<'a> {
-    protocol: &'a Protocol,
+/// The variables and locals that may hold an identifier.
+struct Carriers {
     variables: BTreeSet<VariableId>,
     locals: BTreeSet<LocalId>,
 }
 
-impl Carriers<'_> {
+impl Carriers {
+    fn bind(&mut self, local: LocalId, value: &Expr) {
+        if self.carries(value) {
+            self.locals.insert(local);
+        }
+    }
+
     /// Whether the value may be an identifier, as opposed to something computed from one.
     fn carries(&mut self, expr: &Expr) -> bool {
+        use ExprKind as E;
         match &expr.kind {
-            ExprKind::OfNode(NodeFact::Id, _) => true,
-            ExprKind::Local(local) => self.locals.contains(local),
-            ExprKind::Read(place) => self.variables.contains(&place.variable),
-            ExprKind::Let(local, value, body) => {
-                if self.carries(value) {
-                    self.locals.insert(*local);
-                }
+            E::OfNode(NodeFact::Id, _) => true,
+            E::Local(local) => self.locals.contains(local),
+            E::Read(place) => self.variables.contains(&place.variable),
+            E::Let(local, value, body) => {
+                self.bind(*local, value);
                 self.carries(body)
             }
-            ExprKind::If(_, a, b) | ExprKind::Arithmetic(Operator::Min | Operator::Max, a, b) => {
-                self.carries(a) || self.carries(b)
-            }
-            ExprKind::Aggregate(Aggregator::Min | Aggregator::Max | Aggregator::First, generator) => {
+            E::If(_, a, b) | E::Arithmetic(Operator::Min | Operator::Max, a, b) => self.carries(a) || self.carries(b),
+            E::Aggregate(Aggregator::Min | Aggregator::Max | Aggregator::First, generator) => {
                 self.carries(&generator.item)
             }
-            ExprKind::Construct(_, _, fields) => fields.iter().any(|field| self.carries(field)),
-            _ => false,
+            E::Construct(_, _, fields) => fields.iter().any(|field| self.carries(field)),
+            E::Literal(_) | E::Infinite | E::Constant(_) | E::Fact(_) | E::OfNode(..) | E::Source(_) => false,
+            E::Target(_) | E::Between(..) | E::Distance(..) | E::Not(_) | E::And(..) | E::Or(..) => false,
+            E::Compare(..) | E::Arithmetic(..) | E::Snd(_) | E::Is(..) | E::Field { .. } | E::Len(_) => false,
+            E::Index(..) | E::Aggregate(..) | E::Next(_) | E::Moved(..) | E::Faults | E::Quantity(_) => false,
         }
     }
 }

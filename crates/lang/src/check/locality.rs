@@ -1,11 +1,11 @@
 //! The model of computation: what one node may read and write.
 
 use super::Checker;
-use super::problem::{Blame, Checked, Problem, error};
+use super::problem::{Blame, CheckResult, Problem, error};
 use super::scope::{Mode, Scope};
 use super::value::{Reach, Scalar};
 use crate::Span;
-use crate::model::{Home, Place, Sort};
+use crate::model::{Home, Place, Side, Sort};
 
 const ONE_HOP: &str = "let the neighbour keep what is needed in a variable of its own, and read that";
 
@@ -34,11 +34,11 @@ pub fn needs_network(name: &str, span: Span, scope: Scope) -> Problem {
 }
 
 impl Checker<'_> {
-    pub(super) fn allow_global(&self, name: &str, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_global(&self, name: &str, span: Span, scope: Scope) -> CheckResult<()> {
         if scope.is_local() { Err(needs_network(name, span, scope)) } else { Ok(()) }
     }
 
-    pub(super) fn allow_configuration(&self, name: &str, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_configuration(&self, name: &str, span: Span, scope: Scope) -> CheckResult<()> {
         let what = match scope.mode {
             Mode::Constant => "a constant",
             Mode::Type => "a variable's declaration",
@@ -53,7 +53,7 @@ impl Checker<'_> {
     }
 
     /// Whether the variables, `root` and `id` of a node can be read.
-    pub(super) fn allow_reading(&self, node: &Scalar, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_reading(&self, node: &Scalar, span: Span, scope: Scope) -> CheckResult<()> {
         match node.reach {
             Reach::Nobody => Err(error(span, "`none` is no node, so there is nothing to read")),
             _ if !scope.is_local() => Ok(()),
@@ -68,7 +68,7 @@ impl Checker<'_> {
     }
 
     /// Whether the ports and neighbours of a node can be seen.
-    pub(super) fn allow_surroundings(&self, node: &Scalar, name: &str, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_surroundings(&self, node: &Scalar, name: &str, span: Span, scope: Scope) -> CheckResult<()> {
         if scope.is_local() && node.reach != Reach::Own {
             let message = format!("a node cannot see a neighbour's `{name}`, which reaches two hops away");
             return Err(error(span, message).help(ONE_HOP));
@@ -76,7 +76,7 @@ impl Checker<'_> {
         self.allow_reading(node, span, scope)
     }
 
-    pub(super) fn allow_comparing(&self, a: &Scalar, b: &Scalar, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_comparing(&self, a: &Scalar, b: &Scalar, span: Span, scope: Scope) -> CheckResult<()> {
         let refused = |a: Reach, b: Reach| a == Reach::Far && !matches!(b, Reach::Own | Reach::Nobody);
         if scope.is_local() && (refused(a.reach, b.reach) || refused(b.reach, a.reach)) {
             let message = "a neighbour's pointer can be compared only with `self` or `none`";
@@ -86,7 +86,7 @@ impl Checker<'_> {
     }
 
     /// Whether a rule may write a place, whose node or port has this reach.
-    pub(super) fn allow_writing(&self, place: &Place, reach: Reach, span: Span) -> Checked<()> {
+    pub(super) fn allow_writing(&self, place: &Place, reach: Reach, span: Span) -> CheckResult<()> {
         let variable = &self.protocol.variables[place.variable.0];
         let name = &variable.name;
         match (&variable.home, reach) {
@@ -99,7 +99,7 @@ impl Checker<'_> {
                     "let the neighbour read this node and change its own `{name}`, or declare a `shared var`"
                 )));
             }
-            (Home::Register, _) if !reach.is_port(false) => {
+            (Home::Register, _) if !reach.is_port(Side::Outs) => {
                 return Err(error(span, "a rule cannot write an incoming register")
                     .help("only an edge's source writes its register: write through a port of `outs`"));
             }
@@ -109,20 +109,21 @@ impl Checker<'_> {
     }
 
     /// The rules of a composed part are the only writers of its variables.
-    pub(super) fn allow_writing_across_parts(&self, place: &Place, span: Span) -> Checked<()> {
+    pub(super) fn allow_writing_across_parts(&self, place: &Place, span: Span) -> CheckResult<()> {
         let Some(&(writer, _)) = self.expanding.first() else { return Ok(()) };
         let owner = &self.parts[self.owners[place.variable.0].0].prefix;
         let own = self.parts[writer.0].prefix.len();
         let between =
             self.parts.iter().find(|part| part.composed && part.prefix.len() > own && owner.starts_with(&part.prefix));
         let Some(part) = between else { return Ok(()) };
-        let (name, part) = (&self.protocol.variables[place.variable.0].name, part.prefix.trim_end_matches('.'));
+        let name = &self.protocol.variables[place.variable.0].name;
+        let part = part.prefix.trim_end_matches('.');
         Err(error(span, format!("`{name}` belongs to the layer `{part}`, and other layers may only read it"))
             .help(format!("write a variable of this layer, or leave `{part}` out of `compose` to drive it from here")))
     }
 
     /// Whether a pointer of the node with reach `holder` may be given this value.
-    pub(super) fn allow_pointing(&self, holder: Reach, value: &Scalar, or_none: bool) -> Checked<()> {
+    pub(super) fn allow_pointing(&self, holder: Reach, value: &Scalar, or_none: bool) -> CheckResult<()> {
         debug_assert_eq!(value.expr.sort, Sort::Node);
         let span = value.expr.span;
         let own = holder == Reach::Own || matches!(holder, Reach::Port { .. });

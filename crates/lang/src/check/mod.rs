@@ -11,6 +11,7 @@ mod names;
 mod operators;
 mod parts;
 mod problem;
+mod program;
 mod properties;
 mod protocol;
 mod scope;
@@ -21,18 +22,31 @@ mod value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use problem::{Checked, Problem, error};
+use problem::{CheckResult, Problem, error};
+use program::PartId;
 pub use protocol::compile;
-use scope::{Binding, Part, PartId};
-use value::{Lets, Scalar, Value, extent, make, under};
+use scope::{Binding, Part};
+use value::{Scalar, Value};
 
-use crate::model::{Clause, Expr, ExprKind, List, Local, LocalId, Protocol, Sort, Stmt};
+use crate::build::{Lets, extent, integer, make, under};
+use crate::lower::Claim;
+use crate::model::{Expr, ExprKind, Local, LocalId, Property, Protocol, Sort, Stmt};
 use crate::syntax::ast;
-use crate::{Diagnostic, Loader, Severity, Span, limits};
+use crate::{Diagnostic, Input, Loader, Severity, Span, limits};
+
+/// Whether a local's value depends on the configuration, a coin or the scheduler.
+#[derive(Clone, Copy, PartialEq)]
+enum Varies {
+    No,
+    Yes,
+}
 
 struct Checker<'a> {
     loader: &'a dyn Loader,
+    /// With `starts` and `properties`, the parts of a [`Typed`](crate::lower::Typed).
     protocol: Protocol,
+    starts: Vec<Expr>,
+    properties: Vec<Property<Claim>>,
     diagnostics: Vec<Diagnostic>,
     /// Each file that was read, by name; nothing if it has errors.
     files: BTreeMap<String, Option<Rc<ast::File>>>,
@@ -67,7 +81,7 @@ impl Checker<'_> {
     }
 
     /// Reports a problem, so that checking can go on with the next item.
-    fn recover<T>(&mut self, checked: Checked<T>) -> Option<T> {
+    fn recover<T>(&mut self, checked: CheckResult<T>) -> Option<T> {
         checked.map_err(|problem| problem.diagnostic.map(|diagnostic| self.report(*diagnostic))).ok()
     }
 
@@ -87,7 +101,7 @@ impl Checker<'_> {
         format!("`{shown}{}`", if shown.len() < text.len() { " ..." } else { "" })
     }
 
-    fn spend(&mut self, work: usize, span: Span) -> Checked<()> {
+    fn spend(&mut self, work: usize, span: Span) -> CheckResult<()> {
         let spent = self.work > limits::WORK;
         self.work = self.work.saturating_add(work);
         if spent {
@@ -102,7 +116,7 @@ impl Checker<'_> {
     }
 
     /// Refuses an expression that later passes could not afford.
-    fn measure(&mut self, expr: &Expr, span: Span) -> Checked<()> {
+    fn measure(&mut self, expr: &Expr, span: Span) -> CheckResult<()> {
         let (size, depth) = extent(expr);
         self.spend(size, span)?;
         if size > limits::EXPRESSION {
@@ -112,13 +126,13 @@ impl Checker<'_> {
         if depth > limits::DEPTH { Err(too_deep(span)) } else { Ok(()) }
     }
 
-    fn copy(&mut self, expr: &Expr) -> Checked<Expr> {
+    fn copy(&mut self, expr: &Expr) -> CheckResult<Expr> {
         self.spend(extent(expr).0, expr.span)?;
         Ok(expr.clone())
     }
 
     /// Goes one level down, and forgets the names that are bound there.
-    fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+    fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> CheckResult<T>) -> CheckResult<T> {
         if self.depth == limits::DEPTH {
             return Err(too_deep(span));
         }
@@ -131,9 +145,9 @@ impl Checker<'_> {
         checked
     }
 
-    fn new_local(&mut self, name: &str, sort: Sort, varying: bool) -> LocalId {
+    fn new_local(&mut self, name: &str, sort: Sort, varies: Varies) -> LocalId {
         self.protocol.locals.push(Local { name: name[..name.floor_char_boundary(100)].to_owned(), sort });
-        self.varying.push(varying);
+        self.varying.push(varies == Varies::Yes);
         LocalId(self.varying.len() - 1)
     }
 
@@ -141,39 +155,43 @@ impl Checker<'_> {
         make(ExprKind::Local(local), self.protocol.locals[local.0].sort, span)
     }
 
-    fn bind(&mut self, name: &ast::Name, value: Value, is_argument: bool) -> Checked<()> {
+    fn bind(&mut self, name: &ast::Name, value: Value) -> CheckResult<()> {
         if self.bindings.len() == limits::NAMES {
             return Err(error(name.span, format!("more than {} local names, which is the limit", limits::NAMES)));
         }
-        self.bindings.push(Binding { name: name.text.clone(), value, is_argument });
+        self.bindings.push(Binding { name: name.text.clone(), value, is_argument: false });
         Ok(())
     }
 
     fn depends_on_configuration(&self, expr: &Expr) -> bool {
-        expr.contains(&mut |inner| match &inner.kind {
-            ExprKind::Read(_) | ExprKind::Moved(..) | ExprKind::Faults | ExprKind::Quantity(_) => true,
-            ExprKind::Local(local) => self.varying[local.0],
-            _ => inner.lists().into_iter().any(|list| matches!(list, List::Messages(_))),
+        expr.contains(&mut |inner| match inner.input() {
+            Input::Place(_) | Input::Faults | Input::Quantity => true,
+            // `next(e)` depends on what `e` does.
+            Input::Step => !matches!(inner.kind, ExprKind::Next(_)),
+            Input::Local(local) => self.varying[local.0],
+            Input::Lists(_) => !inner.places().is_empty(),
+            Input::Nothing | Input::Constants | Input::Graph | Input::Role(_) => false,
         })
     }
 
-    /// A use of a local that is bound outside the expressions and depends on the configuration.
-    fn free_varying_local(&self, expressions: &[&Expr]) -> Option<Span> {
-        let mut bound = std::collections::BTreeSet::new();
+    fn varies(&self, expr: &Expr) -> Varies {
+        if self.depends_on_configuration(expr) { Varies::Yes } else { Varies::No }
+    }
+
+    /// A use of one of the first `locals` locals, if that local depends on the configuration.
+    fn varying_local_among(&self, locals: usize, expressions: &[&Expr]) -> Option<Span> {
         let mut found = None;
-        let mut visit = |inner: &Expr| match &inner.kind {
-            ExprKind::Let(local, ..) => drop(bound.insert(*local)),
-            ExprKind::Aggregate(_, generator) => bound.extend(generator.clauses.iter().filter_map(Clause::local)),
-            ExprKind::Local(local) if self.varying[local.0] && !bound.contains(local) => {
-                found = found.or(Some(inner.span))
+        let mut visit = |inner: &Expr| {
+            if matches!(inner.kind, ExprKind::Local(local) if local.0 < locals && self.varying[local.0]) {
+                found = found.or(Some(inner.span));
             }
-            _ => {}
         };
         expressions.iter().for_each(|expr| expr.walk(&mut visit));
         found
     }
 
-    /// Replaces an expression by a local, unless it is as cheap and as unchanging as one.
+    /// Evaluates an expression once, into a new local that replaces it. A literal, a local and a constant
+    /// are left as they are.
     fn pin_expr(&mut self, name: &str, expr: &mut Expr, lets: &mut Lets) {
         if !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Constant(_)) {
             self.name_expr(name, expr, lets);
@@ -181,7 +199,7 @@ impl Checker<'_> {
     }
 
     fn name_expr(&mut self, name: &str, expr: &mut Expr, lets: &mut Lets) -> LocalId {
-        let local = self.new_local(name, expr.sort, self.depends_on_configuration(expr));
+        let local = self.new_local(name, expr.sort, self.varies(expr));
         lets.push((local, std::mem::replace(expr, self.local(local, expr.span))));
         local
     }
@@ -193,7 +211,7 @@ impl Checker<'_> {
         value
     }
 
-    /// Pins a node, so that it can be the `self` of a definition or a guard.
+    /// Puts a node in a local, so that it can be the `self` of a definition or a guard.
     fn pin_node(&mut self, mut node: Scalar, lets: &mut Lets) -> (LocalId, value::Reach) {
         match node.expr.kind {
             ExprKind::Local(local) => (local, node.reach),
@@ -202,13 +220,14 @@ impl Checker<'_> {
     }
 
     /// Puts the `lets` around each expression of a value.
-    fn wrap(&mut self, lets: &Lets, mut value: Value, span: Span) -> Checked<Value> {
+    fn wrap(&mut self, lets: &Lets, mut value: Value, span: Span) -> CheckResult<Value> {
         if lets.len() > limits::DEPTH {
             return Err(too_deep(span));
         }
         for expr in value.expressions() {
-            let copies = lets.iter().map(|(local, bound)| Ok((*local, self.copy(bound)?))).collect::<Checked<_>>()?;
-            *expr = under(copies, std::mem::replace(expr, value::integer(0, span)));
+            let copies =
+                lets.iter().map(|(local, bound)| Ok((*local, self.copy(bound)?))).collect::<CheckResult<_>>()?;
+            *expr = under(copies, std::mem::replace(expr, integer(0, span)));
         }
         Ok(value)
     }

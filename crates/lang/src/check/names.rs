@@ -6,10 +6,12 @@ use super::Checker;
 use super::calls::{Call, FUNCTIONS};
 use super::locality::needs_node;
 use super::operators::local_of;
-use super::problem::{Checked, Problem, error};
-use super::scope::{Entry, PartId, Scope};
-use super::value::{Reach, Scalar, Value, make};
+use super::problem::{CheckResult, Problem, error};
+use super::program::PartId;
+use super::scope::{Entry, Scope};
+use super::value::{Reach, Scalar, Value};
 use crate::Span;
+use crate::build::make;
 use crate::model::{ExprKind, Fact, Home, List, NodeFact, Place, Side, Sort, VariableId};
 use crate::syntax::ast;
 
@@ -26,7 +28,7 @@ impl Checker<'_> {
         arguments: Option<&[ast::Expr]>,
         span: Span,
         scope: Scope,
-    ) -> Checked<Value> {
+    ) -> CheckResult<Value> {
         match &*ast.kind {
             ast::ExprKind::Name(name) => self.bare_name(Call { name, arguments, span }, scope),
             ast::ExprKind::Member(of, name) => {
@@ -37,11 +39,12 @@ impl Checker<'_> {
         }
     }
 
-    fn bare_name(&mut self, call: Call, scope: Scope) -> Checked<Value> {
+    fn bare_name(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
         let bound = self.bindings[scope.frame..].iter().rfind(|binding| binding.name == name);
         if let (Some(binding), None) = (bound, call.arguments) {
-            let (mut value, is_argument) = (binding.value.clone(), binding.is_argument);
+            let mut value = binding.value.clone();
+            let is_argument = binding.is_argument;
             for expr in value.expressions() {
                 expr.span = call.span;
                 let stale = is_argument && !matches!(expr.sort, Sort::Node | Sort::Edge);
@@ -63,7 +66,7 @@ impl Checker<'_> {
         self.in_part(scope.part, None, call, scope)
     }
 
-    fn member(&mut self, of: Value, of_span: Span, call: Call, scope: Scope) -> Checked<Value> {
+    fn member(&mut self, of: Value, of_span: Span, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name;
         match of {
             Value::Part(part, at) => self.in_part(part, at, call, scope),
@@ -87,7 +90,7 @@ impl Checker<'_> {
     }
 
     /// A name of a part, or a built-in one, perhaps at a node or a port.
-    fn in_part(&mut self, part: PartId, at: Option<Scalar>, call: Call, scope: Scope) -> Checked<Value> {
+    fn in_part(&mut self, part: PartId, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
         let entry = self.parts[part.0].names.get(name).map(|(entry, _)| entry.clone());
         if let Some(port) = at.as_ref().filter(|at| at.expr.sort == Sort::Edge) {
@@ -117,15 +120,16 @@ impl Checker<'_> {
                 call.takes_none().and_then(|()| self.of_network(part, call, scope))
             }
             None => {
-                // Looking for a near name is work too.
+                // Comparing the name with every declared one, for a suggestion, counts towards the limit.
                 self.spend(self.parts[part.0].names.len() * name.len().min(64), call.span)?;
                 Err(self.unknown(part, at.is_some(), call.name, scope))
             }
         }
     }
 
-    fn declared(&mut self, entry: Entry, at: Option<Scalar>, call: Call, scope: Scope) -> Checked<Value> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    fn declared(&mut self, entry: Entry, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Value> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         match entry {
             Entry::Constant(id) => {
                 Ok(make(ExprKind::Constant(id), self.protocol.constants[id.0].value.sort, span).into())
@@ -154,7 +158,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn this(&self, name: &str, span: Span, scope: Scope) -> Checked<Scalar> {
+    pub(super) fn this(&self, name: &str, span: Span, scope: Scope) -> CheckResult<Scalar> {
         let (local, reach) = scope.this.ok_or_else(|| needs_node(name, span, scope))?;
         Ok(Scalar { expr: self.local(local, span), reach })
     }
@@ -179,8 +183,9 @@ impl Checker<'_> {
         port: Scalar,
         call: Call,
         scope: Scope,
-    ) -> Checked<Value> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    ) -> CheckResult<Value> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         let on_edges = |variable: VariableId| !matches!(self.protocol.variables[variable.0].home, Home::Node { .. });
         match entry {
             Some(Entry::Variable(variable)) if on_edges(variable) => {
@@ -210,14 +215,14 @@ impl Checker<'_> {
     }
 
     /// A rule reaches `var x[ins]` only through its incoming ports, and likewise for `outs`.
-    pub(super) fn allow_side(&self, variable: VariableId, port: Reach, span: Span, scope: Scope) -> Checked<()> {
+    pub(super) fn allow_side(&self, variable: VariableId, port: Reach, span: Span, scope: Scope) -> CheckResult<()> {
         let variable = &self.protocol.variables[variable.0];
-        let (incoming, side) = match variable.home {
-            Home::InPort => (true, "ins"),
-            Home::OutPort => (false, "outs"),
+        let (ports, side) = match variable.home {
+            Home::InPort => (Side::Ins, "ins"),
+            Home::OutPort => (Side::Outs, "outs"),
             _ => return Ok(()),
         };
-        if scope.is_local() && !port.is_port(incoming) {
+        if scope.is_local() && !port.is_port(ports) {
             let message =
                 format!("`{}` has a value for each of the node's `{side}`, and this is not one", variable.name);
             return Err(error(span, message).help("what both ends of an edge read is a `register`"));
@@ -225,17 +230,17 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn of_node(&mut self, part: PartId, node: Scalar, call: Call, scope: Scope) -> Checked<Value> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    fn of_node(&mut self, part: PartId, node: Scalar, call: Call, scope: Scope) -> CheckResult<Value> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         let two_way = !self.protocol.family.is_directed();
-        let port = |incoming| (Sort::Edge, Reach::Port { incoming, of: local_of(&node.expr) });
-        let near = |readable| (Sort::Node, Reach::Near { readable });
-        let (side, (sort, reach)) = match name {
-            "ins" => (Side::Ins, port(true)),
-            "outs" => (Side::Outs, port(false)),
-            "preds" => (Side::Preds, near(true)),
-            "succs" => (Side::Succs, near(two_way)),
-            "neighbors" => (Side::Neighbors, near(two_way)),
+        let of = local_of(&node.expr);
+        let (side, sort, reach) = match name {
+            "ins" => (Side::Ins, Sort::Edge, Reach::Port { incoming: true, of }),
+            "outs" => (Side::Outs, Sort::Edge, Reach::Port { incoming: false, of }),
+            "preds" => (Side::Preds, Sort::Node, Reach::Near { readable: true }),
+            "succs" => (Side::Succs, Sort::Node, Reach::Near { readable: two_way }),
+            "neighbors" => (Side::Neighbors, Sort::Node, Reach::Near { readable: two_way }),
             "enabled" => return self.node_enabled(part, node, None, span, scope).map(Value::from),
             _ => return self.node_fact(part, node, call, scope).map(Value::Scalar),
         };
@@ -243,8 +248,9 @@ impl Checker<'_> {
         Ok(Value::List(List::Around(side, Box::new(node.expr)), sort, reach))
     }
 
-    fn node_fact(&self, part: PartId, node: Scalar, call: Call, scope: Scope) -> Checked<Scalar> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    fn node_fact(&self, part: PartId, node: Scalar, call: Call, scope: Scope) -> CheckResult<Scalar> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         let header = &self.parts[part.0].file.header;
         let family = self.protocol.family;
         let (fact, sort, declared) = match name {
@@ -269,8 +275,9 @@ impl Checker<'_> {
         Ok(Scalar { expr: make(ExprKind::OfNode(fact, Box::new(node.expr)), sort, span), reach })
     }
 
-    fn of_network(&mut self, part: PartId, call: Call, scope: Scope) -> Checked<Value> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    fn of_network(&mut self, part: PartId, call: Call, scope: Scope) -> CheckResult<Value> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         let fact = |fact| Ok(make(ExprKind::Fact(fact), Sort::Int, span).into());
         match name {
             "n" => fact(Fact::Nodes),
@@ -287,7 +294,9 @@ impl Checker<'_> {
     }
 
     fn unknown(&self, part: PartId, at_node: bool, name: &ast::Name, scope: Scope) -> Problem {
-        let (word, span, declared) = (name.text.as_str(), name.span, &self.parts[part.0]);
+        let word = name.text.as_str();
+        let span = name.span;
+        let declared = &self.parts[part.0];
         if declared.actions.contains_key(word) {
             return error(span, format!("`{word}` is an action, which has no value")).help("run it as a statement");
         } else if FUNCTIONS.contains(&word) && !at_node {

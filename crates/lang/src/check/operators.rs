@@ -1,11 +1,10 @@
 //! Arithmetic, comparisons and indexing.
 
-use super::problem::{Checked, error};
+use super::problem::{CheckResult, error};
 use super::scope::Scope;
-use super::value::{
-    Lets, Reach, Scalar, Value, all, any, arithmetic, balanced, compare, integer, is_number, make, not, under,
-};
+use super::value::{Reach, Scalar, Value};
 use super::{Checker, too_deep};
+use crate::build::{Lets, all, any, arithmetic, balanced, compare, conditional, integer, is_number, make, not, under};
 use crate::model::{
     Aggregator, Clause, Comparison, Expr, ExprKind, Generator, Home, List, Operator, Side, Sort, VariableId,
 };
@@ -18,21 +17,22 @@ impl Checker<'_> {
         first: &ast::Expr,
         rest: &[(Operator, ast::Expr)],
         scope: Scope,
-    ) -> Checked<Expr> {
+    ) -> CheckResult<Expr> {
         let operator = rest[0].0;
         if rest.len() > limits::WIDTH
             && matches!(operator, Operator::Add | Operator::Multiply)
             && rest.iter().all(|(other, _)| *other == operator)
         {
             let operands = [first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
-            let operands = operands.map(|operand| self.number(operand, scope)).collect::<Checked<_>>()?;
+            let operands = operands.map(|operand| self.number(operand, scope)).collect::<CheckResult<_>>()?;
             let span = first.span.to(rest[rest.len() - 1].1.span);
             return Ok(balanced(operands, &|a, b| arithmetic(operator, a, b, span)).expect("there are operands"));
         }
         if rest.len() > limits::DEPTH {
             return Err(too_deep(first.span));
         }
-        let (mut left, mut span) = (self.number(first, scope)?, first.span);
+        let mut left = self.number(first, scope)?;
+        let mut span = first.span;
         for (operator, operand) in rest {
             let right = if matches!(operator, Operator::Div | Operator::Mod | Operator::Power) {
                 left = self.demand(left.into(), Sort::Int, span)?.expr;
@@ -46,7 +46,7 @@ impl Checker<'_> {
         Ok(left)
     }
 
-    pub(super) fn negation(&mut self, operand: &ast::Expr, span: Span, scope: Scope) -> Checked<Expr> {
+    pub(super) fn negation(&mut self, operand: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Expr> {
         if let ast::ExprKind::Integer(value) = *operand.kind {
             return Ok(integer(-value, span));
         }
@@ -59,7 +59,7 @@ impl Checker<'_> {
         rest: &[(Relation, ast::Expr)],
         span: Span,
         scope: Scope,
-    ) -> Checked<Expr> {
+    ) -> CheckResult<Expr> {
         let [(relation, second)] = rest else {
             let left = self.value(first, scope)?;
             return self.chain((left, first.span), rest, span, scope);
@@ -83,8 +83,9 @@ impl Checker<'_> {
         rest: &[(Relation, ast::Expr)],
         span: Span,
         scope: Scope,
-    ) -> Checked<Expr> {
-        let ((relation, operand), later) = (&rest[0], &rest[1..]);
+    ) -> CheckResult<Expr> {
+        let (relation, operand) = &rest[0];
+        let later = &rest[1..];
         let right = self.value(operand, scope.wanting(sort_of(&left.0)))?;
         if later.is_empty() {
             return self.relate(*relation, left, (right, operand.span), span, scope);
@@ -103,7 +104,7 @@ impl Checker<'_> {
         right: (Value, Span),
         span: Span,
         scope: Scope,
-    ) -> Checked<Expr> {
+    ) -> CheckResult<Expr> {
         let mut pairs = self.paired(left, right)?;
         for (a, b) in &pairs {
             self.allow_comparing(a, b, span, scope)?;
@@ -142,7 +143,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn demand_order(&self, sort: Sort, span: Span) -> Checked<()> {
+    pub(super) fn demand_order(&self, sort: Sort, span: Span) -> CheckResult<()> {
         if is_number(sort) {
             return Ok(());
         }
@@ -153,7 +154,13 @@ impl Checker<'_> {
         Err(error(span, format!("only numbers have an order, and this is {}", self.sort_name(sort))).help(help))
     }
 
-    pub(super) fn membership(&mut self, item: &ast::Expr, list: &ast::Expr, span: Span, scope: Scope) -> Checked<Expr> {
+    pub(super) fn membership(
+        &mut self,
+        item: &ast::Expr,
+        list: &ast::Expr,
+        span: Span,
+        scope: Scope,
+    ) -> CheckResult<Expr> {
         let (mut sought, (items, sort, reach)) = if self.may_be_variant(item, scope) {
             let items = self.list(list, scope)?;
             (self.scalar(item, scope.wanting(items.1))?, items)
@@ -182,7 +189,7 @@ impl Checker<'_> {
         Ok(under(lets, test))
     }
 
-    pub(super) fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: Span, scope: Scope) -> Checked<Value> {
+    pub(super) fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
         match self.value(of, scope)? {
             Value::PerPort(variable, node) => {
                 let port = self.port_of(variable, node, index, scope)?;
@@ -204,9 +211,10 @@ impl Checker<'_> {
         node: Scalar,
         index: &ast::Expr,
         scope: Scope,
-    ) -> Checked<Scalar> {
+    ) -> CheckResult<Scalar> {
         let incoming = matches!(self.protocol.variables[variable.0].home, Home::InPort);
-        let (given, span) = (self.scalar(index, scope)?, index.span);
+        let given = self.scalar(index, scope)?;
+        let span = index.span;
         let reach = Reach::Port { incoming, of: local_of(&node.expr) };
         let edge = |kind| make(kind, Sort::Edge, span);
         let expr = match given.expr.sort {
@@ -238,7 +246,7 @@ impl Checker<'_> {
         let end = if incoming { ExprKind::Target } else { ExprKind::Source };
         let owned = compare(Comparison::Equal, make(end(Box::new(port.clone())), Sort::Node, span), node.clone(), span);
         let no_edge = make(ExprKind::Between(Box::new(node.clone()), Box::new(node)), Sort::Edge, span);
-        under(lets, super::value::conditional(owned, port, no_edge, span))
+        under(lets, conditional(owned, port, no_edge, span))
     }
 }
 

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use stabcheck_network::Family;
 
 use super::Checker;
-use super::problem::{Checked, Problem, error};
-use super::scope::{Entry, MAIN, Mode, Part, PartId, Scope};
+use super::problem::{CheckResult, Problem, error};
+use super::program::{MAIN, PartId};
+use super::scope::{Entry, Mode, Part, Scope};
 use super::types::declared_twice;
-use super::value::{Value, is_number};
+use super::value::Value;
+use crate::build::is_number;
 use crate::model::{Constant, ConstantId, Expr, Sort, Source};
 use crate::syntax::ast::{self, Declaration};
 use crate::{Span, limits, syntax};
@@ -19,7 +21,7 @@ type Given = BTreeMap<String, (Expr, Span)>;
 
 impl Checker<'_> {
     /// Keeps a source, with Unix line ends and no byte-order mark.
-    pub(super) fn add_source(&mut self, name: &str, text: &str, used_at: Option<Span>) -> Checked<u32> {
+    pub(super) fn add_source(&mut self, name: &str, text: &str, used_at: Option<Span>) -> CheckResult<u32> {
         if text.len() > limits::SOURCE_BYTES {
             return Err(error(
                 used_at,
@@ -30,7 +32,7 @@ impl Checker<'_> {
         Ok(self.protocol.sources.len() as u32 - 1)
     }
 
-    pub(super) fn file(&mut self, source: &Source, used_at: Option<Span>) -> Checked<Rc<ast::File>> {
+    pub(super) fn file(&mut self, source: &Source, used_at: Option<Span>) -> CheckResult<Rc<ast::File>> {
         if !self.files.contains_key(&source.name) {
             let index = self.add_source(&source.name, &source.text, used_at)?;
             let parsed = syntax::parse_file(&self.protocol.sources[index as usize].text, index);
@@ -71,7 +73,7 @@ impl Checker<'_> {
     }
 
     /// Enters a declaration's name.
-    fn announce(&mut self, part: PartId, declaration: &Declaration) -> Checked<()> {
+    fn announce(&mut self, part: PartId, declaration: &Declaration) -> CheckResult<()> {
         match declaration {
             Declaration::Def(def) => self.distinct(&def.parameters)?,
             Declaration::Action(action) => self.distinct(&action.parameters)?,
@@ -119,9 +121,10 @@ impl Checker<'_> {
         is_parameter: bool,
         default: &ast::Expr,
         given: &mut Given,
-    ) -> Checked<Entry> {
+    ) -> CheckResult<Entry> {
         let full_name = format!("{}{}", self.parts[part.0].prefix, name.text);
-        let (from_use, from_set) = (given.remove(&name.text), self.settings.remove(&full_name));
+        let from_use = given.remove(&name.text);
+        let from_set = self.settings.remove(&full_name);
         let mut value = self.constant_value(part, default)?;
         let from_set =
             from_set.map(|text| self.constant_value(part, &text).map(|value| (value, text.span))).transpose()?;
@@ -138,7 +141,7 @@ impl Checker<'_> {
         Ok(Entry::Constant(ConstantId(self.protocol.constants.len() - 1)))
     }
 
-    fn constant_value(&mut self, part: PartId, written: &ast::Expr) -> Checked<Expr> {
+    fn constant_value(&mut self, part: PartId, written: &ast::Expr) -> CheckResult<Expr> {
         match self.value(written, Scope::new(part, Mode::Constant))? {
             Value::Scalar(value) if is_number(value.expr.sort) || value.expr.sort == Sort::Bool => Ok(value.expr),
             other => Err(self
@@ -147,8 +150,9 @@ impl Checker<'_> {
         }
     }
 
-    fn used(&mut self, user: PartId, used: &ast::Use) -> Checked<Entry> {
-        let (path, span) = (&used.path.text, used.path.span);
+    fn used(&mut self, user: PartId, used: &ast::Use) -> CheckResult<Entry> {
+        let path = &used.path.text;
+        let span = used.path.span;
         if self.parts.len() > limits::PARTS {
             return Err(error(span, format!("more than {} parts, which is the limit", limits::PARTS)));
         }
@@ -184,8 +188,10 @@ impl Checker<'_> {
     }
 
     /// A part must be meant for every network that the whole protocol runs on.
-    fn allow_part(&self, header: &ast::Header, used: &ast::Use) -> Checked<()> {
-        let (name, span, family) = (&used.name.text, used.path.span, self.protocol.family);
+    fn allow_part(&self, header: &ast::Header, used: &ast::Use) -> CheckResult<()> {
+        let name = &used.name.text;
+        let span = used.path.span;
+        let family = self.protocol.family;
         if !is_within(family, header.family) {
             let message = format!(
                 "`{name}` is written for {}, and this protocol runs on {}",

@@ -2,7 +2,7 @@
 
 use crate::{Diagnostic, Span, nearest};
 
-pub type Checked<T> = Result<T, Problem>;
+pub type CheckResult<T> = Result<T, Problem>;
 
 #[derive(Debug)]
 pub struct Problem {

@@ -2,25 +2,21 @@
 
 use std::rc::Rc;
 
-use super::Checker;
 use super::aggregates::aggregated;
 use super::calls::Call;
-use super::compose::Guard;
-use super::problem::{Checked, error};
-use super::scope::{Entry, MAIN, Mode, PartId, Scope};
-use super::value::{Lets, Reach, Scalar, Value, any, boolean, integer, make, not, under};
-use crate::Span;
+use super::problem::{CheckResult, error};
+use super::program::{Guard, MAIN, PartId, Program};
+use super::scope::{Entry, Mode, Scope};
+use super::value::{Reach, Scalar, Value};
+use super::{Checker, Varies};
+use crate::build::{Lets, integer, make, not, under};
+use crate::lower::Claim;
 use crate::model::{Aggregator, Clause, Cost, Expr, ExprKind, Form, Goal, List, Property, Quantity, RuleId, Sort};
 use crate::syntax::ast;
-
-pub fn closed(predicate: Expr) -> Form {
-    let span = predicate.span;
-    let after = make(ExprKind::Next(Box::new(predicate.clone())), Sort::Bool, span);
-    Form::Step(any(vec![not(predicate, span), after], span))
-}
+use crate::{Input, Span};
 
 impl Checker<'_> {
-    pub(super) fn property(&mut self, name: Option<&ast::Name>, claim: &ast::Claim) -> Checked<Property> {
+    pub(super) fn property(&mut self, name: Option<&ast::Name>, claim: &ast::Claim) -> CheckResult<Property<Claim>> {
         let text = self.on_one_line(claim.span);
         let name = name.map_or_else(|| text.clone(), |name| name.text.clone());
         self.deeper(claim.span, |checker| {
@@ -35,23 +31,24 @@ impl Checker<'_> {
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
-    fn form(&mut self, claim: &ast::Claim) -> Checked<Form> {
+    fn form(&mut self, claim: &ast::Claim) -> CheckResult<Claim> {
         let plain = Scope::new(MAIN, Mode::Global);
         let scope = Scope { quantities: true, ..plain };
-        Ok(match &claim.form {
-            ast::Form::Always(p) => Form::Always(self.condition(p, scope)?),
-            ast::Form::Step(r) => Form::Step(self.condition(r, Scope { steps: true, ..scope })?),
-            ast::Form::Closed(p) => closed(self.condition(p, plain)?),
-            ast::Form::Converges(p) => Form::Converges(self.condition(p, scope)?),
-            ast::Form::LeadsTo(p, q) => Form::LeadsTo(self.condition(p, scope)?, self.condition(q, scope)?),
-            ast::Form::Recurs(p) => Form::LeadsTo(boolean(true, p.span), self.condition(p, scope)?),
-            ast::Form::Silent => Form::Converges(self.terminal(MAIN, claim.span, plain)?),
-        })
+        Ok(Claim::Core(match &claim.form {
+            ast::ClaimKind::Always(p) => Form::Always(self.condition(p, scope)?),
+            ast::ClaimKind::Step(r) => Form::Step(self.condition(r, Scope { steps: true, ..scope })?),
+            ast::ClaimKind::Closed(p) => return Ok(Claim::Closed(self.condition(p, plain)?)),
+            ast::ClaimKind::Converges(p) => Form::Converges(self.condition(p, scope)?),
+            ast::ClaimKind::LeadsTo(p, q) => Form::LeadsTo(self.condition(p, scope)?, self.condition(q, scope)?),
+            ast::ClaimKind::Recurs(p) => return Ok(Claim::Recurs(self.condition(p, scope)?)),
+            ast::ClaimKind::Silent => Form::Converges(self.terminal(MAIN, claim.span, plain)?),
+        }))
     }
 
     /// `terminal`, `legitimate`, `faults` or `timeout`.
-    pub(super) fn of_configuration(&mut self, part: PartId, call: Call, scope: Scope) -> Checked<Expr> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    pub(super) fn of_configuration(&mut self, part: PartId, call: Call, scope: Scope) -> CheckResult<Expr> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         if name != "timeout" {
             self.allow_global(name, span, scope)?;
         } else if scope.mode == Mode::Body {
@@ -86,16 +83,21 @@ impl Checker<'_> {
             .any(|(part, span)| self.parts[part.0].timeout.as_ref().is_some_and(|def| def.name.span == *span))
     }
 
-    pub(super) fn global_predicate(&mut self, def: &ast::Macro<ast::Expr>, part: PartId, call: Call) -> Checked<Expr> {
+    pub(super) fn global_predicate(
+        &mut self,
+        def: &ast::Macro<ast::Expr>,
+        part: PartId,
+        call: Call,
+    ) -> CheckResult<Expr> {
         let scope = Scope { frame: self.bindings.len(), ..Scope::new(part, Mode::Global) };
-        // Its faults are its own, wherever it is used.
+        // An error in its text is reported at its declaration, wherever it is used.
         let call = Call { span: def.name.span, ..call };
         let checked = self.inside(def, part, call, |checker| checker.condition(&def.body, scope));
         checked.map_err(|problem| problem.blaming(super::problem::Blame::Text))
     }
 
-    fn terminal(&mut self, part: PartId, span: Span, scope: Scope) -> Checked<Expr> {
-        let p = self.new_local("p", Sort::Node, false);
+    fn terminal(&mut self, part: PartId, span: Span, scope: Scope) -> CheckResult<Expr> {
+        let p = self.new_local("p", Sort::Node, Varies::No);
         let node = Scalar { expr: self.local(p, span), reach: Reach::Unknown };
         let enabled = self.node_enabled(part, node, None, span, scope)?;
         Ok(aggregated(Aggregator::All, vec![Clause::For(p, List::Nodes)], not(enabled, span), span))
@@ -109,7 +111,7 @@ impl Checker<'_> {
         guard: Option<Rc<Guard>>,
         span: Span,
         scope: Scope,
-    ) -> Checked<Expr> {
+    ) -> CheckResult<Expr> {
         self.allow_global("enabled", span, scope)?;
         self.allow_configuration("enabled", span, scope)?;
         let guard = guard.unwrap_or_else(|| self.parts[part.0].program.enabled());
@@ -120,8 +122,9 @@ impl Checker<'_> {
     }
 
     /// `moved(p)`, `moved(p, RULE)` or `enabled(p, RULE)`.
-    pub(super) fn about_rules(&mut self, part: PartId, call: Call, scope: Scope) -> Checked<Expr> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    pub(super) fn about_rules(&mut self, part: PartId, call: Call, scope: Scope) -> CheckResult<Expr> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         self.allow_global(name, span, scope)?;
         let Some((node, written)) = call.arguments.and_then(<[_]>::split_first) else {
             return Err(
@@ -129,7 +132,7 @@ impl Checker<'_> {
             );
         };
         let node = self.of_sort(node, Sort::Node, scope)?;
-        // What moved is told by the whole protocol's rules; what is enabled, by the file that asks.
+        // `moved` names the rules of the whole protocol, and `enabled` those of the file that it stands in.
         let program = self.parts[if name == "moved" { MAIN.0 } else { part.0 }].program.clone();
         let mut positions = Vec::new();
         for rule in written {
@@ -150,12 +153,7 @@ impl Checker<'_> {
     }
 
     /// The positions of the rule with a name, or of all the rules of the part with it.
-    fn rules_named(
-        &mut self,
-        written: &ast::Expr,
-        part: PartId,
-        program: &super::compose::Program,
-    ) -> Checked<Vec<usize>> {
+    fn rules_named(&mut self, written: &ast::Expr, part: PartId, program: &Program) -> CheckResult<Vec<usize>> {
         self.spend(program.rules.len(), written.span)?;
         let name: String = self.text(written.span).split_whitespace().collect();
         let declared = &self.parts[part.0];
@@ -177,7 +175,7 @@ impl Checker<'_> {
         })
     }
 
-    fn allow_step(&self, call: Call, scope: Scope) -> Checked<()> {
+    fn allow_step(&self, call: Call, scope: Scope) -> CheckResult<()> {
         let name = &call.name.text;
         self.allow_global(name, call.span, scope)?;
         if scope.under_next {
@@ -190,7 +188,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn next(&mut self, call: Call, scope: Scope) -> Checked<Value> {
+    pub(super) fn next(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
         self.allow_step(call, scope)?;
         let argument = &call.takes(1)?[0];
         self.locals_before_next = self.varying.len();
@@ -213,13 +211,15 @@ impl Checker<'_> {
         matches!(expr.kind, ExprKind::Local(local) if local.0 < self.locals_before_next && self.varying[local.0])
     }
 
-    pub(super) fn quantity(&mut self, call: Call, scope: Scope) -> Checked<Expr> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+    pub(super) fn quantity(&mut self, call: Call, scope: Scope) -> CheckResult<Expr> {
+        let name = call.name.text.as_str();
+        let span = call.span;
         self.allow_global(name, span, scope)?;
         if !scope.quantities {
             return Err(error(span, format!("`{name}` cannot be used here"))
                 .help("a quantity belongs in a property, and not under `closed`, `next` or another quantity"));
         }
+        let locals_outside = self.varying.len();
         let inner = Scope { steps: true, quantities: false, ..scope };
         let quantity =
             match (name, call.arguments.unwrap_or_default().iter().map(|a| &*a.kind).collect::<Vec<_>>().as_slice()) {
@@ -230,8 +230,8 @@ impl Checker<'_> {
                     Quantity::Expected(self.cost(cost, inner)?, self.goal(goal, inner)?)
                 }
                 ("chance", [ast::ExprKind::Within(goal, written)]) => {
-                    let (goal, steps) =
-                        (self.goal(goal, inner)?, self.whole(written, Scope { steps: false, ..inner })?);
+                    let goal = self.goal(goal, inner)?;
+                    let steps = self.whole(written, Scope { steps: false, ..inner })?;
                     if self.depends_on_configuration(&steps) {
                         return Err(error(written.span, "the number of steps cannot depend on the configuration")
                             .help("use constants and facts about the network"));
@@ -243,14 +243,14 @@ impl Checker<'_> {
                     return Err(error(span, format!("`{name}` is written `{name}({form})`")));
                 }
             };
-        if let Some(local) = self.free_varying_local(&quantity.children()) {
+        if let Some(local) = self.varying_local_among(locals_outside, &quantity.children()) {
             return Err(error(local, "inside a quantity, a name from outside it cannot depend on the configuration")
                 .help("range over `nodes` or a fixed range outside, and select with `implies`"));
         }
         Ok(make(ExprKind::Quantity(Box::new(quantity)), Sort::Ratio, span))
     }
 
-    fn cost(&mut self, written: &ast::Expr, scope: Scope) -> Checked<Cost> {
+    fn cost(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Cost> {
         match (written.word(), &*written.kind) {
             (Some("steps"), _) => Ok(Cost::Steps),
             (Some("moves"), _) => Ok(Cost::Moves),
@@ -263,9 +263,9 @@ impl Checker<'_> {
         }
     }
 
-    fn goal(&mut self, written: &ast::Expr, scope: Scope) -> Checked<Goal> {
+    fn goal(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Goal> {
         let goal = self.condition(written, scope)?;
-        let of_step = goal.contains(&mut |inner| matches!(inner.kind, ExprKind::Next(_) | ExprKind::Moved(..)));
+        let of_step = goal.contains(&mut |inner| matches!(inner.input(), Input::Step));
         Ok(if of_step { Goal::Step(goal) } else { Goal::Configuration(goal) })
     }
 }

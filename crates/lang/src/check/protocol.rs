@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::calls::Call;
-use super::problem::{Checked, Problem, error};
-use super::properties::closed;
-use super::scope::{MAIN, Mode, PartId, Scope};
-use super::value::{Reach, Value, all};
-use super::{Checker, coins, identifiers};
+use super::problem::{CheckResult, Problem, error};
+use super::program::{MAIN, PartId};
+use super::scope::{Mode, Scope};
+use super::value::{Reach, Value};
+use super::{Checker, Varies, coins, identifiers};
+use crate::lower::{Claim, Typed, lower};
 use crate::model::{Expr, Form, Mark, Property, Protocol, SELF, Sort};
 use crate::syntax::ast::{self, Declaration};
 use crate::{Compiled, Diagnostics, Loader, Request, Scheduler, syntax};
@@ -18,12 +19,12 @@ pub fn compile(request: &Request, loader: &dyn Loader) -> Result<Compiled, Diagn
     let outcome = checker.run(request);
     checker.recover(outcome);
     let failed = checker.failed();
-    let Checker { protocol, diagnostics: mut list, .. } = checker;
+    let Checker { protocol, starts, properties, diagnostics: mut list, .. } = checker;
     list.sort_by_key(|diagnostic| diagnostic.span.map_or((u32::MAX, 0), |span| (span.source, span.start)));
     if failed {
         Err(Diagnostics { sources: protocol.sources, list })
     } else {
-        Ok(Compiled { protocol, warnings: list })
+        Ok(Compiled { protocol: lower(Typed { core: protocol, starts, properties }), warnings: list })
     }
 }
 
@@ -52,6 +53,8 @@ impl<'a> Checker<'a> {
         let mut checker = Self {
             loader,
             protocol,
+            starts: Vec::new(),
+            properties: Vec::new(),
             diagnostics: Vec::new(),
             files: BTreeMap::new(),
             parts: Vec::new(),
@@ -66,11 +69,11 @@ impl<'a> Checker<'a> {
             depth: 0,
             work: 0,
         };
-        checker.new_local("self", Sort::Node, false);
+        checker.new_local("self", Sort::Node, Varies::No);
         checker
     }
 
-    fn run(&mut self, request: &Request) -> Checked<()> {
+    fn run(&mut self, request: &Request) -> CheckResult<()> {
         let file = self.file(&request.main, None)?;
         let header = &file.header;
         self.protocol.name.clone_from(&header.name.text);
@@ -102,12 +105,12 @@ impl<'a> Checker<'a> {
     }
 
     /// An expression from the command line.
-    fn option(&mut self, flag: &str, text: &str) -> Checked<ast::Expr> {
+    fn option(&mut self, flag: &str, text: &str) -> CheckResult<ast::Expr> {
         let source = self.add_source(flag, text, None)?;
         Ok(syntax::parse_expression(&self.protocol.sources[source as usize].text, source)?)
     }
 
-    fn read_settings(&mut self, settings: &[(String, String)]) -> Checked<()> {
+    fn read_settings(&mut self, settings: &[(String, String)]) -> CheckResult<()> {
         for (name, text) in settings {
             let value = self.option(&format!("--set {name}"), text)?;
             if self.settings.insert(name.trim().to_owned(), value).is_some() {
@@ -119,22 +122,21 @@ impl<'a> Checker<'a> {
 
     /// `requires`, `init` and `timeout` hold wherever they are declared; `legitimate` only in the main file.
     fn conditions_of_parts(&mut self, from: Option<&str>) {
-        let mut starts = Vec::new();
         for part in (0..self.parts.len()).map(PartId) {
             for declaration in &self.parts[part.0].file.clone().declarations {
-                let checked = self.part_condition(part, declaration, &mut starts);
+                let checked = self.part_condition(part, declaration);
                 self.recover(checked);
             }
         }
         if let Some(text) = from {
             let from =
                 self.option("--from", text).and_then(|from| self.condition(&from, Scope::new(MAIN, Mode::Global)));
-            starts.extend(self.recover(from));
+            let from = self.recover(from);
+            self.starts.extend(from);
         }
-        self.protocol.starts = starts.last().map(|last| last.span).map(|span| all(starts, span));
     }
 
-    fn part_condition(&mut self, part: PartId, declaration: &Declaration, starts: &mut Vec<Expr>) -> Checked<()> {
+    fn part_condition(&mut self, part: PartId, declaration: &Declaration) -> CheckResult<()> {
         match declaration {
             Declaration::Requires(written) => {
                 // The span is what a refusal quotes, so it stays that of the line even if a `def` is all it says.
@@ -142,7 +144,8 @@ impl<'a> Checker<'a> {
                 self.protocol.requires.push(Expr { span: written.span, ..condition });
             }
             Declaration::Init(written) => {
-                starts.push(Expr { span: written.span, ..self.condition(written, Scope::new(part, Mode::Global))? });
+                let condition = self.condition(written, Scope::new(part, Mode::Global))?;
+                self.starts.push(Expr { span: written.span, ..condition });
             }
             Declaration::Legitimate(def) if part == MAIN => {
                 self.protocol.legitimate = Some(self.global_predicate(def, part, mention(&def.name))?);
@@ -158,7 +161,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn assumptions(&mut self, file: &ast::File) -> Checked<()> {
+    fn assumptions(&mut self, file: &ast::File) -> CheckResult<()> {
         for declaration in &file.declarations {
             let Declaration::Assume(span, scheduler, fairness) = *declaration else { continue };
             let protocol = &mut self.protocol;
@@ -167,7 +170,7 @@ impl<'a> Checker<'a> {
             }
             (protocol.scheduler, protocol.fairness) =
                 (protocol.scheduler.or(scheduler), protocol.fairness.or(fairness));
-            if protocol.has_shared_variable() && scheduler.is_some_and(|scheduler| scheduler != Scheduler::Central) {
+            if protocol.has_shared_variable() && scheduler.is_some_and(Scheduler::moves_several) {
                 return Err(error(
                     span,
                     "a `shared var` needs the central scheduler, since two neighbours could write it at once",
@@ -178,7 +181,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn properties(&mut self, file: &ast::File, request: &Request) -> Checked<()> {
+    fn properties(&mut self, file: &ast::File, request: &Request) -> CheckResult<()> {
         let mut declared = self.protocol.legitimate.clone().map(of_legitimacy).unwrap_or_default();
         let written = file.declarations.iter().filter_map(|declaration| match declaration {
             Declaration::Property(name, claim) => Some((name, claim)),
@@ -201,7 +204,7 @@ impl<'a> Checker<'a> {
         if !(request.properties.is_empty() && request.prove.is_empty()) {
             declared.retain(|property| request.properties.contains(&property.name));
         }
-        self.protocol.properties = declared;
+        self.properties = declared;
         for text in &request.prove {
             let proved = self.prove(text);
             self.recover(proved);
@@ -209,19 +212,20 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn prove(&mut self, text: &str) -> Checked<()> {
+    fn prove(&mut self, text: &str) -> CheckResult<()> {
         let source = self.add_source("--prove", text, None)?;
         let (name, claim) = syntax::parse_claim(&self.protocol.sources[source as usize].text, source)?;
         let property = self.property(name.as_ref(), &claim)?;
-        match self.protocol.properties.iter().find(|old| old.name == property.name) {
-            None => self.protocol.properties.push(property),
+        match self.properties.iter().find(|old| old.name == property.name) {
+            None => self.properties.push(property),
             Some(old) if old.text == property.text => {}
             Some(_) => return Err(error(claim.span, format!("two properties are named `{}`", property.name))),
         }
         Ok(())
     }
 
-    /// Looks for mistakes in what nothing may have used. Arguments have no types until a call.
+    /// Checks the definitions and actions on their own, in case nothing uses them. Those with arguments
+    /// are left out, since an argument has no type until a call gives it one.
     fn check_unused(&mut self, file: &ast::File) {
         let anywhere = Scope {
             this: Some((SELF, Reach::Own)),
@@ -262,7 +266,8 @@ impl<'a> Checker<'a> {
             }
             for declaration in &self.parts[part.0].file.clone().declarations {
                 let Declaration::Def(def) = declaration else { continue };
-                let (scope, locals) = (Scope::new(part, Mode::Guard), self.varying.len());
+                let scope = Scope::new(part, Mode::Guard);
+                let locals = self.varying.len();
                 match self.deeper(def.name.span, |checker| checker.expand(def, part, None, mention(&def.name), scope)) {
                     Ok(Value::Scalar(holds))
                         if holds.expr.sort == Sort::Bool && self.depends_on_configuration(&holds.expr) =>
@@ -282,7 +287,7 @@ fn mention(name: &ast::Name) -> Call<'_> {
     Call { name, arguments: None, span: name.span }
 }
 
-fn of_legitimacy(legitimate: Expr) -> Vec<Property> {
+fn of_legitimacy(legitimate: Expr) -> Vec<Property<Claim>> {
     let property = |name: &str, text: &str, form| Property {
         name: name.to_owned(),
         text: text.to_owned(),
@@ -291,7 +296,7 @@ fn of_legitimacy(legitimate: Expr) -> Vec<Property> {
         of_legitimacy: true,
     };
     vec![
-        property("closure", "closed legitimate", closed(legitimate.clone())),
-        property("convergence", "converges to legitimate", Form::Converges(legitimate)),
+        property("closure", "closed legitimate", Claim::Closed(legitimate.clone())),
+        property("convergence", "converges to legitimate", Claim::Core(Form::Converges(legitimate))),
     ]
 }

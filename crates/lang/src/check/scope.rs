@@ -3,17 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::compose::Program;
+use super::program::{PartId, Program};
 use super::value::{Reach, Value};
 use crate::Span;
 use crate::model::{ConstantId, EnumId, LocalId, SELF, Sort, Type, VariableId};
 use crate::syntax::ast;
-
-/// A position among the parts. The main file is the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PartId(pub usize);
-
-pub const MAIN: PartId = PartId(0);
 
 /// One `use` of a file, or the main file.
 pub struct Part {

@@ -1,12 +1,14 @@
 //! Statements, with actions expanded and coins drawn before the statement that uses them.
 
-use super::Checker;
 use super::calls::Call;
-use super::problem::{Checked, error};
-use super::scope::{Entry, PartId, Scope};
-use super::value::{Lets, Reach, Scalar, Value, conditional};
+use super::problem::{CheckResult, error};
+use super::program::PartId;
+use super::scope::{Entry, Scope};
+use super::value::{Reach, Scalar, Value};
+use super::{Checker, Varies};
 use crate::Span;
-use crate::model::{Clause, ExprKind, Generator, Home, Place, Sort, Stmt, StmtKind, Type};
+use crate::build::{Lets, conditional};
+use crate::model::{Clause, ExprKind, Generator, Home, Place, Side, Sort, Stmt, StmtKind, Type};
 use crate::syntax::ast::{self, StmtKind as Ast};
 
 /// Where an assignment writes, and how that node or port is related to the writer.
@@ -17,7 +19,7 @@ struct Target {
 }
 
 impl Checker<'_> {
-    pub(super) fn block(&mut self, statements: &[ast::Stmt], span: Span, scope: Scope) -> Checked<Vec<Stmt>> {
+    pub(super) fn block(&mut self, statements: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<Vec<Stmt>> {
         self.deeper(span, |checker| {
             let mut block = Vec::new();
             for statement in statements {
@@ -27,7 +29,7 @@ impl Checker<'_> {
         })
     }
 
-    fn statement(&mut self, statement: &ast::Stmt, scope: Scope, block: &mut Vec<Stmt>) -> Checked<()> {
+    fn statement(&mut self, statement: &ast::Stmt, scope: Scope, block: &mut Vec<Stmt>) -> CheckResult<()> {
         let span = statement.span;
         self.draws.clear();
         match &statement.kind {
@@ -42,7 +44,7 @@ impl Checker<'_> {
             Ast::With(written, then, otherwise) => {
                 let probability = self.number(written, scope)?;
                 block.append(&mut self.draws);
-                let coin = self.new_local(&self.on_one_line(written.span), Sort::Bool, true);
+                let coin = self.new_local(&self.on_one_line(written.span), Sort::Bool, Varies::Yes);
                 let (then, otherwise) = (self.block(then, span, scope)?, self.block(otherwise, span, scope)?);
                 self.emit(StmtKind::With { coin, probability, then, otherwise }, span, block)
             }
@@ -51,27 +53,27 @@ impl Checker<'_> {
                 self.deeper(span, |checker| checker.choose(clauses, body, span, scope, block))
             }
             Ast::Send(message, channel) => {
-                let place = self.channel(channel, false, scope)?;
+                let place = self.channel(channel, Side::Outs, scope)?;
                 let message = self.of_sort(message, self.variable_sort(place.variable), scope)?;
                 self.emit(StmtKind::Send(place, message.expr), span, block)
             }
             Ast::Receive(name, channel) => {
-                let place = self.channel(channel, true, scope)?;
-                let message = self.new_local(&name.text, self.variable_sort(place.variable), true);
-                self.bind(name, self.local(message, name.span).into(), false)?;
+                let place = self.channel(channel, Side::Ins, scope)?;
+                let message = self.new_local(&name.text, self.variable_sort(place.variable), Varies::Yes);
+                self.bind(name, self.local(message, name.span).into())?;
                 self.emit(StmtKind::Receive(message, place), span, block)
             }
             Ast::Action(call) => self.deeper(span, |checker| checker.action(call, scope, block)),
         }
     }
 
-    fn emit(&mut self, kind: StmtKind, span: Span, block: &mut Vec<Stmt>) -> Checked<()> {
+    fn emit(&mut self, kind: StmtKind, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
         block.append(&mut self.draws);
         block.push(Stmt { kind, span });
         self.spend(1, span)
     }
 
-    fn emit_lets(&mut self, lets: Lets, span: Span, block: &mut Vec<Stmt>) -> Checked<()> {
+    fn emit_lets(&mut self, lets: Lets, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
         block.append(&mut self.draws);
         lets.into_iter().try_for_each(|(local, value)| self.emit(StmtKind::Let(local, value), span, block))
     }
@@ -83,7 +85,7 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
         block: &mut Vec<Stmt>,
-    ) -> Checked<()> {
+    ) -> CheckResult<()> {
         self.distinct(names)?;
         let values = match (names, self.value(written, scope)?) {
             ([_], value) => vec![value],
@@ -92,12 +94,12 @@ impl Checker<'_> {
         let mut lets = Lets::new();
         for (name, value) in names.iter().zip(values) {
             let value = self.pin(&name.text, value, &mut lets);
-            self.bind(name, value, false)?;
+            self.bind(name, value)?;
         }
         self.emit_lets(lets, span, block)
     }
 
-    fn members(&self, value: Value, count: usize, span: Span) -> Checked<Vec<Scalar>> {
+    fn members(&self, value: Value, count: usize, span: Span) -> CheckResult<Vec<Scalar>> {
         match value {
             Value::Tuple(members) if members.len() == count => Ok(members),
             other => Err(self.mismatch(span, &format!("a tuple of {count}"), &other)),
@@ -111,7 +113,7 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
         block: &mut Vec<Stmt>,
-    ) -> Checked<()> {
+    ) -> CheckResult<()> {
         let Some((first, rest)) = clauses.split_first() else {
             block.extend(self.block(body, span, scope)?);
             return Ok(());
@@ -134,7 +136,7 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
         block: &mut Vec<Stmt>,
-    ) -> Checked<()> {
+    ) -> CheckResult<()> {
         let mut names =
             written.iter().filter_map(|clause| if let ast::Clause::For(name, _) = clause { Some(name) } else { None });
         let name = names.next().expect("clauses begin with a name");
@@ -145,21 +147,24 @@ impl Checker<'_> {
         let Some(Value::Scalar(item)) = self.bindings.pop().map(|binding| binding.value) else {
             unreachable!("the one `for` bound its name last")
         };
-        let chosen = self.new_local(&name.text, item.expr.sort, true);
-        self.bind(name, Value::Scalar(Scalar { expr: self.local(chosen, name.span), reach: item.reach }), false)?;
+        let chosen = self.new_local(&name.text, item.expr.sort, Varies::Yes);
+        self.bind(name, Value::Scalar(Scalar { expr: self.local(chosen, name.span), reach: item.reach }))?;
         self.emit(StmtKind::Choose(chosen, Generator { clauses, item: item.expr }), span, block)?;
         block.extend(self.block(body, span, scope)?);
         Ok(())
     }
 
-    fn channel(&mut self, written: &ast::Expr, incoming: bool, scope: Scope) -> Checked<Place> {
+    fn channel(&mut self, written: &ast::Expr, side: Side, scope: Scope) -> CheckResult<Place> {
         let (variable, port) = match self.value(written, scope)? {
             Value::Channel(variable, port) => (variable, port),
             other => return Err(self.mismatch(written.span, "a channel such as `outs[0].link`", &other)),
         };
-        if !port.reach.is_port(incoming) {
-            let message =
-                if incoming { "a node receives only from its `ins`" } else { "a node sends only to its `outs`" };
+        if !port.reach.is_port(side) {
+            let message = if side == Side::Ins {
+                "a node receives only from its `ins`"
+            } else {
+                "a node sends only to its `outs`"
+            };
             return Err(
                 error(written.span, message).help("a channel carries messages from an edge's source to its target")
             );
@@ -169,7 +174,7 @@ impl Checker<'_> {
         Ok(place)
     }
 
-    fn action(&mut self, written: &ast::Expr, scope: Scope, block: &mut Vec<Stmt>) -> Checked<()> {
+    fn action(&mut self, written: &ast::Expr, scope: Scope, block: &mut Vec<Stmt>) -> CheckResult<()> {
         let (callee, arguments) = match &*written.kind {
             ast::ExprKind::Call(callee, arguments) => (callee, Some(arguments.as_slice())),
             _ => (written, None),
@@ -195,7 +200,8 @@ impl Checker<'_> {
                 }
             });
         };
-        let (call, mut lets) = (Call { name, arguments, span: written.span }, Lets::new());
+        let call = Call { name, arguments, span: written.span };
+        let mut lets = Lets::new();
         let frame = self.bind_arguments(&action, call, scope, &mut lets)?;
         self.emit_lets(lets, written.span, block)?;
         let inner = Scope { part, frame, ..scope };
@@ -210,20 +216,20 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
         block: &mut Vec<Stmt>,
-    ) -> Checked<()> {
+    ) -> CheckResult<()> {
         let ast::ExprKind::Tuple(lefts) = &*left.kind else {
             let target = self.target(left, scope)?;
             return self.assign(&target, right, span, scope, block);
         };
         // Every place and value is found before anything is written.
         let mut lets = Lets::new();
-        let mut targets = lefts.iter().map(|left| self.target(left, scope)).collect::<Checked<Vec<_>>>()?;
+        let mut targets = lefts.iter().map(|left| self.target(left, scope)).collect::<CheckResult<Vec<_>>>()?;
         targets.iter_mut().for_each(|target| self.pin_expr("place", &mut target.place.at, &mut lets));
         let value = match &*right.kind {
             ast::ExprKind::Tuple(rights) if rights.len() == targets.len() => {
                 let sorts: Vec<_> = targets.iter().map(|target| self.variable_sort(target.place.variable)).collect();
                 let members = rights.iter().zip(sorts).map(|(right, sort)| self.of_sort(right, sort, scope));
-                Value::Tuple(members.collect::<Checked<_>>()?)
+                Value::Tuple(members.collect::<CheckResult<_>>()?)
             }
             _ => self.value(right, scope)?,
         };
@@ -242,7 +248,7 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
         block: &mut Vec<Stmt>,
-    ) -> Checked<()> {
+    ) -> CheckResult<()> {
         let ast::ExprKind::If(condition, then, otherwise) = &*right.kind else {
             let value = self.of_sort(right, self.variable_sort(target.place.variable), scope)?;
             return self.store(target, value, span, block);
@@ -250,7 +256,8 @@ impl Checker<'_> {
         // A branch that tosses a coin needs a statement of its own.
         let condition = self.condition(condition, scope)?;
         block.append(&mut self.draws);
-        let (mut a, mut b) = (Vec::new(), Vec::new());
+        let mut a = Vec::new();
+        let mut b = Vec::new();
         self.deeper(span, |checker| checker.assign(target, then, span, scope, &mut a))?;
         self.deeper(span, |checker| checker.assign(target, otherwise, span, scope, &mut b))?;
         let kind = match (&a[..], &b[..]) {
@@ -264,8 +271,9 @@ impl Checker<'_> {
         self.emit(kind, span, block)
     }
 
-    fn store(&mut self, target: &Target, value: Scalar, span: Span, block: &mut Vec<Stmt>) -> Checked<()> {
-        let (variable, at) = (target.place.variable, value.expr.span);
+    fn store(&mut self, target: &Target, value: Scalar, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
+        let variable = target.place.variable;
+        let at = value.expr.span;
         let value = self.demand(Value::Scalar(value), self.variable_sort(variable), at)?;
         if let Type::Neighbor { or_none } = self.protocol.variables[variable.0].ty {
             self.allow_pointing(target.reach, &value, or_none)?;
@@ -274,7 +282,7 @@ impl Checker<'_> {
         self.emit(StmtKind::Assign(place, value.expr), span, block)
     }
 
-    fn target(&mut self, written: &ast::Expr, scope: Scope) -> Checked<Target> {
+    fn target(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Target> {
         let span = written.span;
         let found = match &*written.kind {
             ast::ExprKind::Name(name)
@@ -317,7 +325,7 @@ impl Checker<'_> {
         at: Option<Scalar>,
         name: &ast::Name,
         scope: Scope,
-    ) -> Checked<Option<Target>> {
+    ) -> CheckResult<Option<Target>> {
         let Some(&(Entry::Variable(variable), _)) = self.parts[part.0].names.get(&name.text) else { return Ok(None) };
         let Scalar { expr, reach } = at.map_or_else(|| self.this(&name.text, name.span, scope), Ok)?;
         match (&self.protocol.variables[variable.0].home, expr.sort) {

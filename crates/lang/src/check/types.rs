@@ -2,9 +2,11 @@
 
 use super::Checker;
 use super::calls::Call;
-use super::problem::{Checked, Problem, error};
-use super::scope::{Entry, Mode, PartId, Scope};
-use super::value::{Lets, Value, arithmetic, conditional, integer, make, under};
+use super::problem::{CheckResult, Problem, error};
+use super::program::PartId;
+use super::scope::{Entry, Mode, Scope};
+use super::value::Value;
+use crate::build::{Lets, arithmetic, conditional, integer, make, under};
 use crate::model::{Enum, EnumId, Expr, ExprKind, Fact, Home, Operator, Sort, Type, Variable, VariableId, Variant};
 use crate::syntax::ast;
 use crate::{Diagnostic, Span};
@@ -29,7 +31,7 @@ impl Checker<'_> {
         self.protocol.enums[id.0].variants.iter().map(|variant| variant.name.as_str()).collect()
     }
 
-    pub(super) fn variable(&mut self, part: PartId, declared: &ast::Variable) -> Checked<Entry> {
+    pub(super) fn variable(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<Entry> {
         let (scope, constant) = (Scope::new(part, Mode::Type), Scope::new(part, Mode::Constant));
         let ty = self.ty(&declared.ty, scope)?;
         let home = match &declared.home {
@@ -41,7 +43,8 @@ impl Checker<'_> {
                 Home::Channel { capacity: self.whole(capacity, constant)?, lossy: self.drops_when_full(*when_full) }
             }
         };
-        let (own_name, span) = (declared.name.text.as_str(), declared.name.span);
+        let own_name = declared.name.text.as_str();
+        let span = declared.name.span;
         match ty {
             Type::Neighbor { .. } if matches!(home, Home::Register | Home::Channel { .. }) => {
                 return Err(error(span, "a pointer means nothing at the other end of an edge")
@@ -76,7 +79,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn ty(&mut self, ty: &ast::Type, scope: Scope) -> Checked<Type> {
+    pub(super) fn ty(&mut self, ty: &ast::Type, scope: Scope) -> CheckResult<Type> {
         match ty {
             ast::Type::Neighbor { span, .. } if scope.mode == Mode::Constant => {
                 Err(error(*span, "a pointer can only be the type of a `var`")
@@ -100,8 +103,9 @@ impl Checker<'_> {
         }
     }
 
-    fn named_type(&mut self, part: PartId, name: &ast::Name) -> Checked<Type> {
-        let (declared, span) = (&self.parts[part.0], name.span);
+    fn named_type(&mut self, part: PartId, name: &ast::Name) -> CheckResult<Type> {
+        let declared = &self.parts[part.0];
+        let span = name.span;
         match (declared.names.get(&name.text).map(|(entry, _)| entry.clone()), name.text.as_str()) {
             (Some(Entry::Type(Type::Range(low, high))), _) => Ok(Type::Range(self.copy(&low)?, self.copy(&high)?)),
             (Some(Entry::Type(ty)), _) => Ok(ty),
@@ -128,13 +132,14 @@ impl Checker<'_> {
         }
     }
 
-    fn enumeration(&mut self, declared: &[ast::Variant], part: PartId) -> Checked<EnumId> {
+    fn enumeration(&mut self, declared: &[ast::Variant], part: PartId) -> CheckResult<EnumId> {
         self.distinct(declared.iter().map(|variant| &variant.name))?;
-        let (mut variants, mut field_names) = (Vec::new(), Vec::new());
+        let mut variants = Vec::new();
+        let mut field_names = Vec::new();
         for variant in declared {
             self.distinct(variant.fields.iter().filter_map(|(name, _)| name.as_ref()))?;
             let types = variant.fields.iter().map(|(_, ty)| self.ty(ty, Scope::new(part, Mode::Constant)));
-            variants.push(Variant { name: variant.name.text.clone(), fields: types.collect::<Checked<_>>()? });
+            variants.push(Variant { name: variant.name.text.clone(), fields: types.collect::<CheckResult<_>>()? });
             field_names
                 .push(variant.fields.iter().map(|(name, _)| name.as_ref().map(|name| name.text.clone())).collect());
         }
@@ -157,7 +162,7 @@ impl Checker<'_> {
         Ok(id)
     }
 
-    pub(super) fn distinct<'a>(&self, names: impl IntoIterator<Item = &'a ast::Name>) -> Checked<()> {
+    pub(super) fn distinct<'a>(&self, names: impl IntoIterator<Item = &'a ast::Name>) -> CheckResult<()> {
         let mut seen = std::collections::BTreeMap::new();
         for name in names {
             if let Some(first) = seen.insert(&name.text, name.span) {
@@ -175,7 +180,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn variant_named(&mut self, part: PartId, call: Call, scope: Scope) -> Checked<Value> {
+    pub(super) fn variant_named(&mut self, part: PartId, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
         let [id] = self.parts[part.0].variants[name][..] else {
             return Err(error(
@@ -188,24 +193,31 @@ impl Checker<'_> {
         self.construct(id, variant, call, scope)
     }
 
-    fn variant_position(&self, id: EnumId, name: &ast::Name) -> Checked<usize> {
+    fn variant_position(&self, id: EnumId, name: &ast::Name) -> CheckResult<usize> {
         let names = self.variant_names(id);
         names.iter().position(|variant| *variant == name.text).ok_or_else(|| {
             error(name.span, format!("this enum has no `{}`", name.text)).offer(&name.text, "variants", &names)
         })
     }
 
-    pub(super) fn construct(&mut self, id: EnumId, variant: usize, call: Call, scope: Scope) -> Checked<Value> {
+    pub(super) fn construct(&mut self, id: EnumId, variant: usize, call: Call, scope: Scope) -> CheckResult<Value> {
         let sorts: Vec<_> = self.protocol.enums[id.0].variants[variant].fields.iter().map(sort_of).collect();
         let arguments = call.takes(sorts.len()).map_err(|problem| match call.arguments {
             None => problem.help(format!("to test for it whatever its fields, write `m is {}`", call.name.text)),
             Some(_) => problem,
         })?;
         let fields = arguments.iter().zip(sorts).map(|(argument, sort)| Ok(self.of_sort(argument, sort, scope)?.expr));
-        Ok(make(ExprKind::Construct(id, variant, fields.collect::<Checked<_>>()?), Sort::Enum(id), call.span).into())
+        Ok(make(ExprKind::Construct(id, variant, fields.collect::<CheckResult<_>>()?), Sort::Enum(id), call.span)
+            .into())
     }
 
-    pub(super) fn is_variant(&mut self, of: &ast::Expr, name: &ast::Name, span: Span, scope: Scope) -> Checked<Expr> {
+    pub(super) fn is_variant(
+        &mut self,
+        of: &ast::Expr,
+        name: &ast::Name,
+        span: Span,
+        scope: Scope,
+    ) -> CheckResult<Expr> {
         let value = self.scalar(of, scope)?;
         let Sort::Enum(id) = value.expr.sort else {
             return Err(self
@@ -216,7 +228,7 @@ impl Checker<'_> {
     }
 
     /// `m.stamp` or `m.0`, of whichever variant has such a field.
-    pub(super) fn field(&mut self, mut of: Expr, name: &ast::Name, span: Span) -> Checked<Expr> {
+    pub(super) fn field(&mut self, mut of: Expr, name: &ast::Name, span: Span) -> CheckResult<Expr> {
         let Sort::Enum(id) = of.sort else { unreachable!("only enums have fields") };
         let position = |fields: &Vec<Option<String>>| match name.text.parse::<usize>() {
             Ok(position) => (position < fields.len()).then_some(position),

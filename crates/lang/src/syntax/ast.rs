@@ -126,12 +126,12 @@ pub enum Composition {
 #[derive(Debug)]
 pub struct Claim {
     pub bindings: Vec<Clause>,
-    pub form: Form,
+    pub form: ClaimKind,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub enum ClaimKind {
     Always(Expr),
     Step(Expr),
     Closed(Expr),

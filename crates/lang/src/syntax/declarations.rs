@@ -5,8 +5,8 @@ use std::rc::Rc;
 use stabcheck_network::Family;
 
 use super::ast::{
-    Claim, Composition, Declaration, Expr, ExprKind, File, Form, Header, Home, Macro, Name, Rule, Type, Use, Variable,
-    Variant, WhenFull,
+    Claim, ClaimKind, Composition, Declaration, Expr, ExprKind, File, Header, Home, Macro, Name, Rule, Type, Use,
+    Variable, Variant, WhenFull,
 };
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
@@ -43,7 +43,8 @@ fn is_opener(word: &str) -> bool {
 impl Parser<'_> {
     pub fn file(&mut self) -> Result<File, Vec<Diagnostic>> {
         let header = self.header().map_err(|error| vec![*error])?;
-        let (mut declarations, mut errors) = (Vec::new(), Vec::new());
+        let mut declarations = Vec::new();
+        let mut errors = Vec::new();
         while !self.at(Kind::End) && errors.len() < limits::ERRORS {
             let start = self.position;
             match self.declaration().and_then(|declaration| self.end_of_line().map(|()| declaration)) {
@@ -67,7 +68,8 @@ impl Parser<'_> {
 
     /// Whether a line starts here that can be nothing but a declaration.
     pub fn at_declaration(&self) -> bool {
-        let (word, next) = (self.word(0), self.ahead(1));
+        let word = self.word(0);
+        let next = self.ahead(1);
         let follows = match word {
             "init" | "legitimate" | "timeout" => next.kind == Kind::When,
             _ => next.kind == Kind::Name && !matches!(self.word(1), "is" | "leads" | "until" | "within" | "to"),
@@ -341,7 +343,8 @@ impl Parser<'_> {
     }
 
     fn assumption(&mut self, opener: &Name) -> Parsed<Declaration> {
-        let (mut scheduler, mut fairness) = (None, None);
+        let mut scheduler = None;
+        let mut fairness = None;
         loop {
             let mut word = self.name("a scheduler or a fairness")?;
             if self.at(Kind::Minus) || self.at(Kind::Colon) {
@@ -383,17 +386,17 @@ impl Parser<'_> {
         Ok(Claim { bindings, form, span: start.to(self.previous()) })
     }
 
-    fn form(&mut self) -> Parsed<Form> {
+    fn form(&mut self) -> Parsed<ClaimKind> {
         let word = if self.word(1) == "leads" && self.word(2) == "to" { "" } else { self.word(0) };
         let form = match word {
-            "always" => Form::Always,
-            "step" => Form::Step,
-            "closed" => Form::Closed,
-            "recurs" => Form::Recurs,
-            "converges" => Form::Converges,
+            "always" => ClaimKind::Always,
+            "step" => ClaimKind::Step,
+            "closed" => ClaimKind::Closed,
+            "recurs" => ClaimKind::Recurs,
+            "converges" => ClaimKind::Converges,
             "silent" if self.ahead(1).starts_line || self.ahead(1).kind == Kind::Semicolon => {
                 self.advance();
-                return Ok(Form::Silent);
+                return Ok(ClaimKind::Silent);
             }
             _ => return self.leads_to(),
         };
@@ -404,14 +407,14 @@ impl Parser<'_> {
         Ok(form(self.expression()?))
     }
 
-    fn leads_to(&mut self) -> Parsed<Form> {
+    fn leads_to(&mut self) -> Parsed<ClaimKind> {
         let premise = self.expression()?;
         if !self.eat_word("leads") {
             let message = "this does not say when the predicate must hold";
             return Err(Box::new(Diagnostic::error(premise.span, message).help(FORMS)));
         }
         self.expect_word("to")?;
-        Ok(Form::LeadsTo(premise, self.expression()?))
+        Ok(ClaimKind::LeadsTo(premise, self.expression()?))
     }
 }
 

@@ -119,7 +119,8 @@ pub fn tokens(text: &str, source: u32) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut previous = 0;
     for (kind, range) in Kind::lexer(text).spanned() {
-        let (start, end) = (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
+        let start = text.floor_char_boundary(range.start);
+        let end = text.ceil_char_boundary(range.end);
         let starts_line = tokens.is_empty() || text[previous.min(start)..start].contains('\n');
         let span = Span { source, start: start as u32, end: end as u32 };
         tokens.push(Token { kind: kind.unwrap_or(Kind::Foreign), span, starts_line });

@@ -110,7 +110,8 @@ impl Parser<'_> {
 
     /// How far ahead the token is that follows the parentheses after this one.
     fn after_parentheses(&self) -> usize {
-        let (mut open, mut ahead) = (1, 2);
+        let mut open = 1;
+        let mut ahead = 2;
         while open > 0 && self.ahead(ahead).kind != Kind::End {
             match self.ahead(ahead).kind {
                 Kind::OpenParen => open += 1,

@@ -1,0 +1,72 @@
+//! The rules that a file runs, and how composition combines them.
+
+use std::rc::Rc;
+
+use crate::syntax::ast;
+
+/// A position among the parts. The main file is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PartId(pub usize);
+
+pub const MAIN: PartId = PartId(0);
+
+/// A condition on one node, kept unexpanded so that it can be asked of any node.
+pub enum Guard {
+    Written(PartId, Rc<ast::Rule>),
+    Not(Rc<Guard>),
+    All(Vec<Rc<Guard>>),
+    Any(Vec<Rc<Guard>>),
+}
+
+#[derive(Clone)]
+pub struct PlacedRule {
+    pub part: PartId,
+    pub written: Rc<ast::Rule>,
+    /// With its part's prefix.
+    pub name: String,
+    pub layer: usize,
+    pub guard: Rc<Guard>,
+}
+
+/// The rules that a file runs.
+#[derive(Clone, Default)]
+pub struct Program {
+    /// In order of their layers.
+    pub rules: Vec<PlacedRule>,
+    /// A node is enabled when one of these holds.
+    pub enabling: Vec<Rc<Guard>>,
+}
+
+impl Program {
+    pub fn enabled(&self) -> Rc<Guard> {
+        Rc::new(Guard::Any(self.enabling.clone()))
+    }
+
+    fn only_when(mut self, gate: &Rc<Guard>) -> Self {
+        for rule in &mut self.rules {
+            rule.guard = Rc::new(Guard::All(vec![gate.clone(), rule.guard.clone()]));
+        }
+        self
+    }
+
+    /// Both, with the other's layers after these.
+    pub fn then(mut self, other: Self) -> Self {
+        let layers = self.rules.last().map_or(0, |rule| rule.layer + 1);
+        self.rules.extend(other.rules.into_iter().map(|rule| PlacedRule { layer: rule.layer + layers, ..rule }));
+        self.enabling.extend(other.enabling);
+        self
+    }
+
+    /// The other runs only where this is disabled, so the two can share their layers.
+    pub fn over(mut self, other: Self) -> Self {
+        let other = other.only_when(&Rc::new(Guard::Not(self.enabled())));
+        self.rules.extend(other.rules);
+        self.rules.sort_by_key(|rule| rule.layer);
+        self.enabling.extend(other.enabling);
+        self
+    }
+
+    pub fn crossover(weak: Self, strong: Self) -> Self {
+        Self { enabling: Vec::new(), ..weak.only_when(&strong.enabled()) }.then(strong)
+    }
+}
