@@ -1,13 +1,12 @@
 //! Strongly connected components and end components.
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use stabcheck_lang::Fairness;
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::fairness::FairnessCheck;
 use stabcheck_verdict::Budget;
 
-use crate::failure::Attempt;
-use crate::fairness::Ledger;
-use crate::graph::Graph;
-use crate::process::Process;
+use crate::graph::StateGraph;
+use crate::mdp::Mdp;
 
 pub(crate) struct Components {
     /// No edge leads to a later component.
@@ -37,14 +36,13 @@ impl Components {
     }
 
     /// By the choices that are `kept`.
-    pub fn of_process(process: &Process, kept: impl Fn(usize) -> bool) -> Self {
+    pub fn of_mdp(mdp: &Mdp, kept: impl Fn(usize) -> bool) -> Self {
         let kept = &kept;
-        let edges = process.states().flat_map(|state| {
-            let branches =
-                process.choices(state).filter(|&choice| kept(choice)).flat_map(|choice| process.branches(choice));
+        let edges = mdp.states().flat_map(|state| {
+            let branches = mdp.choices(state).filter(|&choice| kept(choice)).flat_map(|choice| mdp.branches(choice));
             branches.map(move |branch| (state, branch.target()))
         });
-        Self::new(process.len(), edges)
+        Self::new(mdp.len(), edges)
     }
 }
 
@@ -56,19 +54,19 @@ pub(crate) struct EndComponents {
 }
 
 impl EndComponents {
-    pub fn maximal(process: &Process, budget: &Budget) -> Attempt<Self> {
-        Self::among(process, vec![true; process.choice_count()], budget)
+    pub fn maximal(mdp: &Mdp, budget: &Budget) -> Eval<Self> {
+        Self::among(mdp, vec![true; mdp.choice_count()], budget)
     }
 
     /// Drops the choices that can leave their component, until none can.
-    fn among(process: &Process, mut inside: Vec<bool>, budget: &Budget) -> Attempt<Self> {
+    fn among(mdp: &Mdp, mut inside: Vec<bool>, budget: &Budget) -> Eval<Self> {
         loop {
-            budget.spend(process.len() as u64)?;
-            let components = Components::of_process(process, |choice| inside[choice]);
+            budget.spend(mdp.len() as u64)?;
+            let components = Components::of_mdp(mdp, |choice| inside[choice]);
             let mut dropped = false;
-            for state in process.states() {
-                for choice in process.choices(state) {
-                    if process.branches(choice).iter().any(|b| components.of[b.target()] != components.of[state]) {
+            for state in mdp.states() {
+                for choice in mdp.choices(state) {
+                    if mdp.branches(choice).iter().any(|b| components.of[b.target()] != components.of[state]) {
                         dropped |= std::mem::take(&mut inside[choice]);
                     }
                 }
@@ -79,55 +77,58 @@ impl EndComponents {
         }
     }
 
-    /// The largest that are fair. Where a claimant starves, no fair one has a state that enables it:
-    /// under weak fairness that is every state, and under strong the rest get another look.
-    pub fn fair(graph: &Graph, process: &Process) -> Attempt<Self> {
-        let mut ends = Self::maximal(process, graph.world.budget)?;
-        if !matches!(graph.task.fairness, Fairness::Weak | Fairness::Strong) {
+    /// The largest end components that are fair. If a component never moves a node that it should, then no
+    /// fair part of it has a state where that node is enabled, so those states are removed. Under weak
+    /// fairness they are all its states. Under strong fairness the others are split into components again.
+    pub fn fair(graph: &StateGraph, mdp: &Mdp) -> Eval<Self> {
+        let mut ends = Self::maximal(mdp, graph.context.budget)?;
+        if !graph.task.fairness.forbids_starvation() {
             return Ok(ends);
         }
         loop {
             let mut inside = ends.inside.clone();
-            for members in ends.components.members.iter().filter(|members| ends.contains(process, members[0])) {
-                let choices = members.iter().flat_map(|&state| ends.choices(process, state));
-                let starved = ledger(graph, process, members.iter().copied(), choices).starved(graph.task.fairness);
+            for members in ends.components.members.iter().filter(|members| ends.contains(mdp, members[0])) {
+                let choices = members.iter().flat_map(|&state| ends.choices(mdp, state));
+                let violated =
+                    fairness_check(graph, mdp, members.iter().copied(), choices).violated(graph.task.fairness);
                 for &state in members {
-                    if starved.iter().any(|claimant| claimant.is_enabled(graph.enabled(process.configuration(state)))) {
-                        inside[process.choices(state)].fill(false);
+                    if violated.iter().any(|constraint| constraint.is_enabled(graph.enabled(mdp.configuration(state))))
+                    {
+                        inside[mdp.choices(state)].fill(false);
                     }
                 }
             }
             if inside == ends.inside {
                 return Ok(ends);
             }
-            ends = Self::among(process, inside, graph.world.budget)?;
+            ends = Self::among(mdp, inside, graph.context.budget)?;
         }
     }
 
-    pub fn choices(&self, process: &Process, state: usize) -> impl Iterator<Item = usize> {
-        process.choices(state).filter(|&choice| self.inside[choice])
+    pub fn choices(&self, mdp: &Mdp, state: usize) -> impl Iterator<Item = usize> {
+        mdp.choices(state).filter(|&choice| self.inside[choice])
     }
 
-    pub fn contains(&self, process: &Process, state: usize) -> bool {
-        self.choices(process, state).next().is_some()
+    pub fn contains(&self, mdp: &Mdp, state: usize) -> bool {
+        self.choices(mdp, state).next().is_some()
     }
 
     /// Whether a run can stay away from the goal for good, once it is here.
-    pub fn is_hopeless(&self, process: &Process, state: usize) -> bool {
-        process.is_terminal(state) || self.contains(process, state)
+    pub fn can_avoid_goal(&self, mdp: &Mdp, state: usize) -> bool {
+        mdp.is_terminal(state) || self.contains(mdp, state)
     }
 }
 
-pub(crate) fn ledger(
-    graph: &Graph,
-    process: &Process,
+pub(crate) fn fairness_check(
+    graph: &StateGraph,
+    mdp: &Mdp,
     states: impl Iterator<Item = usize>,
     choices: impl Iterator<Item = usize>,
-) -> Ledger {
-    let mut ledger = Ledger::default();
+) -> FairnessCheck {
+    let mut fairness_check = FairnessCheck::default();
     states.for_each(|state| {
-        ledger.add_state(&graph.world.instance.protocol, graph.enabled(process.configuration(state)))
+        fairness_check.add_state(&graph.context.instance.protocol, graph.enabled(mdp.configuration(state)))
     });
-    choices.for_each(|choice| ledger.add_choice(graph.moves(process.branches(choice)[0].transition())));
-    ledger
+    choices.for_each(|choice| fairness_check.add_choice(graph.moves(mdp.branches(choice)[0].transition())));
+    fairness_check
 }

@@ -2,15 +2,15 @@
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Form;
+use stabcheck_semantics::Interpreter;
+use stabcheck_semantics::failure::{Eval, EvalError, Failure};
+use stabcheck_semantics::property::{PropertyScope, bindings};
+use stabcheck_semantics::scope::{Context, Locals};
+use stabcheck_semantics::steps::PossibleMoves;
 use stabcheck_verdict::{Budget, Stopped, Task};
 
-use crate::failure::{Attempt, Failure, Trouble};
-use crate::graph::Graph;
-use crate::interpreter::Interpreter;
-use crate::judge::{Judge, bindings};
+use crate::graph::StateGraph;
 use crate::quantities::{occurrences, with_quantities};
-use crate::scope::{Locals, World};
-use crate::steps::Options;
 
 /// The first failure that the configuration of a `Halt::Fails` triggers: in the predicate of the
 /// starts, a guard, a move, a property or `legitimate`.
@@ -21,10 +21,10 @@ pub fn diagnose_within(
     budget: &Budget,
 ) -> Result<Option<Failure>, Stopped> {
     let interpreter = Interpreter::within(instance, budget);
-    match evaluate_all(interpreter.world(), task, configuration).map_err(|trouble| *trouble) {
-        Err(Trouble::Fails(failure)) => Ok(Some(failure)),
-        Err(Trouble::Stopped(stopped)) => Err(stopped),
-        Ok(()) | Err(Trouble::Unknown(_) | Trouble::Unsettled) => Ok(None),
+    match evaluate_all(interpreter.context(), task, configuration).map_err(|error| *error) {
+        Err(EvalError::Fails(failure)) => Ok(Some(failure)),
+        Err(EvalError::Stopped(stopped)) => Err(stopped),
+        Ok(()) | Err(EvalError::Unknown(_) | EvalError::Unsettled) => Ok(None),
     }
 }
 
@@ -35,24 +35,24 @@ pub fn diagnose(instance: &Instance, task: &Task, configuration: &[i64]) -> Opti
 
 /// Ends at the first failure. A part that is too large to evaluate is passed over, since the failure
 /// may be in a later one.
-fn evaluate_all(world: World, task: &Task, configuration: &[i64]) -> Attempt<()> {
-    let protocol = &world.instance.protocol;
+fn evaluate_all(context: Context, task: &Task, configuration: &[i64]) -> Eval<()> {
+    let protocol = &context.instance.protocol;
     let mut passed_over = Ok(());
-    let mut attempt = |result: Attempt<()>| match result {
-        Err(trouble) if matches!(*trouble, Trouble::Stopped(Stopped::Memory { .. } | Stopped::Limit(_))) => {
-            passed_over = Err(trouble);
+    let mut attempt = |result: Eval<()>| match result {
+        Err(error) if matches!(*error, EvalError::Stopped(Stopped::Memory { .. } | Stopped::Limit(_))) => {
+            passed_over = Err(error);
             Ok(())
         }
-        Err(trouble) if matches!(*trouble, Trouble::Unknown(_) | Trouble::Unsettled) => Ok(()),
+        Err(error) if matches!(*error, EvalError::Unknown(_) | EvalError::Unsettled) => Ok(()),
         result => result,
     };
-    let of_predicate = |predicate| world.at(configuration).holds(predicate).map(drop);
+    let of_predicate = |predicate| context.at(configuration).holds(predicate).map(drop);
     attempt(protocol.starts.iter().try_for_each(of_predicate))?;
-    attempt(Options::of(world, configuration).map(drop))?;
+    attempt(PossibleMoves::of(context, configuration).map(drop))?;
     for property in &protocol.properties {
-        let mut graph = Graph::new(world, task);
+        let mut graph = StateGraph::new(context, task);
         let number = graph.add(configuration.to_vec());
-        let all = bindings(world, property);
+        let all = bindings(context, property);
         for binding in all.iter().flatten() {
             attempt(try_binding(&mut graph, number, &property.form, binding))?;
         }
@@ -62,19 +62,22 @@ fn evaluate_all(world: World, task: &Task, configuration: &[i64]) -> Attempt<()>
     passed_over
 }
 
-fn try_binding(graph: &mut Graph, number: usize, form: &Form, binding: &Locals) -> Attempt<()> {
-    let evaluate = |graph: &mut Graph, judge: Judge| match form {
+fn try_binding(graph: &mut StateGraph, number: usize, form: &Form, binding: &Locals) -> Eval<()> {
+    let evaluate = |graph: &mut StateGraph, property_scope: PropertyScope| match form {
         Form::Step(predicate) => {
-            graph.expand(number)?.try_for_each(|t| judge.over(graph, number, t, predicate).map(drop))
+            graph.expand(number)?.try_for_each(|t| graph.holds_over(property_scope, number, t, predicate).map(drop))
         }
-        _ => form.predicates().into_iter().try_for_each(|predicate| judge.at(graph, number, predicate).map(drop)),
+        _ => form
+            .predicates()
+            .into_iter()
+            .try_for_each(|predicate| graph.holds_at(property_scope, number, predicate).map(drop)),
     };
-    for occurrence in occurrences(graph.world, form, binding)? {
+    for occurrence in occurrences(graph.context, form, binding)? {
         occurrence.try_at(graph, number)?;
     }
     // The quantities take a search, so they are computed only if the predicate gets as far as one.
-    match evaluate(graph, Judge { locals: binding, oracle: None }) {
-        Err(trouble) if matches!(*trouble, Trouble::Unknown(_)) => with_quantities(graph, form, binding, evaluate),
+    match evaluate(graph, PropertyScope { locals: binding, quantities: None }) {
+        Err(error) if matches!(*error, EvalError::Unknown(_)) => with_quantities(graph, form, binding, evaluate),
         result => result,
     }
 }

@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use crate::components::{Components, EndComponents};
-use crate::graph::{Graph, Numbered};
-use crate::process::{Branch, Process};
+use crate::graph::{Numbered, StateGraph};
+use crate::mdp::{Branch, Mdp};
 
 /// Each unknown is the largest, over its choices, of the sum of probability × (cost + target's value).
 /// Every way of choosing ends with probability 1, at an unknown with no choice, which is zero.
@@ -19,13 +19,13 @@ pub(crate) struct Equations<'a> {
 
 impl<'a> Equations<'a> {
     /// The end components outside `infinite` must cost nothing.
-    pub fn new(graph: &'a Graph, process: &'a Process, ends: &EndComponents, infinite: &[bool]) -> Self {
+    pub fn new(graph: &'a StateGraph, mdp: &'a Mdp, ends: &EndComponents, infinite: &[bool]) -> Self {
         let unknown = ends.components.of.clone();
-        let can_cost = process.can_reach(|state| process.leaving(state).iter().any(|branch| branch.cost > 0));
+        let can_cost = mdp.can_reach(|state| mdp.leaving(state).iter().any(|branch| branch.cost > 0));
         let mut choices = vec![Vec::new(); ends.components.members.len()];
-        for state in process.states().filter(|&state| can_cost[state] && !infinite[state]) {
-            let exits = process.choices(state).filter(|&choice| !ends.inside[choice]);
-            choices[unknown[state]].extend(exits.map(|choice| process.branches(choice)));
+        for state in mdp.states().filter(|&state| can_cost[state] && !infinite[state]) {
+            let exits = mdp.choices(state).filter(|&choice| !ends.inside[choice]);
+            choices[unknown[state]].extend(exits.map(|choice| mdp.branches(choice)));
         }
         let branches = |source: usize| choices[source].iter().copied().flatten().map(move |branch| (source, branch));
         let edges = (0..choices.len()).flat_map(branches).map(|(source, branch)| (source, unknown[branch.target()]));

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use dashu_ratio::RBig;
-use stabcheck_lang::model::RuleId;
-use stabcheck_lang::{Configuration, Fairness, Instance};
+use stabcheck_lang::Configuration;
+use stabcheck_lang::model::{Expr, RuleId};
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::property::PropertyScope;
+use stabcheck_semantics::scope::Context;
+use stabcheck_semantics::steps::{PossibleMove, PossibleMoves, moves_of, product, successors};
 use stabcheck_verdict::{Move, Run, Step, Stopped, Task};
 
-use crate::failure::Attempt;
-use crate::scope::World;
-use crate::starts::for_each_start;
-use crate::steps::{Options, Plan, falls, moves_of, product};
+use crate::starts::{bytes_per_configuration, for_each_start};
 
 /// Numbers its members in the order of their arrival.
 pub(crate) type Numbered<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
@@ -19,7 +20,7 @@ pub(crate) type Numbered<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilde
 #[derive(Clone, Copy)]
 pub(crate) struct Transition {
     pub moves: u32,
-    /// Under `random` fairness it includes the odds of the choice.
+    /// Under `random` fairness it includes the probability of the choice.
     pub probability: u32,
     pub target: u32,
 }
@@ -30,8 +31,8 @@ struct Expansion {
     transitions: Range<usize>,
 }
 
-pub(crate) struct Graph<'a> {
-    pub world: World<'a>,
+pub(crate) struct StateGraph<'a> {
+    pub context: Context<'a>,
     pub task: Task,
     pub configurations: Numbered<Configuration>,
     /// Those of one choice are adjacent.
@@ -42,15 +43,10 @@ pub(crate) struct Graph<'a> {
     enabled: Numbered<Vec<Vec<RuleId>>>,
 }
 
-/// With what the searches keep for it.
-pub(crate) fn bytes_per_configuration(instance: &Instance) -> u128 {
-    8 * instance.slots.len() as u128 + 256
-}
-
-impl<'a> Graph<'a> {
-    pub fn new(world: World<'a>, task: &Task) -> Self {
+impl<'a> StateGraph<'a> {
+    pub fn new(context: Context<'a>, task: &Task) -> Self {
         Self {
-            world,
+            context,
             task: *task,
             configurations: Numbered::default(),
             transitions: Vec::new(),
@@ -67,66 +63,67 @@ impl<'a> Graph<'a> {
         number
     }
 
-    pub fn add_starts(&mut self) -> Attempt<Vec<usize>> {
+    pub fn add_starts(&mut self) -> Eval<Vec<usize>> {
         let mut starts = Vec::new();
-        for_each_start(self.world, |start| {
+        for_each_start(self.context, |start| {
             starts.push(self.add(start.to_vec()));
-            self.heed(0)
+            self.check_budget(0)
         })?;
         Ok(starts)
     }
 
     /// Whether the budget allows going on, with this many bytes beside the graph's own.
-    pub fn heed(&self, beside: usize) -> Attempt<()> {
+    pub fn check_budget(&self, beside: usize) -> Eval<()> {
         if self.transitions.len().max(self.configurations.len()).max(beside >> 6) >= u32::MAX as usize / 2 {
             let limit = "the reference interpreter stores at most 2^31 steps: use the default engine";
             return Err(Stopped::Limit(limit.to_owned()).into());
         }
-        let per_set = 128 * self.world.nodes();
+        let per_set = 128 * self.context.nodes();
         let rest = 24 * self.transitions.len() + per_set * (self.moves.len() + self.enabled.len()) + beside;
-        let configurations = self.configurations.len() as u128 * bytes_per_configuration(self.world.instance);
-        self.world.budget.afford(configurations + rest as u128)?;
-        Ok(self.world.budget.spend(0)?)
+        let configurations = self.configurations.len() as u128 * bytes_per_configuration(self.context.instance);
+        self.context.budget.afford(configurations + rest as u128)?;
+        Ok(self.context.budget.check_cancelled()?)
     }
 
     /// The positions of a configuration's transitions, which are worked out on the first call.
-    pub fn expand(&mut self, number: usize) -> Attempt<Range<usize>> {
+    pub fn expand(&mut self, number: usize) -> Eval<Range<usize>> {
         if self.expansions[number].is_none() {
             let before = self.configurations[number].clone();
-            let options = Options::of(self.world, &before)?;
-            let sets = options.sets(self.world, self.task.scheduler)?;
+            let possible = PossibleMoves::of(self.context, &before)?;
+            let sets = possible.sets(self.context, self.task.scheduler)?;
             let first = self.transitions.len();
-            for choice in sets.iter().flat_map(|set| options.choices(set)) {
-                let odds = match self.task.fairness {
-                    Fairness::Random => product(choice.iter().map(|plan| &plan.odds)) / RBig::from(sets.len()),
-                    _ => RBig::ONE,
+            for choice in sets.iter().flat_map(|set| possible.choices(set)) {
+                let choice_probability = if self.task.fairness.is_random() {
+                    product(choice.iter().map(|candidate| &candidate.choice_probability)) / RBig::from(sets.len())
+                } else {
+                    RBig::ONE
                 };
-                self.add_choice(&before, &choice, &odds)?;
+                self.add_choice(&before, &choice, &choice_probability)?;
             }
-            let enabled = self.enabled.insert_full(options.rules).0;
+            let enabled = self.enabled.insert_full(possible.rules).0;
             self.expansions[number] = Some(Expansion { enabled, transitions: first..self.transitions.len() });
-            self.world.budget.spend(1)?;
-            self.heed(0)?;
+            self.context.budget.spend(1)?;
+            self.check_budget(0)?;
         }
         Ok(self.expansion(number).transitions.clone())
     }
 
-    fn add_choice(&mut self, before: &[i64], choice: &[&Plan], odds: &RBig) -> Attempt<()> {
+    fn add_choice(&mut self, before: &[i64], choice: &[&PossibleMove], choice_probability: &RBig) -> Eval<()> {
         let moves = self.moves.insert_full(moves_of(choice)).0 as u32;
-        for fall in falls(self.world.instance, before, choice) {
-            let probability = product([odds, &fall.probability()].into_iter());
+        for successor in successors(self.context.instance, before, choice) {
+            let probability = product([choice_probability, &successor.probability()].into_iter());
             let probability = self.probabilities.insert_full(probability).0 as u32;
-            let target = self.add(fall.configuration) as u32;
+            let target = self.add(successor.configuration) as u32;
             self.transitions.push(Transition { moves, probability, target });
             if self.transitions.len().is_multiple_of(64) {
-                self.heed(0)?;
+                self.check_budget(0)?;
             }
         }
         Ok(())
     }
 
     /// Expands all that the configurations reach, whatever the bounds.
-    pub fn close(&mut self) -> Attempt<()> {
+    pub fn close(&mut self) -> Eval<()> {
         let mut next = 0;
         while next < self.configurations.len() {
             self.expand(next)?;
@@ -152,17 +149,36 @@ impl<'a> Graph<'a> {
         self.transitions[transition].target as usize
     }
 
+    pub fn holds_at(&self, property_scope: PropertyScope, configuration: usize, predicate: &Expr) -> Eval<bool> {
+        self.context.budget.check_cancelled()?;
+        property_scope.holds(self.context, &self.configurations[configuration], None, predicate)
+    }
+
+    /// A step predicate, on a transition out of the configuration `before`.
+    pub fn holds_over(
+        &self,
+        property_scope: PropertyScope,
+        before: usize,
+        transition: usize,
+        predicate: &Expr,
+    ) -> Eval<bool> {
+        let step = (self.moves(transition).as_slice(), self.configurations[self.target(transition)].as_slice());
+        property_scope.holds(self.context, &self.configurations[before], Some(step), predicate)
+    }
+
     /// Writes out a path, with coins that give each of its steps.
-    pub fn run(&self, start: usize, transitions: &[usize]) -> Attempt<Run> {
+    pub fn run(&self, start: usize, transitions: &[usize]) -> Eval<Run> {
         let mut run = Run { start: self.configurations[start].clone(), steps: Vec::new() };
-        self.heed(transitions.len() * bytes_per_configuration(self.world.instance) as usize)?;
+        self.check_budget(transitions.len() * bytes_per_configuration(self.context.instance) as usize)?;
         for &transition in transitions {
-            self.world.budget.spend(0)?;
-            let (mut moves, after) = (self.moves(transition).clone(), &self.configurations[self.target(transition)]);
-            let options = Options::of(self.world, run.end())?;
-            let choice: Vec<_> = moves.iter().filter_map(|made| options.plan(made)).collect();
-            let fall = falls(self.world.instance, run.end(), &choice).find(|fall| fall.configuration == *after);
-            let coins = fall.expect("some coins gave this transition").coins();
+            self.context.budget.check_cancelled()?;
+            let mut moves = self.moves(transition).clone();
+            let after = &self.configurations[self.target(transition)];
+            let possible = PossibleMoves::of(self.context, run.end())?;
+            let choice: Vec<_> = moves.iter().filter_map(|made| possible.matching(made)).collect();
+            let successor = successors(self.context.instance, run.end(), &choice)
+                .find(|successor| successor.configuration == *after);
+            let coins = successor.expect("some coins gave this transition").coins();
             moves.iter_mut().zip(coins).for_each(|(made, coins)| made.coins = coins);
             run.steps.push(Step { moves, configuration: after.clone() });
         }

@@ -5,10 +5,10 @@
 //! is at most `gained + unfinished × V`, where V is the largest value, an update keeps it so.
 
 use dashu_ratio::RBig;
+use stabcheck_semantics::number::enclose;
 use stabcheck_verdict::{Budget, Stopped, Value};
 
 use crate::equations::Equations;
-use crate::number::enclose;
 use crate::solve::{LIMIT, solve};
 
 /// Exact elimination is first tried after this many sweeps, and again whenever their number has doubled.
@@ -29,12 +29,16 @@ impl Rounding {
 
     /// A bound on a sum of products of numbers that are not negative, and may have been rounded once.
     pub fn dot(self, terms: impl Iterator<Item = (f64, f64)>) -> f64 {
-        let (mut sum, mut count) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut count = 0.0;
         for (a, b) in terms.filter(|&(_, b)| b > 0.0) {
             sum += a * b;
             count += 1.0;
         }
-        // Each operation errs by half an epsilon of its result, or by a subnormal where it underflows.
+        // Each operation errs by at most half an epsilon of its result. A term goes through at most
+        // `count + 3` of them: the rounding of its two factors, their product, the additions, and the
+        // last line here. A whole epsilon for each also covers the errors of the errors. A product that
+        // underflows errs instead by less than the smallest normal float.
         let error = sum * (count + 3.0) * f64::EPSILON + count * f64::MIN_POSITIVE;
         match self {
             Self::Down => (sum - error).max(0.0),
@@ -64,9 +68,9 @@ pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) ->
     let order: Vec<usize> = equations.components.members.iter().flatten().filter(open).copied().collect();
     let branches: u64 = equations.choices.iter().flatten().map(|choice| choice.len() as u64).sum();
     let mut may_eliminate = true;
-    let mut low = Sweeper::new(equations, Rounding::Down, true);
-    let mut gained = Sweeper::new(equations, Rounding::Up, true);
-    let mut unfinished = Sweeper::new(equations, Rounding::Up, false);
+    let mut low = Sweeper::new(equations, Rounding::Down, Sweeps::Cost);
+    let mut gained = Sweeper::new(equations, Rounding::Up, Sweeps::Cost);
+    let mut unfinished = Sweeper::new(equations, Rounding::Up, Sweeps::Probability);
     order.iter().for_each(|&unknown| unfinished.values[unknown] = 1.0);
     for sweeps in 1u64.. {
         budget.spend(order.len() as u64)?;
@@ -96,19 +100,26 @@ pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) ->
     solve(equations, LIMIT, budget).map(intervals)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Sweeps {
+    Cost,
+    /// The probability of not having reached the goal yet.
+    Probability,
+}
+
 struct Sweeper<'a> {
     equations: &'a Equations<'a>,
     rounding: Rounding,
-    with_costs: bool,
+    sweeps: Sweeps,
     probabilities: Vec<f64>,
     values: Vec<f64>,
 }
 
 impl<'a> Sweeper<'a> {
-    fn new(equations: &'a Equations, rounding: Rounding, with_costs: bool) -> Self {
+    fn new(equations: &'a Equations, rounding: Rounding, sweeps: Sweeps) -> Self {
         let (probabilities, values) =
             (rounding.all(equations.probabilities.iter()), vec![0.0; equations.choices.len()]);
-        Self { equations, rounding, with_costs, probabilities, values }
+        Self { equations, rounding, sweeps, probabilities, values }
     }
 
     /// Whether any value changed.
@@ -117,13 +128,13 @@ impl<'a> Sweeper<'a> {
         for &unknown in order {
             let of_choice = self.equations.choices[unknown].iter().map(|branches| {
                 self.rounding.dot(branches.iter().map(|branch| {
-                    let cost = if self.with_costs { f64::from(branch.cost) } else { 0.0 };
+                    let cost = if self.sweeps == Sweeps::Cost { f64::from(branch.cost) } else { 0.0 };
                     (self.probabilities[branch.probability as usize], cost + self.values[self.equations.target(branch)])
                 }))
             });
             let value = of_choice.fold(0.0, f64::max);
             // A chance is at most 1, and a tiny one need not go on into the subnormals.
-            let value = if self.with_costs || value == 0.0 { value } else { value.clamp(1e-200, 1.0) };
+            let value = if self.sweeps == Sweeps::Cost || value == 0.0 { value } else { value.clamp(1e-200, 1.0) };
             changed |= std::mem::replace(&mut self.values[unknown], value) != value;
         }
         changed

@@ -5,46 +5,46 @@ use std::collections::BTreeMap;
 use dashu_ratio::RBig;
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{Cost, Expr};
+use stabcheck_semantics::Interpreter;
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::number::{Number, enclose};
+use stabcheck_semantics::property::PropertyScope;
 use stabcheck_verdict::{Bin, Budget, Halt, Measured, Measurement, Run, Stopped, Task, Unit, Value};
 
-use crate::failure::Attempt;
-use crate::graph::Graph;
-use crate::interpreter::Interpreter;
+use crate::graph::StateGraph;
 use crate::iterate::between;
-use crate::judge::Judge;
-use crate::number::{Number, enclose};
-use crate::process::{Branch, DONE, Process, Until};
-use crate::space::Space;
+use crate::mdp::{Branch, DONE, Mdp, Until};
+use crate::reachable::Reachable;
 use crate::worst::{Accuracy, expected, has_coins};
 
 /// `expected(unit until legitimate)`, over the starts.
 pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {
     let legitimate = legitimacy(instance)?;
     let interpreter = Interpreter::within(instance, budget);
-    let mut graph = Graph::new(interpreter.world(), task);
-    let space = Space::explore(&mut graph, [legitimate])?;
-    time(&mut graph, &space, legitimate, measurement).map_err(|trouble| trouble.into_halt())
+    let mut graph = StateGraph::new(interpreter.context(), task);
+    let space = Reachable::explore(&mut graph, [legitimate])?;
+    time(&mut graph, &space, legitimate, measurement).map_err(|error| error.into_halt())
 }
 
-pub(crate) fn legitimacy(instance: &Instance) -> Result<&Expr, Stopped> {
+fn legitimacy(instance: &Instance) -> Result<&Expr, Stopped> {
     let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
     instance.protocol.legitimate.as_ref().ok_or_else(|| Stopped::Limit(advice.to_owned()))
 }
 
-fn time(graph: &mut Graph, space: &Space, legitimate: &Expr, measurement: &Measurement) -> Attempt<Measured> {
+fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measurement: &Measurement) -> Eval<Measured> {
     let cost = match measurement.unit {
         Unit::Steps => Cost::Steps,
         Unit::Moves => Cost::Moves,
         Unit::Rounds => Cost::Rounds,
     };
-    // It may fail where the search below has no need of it.
-    space.satisfying(graph, Judge::default(), legitimate)?;
-    let process = Process::explore(graph, &space.starts, Judge::default(), Until::Configuration(legitimate), &cost)?;
+    // A failure of `legitimate` counts even in configurations that the search below never visits.
+    space.satisfying(graph, PropertyScope::default(), legitimate)?;
+    let mdp = Mdp::explore(graph, &space.starts, PropertyScope::default(), Until::Configuration(legitimate), &cost)?;
     // Half the width is left for rounding the mean.
     let accuracy = if measurement.exact { Accuracy::Exact } else { Accuracy::Within(measurement.precision / 2.0) };
-    let values = expected(graph, &process, accuracy)?;
+    let values = expected(graph, &mdp, accuracy)?;
 
-    let times: Vec<Option<(RBig, RBig)>> = process.seeds.iter().map(|&seed| ends(&values[seed])).collect();
+    let times: Vec<Option<(RBig, RBig)>> = mdp.seeds.iter().map(|&seed| ends(&values[seed])).collect();
     let is_exact = values.iter().all(|value| !matches!(value, Value::Between(..)));
     let value =
         |low: RBig, high: RBig| if is_exact { Value::Exact(low) } else { between(enclose(&low).0, enclose(&high).1) };
@@ -58,9 +58,8 @@ fn time(graph: &mut Graph, space: &Space, legitimate: &Expr, measurement: &Measu
             (worst, value(mean(&lows), mean(&highs)), largest(&lows))
         }
     };
-    let has_run = graph.task.witnesses && worst != Value::Infinite && !has_coins(graph, &process);
-    let longest_run =
-        has_run.then(|| longest_run(graph, &process, &values, space.starts[slowest], process.seeds[slowest]));
+    let has_run = graph.task.witnesses && worst != Value::Infinite && !has_coins(graph, &mdp);
+    let longest_run = has_run.then(|| longest_run(graph, &mdp, &values, space.starts[slowest], mdp.seeds[slowest]));
     Ok(Measured {
         worst,
         worst_start: graph.configurations[space.starts[slowest]].clone(),
@@ -80,16 +79,16 @@ fn ends(value: &Value) -> Option<(RBig, RBig)> {
 }
 
 /// Without coins, a run is longest if each step lowers the time left by just what it costs.
-fn longest_run(graph: &Graph, process: &Process, values: &[Value], start: usize, seed: usize) -> Attempt<Run> {
+fn longest_run(graph: &StateGraph, mdp: &Mdp, values: &[Value], start: usize, seed: usize) -> Eval<Run> {
     let is_tight = |state: usize, _, branch: Branch| match (&values[state], &values[branch.target()]) {
         (Value::Exact(before), Value::Exact(after)) => *before == after + RBig::from(branch.cost),
         _ => false,
     };
-    let path = process.path([seed], |state| state == DONE, is_tight).expect("a finite time is attained");
+    let path = mdp.path([seed], |state| state == DONE, is_tight).expect("a finite time is attained");
     graph.run(start, &path.transitions())
 }
 
-/// Rounding the upper end sends a half upwards, whether or not it is known exactly.
+/// Rounds the upper end of each interval, so that a time such as 2.5 goes to 3 whether or not it is exact.
 fn histogram(times: &[Option<(RBig, RBig)>]) -> Vec<Bin> {
     let mut bins = BTreeMap::<_, usize>::new();
     for time in times {

@@ -2,15 +2,16 @@
 
 use stabcheck_lang::model::{Clause, Cost, Expr, ExprKind, Form, Quantity, Span};
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_verdict::{Budget, Halt, Pick, Task, Value};
+use stabcheck_semantics::Interpreter;
+use stabcheck_semantics::failure::{Eval, EvalError};
+use stabcheck_semantics::number::{Datum, Number};
+use stabcheck_semantics::property::{PropertyScope, picks};
+use stabcheck_semantics::scope::{Context, Locals, QuantityValues, Scope, lookup};
+use stabcheck_semantics::{QuantitySolver, Replayed, Unconfirmed};
+use stabcheck_verdict::{Budget, Counterexample, Halt, Pick, Task, Value};
 
-use crate::failure::{Attempt, Trouble};
-use crate::graph::{Graph, Numbered};
-use crate::interpreter::Interpreter;
-use crate::judge::{Judge, picks};
-use crate::number::{Datum, Number};
-use crate::process::{Process, Until};
-use crate::scope::{Locals, Oracle, Scope, World, lookup};
+use crate::graph::{Numbered, StateGraph};
+use crate::mdp::{Mdp, Until};
 use crate::worst::{self, Accuracy};
 
 const FIRST_TRY: Accuracy = Accuracy::Within(1e-9);
@@ -35,45 +36,46 @@ impl Occurrence<'_> {
     }
 
     /// Evaluates the goal and the cost in a configuration and on each of its steps, for their failures.
-    pub fn try_at(&self, graph: &mut Graph, configuration: usize) -> Attempt<()> {
-        let (judge, (until, cost)) = (Judge { locals: &self.locals, oracle: None }, self.question());
+    pub fn try_at(&self, graph: &mut StateGraph, configuration: usize) -> Eval<()> {
+        let property_scope = PropertyScope { locals: &self.locals, quantities: None };
+        let (until, cost) = self.question();
         let mut of_steps = if let Cost::Count(counted) = cost { vec![counted] } else { Vec::new() };
         match until {
-            Until::Configuration(goal) => drop(judge.at(graph, configuration, goal)?),
+            Until::Configuration(goal) => drop(graph.holds_at(property_scope, configuration, goal)?),
             Until::Step(goal) => of_steps.push(goal),
             Until::Never => {}
         }
         for predicate in of_steps {
             for transition in graph.expand(configuration)? {
-                judge.over(graph, configuration, transition, predicate)?;
+                graph.holds_over(property_scope, configuration, transition, predicate)?;
             }
         }
         Ok(())
     }
 
     /// For each configuration of a closed graph.
-    fn tabulate(&self, graph: &mut Graph, accuracy: Accuracy) -> Attempt<Vec<Value>> {
+    fn tabulate(&self, graph: &mut StateGraph, accuracy: Accuracy) -> Eval<Vec<Value>> {
         let all: Vec<usize> = (0..graph.configurations.len()).collect();
         all.iter().try_for_each(|&configuration| self.try_at(graph, configuration))?;
         let (until, cost) = self.question();
-        let process = Process::explore(graph, &all, Judge { locals: &self.locals, oracle: None }, until, cost)?;
+        let mdp = Mdp::explore(graph, &all, PropertyScope { locals: &self.locals, quantities: None }, until, cost)?;
         let values = match self.quantity {
-            Quantity::Most(..) => worst::most(graph, &process, cost),
-            Quantity::Expected(..) => worst::expected(graph, &process, accuracy)?,
+            Quantity::Most(..) => worst::most(graph, &mdp, cost),
+            Quantity::Expected(..) => worst::expected(graph, &mdp, accuracy)?,
             Quantity::Chance(_, steps) => {
-                let mut scope = graph.world.at(&graph.configurations[0]).with_locals(&self.locals);
+                let mut scope = graph.context.at(&graph.configurations[0]).with_locals(&self.locals);
                 let count = scope.int(steps)?;
                 let negative = |_| scope.fail(steps.span, format!("the number of steps, {count}, is negative"));
-                worst::chance(graph, &process, u64::try_from(count).or_else(negative)?, accuracy)?
+                worst::chance(graph, &mdp, u64::try_from(count).or_else(negative)?, accuracy)?
             }
         };
-        Ok(process.seeds.iter().map(|&seed| values[seed].clone()).collect())
+        Ok(mdp.seeds.iter().map(|&seed| values[seed].clone()).collect())
     }
 }
 
 /// The quantities that the predicates can ask for, as far as the network alone tells.
-pub(crate) fn occurrences<'a>(world: World, form: &'a Form, binding: &Locals) -> Attempt<Vec<Occurrence<'a>>> {
-    let mut gatherer = Gatherer { scope: world.at(&[]).with_locals(binding), found: Vec::new() };
+pub(crate) fn occurrences<'a>(context: Context, form: &'a Form, binding: &Locals) -> Eval<Vec<Occurrence<'a>>> {
+    let mut gatherer = Gatherer { scope: context.at(&[]).with_locals(binding), found: Vec::new() };
     form.predicates().into_iter().try_for_each(|predicate| gatherer.gather(predicate))?;
     Ok(gatherer.found)
 }
@@ -84,8 +86,8 @@ struct Gatherer<'a, 'w> {
 }
 
 impl<'a> Gatherer<'a, '_> {
-    fn gather(&mut self, expr: &'a Expr) -> Attempt<()> {
-        if !expr.contains(&mut |part| matches!(&part.kind, ExprKind::Quantity(_))) {
+    fn gather(&mut self, expr: &'a Expr) -> Eval<()> {
+        if !expr.has_quantity() {
             return Ok(());
         }
         match &expr.kind {
@@ -103,11 +105,34 @@ impl<'a> Gatherer<'a, '_> {
                 Ok(())
             }
             ExprKind::Aggregate(_, generator) => self.turns(&generator.clauses, &generator.item),
-            _ => expr.children().into_iter().try_for_each(|child| self.gather(child)),
+            // These bind no local, and evaluate all their operands.
+            ExprKind::Literal(_)
+            | ExprKind::Infinite
+            | ExprKind::Local(_)
+            | ExprKind::Constant(_)
+            | ExprKind::Read(_)
+            | ExprKind::Fact(_)
+            | ExprKind::OfNode(..)
+            | ExprKind::Source(_)
+            | ExprKind::Target(_)
+            | ExprKind::Between(..)
+            | ExprKind::Distance(..)
+            | ExprKind::Not(_)
+            | ExprKind::Compare(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Snd(_)
+            | ExprKind::Construct(..)
+            | ExprKind::Is(..)
+            | ExprKind::Field { .. }
+            | ExprKind::Len(_)
+            | ExprKind::Index(..)
+            | ExprKind::Next(_)
+            | ExprKind::Moved(..)
+            | ExprKind::Faults => expr.children().into_iter().try_for_each(|child| self.gather(child)),
         }
     }
 
-    fn add(&mut self, quantity: &'a Quantity, expr: &Expr) -> Attempt<()> {
+    fn add(&mut self, quantity: &'a Quantity, expr: &Expr) -> Eval<()> {
         if !self.found.iter().any(|found| found.is(quantity, &self.scope.locals)) {
             let is_used =
                 |local| expr.contains(&mut |part| matches!(&part.kind, ExprKind::Local(used) if *used == local));
@@ -115,17 +140,17 @@ impl<'a> Gatherer<'a, '_> {
             let locals = self.scope.locals.iter().filter(is_seen).filter(|(local, _)| is_used(*local));
             self.found.push(Occurrence { quantity, span: expr.span, locals: locals.cloned().collect() });
         }
-        Ok(self.scope.world.budget.afford(256 * self.found.len() as u128)?)
+        Ok(self.scope.context.budget.afford(256 * self.found.len() as u128)?)
     }
 
-    fn branch(&mut self, condition: &'a Expr, then: Option<&'a Expr>, otherwise: Option<&'a Expr>) -> Attempt<()> {
+    fn branch(&mut self, condition: &'a Expr, then: Option<&'a Expr>, otherwise: Option<&'a Expr>) -> Eval<()> {
         self.gather(condition)?;
         let known = self.scope.holds(condition).ok();
         let possible = [then.filter(|_| known != Some(false)), otherwise.filter(|_| known != Some(true))];
         possible.into_iter().flatten().try_for_each(|branch| self.gather(branch))
     }
 
-    fn turns(&mut self, clauses: &'a [Clause], item: &'a Expr) -> Attempt<()> {
+    fn turns(&mut self, clauses: &'a [Clause], item: &'a Expr) -> Eval<()> {
         match clauses.split_first() {
             None => self.gather(item),
             Some((Clause::If(condition), rest)) => {
@@ -154,16 +179,16 @@ struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    fn new(graph: &mut Graph, form: &'a Form, binding: &Locals, accuracy: Accuracy) -> Attempt<Self> {
+    fn new(graph: &mut StateGraph, form: &'a Form, binding: &Locals, accuracy: Accuracy) -> Eval<Self> {
         let mut tables = Self::default();
-        for occurrence in occurrences(graph.world, form, binding)? {
+        for occurrence in occurrences(graph.context, form, binding)? {
             graph.close()?;
-            graph.heed((tables.tables.len() + 1) * graph.configurations.len() * size_of::<Value>())?;
+            graph.check_budget((tables.tables.len() + 1) * graph.configurations.len() * size_of::<Value>())?;
             match occurrence.tabulate(graph, accuracy) {
                 Ok(values) => tables.tables.push((occurrence, values)),
                 // One of its locals fails to evaluate, so the property fails before it can ask for this.
-                Err(trouble) if matches!(*trouble, Trouble::Unknown(_)) => {}
-                Err(trouble) => return Err(trouble),
+                Err(error) if matches!(*error, EvalError::Unknown(_)) => {}
+                Err(error) => return Err(error),
             }
         }
         if !tables.tables.is_empty() {
@@ -173,7 +198,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-impl Oracle for Tables<'_> {
+impl QuantityValues for Tables<'_> {
     fn quantity(&self, quantity: &Quantity, locals: &Locals, configuration: &[i64]) -> Option<Number> {
         let (_, values) = self.tables.iter().find(|(occurrence, _)| occurrence.is(quantity, locals))?;
         Some(Number::of(&values[self.configurations.get_index_of(configuration)?]))
@@ -183,18 +208,47 @@ impl Oracle for Tables<'_> {
 /// Judges a property with its quantities at hand, for the graph's configurations and all that they
 /// reach: first with intervals, and again with fractions if a comparison needs them.
 pub(crate) fn with_quantities<T>(
-    graph: &mut Graph,
+    graph: &mut StateGraph,
     form: &Form,
     binding: &Locals,
-    mut decide: impl FnMut(&mut Graph, Judge) -> Attempt<T>,
-) -> Attempt<T> {
+    mut decide: impl FnMut(&mut StateGraph, PropertyScope) -> Eval<T>,
+) -> Eval<T> {
     let mut attempt = |accuracy| {
         let tables = Tables::new(graph, form, binding, accuracy)?;
-        decide(graph, Judge { locals: binding, oracle: Some(&tables) })
+        decide(graph, PropertyScope { locals: binding, quantities: Some(&tables) })
     };
     match attempt(FIRST_TRY) {
-        Err(trouble) if matches!(*trouble, Trouble::Unsettled) => attempt(Accuracy::Exact),
+        Err(error) if matches!(*error, EvalError::Unsettled) => attempt(Accuracy::Exact),
         result => result,
+    }
+}
+
+/// Whether a counterexample really violates the protocol's property at this position.
+pub fn replay<'a>(
+    instance: &Instance,
+    task: &Task,
+    property: usize,
+    counterexample: &'a Counterexample,
+    budget: &Budget,
+) -> Result<Replayed<'a>, Unconfirmed> {
+    stabcheck_semantics::replay::<Tables>(instance, task, property, counterexample, budget)
+}
+
+impl QuantitySolver for Tables<'_> {
+    fn with_quantities<T>(
+        context: Context,
+        task: &Task,
+        form: &Form,
+        binding: &Locals,
+        configurations: &[&[i64]],
+        decide: impl Fn(PropertyScope) -> Eval<T>,
+    ) -> Eval<T> {
+        let mut graph = StateGraph::new(context, task);
+        for configuration in configurations {
+            graph.add(configuration.to_vec());
+            graph.check_budget(0)?;
+        }
+        with_quantities(&mut graph, form, binding, |_, property_scope| decide(property_scope))
     }
 }
 
@@ -217,11 +271,11 @@ pub fn quantities(
     budget: &Budget,
 ) -> Result<Vec<QuantityValue>, Halt> {
     let interpreter = Interpreter::within(instance, budget);
-    let mut graph = Graph::new(interpreter.world(), task);
+    let mut graph = StateGraph::new(interpreter.context(), task);
     let number = graph.add(configuration.to_vec());
     let binding = binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))).collect();
     let form = &instance.protocol.properties[property].form;
-    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY).map_err(|trouble| trouble.into_halt())?;
+    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY).map_err(|error| error.into_halt())?;
     let value = |(found, mut values): (Occurrence, Vec<Value>)| QuantityValue {
         span: found.span,
         locals: picks(&found.locals),

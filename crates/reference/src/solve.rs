@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use stabcheck_verdict::{Budget, Stopped};
 
 use crate::equations::Equations;
-use crate::process::Branch;
+use crate::mdp::Branch;
 
 /// About half a minute's arithmetic. It is counted, not timed, so that every machine answers alike.
 pub(crate) const LIMIT: u64 = 1 << 31;
@@ -30,7 +30,7 @@ impl<'a> Effort<'a> {
         let before = self.spent;
         self.spent += 1 + 40 * words + words * words;
         if before >> 14 != self.spent >> 14 {
-            self.budget.spend(0)?;
+            self.budget.check_cancelled()?;
         }
         if self.spent > self.allowed {
             let advice = "this instance is too large for exact fractions: try a smaller one, or a looser comparison";
@@ -89,8 +89,8 @@ impl<'a> Solver<'a> {
     fn row(&mut self, choice: &[Branch], places: &HashMap<usize, usize>) -> Result<Row, Stopped> {
         let mut row = Row::default();
         for branch in choice {
-            let (probability, target) =
-                (&self.equations.probabilities[branch.probability as usize], self.equations.target(branch));
+            let probability = &self.equations.probabilities[branch.probability as usize];
+            let target = self.equations.target(branch);
             let mut known = RBig::from(branch.cost);
             match places.get(&target) {
                 Some(&place) => *row.multiples.entry(place).or_default() += probability,

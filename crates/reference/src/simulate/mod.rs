@@ -1,5 +1,6 @@
 //! Random runs, also on networks far too large to check. They are samples, and prove nothing.
 
+mod dice;
 mod scheduler;
 mod start;
 mod tally;
@@ -8,17 +9,17 @@ mod tracker;
 use dashu_ratio::RBig;
 use rayon::prelude::*;
 use stabcheck_lang::Instance;
+use stabcheck_semantics::Interpreter;
+use stabcheck_semantics::execute::{Effect, execute};
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::scope::Context;
+use stabcheck_semantics::steps::{admit, layers};
 use stabcheck_verdict::{Budget, Halt, Move, Run, Step, Stopped, Task};
 
+use self::dice::Dice;
 use self::scheduler::RandomScheduler;
-use self::start::Starter;
+use self::start::StartSampler;
 use self::tracker::Tracker;
-use crate::dice::Dice;
-use crate::execute::{Effect, execute};
-use crate::failure::Attempt;
-use crate::interpreter::Interpreter;
-use crate::scope::World;
-use crate::steps::layers;
 
 /// The runs are made this many at a time, so that a spent budget ends them soon.
 const BATCH: u64 = 1024;
@@ -69,14 +70,14 @@ pub enum End {
 /// `init` allows a tiny share of a large space.
 pub fn simulate(instance: &Instance, task: &Task, simulation: &Simulation, budget: &Budget) -> Result<Simulated, Halt> {
     let interpreter = Interpreter::within(instance, budget);
-    crate::space::admit(interpreter.world(), task)?;
-    let starter = Starter::new(interpreter.world())?;
+    admit(interpreter.context(), task)?;
+    let starts = StartSampler::new(interpreter.context())?;
     let mut simulated = Simulated::default();
     for first in (0..simulation.runs).step_by(BATCH as usize) {
         let numbers = first..simulation.runs.min(first.saturating_add(BATCH));
-        let run = |number| sample(interpreter.world(), task, simulation, &starter, number);
+        let run = |number| sample(interpreter.context(), task, simulation, &starts, number);
         for result in numbers.into_par_iter().map(run).collect::<Vec<_>>() {
-            match result.map_err(|trouble| trouble.into_halt()) {
+            match result.map_err(|error| error.into_halt()) {
                 Ok((sample, run)) => {
                     simulated.samples.push(sample);
                     simulated.run = simulated.run.or(run);
@@ -92,23 +93,24 @@ pub fn simulate(instance: &Instance, task: &Task, simulation: &Simulation, budge
 }
 
 fn sample(
-    world: World,
+    context: Context,
     task: &Task,
     simulation: &Simulation,
-    starter: &Starter,
+    starts: &StartSampler,
     number: u64,
-) -> Attempt<(Sample, Option<Run>)> {
-    world.budget.spend(0)?;
-    world.budget.afford((u128::from(number) + 1) * 2 * size_of::<Sample>() as u128)?;
+) -> Eval<(Sample, Option<Run>)> {
+    context.budget.check_cancelled()?;
+    context.budget.afford((u128::from(number) + 1) * 2 * size_of::<Sample>() as u128)?;
     let mut dice = Dice::new(simulation.seed, number);
-    let start = starter.draw(world, &mut dice)?;
+    let start = starts.draw(context, &mut dice)?;
     let mut run = (simulation.record && number == 0).then(|| Run { start: start.clone(), steps: Vec::new() });
-    let mut room = RECORD.min(world.budget.memory / 2) as i64;
-    let mut tracker = Tracker::new(world, start)?;
-    let mut scheduler = RandomScheduler::new(world.instance, task);
-    (0..world.nodes()).for_each(|node| scheduler.set_enabled(node, !tracker.rules[node].is_empty()));
+    let mut room = RECORD.min(context.budget.memory / 2) as i64;
+    let mut tracker = Tracker::new(context, start)?;
+    let mut scheduler = RandomScheduler::new(context.instance, task);
+    (0..context.nodes()).for_each(|node| scheduler.set_enabled(node, !tracker.rules[node].is_empty()));
 
-    let (mut steps, mut moves) = (0, 0);
+    let mut steps = 0;
+    let mut moves = 0;
     let end = loop {
         if tracker.is_legitimate()? {
             break End::Legitimate;
@@ -117,10 +119,10 @@ fn sample(
         } else if steps == simulation.max_steps {
             break End::StepLimit;
         }
-        world.budget.spend(1)?;
+        context.budget.spend(1)?;
         let movers = scheduler.step(&mut dice);
-        let made = movers.iter().map(|&node| make_move(world, &tracker, node, &mut dice));
-        let (made, effects): (Vec<Move>, Vec<Effect>) = made.collect::<Attempt<_>>()?;
+        let made = movers.iter().map(|&node| make_move(context, &tracker, node, &mut dice));
+        let (made, effects): (Vec<Move>, Vec<Effect>) = made.collect::<Eval<_>>()?;
         for node in tracker.apply(&effects)? {
             scheduler.set_enabled(node, !tracker.rules[node].is_empty());
         }
@@ -134,17 +136,17 @@ fn sample(
     Ok((Sample { steps, moves, rounds: scheduler.rounds, end }, run))
 }
 
-fn make_move(world: World, tracker: &Tracker, node: usize, dice: &mut Dice) -> Attempt<(Move, Effect)> {
+fn make_move(context: Context, tracker: &Tracker, node: usize, dice: &mut Dice) -> Eval<(Move, Effect)> {
     let rules: Vec<_> =
-        layers(world.instance, &tracker.rules[node]).into_iter().map(|layer| *dice.pick(layer)).collect();
-    let effect = execute(world, &tracker.configuration, node, &rules, &mut |items| weighted(items, dice))?;
+        layers(context.instance, &tracker.rules[node]).into_iter().map(|layer| *dice.pick(layer)).collect();
+    let effect = execute(context, &tracker.configuration, node, &rules, &mut |items| weighted(items, dice))?;
     Ok((Move { node, rules, chosen: effect.chosen.clone(), coins: effect.coins.clone() }, effect))
 }
 
 fn weighted(items: &[(i64, RBig)], dice: &mut Dice) -> usize {
     let mut rest = dice.fraction();
-    let is_drawn = |(_, odds): &(i64, RBig)| {
-        rest -= odds.to_f64().value();
+    let is_drawn = |(_, probability): &(i64, RBig)| {
+        rest -= probability.to_f64().value();
         rest < 0.0
     };
     items.iter().position(is_drawn).unwrap_or(items.len() - 1)

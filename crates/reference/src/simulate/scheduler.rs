@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashSet;
-use stabcheck_lang::{Fairness, Instance, Scheduler};
+use stabcheck_lang::{Instance, Scheduler};
 use stabcheck_verdict::Task;
 
-use crate::dice::Dice;
+use super::dice::Dice;
 use crate::graph::Numbered;
 
-/// Among at most this many enabled nodes, it is worth trying for an independent set by luck.
+/// With at most this many enabled nodes, random subsets are drawn until one has no two neighbours,
+/// which gives each independent set the same chance.
 const FEW: usize = 32;
 const TRIES: usize = 1000;
 /// The passes of Glauber dynamics that stand in for a uniform independent set.
@@ -28,9 +29,15 @@ pub(super) struct RandomScheduler<'a> {
 impl<'a> RandomScheduler<'a> {
     pub fn new(instance: &'a Instance, task: &Task) -> Self {
         let nodes = instance.network.nodes();
-        let bound = if let Fairness::Bounded(k) = task.fairness { Some(Bound::new(k as usize, nodes)) } else { None };
-        let (enabled, pending) = Default::default();
-        Self { instance, scheduler: task.scheduler, enabled, bound, pending, rounds: 0 }
+        let bound = task.fairness.bound().map(|k| Bound::new(k as usize, nodes));
+        Self {
+            instance,
+            scheduler: task.scheduler,
+            enabled: Numbered::default(),
+            bound,
+            pending: Numbered::default(),
+            rounds: 0,
+        }
     }
 
     pub fn is_terminal(&self) -> bool {

@@ -3,33 +3,34 @@
 use dashu_int::UBig;
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::{Comparison, Expr, ExprKind};
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::number::satisfies;
+use stabcheck_semantics::scope::{Context, Scope};
 use stabcheck_verdict::{Halt, Stopped};
 
-use crate::dice::Dice;
-use crate::failure::Attempt;
-use crate::scope::{Scope, World};
+use super::dice::Dice;
 use crate::starts::{Conjunct, conjuncts, for_each_start};
 
 /// The starts of a space this small are listed.
 const SMALL: u32 = 1 << 18;
 /// The largest space that `faults` is tabulated for.
 const TABULATED: u32 = 1 << 26;
-/// The slots to draw at random, in the hope of a start, before repairing one.
-const LUCK: usize = 1 << 16;
-/// The reads of slots that repairing may take.
+/// Random configurations are tried as starts until this many slots have been drawn. Then one is repaired.
+const RANDOM_SLOTS: usize = 1 << 16;
+/// Repairing gives up after reading this many slots.
 const REPAIRS: usize = 1 << 26;
 
-pub(super) enum Starter<'a> {
+pub(super) enum StartSampler<'a> {
     Any,
     Listed(Vec<Configuration>),
     Sought(&'a Expr),
 }
 
-impl<'a> Starter<'a> {
-    pub fn new(world: World<'a>) -> Result<Self, Halt> {
-        let Some(predicate) = &world.instance.protocol.starts else { return Ok(Self::Any) };
-        let uses_faults = predicate.contains(&mut |part| matches!(&part.kind, ExprKind::Faults));
-        if world.instance.configurations() > UBig::from(if uses_faults { TABULATED } else { SMALL }) {
+impl<'a> StartSampler<'a> {
+    pub fn new(context: Context<'a>) -> Result<Self, Halt> {
+        let Some(predicate) = &context.instance.protocol.starts else { return Ok(Self::Any) };
+        let uses_faults = predicate.uses_faults();
+        if context.instance.configurations() > UBig::from(if uses_faults { TABULATED } else { SMALL }) {
             let advice = "`faults` needs the whole space, which is too large: describe the starts without it";
             return if uses_faults {
                 Err(Stopped::Limit(advice.to_owned()).into())
@@ -38,70 +39,75 @@ impl<'a> Starter<'a> {
             };
         }
         let mut starts = Vec::new();
-        let listed = for_each_start(world, |start| {
+        let listed = for_each_start(context, |start| {
             starts.push(start.to_vec());
-            Ok(world.budget.afford((starts.len() * (64 + 8 * start.len())) as u128)?)
+            Ok(context.budget.afford((starts.len() * (64 + 8 * start.len())) as u128)?)
         });
-        listed.map_err(|trouble| trouble.into_halt())?;
+        listed.map_err(|error| error.into_halt())?;
         if starts.is_empty() { Err(Halt::NoStart) } else { Ok(Self::Listed(starts)) }
     }
 
-    pub fn draw(&self, world: World, dice: &mut Dice) -> Attempt<Configuration> {
+    pub fn draw(&self, context: Context, dice: &mut Dice) -> Eval<Configuration> {
         let predicate = match self {
-            Self::Any => return Ok(any(world, dice)),
+            Self::Any => return Ok(any(context, dice)),
             Self::Listed(starts) => return Ok(dice.pick(starts).clone()),
             Self::Sought(predicate) => predicate,
         };
-        for _ in 0..=LUCK / world.instance.slots.len() {
-            world.budget.spend(0)?;
-            let start = any(world, dice);
-            if world.at(&start).holds(predicate)? {
+        for _ in 0..=RANDOM_SLOTS / context.instance.slots.len() {
+            context.budget.check_cancelled()?;
+            let start = any(context, dice);
+            if context.at(&start).holds(predicate)? {
                 return Ok(start);
             }
         }
-        let mut repair = Repair { world, configuration: any(world, dice), spent: 0 };
-        let conjuncts = conjuncts(world, predicate)?;
+        let mut repair = Repair { context, configuration: any(context, dice), spent: 0 };
+        let conjuncts = conjuncts(context, predicate)?;
         while repair.spent < REPAIRS {
-            world.budget.spend(0)?;
+            context.budget.check_cancelled()?;
             repair.satisfy(&conjuncts, dice)?;
-            if world.at(&repair.configuration).holds(predicate)? {
+            if context.at(&repair.configuration).holds(predicate)? {
                 return Ok(repair.configuration);
             }
-            repair.configuration = any(world, dice);
+            repair.configuration = any(context, dice);
         }
         let advice = "no start was found by a random search: loosen `init`, or use a smaller network";
         Err(Stopped::Limit(advice.to_owned()).into())
     }
 }
 
-fn any(world: World, dice: &mut Dice) -> Configuration {
-    world.instance.slots.iter().map(|slot| slot.domain.value(dice.below(slot.domain.size() as usize) as u64)).collect()
+fn any(context: Context, dice: &mut Dice) -> Configuration {
+    context
+        .instance
+        .slots
+        .iter()
+        .map(|slot| slot.domain.value(dice.below(slot.domain.size() as usize) as u64))
+        .collect()
 }
 
 /// Hill climbing, one conjunct at a time, which keeps those before it true.
 struct Repair<'a> {
-    world: World<'a>,
+    context: Context<'a>,
     configuration: Configuration,
     spent: usize,
 }
 
 impl Repair<'_> {
-    fn satisfy(&mut self, conjuncts: &[Conjunct], dice: &mut Dice) -> Attempt<()> {
+    fn satisfy(&mut self, conjuncts: &[Conjunct], dice: &mut Dice) -> Eval<()> {
         let mut order: Vec<&Conjunct> = conjuncts.iter().collect();
-        // A global condition leaves the most room, so it goes last.
+        // A condition that reads many slots has the most ways to be met, so it goes last.
         order.sort_by_cached_key(|conjunct| self.gap(conjunct).1.len());
         let mut settled: Vec<Vec<&Conjunct>> = vec![Vec::new(); self.configuration.len()];
         for conjunct in order {
             let (mut gap, mut reads) = self.gap(conjunct);
-            let mut patience = 4096 + 64 * reads.len();
+            let mut tries_left = 4096 + 64 * reads.len();
             while gap > 0 {
-                if reads.is_empty() || patience == 0 || self.spent >= REPAIRS {
+                if reads.is_empty() || tries_left == 0 || self.spent >= REPAIRS {
                     return Ok(());
                 }
-                patience -= 1;
-                self.world.budget.spend(0)?;
+                tries_left -= 1;
+                self.context.budget.check_cancelled()?;
                 let slot = *dice.pick(&reads);
-                let domain = &self.world.instance.slots[slot].domain;
+                let domain = &self.context.instance.slots[slot].domain;
                 // Starts favour small values, such as an empty channel.
                 let size = if dice.flip() { domain.size() } else { domain.size().min(1 << dice.below(4)) };
                 let old =
@@ -119,7 +125,7 @@ impl Repair<'_> {
     /// How far a conjunct is from holding, and the slots that it read.
     fn gap(&mut self, conjunct: &Conjunct) -> (u64, Vec<usize>) {
         let mut scope =
-            Scope { reads: Some(Vec::new()), ..self.world.at(&self.configuration) }.with_locals(&conjunct.locals);
+            Scope { reads: Some(Vec::new()), ..self.context.at(&self.configuration) }.with_locals(&conjunct.locals);
         let gap = gap(&mut scope, conjunct.predicate).unwrap_or(u64::MAX);
         let reads = scope.reads.unwrap_or_default();
         self.spent += 4 + reads.len();
@@ -127,11 +133,11 @@ impl Repair<'_> {
     }
 }
 
-fn gap(scope: &mut Scope, predicate: &Expr) -> Attempt<u64> {
+fn gap(scope: &mut Scope, predicate: &Expr) -> Eval<u64> {
     if let ExprKind::Compare(comparison, left, right) = &predicate.kind
         && let (Ok(left), Ok(right)) = (scope.int(left), scope.int(right))
     {
-        let holds = crate::number::satisfies(left.cmp(&right), *comparison);
+        let holds = satisfies(left.cmp(&right), *comparison);
         let strict = matches!(comparison, Comparison::Less | Comparison::NotEqual);
         return Ok(if holds { 0 } else { left.abs_diff(right).saturating_add(strict.into()) });
     }

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, List, LocalId, Sort};
-
-use crate::scope::Tallied;
+use stabcheck_semantics::scope::CachedAggregate;
 
 pub(super) struct Tally<'a> {
     aggregator: Aggregator,
@@ -71,13 +70,13 @@ impl<'a> Tally<'a> {
         self.items[node].as_ref().map_or(0, |items| 48 * items.len() as u128)
     }
 
-    pub fn state(&self) -> Tallied {
+    pub fn state(&self) -> CachedAggregate {
         match self.unknown.first() {
-            None => self.value().map_or(Tallied::From(0), Tallied::Value),
+            None => self.value().map_or(CachedAggregate::From(0), CachedAggregate::Value),
             Some(&unknown) if self.aggregator == Aggregator::First => {
-                Tallied::From(self.times.keys().next().map_or(unknown, |&known| unknown.min(known as usize)))
+                CachedAggregate::From(self.times.keys().next().map_or(unknown, |&known| unknown.min(known as usize)))
             }
-            Some(_) => Tallied::From(0),
+            Some(_) => CachedAggregate::From(0),
         }
     }
 

@@ -2,24 +2,24 @@
 
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::{Generator, RuleId};
+use stabcheck_semantics::execute::{Effect, apply};
+use stabcheck_semantics::failure::{Eval, EvalError};
+use stabcheck_semantics::scope::{CachedAggregate, Context, Scope};
+use stabcheck_semantics::steps::enabled_rules;
 
 use super::tally::Tally;
-use crate::execute::{Effect, apply};
-use crate::failure::{Attempt, Trouble};
-use crate::scope::{Scope, Tallied, World};
-use crate::steps::enabled_rules;
 
 /// A tally and a node, for that node's items; or one past the tallies and a node, for its guards.
 type Reader = (usize, usize);
 
 pub(super) struct Tracker<'a> {
-    world: World<'a>,
+    context: Context<'a>,
     pub configuration: Configuration,
     /// Each node's enabled rules.
     pub rules: Vec<Vec<RuleId>>,
     /// Each comes after those inside it.
     tallies: Vec<Tally<'a>>,
-    values: Vec<(&'a Generator, Tallied)>,
+    values: Vec<(&'a Generator, CachedAggregate)>,
     /// For each slot and then each tally, all that have ever read it.
     readers: Vec<Vec<Reader>>,
     /// The same from the other side, ascending.
@@ -31,16 +31,17 @@ pub(super) struct Tracker<'a> {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(world: World<'a>, configuration: Configuration) -> Attempt<Self> {
-        let (protocol, nodes) = (&world.instance.protocol, world.nodes());
+    pub fn new(context: Context<'a>, configuration: Configuration) -> Eval<Self> {
+        let protocol = &context.instance.protocol;
+        let nodes = context.nodes();
         let mut tallies = Vec::new();
         for predicate in protocol.rules.iter().map(|rule| &rule.guard).chain(&protocol.legitimate) {
             Tally::find(predicate, nodes, &mut tallies);
         }
         let mut tracker = Self {
-            world,
+            context,
             rules: vec![Vec::new(); nodes],
-            values: tallies.iter().map(|tally| (tally.generator, Tallied::Stale)).collect(),
+            values: tallies.iter().map(|tally| (tally.generator, CachedAggregate::Stale)).collect(),
             readers: vec![Vec::new(); configuration.len() + tallies.len()],
             reads: vec![vec![Vec::new(); nodes]; tallies.len() + 1],
             bytes: 0,
@@ -52,18 +53,18 @@ impl<'a> Tracker<'a> {
         Ok(tracker)
     }
 
-    pub fn is_legitimate(&mut self) -> Attempt<bool> {
-        let Some(legitimate) = &self.world.instance.protocol.legitimate else { return Ok(false) };
+    pub fn is_legitimate(&mut self) -> Eval<bool> {
+        let Some(legitimate) = &self.context.instance.protocol.legitimate else { return Ok(false) };
         self.evaluate(|scope| scope.holds(legitimate))?.0
     }
 
     /// Takes a step, and gives the nodes whose guards were evaluated anew.
-    pub fn apply(&mut self, effects: &[Effect]) -> Attempt<Vec<usize>> {
+    pub fn apply(&mut self, effects: &[Effect]) -> Eval<Vec<usize>> {
         let written = effects.iter().flat_map(|effect| {
             effect.assignments.iter().chain(&effect.sends).map(|&(slot, _)| slot).chain(effect.receipts.iter().copied())
         });
         let before: Vec<(usize, i64)> = written.map(|slot| (slot, self.configuration[slot])).collect();
-        apply(self.world.instance, &effects.iter().collect::<Vec<_>>(), &mut self.configuration);
+        apply(self.context.instance, &effects.iter().collect::<Vec<_>>(), &mut self.configuration);
         for (slot, value) in before {
             if self.configuration[slot] != value {
                 self.invalidate(slot);
@@ -75,7 +76,7 @@ impl<'a> Tracker<'a> {
     fn invalidate(&mut self, changed: usize) {
         for &(tally, node) in &self.readers[changed] {
             self.stale[tally].push(node);
-            self.values.get_mut(tally).into_iter().for_each(|(_, value)| *value = Tallied::Stale);
+            self.values.get_mut(tally).into_iter().for_each(|(_, value)| *value = CachedAggregate::Stale);
             if self.stale[tally].len() > 4 * self.rules.len() {
                 self.stale[tally].sort_unstable();
                 self.stale[tally].dedup();
@@ -91,10 +92,12 @@ impl<'a> Tracker<'a> {
     }
 
     /// A tally that only `legitimate` itself reads waits until it is asked for.
-    fn refresh(&mut self) -> Attempt<Vec<usize>> {
+    fn refresh(&mut self) -> Eval<Vec<usize>> {
         let guards = self.tallies.len();
         for tally in 0..guards {
-            if self.values[tally].1 == Tallied::Stale && !self.readers[self.configuration.len() + tally].is_empty() {
+            if self.values[tally].1 == CachedAggregate::Stale
+                && !self.readers[self.configuration.len() + tally].is_empty()
+            {
                 self.refresh_tally(tally)?;
             }
         }
@@ -110,8 +113,9 @@ impl<'a> Tracker<'a> {
         Ok(nodes)
     }
 
-    fn refresh_tally(&mut self, position: usize) -> Attempt<()> {
-        let (before, local) = (self.tallies[position].state(), self.tallies[position].local);
+    fn refresh_tally(&mut self, position: usize) -> Eval<()> {
+        let before = self.tallies[position].state();
+        let local = self.tallies[position].local;
         let Generator { clauses, item } = self.tallies[position].generator;
         for node in self.take_stale(position) {
             let (items, reads) = self.evaluate(|scope| {
@@ -131,19 +135,19 @@ impl<'a> Tracker<'a> {
     }
 
     /// The result and what it read, after refreshing each stale tally that it asks for.
-    fn evaluate<T>(&mut self, of: impl Fn(&mut Scope) -> Attempt<T>) -> Attempt<(Attempt<T>, Vec<usize>)> {
+    fn evaluate<T>(&mut self, of: impl Fn(&mut Scope) -> Eval<T>) -> Eval<(Eval<T>, Vec<usize>)> {
         loop {
             let mut scope =
-                Scope { tallies: &self.values, reads: Some(Vec::new()), ..self.world.at(&self.configuration) };
+                Scope { tallies: &self.values, reads: Some(Vec::new()), ..self.context.at(&self.configuration) };
             let result = of(&mut scope);
             match result.as_ref().err().map(Box::as_ref) {
-                Some(&Trouble::Unknown(Some(stale))) => self.refresh_tally(stale - self.configuration.len())?,
+                Some(&EvalError::Unknown(Some(stale))) => self.refresh_tally(stale - self.configuration.len())?,
                 _ => return Ok((result, scope.reads.unwrap_or_default())),
             }
         }
     }
 
-    fn link(&mut self, (tally, node): Reader, reads: Vec<usize>) -> Attempt<()> {
+    fn link(&mut self, (tally, node): Reader, reads: Vec<usize>) -> Eval<()> {
         let known = &mut self.reads[tally][node];
         for read in reads {
             if let Err(place) = known.binary_search(&read) {
@@ -153,8 +157,8 @@ impl<'a> Tracker<'a> {
             }
         }
         if node % 16 == 15 {
-            self.world.budget.spend(0)?;
+            self.context.budget.check_cancelled()?;
         }
-        Ok(self.world.budget.afford(self.bytes)?)
+        Ok(self.context.budget.afford(self.bytes)?)
     }
 }

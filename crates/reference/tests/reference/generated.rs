@@ -37,7 +37,8 @@ fn counterexamples_replay_and_failures_are_explained() {
     for seed in 0..600 {
         let case = case_within(seed, 200);
         let instance = instance_of(&case);
-        let (task, mut see) = (task_of(seed, &instance), |what| *seen.entry(what).or_default() += 1);
+        let task = task_of(seed, &instance);
+        let mut see = |what| *seen.entry(what).or_default() += 1;
         match check(&instance, &task, &Budget::with_memory(1 << 21)) {
             Ok(checked) => {
                 for (property, finding) in checked.findings.iter().enumerate() {
@@ -92,7 +93,8 @@ fn intervals_hold_the_exact_fractions() {
     for seed in 0..600 {
         let case = case_within(seed, 60);
         let instance = instance_of(&case);
-        let (task, unit) = (task_of(seed, &instance), [Unit::Steps, Unit::Moves, Unit::Rounds][seed as usize / 24 % 3]);
+        let task = task_of(seed, &instance);
+        let unit = [Unit::Steps, Unit::Moves, Unit::Rounds][seed as usize / 24 % 3];
         let times = |exact| {
             measure(&instance, &task, &Measurement { unit, precision: 1e-9, exact }, &Budget::with_memory(1 << 21))
         };

@@ -23,7 +23,8 @@ fn a_run_is_possible_and_ends_where_it_says() {
     for seed in 0..600 {
         let case = case_within(seed, 2000);
         let instance = instance_of(&case);
-        let (task, simulation) = (task_of(seed, &instance), Simulation { seed, runs: 1, max_steps: 30, record: true });
+        let task = task_of(seed, &instance);
+        let simulation = Simulation { seed, runs: 1, max_steps: 30, record: true };
         let Ok(Simulated { samples, run: Some(run), .. }) = simulate(&instance, &task, &simulation, &budget()) else {
             continue;
         };
@@ -54,7 +55,8 @@ fn aggregates_inside_aggregates_stay_up_to_date() {
         def least = min(q.x for q in nodes if q.x > 0)
         legitimate when any(p.x > 0 for p in nodes) and count(p.x == least for p in nodes) == 1
             and all(count(q.x == p.x for q in nodes) <= 3 for p in nodes) and first(p.x for p in nodes if p.x != 1) == 2";
-    let (instance, task) = (instance(text, "ring:6"), task("central", "unfair"));
+    let instance = instance(text, "ring:6");
+    let task = task("central", "unfair");
     let interpreter = Interpreter::new(&instance);
     for seed in 0..100 {
         let simulation = Simulation { seed, runs: 1, max_steps: u64::MAX, record: true };
@@ -81,7 +83,8 @@ fn the_mean_of_many_runs_is_the_measured_mean() {
 
 #[test]
 fn threads_change_nothing() {
-    let (instance, task) = (instance(COLORING, "grid:3x3"), task("distributed", "bounded:2"));
+    let instance = instance(COLORING, "grid:3x3");
+    let task = task("distributed", "bounded:2");
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -106,6 +109,7 @@ fn a_rare_start_is_found_on_a_large_network() {
     let text = "protocol t on rings\nvar busy: bool\nchannel c: 0..3 capacity 3
         rule pass when len(ins[0].c) > 0 { receive m from ins[0].c\n send m to outs[0].c }
         init when all(not p.busy and len(p.outs[0].c) <= 1 for p in nodes) and sum(len(p.outs[0].c) for p in nodes) == 2";
-    let (instance, task) = (instance(text, "ring:200"), task("central", "unfair"));
+    let instance = instance(text, "ring:200");
+    let task = task("central", "unfair");
     confirm_run(&instance, &task, &runs(&instance, &task, 1, 5).run.unwrap(), &budget()).unwrap();
 }

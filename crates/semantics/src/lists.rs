@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use stabcheck_lang::model::{Aggregator, Clause, Expr, Generator, List, LocalId, Operator, Side, Sort, Span};
 
-use crate::failure::{Attempt, Trouble};
+use crate::failure::{Eval, EvalError};
 use crate::number::{Datum, Number, past_the_limit};
-use crate::scope::{Locals, Scope, Tallied};
+use crate::scope::{CachedAggregate, Locals, Scope};
 
 /// The most items that a loop may run over.
 const LONGEST: i64 = 1 << 24;
 
-pub(crate) enum Items<'a> {
+pub enum Items<'a> {
     Range { low: i64, len: i64 },
     Ints(Cow<'a, [i64]>),
     Data(Vec<Datum>),
@@ -47,12 +47,12 @@ enum Flow {
 }
 
 impl<'a> Scope<'a> {
-    pub fn list(&mut self, list: &List, span: Span) -> Attempt<Items<'a>> {
+    pub fn list(&mut self, list: &List, span: Span) -> Eval<Items<'a>> {
         Ok(match list {
-            List::Nodes => Items::Range { low: 0, len: self.world.nodes() as i64 },
+            List::Nodes => Items::Range { low: 0, len: self.context.nodes() as i64 },
             List::Around(side, node) => {
                 let node = self.position(node)?;
-                Items::Ints(self.world.facts.around(self.world.instance, *side, node).into())
+                Items::Ints(self.context.facts.around(self.context.instance, *side, node).into())
             }
             List::Range(low, high) => {
                 let (low, high) = (self.int(low)?, self.int(high)?);
@@ -65,12 +65,12 @@ impl<'a> Scope<'a> {
                 let (slot, queue) = self.channel(place, span)?;
                 Items::Ints(queue.decode(self.read(slot)?).into())
             }
-            List::Items(items) => Items::Data(items.iter().map(|item| self.value(item)).collect::<Attempt<_>>()?),
+            List::Items(items) => Items::Data(items.iter().map(|item| self.value(item)).collect::<Eval<_>>()?),
         })
     }
 
     /// A list that is short enough to loop over.
-    pub fn turns_of(&mut self, list: &List, span: Span) -> Attempt<Items<'a>> {
+    pub fn turns_of(&mut self, list: &List, span: Span) -> Eval<Items<'a>> {
         let items = self.list(list, span)?;
         if items.len() > LONGEST {
             return self.fail(span, format!("this loops over {} values, and the limit is {LONGEST}", items.len()));
@@ -78,8 +78,9 @@ impl<'a> Scope<'a> {
         Ok(items)
     }
 
-    pub fn index(&mut self, list: &List, index: &Expr, span: Span) -> Attempt<Datum> {
-        let (items, index) = (self.list(list, span)?, self.int(index)?);
+    pub fn index(&mut self, list: &List, index: &Expr, span: Span) -> Eval<Datum> {
+        let items = self.list(list, span)?;
+        let index = self.int(index)?;
         let last = items.len() - 1;
         if (0..=last).contains(&index) {
             return Ok(items.get(index));
@@ -96,12 +97,7 @@ impl<'a> Scope<'a> {
         self.fail(span, message)
     }
 
-    fn each(
-        &mut self,
-        clauses: &[Clause],
-        span: Span,
-        visit: &mut impl FnMut(&mut Self) -> Attempt<Flow>,
-    ) -> Attempt<Flow> {
+    fn each(&mut self, clauses: &[Clause], span: Span, visit: &mut impl FnMut(&mut Self) -> Eval<Flow>) -> Eval<Flow> {
         match clauses.split_first() {
             None => visit(self),
             Some((Clause::If(condition), rest)) => {
@@ -124,7 +120,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The locals, as each turn of the clauses leaves them.
-    pub fn bindings(&mut self, clauses: &[Clause], span: Span) -> Attempt<Vec<Locals>> {
+    pub fn bindings(&mut self, clauses: &[Clause], span: Span) -> Eval<Vec<Locals>> {
         let bytes = size_of::<(LocalId, Datum)>() * (self.locals.len() + clauses.len());
         self.collect(clauses, span, bytes, |scope| Ok(scope.locals.clone()))
     }
@@ -135,7 +131,7 @@ impl<'a> Scope<'a> {
         clauses: &[Clause],
         span: Span,
         test: impl Fn(&Locals) -> bool,
-    ) -> Attempt<Option<Locals>> {
+    ) -> Eval<Option<Locals>> {
         let mut found = None;
         self.each(clauses, span, &mut |scope| {
             found = test(&scope.locals).then(|| scope.locals.clone());
@@ -150,27 +146,27 @@ impl<'a> Scope<'a> {
         clauses: &[Clause],
         span: Span,
         more_bytes: usize,
-        item: impl Fn(&mut Self) -> Attempt<T>,
-    ) -> Attempt<Vec<T>> {
+        item: impl Fn(&mut Self) -> Eval<T>,
+    ) -> Eval<Vec<T>> {
         let mut items = Vec::new();
         self.each(clauses, span, &mut |scope| {
             if items.len() as i64 == LONGEST {
                 return scope.fail(span, format!("this lists more than {LONGEST} values, which is the limit"));
             }
-            scope.world.budget.afford((items.len() * (2 * size_of::<T>() + more_bytes)) as u128)?;
+            scope.context.budget.afford((items.len() * (2 * size_of::<T>() + more_bytes)) as u128)?;
             items.push(item(scope)?);
             Ok(Flow::Continue)
         })?;
         Ok(items)
     }
 
-    pub fn aggregate(&mut self, aggregator: Aggregator, generator: &Generator, whole: &Expr) -> Attempt<Datum> {
+    pub fn aggregate(&mut self, aggregator: Aggregator, generator: &Generator, whole: &Expr) -> Eval<Datum> {
         if let Some(position) = self.tallies.iter().position(|(tallied, _)| std::ptr::eq(*tallied, generator)) {
             self.reads.iter_mut().for_each(|reads| reads.push(self.view.len() + position));
             match self.tallies[position].1 {
-                Tallied::Value(value) => return Ok(Datum::Int(value)),
-                Tallied::Stale => return Err(Box::new(Trouble::Unknown(Some(self.view.len() + position)))),
-                Tallied::From(node) => {
+                CachedAggregate::Value(value) => return Ok(Datum::Int(value)),
+                CachedAggregate::Stale => return Err(Box::new(EvalError::Unknown(Some(self.view.len() + position)))),
+                CachedAggregate::From(node) => {
                     if let Some(first) = self.first_from(node, aggregator, generator, whole.span)? {
                         return Ok(first);
                     }
@@ -193,13 +189,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The value of a `first` over all nodes, if this node gives an item and no earlier one does.
-    fn first_from(
-        &mut self,
-        node: usize,
-        aggregator: Aggregator,
-        of: &Generator,
-        span: Span,
-    ) -> Attempt<Option<Datum>> {
+    fn first_from(&mut self, node: usize, aggregator: Aggregator, of: &Generator, span: Span) -> Eval<Option<Datum>> {
         let (Aggregator::First, [Clause::For(local, _), rest @ ..]) = (aggregator, of.clauses.as_slice()) else {
             return Ok(None);
         };
@@ -214,7 +204,7 @@ impl<'a> Scope<'a> {
     }
 
     /// With an infinite item, every item must be positive, so that their order cannot matter.
-    fn product_of_fractions(&mut self, generator: &Generator, whole: &Expr) -> Attempt<Datum> {
+    fn product_of_fractions(&mut self, generator: &Generator, whole: &Expr) -> Eval<Datum> {
         let infinite = Datum::from(Number::Infinite);
         let mut of_finite = Datum::Int(1);
         let mut least = Datum::Int(1);
@@ -233,8 +223,9 @@ impl<'a> Scope<'a> {
     }
 
     /// How many items are true, and how many false.
-    fn tally(&mut self, generator: &Generator, span: Span) -> Attempt<(usize, usize)> {
-        let (mut yes, mut no) = (0, 0);
+    fn tally(&mut self, generator: &Generator, span: Span) -> Eval<(usize, usize)> {
+        let mut yes = 0;
+        let mut no = 0;
         self.each(&generator.clauses, span, &mut |scope| {
             *(if scope.holds(&generator.item)? { &mut yes } else { &mut no }) += 1;
             Ok(Flow::Continue)
@@ -244,7 +235,7 @@ impl<'a> Scope<'a> {
 
     /// Only the result must fit in 64 bits, so that the order of the items cannot matter. Saturating is
     /// exact enough: a sum cannot reach 128 bits, and a product that has done so can only stay there or become 0.
-    fn total(&mut self, aggregator: Aggregator, generator: &Generator, span: Span) -> Attempt<i64> {
+    fn total(&mut self, aggregator: Aggregator, generator: &Generator, span: Span) -> Eval<i64> {
         let is_sum = aggregator == Aggregator::Sum;
         let mut total = i128::from(!is_sum);
         self.each(&generator.clauses, span, &mut |scope| {
@@ -257,7 +248,7 @@ impl<'a> Scope<'a> {
     }
 
     /// With no operator, it stops at the first item.
-    fn fold(&mut self, operator: Option<Operator>, generator: &Generator, whole: &Expr) -> Attempt<Option<Datum>> {
+    fn fold(&mut self, operator: Option<Operator>, generator: &Generator, whole: &Expr) -> Eval<Option<Datum>> {
         let mut result = None;
         self.each(&generator.clauses, whole.span, &mut |scope| {
             let item = scope.value(&generator.item)?;
@@ -270,7 +261,7 @@ impl<'a> Scope<'a> {
         Ok(result)
     }
 
-    fn of_something(&mut self, name: &str, operator: Option<Operator>, of: &Generator, whole: &Expr) -> Attempt<Datum> {
+    fn of_something(&mut self, name: &str, operator: Option<Operator>, of: &Generator, whole: &Expr) -> Eval<Datum> {
         let result = self.fold(operator, of, whole)?;
         result.map_or_else(|| self.fail(whole.span, format!("this `{name}` is of nothing: no item qualifies")), Ok)
     }

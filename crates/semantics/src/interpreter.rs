@@ -8,17 +8,16 @@ use stabcheck_verdict::{Budget, Move, Pick};
 use crate::bounds::{self, Counters};
 use crate::execute::apply;
 use crate::facts::Facts;
-use crate::failure::{Attempt, Failure};
-use crate::faults::Faults;
-use crate::scope::World;
-use crate::steps::{Options, falls, guards, moves_of};
+use crate::failure::{Eval, Failure};
+use crate::number::Datum;
+use crate::scope::Context;
+use crate::steps::{PossibleMoves, guards, moves_of, successors};
 
 /// Evaluates an instance. The configurations given to it must be the instance's own.
 #[derive(Debug)]
 pub struct Interpreter<'a> {
     instance: &'a Instance,
     facts: Facts,
-    faults: Faults,
     budget: Budget,
 }
 
@@ -33,8 +32,8 @@ pub struct Outcome {
     pub counters: Option<Counters>,
 }
 
-fn plain<T>(attempt: Attempt<T>) -> Result<T, Failure> {
-    attempt.map_err(|trouble| trouble.into_failure(Span::default()))
+fn plain<T>(attempt: Eval<T>) -> Result<T, Failure> {
+    attempt.map_err(|error| error.into_failure(Span::default()))
 }
 
 impl<'a> Interpreter<'a> {
@@ -44,16 +43,16 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn within(instance: &'a Instance, budget: &Budget) -> Self {
-        Self { instance, facts: Facts::default(), faults: Faults::default(), budget: budget.clone() }
+        Self { instance, facts: Facts::default(), budget: budget.clone() }
     }
 
-    pub(crate) fn world(&self) -> World<'_> {
-        World { instance: self.instance, facts: &self.facts, budget: &self.budget, faults: Some(&self.faults) }
+    pub fn context(&self) -> Context<'_> {
+        Context { instance: self.instance, facts: &self.facts, budget: &self.budget }
     }
 
     /// For each node, the rules whose guards hold.
     pub fn enabled_rules(&self, configuration: &[i64]) -> Result<Vec<Vec<RuleId>>, Failure> {
-        plain(guards(self.world(), configuration))
+        plain(guards(self.context(), configuration))
     }
 
     /// Ascending.
@@ -66,7 +65,7 @@ impl<'a> Interpreter<'a> {
     /// value at a node does not hold.
     pub fn marks(&self, configuration: &[i64]) -> Vec<Vec<usize>> {
         let marks = &self.instance.protocol.marks;
-        let holds = |node, mark: usize| self.world().at_node(configuration, node).holds(&marks[mark].holds);
+        let holds = |node, mark: usize| self.context().at_node(configuration, node).holds(&marks[mark].holds);
         let at = |node| (0..marks.len()).filter(|&mark| holds(node, mark).unwrap_or(false)).collect();
         (0..self.instance.network.nodes()).map(at).collect()
     }
@@ -78,9 +77,9 @@ impl<'a> Interpreter<'a> {
 
     /// A predicate without quantities, under a binding of a property's `for`.
     pub fn holds(&self, predicate: &Expr, binding: &[Pick], configuration: &[i64]) -> Result<bool, Failure> {
-        let mut scope = self.world().at(configuration);
-        scope.locals.extend(binding.iter().map(|pick| (pick.local, crate::number::Datum::Int(pick.value))));
-        scope.holds(predicate).map_err(|trouble| trouble.into_failure(predicate.span))
+        let mut scope = self.context().at(configuration);
+        scope.locals.extend(binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))));
+        scope.holds(predicate).map_err(|error| error.into_failure(predicate.span))
     }
 
     /// The first `limit` of the choices that a scheduler has, bounds aside, with the fewest moves first.
@@ -90,18 +89,24 @@ impl<'a> Interpreter<'a> {
         scheduler: Scheduler,
         limit: usize,
     ) -> Result<Vec<Vec<Move>>, Failure> {
-        let options = plain(Options::of(self.world(), configuration))?;
+        let possible = plain(PossibleMoves::of(self.context(), configuration))?;
         // Single moves come first, and where they are enough the larger sets need not be listed.
-        let singles_suffice = scheduler != Scheduler::Synchronous && options.enabled().len() >= limit;
-        let scheduler = if singles_suffice { Scheduler::Central } else { scheduler };
-        let sets = plain(options.sets(self.world(), scheduler))?;
-        Ok(sets.iter().flat_map(|set| options.choices(set)).take(limit).map(|choice| moves_of(&choice)).collect())
+        let scheduler = match scheduler {
+            Scheduler::Distributed | Scheduler::LocallyCentral if possible.enabled().len() >= limit => {
+                Scheduler::Central
+            }
+            Scheduler::Central | Scheduler::Distributed | Scheduler::LocallyCentral | Scheduler::Synchronous => {
+                scheduler
+            }
+        };
+        let sets = plain(possible.sets(self.context(), scheduler))?;
+        Ok(sets.iter().flat_map(|set| possible.choices(set)).take(limit).map(|choice| moves_of(&choice)).collect())
     }
 
     /// The configuration after these moves with their coins, if they are possible.
     pub fn after(&self, configuration: &[i64], moves: &[Move]) -> Option<Configuration> {
-        let options = Options::of(self.world(), configuration).ok()?;
-        let effect = |made: &Move| options.plan(made)?.effects.iter().find(|effect| effect.coins == made.coins);
+        let possible = PossibleMoves::of(self.context(), configuration).ok()?;
+        let effect = |made: &Move| possible.matching(made)?.effects.iter().find(|effect| effect.coins == made.coins);
         let mut after = configuration.to_vec();
         apply(self.instance, &moves.iter().map(effect).collect::<Option<Vec<_>>>()?, &mut after);
         Some(after)
@@ -116,21 +121,22 @@ impl<'a> Interpreter<'a> {
         moves: &[Move],
         limit: usize,
     ) -> Result<Vec<Outcome>, Failure> {
-        let options = plain(Options::of(self.world(), configuration))?;
-        let Some(choice) = moves.iter().map(|made| options.plan(made)).collect::<Option<Vec<_>>>() else {
+        let possible = plain(PossibleMoves::of(self.context(), configuration))?;
+        let Some(choice) = moves.iter().map(|made| possible.matching(made)).collect::<Option<Vec<_>>>() else {
             return Ok(Vec::new());
         };
         let mut outcomes = Vec::new();
-        for fall in falls(self.instance, configuration, &choice).take(limit) {
+        for successor in successors(self.instance, configuration, &choice).take(limit) {
             let counters = match counters {
                 Some(counters) => {
-                    let after = self.enabled_rules(&fall.configuration)?;
-                    Some(bounds::after(counters, moves, |p| !options.rules[p].is_empty() && !after[p].is_empty()))
+                    let after = self.enabled_rules(&successor.configuration)?;
+                    Some(bounds::after(counters, moves, |p| !possible.rules[p].is_empty() && !after[p].is_empty()))
                 }
                 None => None,
             };
-            let (coins, probability) = (fall.coins(), fall.probability());
-            outcomes.push(Outcome { coins, probability, configuration: fall.configuration, counters });
+            let coins = successor.coins();
+            let probability = successor.probability();
+            outcomes.push(Outcome { coins, probability, configuration: successor.configuration, counters });
         }
         Ok(outcomes)
     }

@@ -1,16 +1,15 @@
-//! The Markov decision process of one question: configurations, with the counters and the round
-//! that the question needs remembered, explored until its goal.
+//! The Markov decision process (MDP) of one question, explored until its goal. A state is a configuration,
+//! with the counters of `bounded:K` and the nodes that the round waits for, where the question needs those.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use stabcheck_lang::Fairness;
 use stabcheck_lang::model::{Cost, Expr, Goal};
+use stabcheck_semantics::bounds::{self, Counters};
+use stabcheck_semantics::failure::Eval;
+use stabcheck_semantics::property::PropertyScope;
 
-use crate::bounds::{self, Counters};
-use crate::failure::Attempt;
-use crate::graph::{Graph, Numbered};
-use crate::judge::Judge;
+use crate::graph::{Numbered, StateGraph};
 
 /// The state of every run that has met the goal. It has no choices.
 pub(crate) const DONE: usize = 0;
@@ -57,10 +56,10 @@ impl Branch {
     }
 }
 
-pub(crate) struct Process {
+pub(crate) struct Mdp {
     /// The state of each configuration that the exploration began with.
     pub seeds: Vec<usize>,
-    /// A configuration and a memory.
+    /// Each is the number of a configuration, and of what is remembered there.
     states: Numbered<(usize, usize)>,
     memories: Numbered<Memory>,
     first_choice: Vec<usize>,
@@ -68,12 +67,18 @@ pub(crate) struct Process {
     branches: Vec<Branch>,
 }
 
-impl Process {
+impl Mdp {
     /// Under `random` fairness a state has one choice, whose branches are all its steps.
-    pub fn explore(graph: &mut Graph, seeds: &[usize], judge: Judge, until: Until, cost: &Cost) -> Attempt<Self> {
-        let counters = bounds::zero(graph.task.fairness, graph.world.nodes(), graph.world.budget)?;
+    pub fn explore(
+        graph: &mut StateGraph,
+        seeds: &[usize],
+        property_scope: PropertyScope,
+        until: Until,
+        cost: &Cost,
+    ) -> Eval<Self> {
+        let counters = bounds::zero(graph.task.fairness, graph.context.nodes(), graph.context.budget)?;
         let fresh = Memory { counters, pending: Vec::new() };
-        let process = Self {
+        let mdp = Self {
             seeds: Vec::new(),
             states: Numbered::from_iter([(usize::MAX, 0)]),
             memories: Numbered::from_iter([fresh]),
@@ -81,15 +86,15 @@ impl Process {
             first_branch: vec![0],
             branches: Vec::new(),
         };
-        let mut explorer = Explorer { graph, process, judge, until, cost, in_goal: Vec::new() };
+        let mut explorer = Explorer { graph, mdp, property_scope, until, cost, in_goal: Vec::new() };
         for &seed in seeds {
-            let state = if explorer.is_goal(seed)? { DONE } else { explorer.process.states.insert_full((seed, 0)).0 };
-            explorer.process.seeds.push(state);
+            let state = if explorer.is_goal(seed)? { DONE } else { explorer.mdp.states.insert_full((seed, 0)).0 };
+            explorer.mdp.seeds.push(state);
         }
-        while explorer.process.first_choice.len() <= explorer.process.len() {
-            explorer.expand(explorer.process.first_choice.len() - 1)?;
+        while explorer.mdp.first_choice.len() <= explorer.mdp.len() {
+            explorer.expand(explorer.mdp.first_choice.len() - 1)?;
         }
-        Ok(explorer.process)
+        Ok(explorer.mdp)
     }
 
     pub fn len(&self) -> usize {
@@ -189,27 +194,28 @@ impl Path {
 }
 
 struct Explorer<'a, 'w> {
-    graph: &'a mut Graph<'w>,
-    process: Process,
-    judge: Judge<'a>,
+    graph: &'a mut StateGraph<'w>,
+    mdp: Mdp,
+    property_scope: PropertyScope<'a>,
     until: Until<'a>,
     cost: &'a Cost,
     in_goal: Vec<Option<bool>>,
 }
 
 impl Explorer<'_, '_> {
-    fn is_goal(&mut self, configuration: usize) -> Attempt<bool> {
+    fn is_goal(&mut self, configuration: usize) -> Eval<bool> {
         let Until::Configuration(goal) = self.until else { return Ok(false) };
         self.in_goal.resize(self.graph.configurations.len(), None);
         if self.in_goal[configuration].is_none() {
-            self.in_goal[configuration] = Some(self.judge.at(self.graph, configuration, goal)?);
+            self.in_goal[configuration] = Some(self.graph.holds_at(self.property_scope, configuration, goal)?);
         }
         Ok(self.in_goal[configuration] == Some(true))
     }
 
-    fn expand(&mut self, state: usize) -> Attempt<()> {
-        let (before, memory) = self.process.states[state];
-        let (memory, fairness) = (self.process.memories[memory].clone(), self.graph.task.fairness);
+    fn expand(&mut self, state: usize) -> Eval<()> {
+        let (before, memory) = self.mdp.states[state];
+        let memory = self.mdp.memories[memory].clone();
+        let fairness = self.graph.task.fairness;
         let transitions = self.graph.expand(before)?;
         for transition in transitions.clone() {
             let moves = self.graph.moves(transition);
@@ -219,36 +225,31 @@ impl Explorer<'_, '_> {
             let (target, cost) = self.follow(before, &memory, transition)?;
             let all = &self.graph.transitions;
             let probability = all[transition].probability;
-            self.process.branches.push(Branch {
-                target: target as u32,
-                transition: transition as u32,
-                probability,
-                cost,
-            });
+            self.mdp.branches.push(Branch { target: target as u32, transition: transition as u32, probability, cost });
             let is_last = transition + 1 == transitions.end;
-            if is_last || (fairness != Fairness::Random && all[transition + 1].moves != all[transition].moves) {
-                self.process.first_branch.push(self.process.branches.len());
+            if is_last || (!fairness.is_random() && all[transition + 1].moves != all[transition].moves) {
+                self.mdp.first_branch.push(self.mdp.branches.len());
             }
         }
-        let process = &mut self.process;
-        process.first_choice.push(process.choice_count());
-        // Generous, so as to cover the analyses that will run on it.
-        let nodes = self.graph.world.nodes();
+        let mdp = &mut self.mdp;
+        mdp.first_choice.push(mdp.choice_count());
+        // These sizes include the memory of the analyses that will run on the MDP.
+        let nodes = self.graph.context.nodes();
         self.graph
-            .heed(80 * process.branches.len() + 256 * process.len() + process.memories.len() * nodes * (48 + 4 * nodes))
+            .check_budget(80 * mdp.branches.len() + 256 * mdp.len() + mdp.memories.len() * nodes * (48 + 4 * nodes))
     }
 
     /// The state that a transition leads to, and what it costs.
-    fn follow(&mut self, before: usize, memory: &Memory, transition: usize) -> Attempt<(usize, u32)> {
+    fn follow(&mut self, before: usize, memory: &Memory, transition: usize) -> Eval<(usize, u32)> {
         let cost = match self.cost {
             Cost::Steps => 1,
             Cost::Moves => self.graph.moves(transition).len() as u32,
             Cost::Rounds => memory.pending.is_empty().into(),
-            Cost::Count(counted) => self.judge.over(self.graph, before, transition, counted)?.into(),
+            Cost::Count(counted) => self.graph.holds_over(self.property_scope, before, transition, counted)?.into(),
         };
         let after = self.graph.target(transition);
         if let Until::Step(goal) = self.until
-            && self.judge.over(self.graph, before, transition, goal)?
+            && self.graph.holds_over(self.property_scope, before, transition, goal)?
         {
             return Ok((DONE, 0));
         }
@@ -256,17 +257,19 @@ impl Explorer<'_, '_> {
             return Ok((DONE, cost));
         }
         let memory = self.remember(before, memory, transition)?;
-        Ok((self.process.states.insert_full((after, memory)).0, cost))
+        Ok((self.mdp.states.insert_full((after, memory)).0, cost))
     }
 
-    fn remember(&mut self, before: usize, memory: &Memory, transition: usize) -> Attempt<usize> {
+    fn remember(&mut self, before: usize, memory: &Memory, transition: usize) -> Eval<usize> {
         let counts_rounds = matches!(self.cost, Cost::Rounds);
         if memory.counters.is_none() && !counts_rounds {
             return Ok(0);
         }
         let after = self.graph.target(transition);
         self.graph.expand(after)?;
-        let (was, is, moves) = (self.graph.enabled(before), self.graph.enabled(after), self.graph.moves(transition));
+        let was = self.graph.enabled(before);
+        let is = self.graph.enabled(after);
+        let moves = self.graph.moves(transition);
         let stays_enabled = |node: usize| !was[node].is_empty() && !is[node].is_empty();
         let mut pending = memory.pending.clone();
         if counts_rounds && pending.is_empty() {
@@ -274,6 +277,6 @@ impl Explorer<'_, '_> {
         }
         pending.retain(|&node| stays_enabled(node) && moves.iter().all(|made| made.node != node));
         let counters = memory.counters.as_ref().map(|counters| bounds::after(counters, moves, stays_enabled));
-        Ok(self.process.memories.insert_full(Memory { counters, pending }).0)
+        Ok(self.mdp.memories.insert_full(Memory { counters, pending }).0)
     }
 }

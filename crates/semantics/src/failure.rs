@@ -35,35 +35,36 @@ pub enum NoValue {
 
 impl NoValue {
     /// For callers that set no budget, and so can meet only a fixed limit.
-    pub(crate) fn into_failure(self) -> Failure {
+    pub fn into_failure(self) -> Failure {
         match self {
             Self::Fails(failure) => failure,
-            Self::Stopped(stopped) => Trouble::Stopped(stopped).into_failure(Span::default()),
+            Self::Stopped(stopped) => EvalError::Stopped(stopped).into_failure(Span::default()),
         }
     }
 }
 
+/// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
-pub(crate) enum Trouble {
+pub enum EvalError {
     Fails(Failure),
     /// The result depends on something that has no value yet: this slot, if it is one.
     Unknown(Option<usize>),
-    /// A comparison fell inside a quantity's interval.
+    /// A quantity is known only as an interval, which is too wide to decide a comparison.
     Unsettled,
     Stopped(Stopped),
 }
 
-pub(crate) type Attempt<T> = Result<T, Box<Trouble>>;
+pub type Eval<T> = Result<T, Box<EvalError>>;
 
-impl From<Stopped> for Box<Trouble> {
+impl From<Stopped> for Box<EvalError> {
     fn from(stopped: Stopped) -> Self {
-        Self::new(Trouble::Stopped(stopped))
+        Self::new(EvalError::Stopped(stopped))
     }
 }
 
-impl Trouble {
+impl EvalError {
     /// For callers with no budget and no quantities to offer.
-    pub(crate) fn into_failure(self, span: Span) -> Failure {
+    pub fn into_failure(self, span: Span) -> Failure {
         let message = match self {
             Self::Fails(failure) => return failure,
             Self::Stopped(Stopped::Limit(message)) => message,
@@ -73,7 +74,7 @@ impl Trouble {
         Failure { span, message, node: None, configuration: None }
     }
 
-    pub(crate) fn into_halt(self) -> Halt {
+    pub fn into_halt(self) -> Halt {
         match self {
             Self::Fails(failure) => Halt::Fails(failure.configuration.unwrap_or_default()),
             Self::Stopped(stopped) => Halt::Stopped(stopped),

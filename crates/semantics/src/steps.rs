@@ -3,32 +3,40 @@
 use dashu_ratio::RBig;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Budget, Move, Pick, Stopped};
+use stabcheck_verdict::{Budget, Move, Pick, Stopped, Task};
 
 use crate::execute::{Effect, apply, execute};
-use crate::failure::Attempt;
-use crate::odometer::{advance, combinations};
-use crate::scope::{Scope, World};
+use crate::failure::Eval;
+use crate::odometer::combinations;
+use crate::scope::{Context, Scope};
 
 /// A move that the scheduler may pick, with each way that its coins can fall.
-pub(crate) struct Plan {
+pub struct PossibleMove {
     pub made: Move,
-    /// Among the node's plans, under the random scheduler.
-    pub odds: RBig,
+    /// Among the node's possible moves, under the random scheduler.
+    pub choice_probability: RBig,
     pub effects: Vec<Effect>,
 }
 
 /// All that the nodes can do in one configuration.
-pub(crate) struct Options {
+pub struct PossibleMoves {
     /// Each node's enabled rules.
     pub rules: Vec<Vec<RuleId>>,
-    pub plans: Vec<Vec<Plan>>,
+    pub by_node: Vec<Vec<PossibleMove>>,
+}
+
+/// Refuses a scheduler under which two nodes could write one variable in the same step.
+pub fn admit(context: Context, task: &Task) -> Result<(), Stopped> {
+    if context.instance.protocol.has_shared_variable() && task.scheduler.moves_several() {
+        return Err(Stopped::Limit("a `shared var` needs the central scheduler: use `--scheduler central`".to_owned()));
+    }
+    Ok(())
 }
 
 /// The enabled rules of the scope's node.
-pub(crate) fn enabled_rules(scope: &mut Scope) -> Attempt<Vec<RuleId>> {
+pub fn enabled_rules(scope: &mut Scope) -> Eval<Vec<RuleId>> {
     let mut enabled = Vec::new();
-    for (index, rule) in scope.world.instance.protocol.rules.iter().enumerate() {
+    for (index, rule) in scope.context.instance.protocol.rules.iter().enumerate() {
         if scope.holds(&rule.guard)? {
             enabled.push(RuleId(index));
         }
@@ -37,23 +45,23 @@ pub(crate) fn enabled_rules(scope: &mut Scope) -> Attempt<Vec<RuleId>> {
 }
 
 /// Each node's enabled rules.
-pub(crate) fn guards(world: World, configuration: &[i64]) -> Attempt<Vec<Vec<RuleId>>> {
-    let mut scope = world.at(configuration);
+pub fn guards(context: Context, configuration: &[i64]) -> Eval<Vec<Vec<RuleId>>> {
+    let mut scope = context.at(configuration);
     let at_node = |node| {
         scope.turn()?;
         scope.locals.clear();
         scope.become_node(node);
         enabled_rules(&mut scope)
     };
-    (0..world.nodes()).map(at_node).collect()
+    (0..context.nodes()).map(at_node).collect()
 }
 
-pub(crate) fn layers<'r>(instance: &Instance, enabled: &'r [RuleId]) -> Vec<&'r [RuleId]> {
+pub fn layers<'r>(instance: &Instance, enabled: &'r [RuleId]) -> Vec<&'r [RuleId]> {
     let layer = |rule: &RuleId| instance.protocol.rules[rule.0].layer;
     enabled.chunk_by(|a, b| layer(a) == layer(b)).collect()
 }
 
-pub(crate) fn are_adjacent(instance: &Instance, p: usize, q: usize) -> bool {
+fn are_adjacent(instance: &Instance, p: usize, q: usize) -> bool {
     instance.edge(p, q).is_some() || instance.edge(q, p).is_some()
 }
 
@@ -69,7 +77,7 @@ impl Held {
         self.effects += 1;
         self.bytes += effect.bytes();
         if self.effects.is_multiple_of(16) {
-            budget.spend(0)?;
+            budget.check_cancelled()?;
         }
         budget.afford(self.bytes as u128)
     }
@@ -77,25 +85,25 @@ impl Held {
 
 /// Runs the rules once for each sequence of decisions, depth first.
 fn effects(
-    world: World,
+    context: Context,
     configuration: &[i64],
     node: usize,
     rules: &[RuleId],
     held: &mut Held,
-) -> Attempt<Vec<Effect>> {
+) -> Eval<Vec<Effect>> {
     let mut effects = Vec::new();
     // Each decision taken, and how many there were to take.
     let mut script: Vec<(usize, usize)> = Vec::new();
     loop {
         let mut depth = 0;
-        let effect = execute(world, configuration, node, rules, &mut |items| {
+        let effect = execute(context, configuration, node, rules, &mut |items| {
             if depth == script.len() {
                 script.push((0, items.len()));
             }
             depth += 1;
             script[depth - 1].0
         })?;
-        held.add(&effect, world.budget)?;
+        held.add(&effect, context.budget)?;
         effects.push(effect);
         while script.pop_if(|(taken, of)| *taken + 1 == *of).is_some() {}
         let Some((taken, _)) = script.last_mut() else { return Ok(effects) };
@@ -103,65 +111,79 @@ fn effects(
     }
 }
 
-fn plans(world: World, configuration: &[i64], node: usize, enabled: &[RuleId], held: &mut Held) -> Attempt<Vec<Plan>> {
+fn of_node(
+    context: Context,
+    configuration: &[i64],
+    node: usize,
+    enabled: &[RuleId],
+    held: &mut Held,
+) -> Eval<Vec<PossibleMove>> {
     if enabled.is_empty() {
         return Ok(Vec::new());
     }
-    let layers = layers(world.instance, enabled);
+    let layers = layers(context.instance, enabled);
     let ways = layers.iter().fold(RBig::ONE, |ways, layer| ways * RBig::from(layer.len()));
-    let mut plans = Vec::new();
+    let mut candidates = Vec::new();
     for rules in combinations(layers) {
         let rules: Vec<RuleId> = rules.into_iter().copied().collect();
-        let mut effects = effects(world, configuration, node, &rules, held)?;
+        let mut effects = effects(context, configuration, node, &rules, held)?;
         effects.sort_by(|a, b| a.chosen.cmp(&b.chosen));
         let mut effects = effects.into_iter().peekable();
         while let Some(first) = effects.peek() {
             let made = Move { node, rules: rules.clone(), chosen: first.chosen.clone(), coins: Vec::new() };
-            let odds = &first.odds / &ways;
+            let choice_probability = &first.choice_probability / &ways;
             let effects = std::iter::from_fn(|| effects.next_if(|effect| effect.chosen == made.chosen)).collect();
-            plans.push(Plan { made, odds, effects });
+            candidates.push(PossibleMove { made, choice_probability, effects });
         }
     }
-    Ok(plans)
+    Ok(candidates)
 }
 
-impl Options {
-    pub fn of(world: World, configuration: &[i64]) -> Attempt<Self> {
-        let rules = guards(world, configuration)?;
+impl PossibleMoves {
+    pub fn of(context: Context, configuration: &[i64]) -> Eval<Self> {
+        let rules = guards(context, configuration)?;
         let mut held = Held::default();
-        let plans =
-            rules.iter().enumerate().map(|(node, enabled)| plans(world, configuration, node, enabled, &mut held));
-        Ok(Self { plans: plans.collect::<Attempt<_>>()?, rules })
+        let candidates =
+            rules.iter().enumerate().map(|(node, enabled)| of_node(context, configuration, node, enabled, &mut held));
+        Ok(Self { by_node: candidates.collect::<Eval<_>>()?, rules })
     }
 
     pub fn enabled(&self) -> Vec<usize> {
         (0..self.rules.len()).filter(|&node| !self.rules[node].is_empty()).collect()
     }
 
-    /// The plan for a move, whatever its coins.
-    pub fn plan(&self, made: &Move) -> Option<&Plan> {
-        self.plans.get(made.node)?.iter().find(|plan| plan.made.rules == made.rules && plan.made.chosen == made.chosen)
+    /// The possible move with the same rules and choices, whatever the coins.
+    pub fn matching(&self, made: &Move) -> Option<&PossibleMove> {
+        self.by_node
+            .get(made.node)?
+            .iter()
+            .find(|candidate| candidate.made.rules == made.rules && candidate.made.chosen == made.chosen)
     }
 
     /// The sets of nodes that the scheduler may move, smallest first.
-    pub fn sets(&self, world: World, scheduler: Scheduler) -> Attempt<Vec<Vec<usize>>> {
+    pub fn sets(&self, context: Context, scheduler: Scheduler) -> Eval<Vec<Vec<usize>>> {
         let enabled = self.enabled();
-        match scheduler {
-            _ if enabled.is_empty() => return Ok(Vec::new()),
+        if enabled.is_empty() {
+            return Ok(Vec::new());
+        }
+        let may_be_adjacent = match scheduler {
             Scheduler::Central => return Ok(enabled.into_iter().map(|node| vec![node]).collect()),
             Scheduler::Synchronous => return Ok(vec![enabled]),
-            Scheduler::Distributed => world.budget.afford(64 << enabled.len().min(100))?,
-            Scheduler::LocallyCentral => {}
-        }
+            Scheduler::Distributed => {
+                context.budget.afford(64 << enabled.len().min(100))?;
+                true
+            }
+            Scheduler::LocallyCentral => false,
+        };
         let mut sets = vec![Vec::new()];
         for node in enabled {
-            let clashes = |set: &[usize]| set.iter().any(|&other| are_adjacent(world.instance, node, other));
-            let open = sets.iter().filter(|set| scheduler == Scheduler::Distributed || !clashes(set));
+            let clashes = |set: &[usize]| set.iter().any(|&other| are_adjacent(context.instance, node, other));
+            let open = sets.iter().filter(|set| may_be_adjacent || !clashes(set));
             let larger: Vec<_> = open.map(|set| [set.as_slice(), &[node]].concat()).collect();
             sets.extend(larger);
             if sets.len() > 1024 {
-                world.budget.spend(0)?;
-                world.budget.afford(sets.len() as u128 * 256)?;
+                context.budget.check_cancelled()?;
+                context.budget.afford(sets.len() as u128 * 256)?;
             }
         }
         sets.sort_by_key(Vec::len);
@@ -169,19 +191,19 @@ impl Options {
         Ok(sets)
     }
 
-    /// Each way to give the nodes of a set one plan each.
-    pub fn choices(&self, set: &[usize]) -> impl Iterator<Item = Vec<&Plan>> {
-        combinations(set.iter().map(|&node| self.plans[node].as_slice()).collect())
+    /// Each way to give the nodes of a set one possible move each.
+    pub fn choices(&self, set: &[usize]) -> impl Iterator<Item = Vec<&PossibleMove>> {
+        combinations(set.iter().map(|&node| self.by_node[node].as_slice()).collect())
     }
 }
 
 /// One way that the coins of a choice can fall.
-pub(crate) struct Fall<'a> {
+pub struct Successor<'a> {
     pub effects: Vec<&'a Effect>,
     pub configuration: Configuration,
 }
 
-impl Fall<'_> {
+impl Successor<'_> {
     pub fn probability(&self) -> RBig {
         product(self.effects.iter().map(|effect| &effect.probability))
     }
@@ -191,40 +213,22 @@ impl Fall<'_> {
     }
 }
 
-pub(crate) fn product<'a>(factors: impl Iterator<Item = &'a RBig>) -> RBig {
+pub fn product<'a>(factors: impl Iterator<Item = &'a RBig>) -> RBig {
     factors.filter(|factor| !factor.is_one()).fold(RBig::ONE, |product, factor| product * factor)
 }
 
-pub(crate) fn falls<'a>(instance: &Instance, before: &[i64], choice: &[&'a Plan]) -> impl Iterator<Item = Fall<'a>> {
-    combinations(choice.iter().map(|plan| plan.effects.as_slice()).collect()).map(move |effects| {
+pub fn successors<'a>(
+    instance: &Instance,
+    before: &[i64],
+    choice: &[&'a PossibleMove],
+) -> impl Iterator<Item = Successor<'a>> {
+    combinations(choice.iter().map(|candidate| candidate.effects.as_slice()).collect()).map(move |effects| {
         let mut configuration = before.to_vec();
         apply(instance, &effects, &mut configuration);
-        Fall { effects, configuration }
+        Successor { effects, configuration }
     })
 }
 
-pub(crate) fn moves_of(choice: &[&Plan]) -> Vec<Move> {
-    choice.iter().map(|plan| plan.made.clone()).collect()
-}
-
-/// Visits `configuration` with every value of these slots, until `visit` gives true.
-pub(crate) fn any_values(
-    instance: &Instance,
-    configuration: &mut [i64],
-    slots: &[usize],
-    mut visit: impl FnMut(&[i64]) -> Attempt<bool>,
-) -> Attempt<bool> {
-    let domain = |place: usize| &instance.slots[slots[place]].domain;
-    let mut digits = vec![0; slots.len()];
-    loop {
-        for (place, &digit) in digits.iter().enumerate() {
-            configuration[slots[place]] = domain(place).value(digit as u64);
-        }
-        if visit(configuration)? {
-            return Ok(true);
-        }
-        if !advance(&mut digits, |place| domain(place).size() as usize) {
-            return Ok(false);
-        }
-    }
+pub fn moves_of(choice: &[&PossibleMove]) -> Vec<Move> {
+    choice.iter().map(|candidate| candidate.made.clone()).collect()
 }

@@ -6,27 +6,27 @@ use stabcheck_lang::model::{Expr, Generator, Home, LocalId, NONE, Place, Quantit
 use stabcheck_verdict::{Budget, Move};
 
 use crate::facts::Facts;
-use crate::failure::{Attempt, Failure, Trouble};
+use crate::failure::{Eval, EvalError, Failure};
 use crate::number::{Datum, Number};
 
 /// Reading the clock costs about as much as a short turn of a loop, and a turn may be long.
-pub(crate) const TURNS_BETWEEN_CHECKS: u64 = 256;
+const TURNS_BETWEEN_CHECKS: u64 = 256;
 
 /// The innermost binding is last.
-pub(crate) type Locals = Vec<(LocalId, Datum)>;
+pub type Locals = Vec<(LocalId, Datum)>;
 
-pub(crate) fn lookup(locals: &Locals, local: LocalId) -> Option<&Datum> {
+pub fn lookup(locals: &Locals, local: LocalId) -> Option<&Datum> {
     locals.iter().rev().find(|(bound, _)| *bound == local).map(|(_, value)| value)
 }
 
-/// Knows the values that take a search to find.
-pub(crate) trait Oracle {
+/// Knows the values of `most`, `expected` and `chance`, which take a search to find.
+pub trait QuantityValues {
     fn quantity(&self, quantity: &Quantity, locals: &Locals, configuration: &[i64]) -> Option<Number>;
 }
 
 /// What a simulation knows of an aggregate over all nodes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Tallied {
+pub enum CachedAggregate {
     Value(i64),
     /// It must be evaluated, which also reports any failure. The nodes before this one add no item.
     From(usize),
@@ -34,25 +34,24 @@ pub(crate) enum Tallied {
     Stale,
 }
 
+/// What every evaluation on one instance shares.
 #[derive(Clone, Copy)]
-pub(crate) struct World<'a> {
+pub struct Context<'a> {
     pub instance: &'a Instance,
     pub facts: &'a Facts,
     pub budget: &'a Budget,
-    /// Absent where `faults` has no meaning.
-    pub faults: Option<&'a crate::faults::Faults>,
 }
 
-impl<'a> World<'a> {
+impl<'a> Context<'a> {
     /// With an empty configuration, every slot is unknown.
     pub fn at(self, configuration: &'a [i64]) -> Scope<'a> {
         Scope {
-            world: self,
+            context: self,
             before: configuration,
             view: configuration,
             known: None,
             step: None,
-            oracle: None,
+            quantities: None,
             node: None,
             locals: Vec::new(),
             writes: Vec::new(),
@@ -73,8 +72,8 @@ impl<'a> World<'a> {
     }
 }
 
-pub(crate) struct Scope<'a> {
-    pub world: World<'a>,
+pub struct Scope<'a> {
+    pub context: Context<'a>,
     pub before: &'a [i64],
     /// `before`, or under `next` the configuration after the step.
     pub view: &'a [i64],
@@ -82,7 +81,7 @@ pub(crate) struct Scope<'a> {
     pub known: Option<&'a [bool]>,
     /// The moves of a step, and the configuration after it.
     pub step: Option<(&'a [Move], &'a [i64])>,
-    pub oracle: Option<&'a dyn Oracle>,
+    pub quantities: Option<&'a dyn QuantityValues>,
     pub node: Option<usize>,
     pub locals: Locals,
     /// What this move has written so far, which only it sees.
@@ -90,7 +89,7 @@ pub(crate) struct Scope<'a> {
     /// The slots that were read, if the caller wants them.
     pub reads: Option<Vec<usize>>,
     /// Aggregates whose values a simulation keeps. Among `reads` they are numbered after the slots.
-    pub tallies: &'a [(&'a Generator, Tallied)],
+    pub tallies: &'a [(&'a Generator, CachedAggregate)],
     /// Turns of loops, so that a long one heeds the budget.
     pub turns: u64,
 }
@@ -106,10 +105,10 @@ impl Scope<'_> {
     }
 
     #[cold]
-    pub fn fail<T>(&self, span: Span, message: String) -> Attempt<T> {
-        let complete = self.before.len() == self.world.instance.slots.len();
+    pub fn fail<T>(&self, span: Span, message: String) -> Eval<T> {
+        let complete = self.before.len() == self.context.instance.slots.len();
         let configuration = complete.then(|| self.before.to_vec());
-        Err(Box::new(Trouble::Fails(Failure { span, message, node: self.node, configuration })))
+        Err(Box::new(EvalError::Fails(Failure { span, message, node: self.node, configuration })))
     }
 
     pub fn bound<T>(&mut self, local: LocalId, value: Datum, body: impl FnOnce(&mut Self) -> T) -> T {
@@ -121,42 +120,42 @@ impl Scope<'_> {
     }
 
     /// Counts one turn of a loop, and now and then asks the budget whether to go on.
-    pub fn turn(&mut self) -> Attempt<()> {
+    pub fn turn(&mut self) -> Eval<()> {
         self.turns += 1;
         if self.turns.is_multiple_of(TURNS_BETWEEN_CHECKS) {
-            self.world.budget.spend(0)?;
+            self.context.budget.check_cancelled()?;
             let reads = self.reads.as_ref().map_or(0, Vec::capacity);
-            self.world.budget.afford((8 * reads + 16 * self.writes.capacity()) as u128)?;
+            self.context.budget.afford((8 * reads + 16 * self.writes.capacity()) as u128)?;
         }
         Ok(())
     }
 
     /// A node or an edge.
-    pub fn position(&mut self, expr: &Expr) -> Attempt<usize> {
+    pub fn position(&mut self, expr: &Expr) -> Eval<usize> {
         match self.int(expr)? {
             NONE => self.fail(expr.span, "this pointer is `none`, so there is no node to look at".to_owned()),
             position => Ok(position as usize),
         }
     }
 
-    pub fn slot(&mut self, place: &Place, span: Span) -> Attempt<usize> {
+    pub fn slot(&mut self, place: &Place, span: Span) -> Eval<usize> {
         let at = self.position(&place.at)?;
-        match self.world.instance.slot(place.variable, at) {
+        match self.context.instance.slot(place.variable, at) {
             Some(slot) => Ok(slot),
             None => self.fail(span, format!("there is no {}", self.describe(place.variable.0, at))),
         }
     }
 
     /// The slot of a channel, and how it is coded.
-    pub fn channel(&mut self, place: &Place, span: Span) -> Attempt<(usize, Queue)> {
+    pub fn channel(&mut self, place: &Place, span: Span) -> Eval<(usize, Queue)> {
         let slot = self.slot(place, span)?;
-        match self.world.instance.slots[slot].domain {
+        match self.context.instance.slots[slot].domain {
             Domain::Queue(queue) => Ok((slot, queue)),
             _ => self.fail(span, format!("{} is not a channel", self.describe_slot(slot))),
         }
     }
 
-    pub fn read(&mut self, slot: usize) -> Attempt<i64> {
+    pub fn read(&mut self, slot: usize) -> Eval<i64> {
         if let Some(reads) = &mut self.reads {
             reads.push(slot);
         }
@@ -165,25 +164,25 @@ impl Scope<'_> {
         }
         match self.view.get(slot) {
             Some(&value) if self.known.is_none_or(|known| known[slot]) => Ok(value),
-            _ => Err(Box::new(Trouble::Unknown(Some(slot)))),
+            _ => Err(Box::new(EvalError::Unknown(Some(slot)))),
         }
     }
 
     pub fn name(&self, node: usize) -> String {
-        self.world.instance.network.name(node)
+        self.context.instance.network.name(node)
     }
 
     pub fn describe_slot(&self, slot: usize) -> String {
-        let slot = &self.world.instance.slots[slot];
+        let slot = &self.context.instance.slots[slot];
         self.describe(slot.variable.0, slot.at)
     }
 
     fn describe(&self, variable: usize, at: usize) -> String {
-        let variable = &self.world.instance.protocol.variables[variable];
+        let variable = &self.context.instance.protocol.variables[variable];
         if let Home::Node { .. } = variable.home {
             return format!("`{}` at node {}", variable.name, self.name(at));
         }
-        let (source, target) = self.world.instance.edges[at];
+        let (source, target) = self.context.instance.edges[at];
         format!("`{}` on the edge {}>{}", variable.name, self.name(source), self.name(target))
     }
 }

@@ -6,39 +6,39 @@ use stabcheck_lang::limits;
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NodeFact, Operator, RuleId, Sort, Span};
 use stabcheck_verdict::Stopped;
 
-use crate::failure::{Attempt, Trouble};
+use crate::failure::{Eval, EvalError};
 use crate::number::{self, Datum, Number, Undefined};
 use crate::scope::{Scope, lookup};
 
-fn unknown() -> Box<Trouble> {
-    Box::new(Trouble::Unknown(None))
+fn unknown() -> Box<EvalError> {
+    Box::new(EvalError::Unknown(None))
 }
 
 impl<'a> Scope<'a> {
-    pub fn holds(&mut self, expr: &Expr) -> Attempt<bool> {
+    pub fn holds(&mut self, expr: &Expr) -> Eval<bool> {
         Ok(self.int(expr)? != 0)
     }
 
-    pub fn int(&mut self, expr: &Expr) -> Attempt<i64> {
+    pub fn int(&mut self, expr: &Expr) -> Eval<i64> {
         let value = self.value(expr)?;
         self.whole(value, expr.span)
     }
 
-    pub fn whole(&self, value: Datum, span: Span) -> Attempt<i64> {
+    pub fn whole(&self, value: Datum, span: Span) -> Eval<i64> {
         match value {
             Datum::Int(value) => Ok(value),
             Datum::Ratio(_) => self.fail(span, "this must be an integer, not a fraction".to_owned()),
         }
     }
 
-    pub fn fraction(&mut self, expr: &Expr) -> Attempt<RBig> {
+    pub fn fraction(&mut self, expr: &Expr) -> Eval<RBig> {
         match self.value(expr)?.number() {
             Number::Between(value, _) => Ok(value),
             Number::Infinite => self.fail(expr.span, "this must be finite".to_owned()),
         }
     }
 
-    pub fn value(&mut self, expr: &Expr) -> Attempt<Datum> {
+    pub fn value(&mut self, expr: &Expr) -> Eval<Datum> {
         let span = expr.span;
         Ok(match &expr.kind {
             ExprKind::Literal(value) => Datum::Int(*value),
@@ -69,8 +69,8 @@ impl<'a> Scope<'a> {
 
             ExprKind::Fact(fact) => self.fact(*fact, span)?.into(),
             ExprKind::OfNode(fact, node) => self.node_fact(*fact, node, span)?.into(),
-            ExprKind::Source(edge) => self.world.instance.edges[self.position(edge)?].0.into(),
-            ExprKind::Target(edge) => self.world.instance.edges[self.position(edge)?].1.into(),
+            ExprKind::Source(edge) => self.context.instance.edges[self.position(edge)?].0.into(),
+            ExprKind::Target(edge) => self.context.instance.edges[self.position(edge)?].1.into(),
             ExprKind::Between(source, target) => self.between(source, target, span)?.into(),
             ExprKind::Distance(source, target) => self.distance(source, target, span)?.into(),
 
@@ -86,17 +86,17 @@ impl<'a> Scope<'a> {
             ExprKind::Moved(node, rules) => self.moved(node, rules)?.into(),
             ExprKind::Faults => self.faults(span)?.into(),
             ExprKind::Quantity(quantity) => {
-                let oracle = self.oracle.ok_or_else(unknown)?;
-                oracle.quantity(quantity, &self.locals, self.view).ok_or_else(unknown)?.into()
+                let quantities = self.quantities.ok_or_else(unknown)?;
+                quantities.quantity(quantity, &self.locals, self.view).ok_or_else(unknown)?.into()
             }
         })
     }
 
-    fn compare(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Attempt<bool> {
+    fn compare(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Eval<bool> {
         match (self.value(left)?, self.value(right)?) {
             (Datum::Int(left), Datum::Int(right)) => Ok(number::satisfies(left.cmp(&right), comparison)),
             (left, right) => {
-                left.number().compare(comparison, &right.number()).ok_or_else(|| Box::new(Trouble::Unsettled))
+                left.number().compare(comparison, &right.number()).ok_or_else(|| Box::new(EvalError::Unsettled))
             }
         }
     }
@@ -107,11 +107,11 @@ impl<'a> Scope<'a> {
             let limit = limits::FRACTION_BITS;
             return Err(Stopped::Limit(format!("a fraction has more than {limit} bits, which is the limit")));
         }
-        if bits > 1024 { self.world.budget.spend(0) } else { Ok(()) }
+        if bits > 1024 { self.context.budget.check_cancelled() } else { Ok(()) }
     }
 
     /// `whole` is the expression that the result belongs to. If that is a fraction, 64 bits are no limit.
-    pub fn apply(&self, left: &Datum, operator: Operator, right: &Datum, whole: &Expr) -> Attempt<Datum> {
+    pub fn apply(&self, left: &Datum, operator: Operator, right: &Datum, whole: &Expr) -> Eval<Datum> {
         let result = match whole.sort {
             Sort::Ratio => {
                 self.admit_fraction(left.bits().max(right.bits()))?;
@@ -121,19 +121,19 @@ impl<'a> Scope<'a> {
         };
         result.or_else(|undefined| match undefined {
             Undefined::Because(reason) => self.fail(whole.span, reason),
-            Undefined::Unsettled => Err(Box::new(Trouble::Unsettled)),
+            Undefined::Unsettled => Err(Box::new(EvalError::Unsettled)),
         })
     }
 
-    fn constant(&self, constant: usize, sort: Sort) -> Attempt<Datum> {
-        let value = self.world.instance.constants.get(constant).ok_or_else(unknown)?;
+    fn constant(&self, constant: usize, sort: Sort) -> Eval<Datum> {
+        let value = self.context.instance.constants.get(constant).ok_or_else(unknown)?;
         Ok(match i64::try_from(value.numerator()) {
             Ok(whole) if sort != Sort::Ratio => Datum::Int(whole),
             _ => Number::exact(value.clone()).into(),
         })
     }
 
-    fn snd(&mut self, inner: &Expr) -> Attempt<i64> {
+    fn snd(&mut self, inner: &Expr) -> Eval<i64> {
         let value = self.int(inner)?;
         if value <= 0 {
             return self.fail(inner.span, format!("`snd` needs a positive number, and this is {value}"));
@@ -145,21 +145,22 @@ impl<'a> Scope<'a> {
         Ok(divisor)
     }
 
-    fn fact(&self, fact: Fact, span: Span) -> Attempt<usize> {
-        let (instance, facts) = (self.world.instance, self.world.facts);
+    fn fact(&self, fact: Fact, span: Span) -> Eval<usize> {
+        let instance = self.context.instance;
+        let facts = self.context.facts;
         match fact {
-            Fact::Nodes => Ok(self.world.nodes()),
+            Fact::Nodes => Ok(self.context.nodes()),
             Fact::MaxDegree => Ok(facts.max_degree(instance)),
-            Fact::Diameter => match facts.diameter(instance, self.world.budget)? {
+            Fact::Diameter => match facts.diameter(instance, self.context.budget)? {
                 usize::MAX => self.fail(span, "the network is not connected, so it has no diameter".to_owned()),
                 diameter => Ok(diameter),
             },
         }
     }
 
-    fn node_fact(&mut self, fact: NodeFact, node: &Expr, span: Span) -> Attempt<usize> {
+    fn node_fact(&mut self, fact: NodeFact, node: &Expr, span: Span) -> Eval<usize> {
         let node = self.position(node)?;
-        let instance = self.world.instance;
+        let instance = self.context.instance;
         let (pred, succ) = instance.direction.get(node).copied().unwrap_or_default();
         let (answer, what) = match fact {
             NodeFact::IsRoot => return Ok((instance.network.root == Some(node)).into()),
@@ -172,15 +173,15 @@ impl<'a> Scope<'a> {
         answer.map_or_else(|| self.fail(span, format!("node {} has no `{what}`", self.name(node))), Ok)
     }
 
-    fn between(&mut self, source: &Expr, target: &Expr, span: Span) -> Attempt<usize> {
+    fn between(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
         let (source, target) = (self.position(source)?, self.position(target)?);
         let missing = || format!("there is no edge from node {} to node {}", self.name(source), self.name(target));
-        self.world.instance.edge(source, target).map_or_else(|| self.fail(span, missing()), Ok)
+        self.context.instance.edge(source, target).map_or_else(|| self.fail(span, missing()), Ok)
     }
 
-    fn distance(&mut self, source: &Expr, target: &Expr, span: Span) -> Attempt<usize> {
+    fn distance(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
         let (source, target) = (self.position(source)?, self.position(target)?);
-        match self.world.facts.distance(self.world.instance, source, target, self.world.budget)? {
+        match self.context.facts.distance(self.context.instance, source, target, self.context.budget)? {
             usize::MAX => {
                 self.fail(span, format!("no path leads from node {} to node {}", self.name(source), self.name(target)))
             }
@@ -188,21 +189,22 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn layout(&self, id: EnumId) -> Attempt<&'a EnumLayout> {
-        self.world.instance.enums.get(id.0).filter(|layout| !layout.variants.is_empty()).ok_or_else(unknown)
+    pub fn layout(&self, id: EnumId) -> Eval<&'a EnumLayout> {
+        self.context.instance.enums.get(id.0).filter(|layout| !layout.variants.is_empty()).ok_or_else(unknown)
     }
 
     fn variant_name(&self, id: EnumId, variant: usize) -> &str {
-        &self.world.instance.protocol.enums[id.0].variants[variant].name
+        &self.context.instance.protocol.enums[id.0].variants[variant].name
     }
 
-    fn construct(&mut self, id: EnumId, variant: usize, fields: &[Expr]) -> Attempt<i64> {
+    fn construct(&mut self, id: EnumId, variant: usize, fields: &[Expr]) -> Eval<i64> {
         let layout = self.layout(id)?;
         let mut values = Vec::with_capacity(fields.len());
         for (field, interval) in fields.iter().zip(&layout.variants[variant]) {
             let value = self.int(field)?;
             if interval.position(value).is_none() {
-                let (name, range) = (self.variant_name(id, variant), crate::execute::range_text(*interval));
+                let name = self.variant_name(id, variant);
+                let range = *interval;
                 return self
                     .fail(field.span, format!("{value} is outside {range}, the range of this field of `{name}`"));
             }
@@ -211,7 +213,7 @@ impl<'a> Scope<'a> {
         layout.encode(variant, &values).ok_or_else(unknown)
     }
 
-    fn decode(&mut self, expr: &Expr) -> Attempt<(EnumId, usize, Vec<i64>)> {
+    fn decode(&mut self, expr: &Expr) -> Eval<(EnumId, usize, Vec<i64>)> {
         let Sort::Enum(id) = expr.sort else {
             return self.fail(expr.span, "this is not a value of an enum".to_owned());
         };
@@ -220,7 +222,7 @@ impl<'a> Scope<'a> {
         Ok((id, variant, fields))
     }
 
-    fn field(&mut self, of: &Expr, variant: usize, field: usize, span: Span) -> Attempt<i64> {
+    fn field(&mut self, of: &Expr, variant: usize, field: usize, span: Span) -> Eval<i64> {
         let (id, actual, fields) = self.decode(of)?;
         if actual != variant {
             let (actual, wanted) = (self.variant_name(id, actual), self.variant_name(id, variant));
@@ -229,7 +231,7 @@ impl<'a> Scope<'a> {
         Ok(fields[field])
     }
 
-    fn next(&mut self, inner: &Expr) -> Attempt<Datum> {
+    fn next(&mut self, inner: &Expr) -> Eval<Datum> {
         let (_, after) = self.step.ok_or_else(unknown)?;
         let view = std::mem::replace(&mut self.view, after);
         let value = self.value(inner);
@@ -237,18 +239,18 @@ impl<'a> Scope<'a> {
         value
     }
 
-    fn moved(&mut self, node: &Expr, rules: &[RuleId]) -> Attempt<bool> {
+    fn moved(&mut self, node: &Expr, rules: &[RuleId]) -> Eval<bool> {
         let node = self.position(node)?;
         let (moves, _) = self.step.ok_or_else(unknown)?;
         let own = moves.iter().find(|made| made.node == node);
         Ok(own.is_some_and(|made| rules.is_empty() || made.rules.iter().any(|rule| rules.contains(rule))))
     }
 
-    fn faults(&mut self, span: Span) -> Attempt<usize> {
-        for slot in 0..self.world.instance.slots.len() {
+    fn faults(&mut self, span: Span) -> Eval<usize> {
+        for slot in 0..self.context.instance.slots.len() {
             self.read(slot)?;
         }
-        let faults = self.world.faults.ok_or_else(unknown)?.of(self.world, self.view)?;
+        let faults = self.context.faults(self.view)?;
         let undefined = "no configuration is legitimate, so `faults` has no value";
         faults.map_or_else(|| self.fail(span, undefined.to_owned()), Ok)
     }

@@ -10,7 +10,7 @@ use stabcheck_verdict::Value;
 
 /// The value of an expression.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Datum {
+pub enum Datum {
     Int(i64),
     Ratio(Arc<Number>),
 }
@@ -55,13 +55,13 @@ impl From<Number> for Datum {
 
 /// A fraction that is known to lie between two ends, which differ only if a quantity was iterated.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Number {
+pub enum Number {
     Between(RBig, RBig),
     Infinite,
 }
 
 /// Why an operation has no result.
-pub(crate) enum Undefined {
+pub enum Undefined {
     Because(String),
     Unsettled,
 }
@@ -140,12 +140,12 @@ impl Number {
 }
 
 /// The exact value of a finite float.
-pub(crate) fn fraction(float: f64) -> RBig {
+pub fn fraction(float: f64) -> RBig {
     RBig::try_from(float).expect("the ends of an interval are finite")
 }
 
 /// The nearest floats on either side of a fraction.
-pub(crate) fn enclose(value: &RBig) -> (f64, f64) {
+pub fn enclose(value: &RBig) -> (f64, f64) {
     let nearest = value.to_f64().value().clamp(f64::MIN, f64::MAX);
     match fraction(nearest).cmp(value) {
         Ordering::Less => (nearest, nearest.next_up()),
@@ -154,7 +154,7 @@ pub(crate) fn enclose(value: &RBig) -> (f64, f64) {
     }
 }
 
-pub(crate) fn satisfies(order: Ordering, comparison: Comparison) -> bool {
+pub fn satisfies(order: Ordering, comparison: Comparison) -> bool {
     match comparison {
         Comparison::Equal => order.is_eq(),
         Comparison::NotEqual => order.is_ne(),
@@ -163,7 +163,7 @@ pub(crate) fn satisfies(order: Ordering, comparison: Comparison) -> bool {
     }
 }
 
-pub(crate) fn apply(left: &Datum, operator: Operator, right: &Datum) -> Result<Datum, Undefined> {
+pub fn apply(left: &Datum, operator: Operator, right: &Datum) -> Result<Datum, Undefined> {
     match (left, right) {
         (&Datum::Int(a), &Datum::Int(b)) if operator != Operator::Divide => integer(a, operator, b).map(Datum::Int),
         _ => left.number().apply(operator, &right.number()).map(Datum::from),
@@ -189,6 +189,6 @@ fn integer(a: i64, operator: Operator, b: i64) -> Result<i64, Undefined> {
     result.ok_or_else(|| Undefined::Because(past_the_limit(&format!("{a} {symbol} {b}"))))
 }
 
-pub(crate) fn past_the_limit(what: &str) -> String {
+pub fn past_the_limit(what: &str) -> String {
     format!("{what} is past the limit of 64-bit integers, {} to {}", i64::MIN, i64::MAX)
 }

@@ -1,7 +1,7 @@
-//! What expressions ask of a network, each worked out when it is first needed.
+//! What expressions ask of an instance, each worked out when it is first needed.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Side;
@@ -10,13 +10,17 @@ use stabcheck_verdict::{Budget, Stopped};
 use crate::distances::{diameter, distances};
 
 #[derive(Debug, Default)]
-pub(crate) struct Facts {
+pub struct Facts {
     around: [OnceLock<Vec<Vec<i64>>>; 5],
     /// For each node, the distances from it and those to it.
     distances: OnceLock<Vec<[OnceLock<Vec<usize>>; 2]>>,
     distance_rows: AtomicUsize,
     diameter: OnceLock<usize>,
     max_degree: OnceLock<usize>,
+    /// How many configurations the searches for `faults` have tried.
+    pub(crate) faults_searched: AtomicU64,
+    /// `faults` in every configuration.
+    pub(crate) faults: OnceLock<Vec<u8>>,
 }
 
 impl Facts {
@@ -44,7 +48,7 @@ impl Facts {
         // end answers all those calls, whichever end it is.
         let kept = self.distance_rows.fetch_add(2, Ordering::Relaxed) + 2;
         budget.afford((kept * network.nodes() * size_of::<usize>()) as u128)?;
-        budget.spend(0)?;
+        budget.check_cancelled()?;
         to_target.get_or_init(|| distances(&network.ins, target));
         Ok(from_source.get_or_init(|| distances(&network.outs, source))[target])
     }

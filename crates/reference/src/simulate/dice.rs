@@ -15,7 +15,8 @@ impl Dice {
 
     pub fn below(&mut self, bound: usize) -> usize {
         // The last, incomplete cycle of remainders would favour the small ones.
-        let (bound, mut draw) = (bound as u64, self.0.next_u64());
+        let bound = bound as u64;
+        let mut draw = self.0.next_u64();
         while draw >= u64::MAX - u64::MAX % bound {
             draw = self.0.next_u64();
         }

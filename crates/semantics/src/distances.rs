@@ -6,7 +6,7 @@ use stabcheck_network::Network;
 use stabcheck_verdict::{Budget, Stopped};
 
 /// From `source` along these lists of neighbours; `usize::MAX` where there is no path.
-pub(crate) fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
+pub fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
     let mut distances = vec![usize::MAX; neighbors.len()];
     distances[source] = 0;
     let mut unreached = neighbors.len() - 1;
@@ -28,7 +28,7 @@ pub(crate) fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
 ///
 /// A search from `v` bounds every node's eccentricity, by the triangle inequality, so on most networks
 /// a few searches rule out all the other nodes (Takes and Kosters's bounding diameters).
-pub(crate) fn diameter(network: &Network, budget: &Budget) -> Result<usize, Stopped> {
+pub fn diameter(network: &Network, budget: &Budget) -> Result<usize, Stopped> {
     let nodes = network.nodes();
     let all_have_degree = |degree| network.outs.iter().all(|ports| ports.len() == degree);
     // On a ring or a cycle all nodes are alike, and the bounds would rule out none.
@@ -42,7 +42,7 @@ pub(crate) fn diameter(network: &Network, budget: &Budget) -> Result<usize, Stop
         let Some(outer) = outer else { break };
         let central = (0..nodes).filter(|&p| lower[p] < upper[p]).min_by_key(|&p| lower[p]);
         let v = central.filter(|_| search % 2 == 1).unwrap_or(outer);
-        budget.spend(0)?;
+        budget.check_cancelled()?;
         let from = distances(&network.outs, v);
         let to = distances(&network.ins, v);
         if from.contains(&usize::MAX) || to.contains(&usize::MAX) {

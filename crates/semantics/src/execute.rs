@@ -3,23 +3,23 @@
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use stabcheck_lang::Instance;
-use stabcheck_lang::instance::{Domain, Interval};
+use stabcheck_lang::instance::Domain;
 use stabcheck_lang::model::{Expr, Generator, Home, LocalId, NONE, Place, RuleId, Span, Stmt, StmtKind};
 use stabcheck_verdict::Pick;
 
-use crate::failure::Attempt;
+use crate::failure::Eval;
 use crate::number::Datum;
-use crate::scope::{Scope, World};
+use crate::scope::{Context, Scope};
 
-/// Picks one of some distinct values, each with its odds, by its position.
-pub(crate) type Decide<'d> = dyn FnMut(&[(i64, RBig)]) -> usize + 'd;
+/// Picks one of some distinct values, each with its probability, by its position.
+pub type Decide<'d> = dyn FnMut(&[(i64, RBig)]) -> usize + 'd;
 
 /// What a move did, once everything was chosen and every coin had fallen.
 #[derive(Clone, Debug)]
-pub(crate) struct Effect {
+pub struct Effect {
     pub chosen: Vec<Pick>,
     /// Of `chosen`, under the random scheduler.
-    pub odds: RBig,
+    pub choice_probability: RBig,
     pub coins: Vec<Pick>,
     pub probability: RBig,
     pub assignments: Vec<(usize, i64)>,
@@ -37,7 +37,7 @@ impl Effect {
 }
 
 /// Merges the moves of one step: heads are removed, and then the sends are appended.
-pub(crate) fn apply(instance: &Instance, effects: &[&Effect], configuration: &mut [i64]) {
+pub fn apply(instance: &Instance, effects: &[&Effect], configuration: &mut [i64]) {
     for &(slot, value) in effects.iter().flat_map(|effect| &effect.assignments) {
         configuration[slot] = value;
     }
@@ -55,31 +55,27 @@ pub(crate) fn apply(instance: &Instance, effects: &[&Effect], configuration: &mu
     }
 }
 
-pub(crate) fn execute(
-    world: World,
+pub fn execute(
+    context: Context,
     configuration: &[i64],
     node: usize,
     rules: &[RuleId],
     decide: &mut Decide,
-) -> Attempt<Effect> {
+) -> Eval<Effect> {
     let effect = Effect {
         chosen: Vec::new(),
-        odds: RBig::ONE,
+        choice_probability: RBig::ONE,
         coins: Vec::new(),
         probability: RBig::ONE,
         assignments: Vec::new(),
         receipts: Vec::new(),
         sends: Vec::new(),
     };
-    let mut mover = Mover { scope: world.at_node(configuration, node), effect, decide };
+    let mut mover = Mover { scope: context.at_node(configuration, node), effect, decide };
     for rule in rules {
-        mover.block(&world.instance.protocol.rules[rule.0].body)?;
+        mover.block(&context.instance.protocol.rules[rule.0].body)?;
     }
     Ok(mover.effect)
-}
-
-pub(crate) fn range_text(interval: Interval) -> String {
-    format!("{}..{}", interval.low, interval.low + (interval.size - 1) as i64)
 }
 
 struct Mover<'a, 'd> {
@@ -89,11 +85,11 @@ struct Mover<'a, 'd> {
 }
 
 impl Mover<'_, '_> {
-    fn block(&mut self, block: &[Stmt]) -> Attempt<()> {
+    fn block(&mut self, block: &[Stmt]) -> Eval<()> {
         block.iter().try_for_each(|statement| self.statement(statement))
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Attempt<()> {
+    fn statement(&mut self, statement: &Stmt) -> Eval<()> {
         let span = statement.span;
         match &statement.kind {
             StmtKind::Assign(place, value) => self.assign(place, value, span)?,
@@ -108,7 +104,7 @@ impl Mover<'_, '_> {
             StmtKind::For(local, list, body) => {
                 for item in self.scope.turns_of(list, span)?.iter() {
                     self.scope.turn()?;
-                    self.scope.world.budget.afford(2 * self.effect.bytes() as u128)?;
+                    self.scope.context.budget.afford(2 * self.effect.bytes() as u128)?;
                     self.bind(*local, item);
                     self.block(body)?;
                 }
@@ -124,9 +120,9 @@ impl Mover<'_, '_> {
             }
             StmtKind::Choose(local, generator) => {
                 let items = self.weighted("choose", generator, span)?;
-                let (value, odds) = &items[(self.decide)(&items)];
+                let (value, choice_probability) = &items[(self.decide)(&items)];
                 self.effect.chosen.push(Pick { local: *local, value: *value });
-                self.effect.odds *= odds;
+                self.effect.choice_probability *= choice_probability;
                 self.bind(*local, Datum::Int(*value));
             }
             StmtKind::Send(place, message) => self.send(place, message, span)?,
@@ -140,13 +136,14 @@ impl Mover<'_, '_> {
         self.scope.locals.push((local, value));
     }
 
-    fn assign(&mut self, place: &Place, value: &Expr, span: Span) -> Attempt<()> {
-        let (slot, value) = (self.scope.slot(place, span)?, self.scope.int(value)?);
-        let domain = &self.scope.world.instance.slots[slot].domain;
+    fn assign(&mut self, place: &Place, value: &Expr, span: Span) -> Eval<()> {
+        let slot = self.scope.slot(place, span)?;
+        let value = self.scope.int(value)?;
+        let domain = &self.scope.context.instance.slots[slot].domain;
         if domain.position(value).is_none() {
             let name = self.scope.describe_slot(slot);
             let message = match domain {
-                Domain::Range(range) => format!("{name} is assigned {value}, outside its range {}", range_text(*range)),
+                Domain::Range(range) => format!("{name} is assigned {value}, outside its range {range}"),
                 _ if value == NONE => format!("{name} is assigned `none`, and its type is not `neighbor or none`"),
                 _ => format!("{name} is assigned node {}, which is not a neighbour", self.scope.name(value as usize)),
             };
@@ -158,7 +155,7 @@ impl Mover<'_, '_> {
     }
 
     /// The ways that a coin can fall.
-    fn sides(&mut self, probability: &Expr) -> Attempt<Vec<(i64, RBig)>> {
+    fn sides(&mut self, probability: &Expr) -> Eval<Vec<(i64, RBig)>> {
         let heads = self.scope.fraction(probability)?;
         if heads < RBig::ZERO || heads > RBig::ONE {
             return self.scope.fail(probability.span, format!("the probability {heads} is outside 0 to 1"));
@@ -167,7 +164,7 @@ impl Mover<'_, '_> {
         Ok([(1, heads), (0, tails)].into_iter().filter(|(_, probability)| !probability.is_zero()).collect())
     }
 
-    fn weighted(&mut self, word: &str, generator: &Generator, span: Span) -> Attempt<Vec<(i64, RBig)>> {
+    fn weighted(&mut self, word: &str, generator: &Generator, span: Span) -> Eval<Vec<(i64, RBig)>> {
         let bytes_each = 2 * size_of::<(i64, RBig)>();
         let items = self.scope.collect(&generator.clauses, span, bytes_each, |scope| scope.int(&generator.item))?;
         if items.is_empty() {
@@ -188,20 +185,23 @@ impl Mover<'_, '_> {
         *value
     }
 
-    fn send(&mut self, place: &Place, message: &Expr, span: Span) -> Attempt<()> {
-        let ((slot, queue), message) = (self.scope.channel(place, span)?, self.scope.int(message)?);
+    fn send(&mut self, place: &Place, message: &Expr, span: Span) -> Eval<()> {
+        let (slot, queue) = self.scope.channel(place, span)?;
+        let message = self.scope.int(message)?;
         if queue.messages.position(message).is_none() {
-            let (name, range) = (self.scope.describe_slot(slot), range_text(queue.messages));
+            let name = self.scope.describe_slot(slot);
+            let range = queue.messages;
             return self.scope.fail(span, format!("{message} is sent on {name}, whose messages are {range}"));
         }
         let mut messages = queue.decode(self.scope.read(slot)?);
-        let home = &self.scope.world.instance.protocol.variables[place.variable.0].home;
+        let home = &self.scope.context.instance.protocol.variables[place.variable.0].home;
         if messages.len() < queue.capacity as usize {
             messages.push(message);
             self.scope.writes.push((slot, queue.encode(&messages)));
             self.effect.sends.push((slot, message));
         } else if !matches!(home, Home::Channel { lossy: true, .. }) {
-            let (name, capacity) = (self.scope.describe_slot(slot), queue.capacity);
+            let name = self.scope.describe_slot(slot);
+            let capacity = queue.capacity;
             let message = format!(
                 "this send finds {name} full: its capacity is {capacity}, and it is not declared `drops when full`"
             );
@@ -210,7 +210,7 @@ impl Mover<'_, '_> {
         Ok(())
     }
 
-    fn receive(&mut self, local: LocalId, place: &Place, span: Span) -> Attempt<()> {
+    fn receive(&mut self, local: LocalId, place: &Place, span: Span) -> Eval<()> {
         let (slot, queue) = self.scope.channel(place, span)?;
         let messages = queue.decode(self.scope.read(slot)?);
         let Some((&head, rest)) = messages.split_first() else {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use stabcheck_lang::instance::{Domain, EnumLayout, Interval, Queue, Slot};
-use stabcheck_lang::model::{Enum, Expr, ExprKind, Home, NONE, Side, Span, Type, Variable, VariableId};
-use stabcheck_lang::{Instance, Protocol};
+use stabcheck_lang::model::{Enum, Expr, Home, NONE, Side, Span, Type, Variable, VariableId};
+use stabcheck_lang::{Input, Instance, Protocol};
 use stabcheck_network::Network;
 use stabcheck_verdict::Budget;
 
 use crate::facts::Facts;
-use crate::failure::{Attempt, Failure, NoValue, Trouble};
-use crate::scope::{Scope, World};
+use crate::failure::{Eval, EvalError, Failure, NoValue};
+use crate::scope::{Context, Scope};
 
 const LARGEST_CAPACITY: i64 = 1 << 16;
 
@@ -22,7 +22,7 @@ const LARGEST_CAPACITY: i64 = 1 << 16;
 pub fn instantiate_within(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance, NoValue> {
     let mut builder = Builder::new(protocol, network, budget);
     let built = builder.constants().and_then(|()| builder.enums()).and_then(|()| builder.slots());
-    built.map_err(|trouble| explain(*trouble))?;
+    built.map_err(|error| explain(*error))?;
     Ok(builder.instance)
 }
 
@@ -46,13 +46,13 @@ pub fn unmet_requirement_within(
     // evaluated only once a line needs one, and their failure counts only if a line is left without a value.
     let mut constants = None;
     for requirement in &protocol.requires {
-        if requirement.contains(&mut |part| matches!(part.kind, ExprKind::Constant(_) | ExprKind::Construct(..))) {
+        if requirement.contains(&mut |part| matches!(part.input(), Input::Constants)) {
             constants.get_or_insert_with(|| builder.constants().and_then(|()| builder.enums()));
         }
-        match builder.world().at(&[]).holds(requirement) {
+        match builder.context().at(&[]).holds(requirement) {
             Ok(true) => {}
             Ok(false) => return Ok(Some(requirement.span)),
-            Err(trouble) => return Err(explain(*constants.and_then(Result::err).unwrap_or(trouble))),
+            Err(error) => return Err(explain(*constants.and_then(Result::err).unwrap_or(error))),
         }
     }
     Ok(None)
@@ -63,9 +63,9 @@ pub fn unmet_requirement(protocol: &Arc<Protocol>, network: &Network) -> Result<
     unmet_requirement_within(protocol, network, &Budget::with_memory(u64::MAX)).map_err(NoValue::into_failure)
 }
 
-fn explain(trouble: Trouble) -> NoValue {
-    match trouble {
-        Trouble::Stopped(stopped) => NoValue::Stopped(stopped),
+fn explain(error: EvalError) -> NoValue {
+    match error {
+        EvalError::Stopped(stopped) => NoValue::Stopped(stopped),
         other => NoValue::Fails(Failure { configuration: None, ..other.into_failure(Span::default()) }),
     }
 }
@@ -94,16 +94,16 @@ impl Builder {
         Self { instance, facts: Facts::default(), budget: budget.clone() }
     }
 
-    fn world(&self) -> World<'_> {
-        World { instance: &self.instance, facts: &self.facts, budget: &self.budget, faults: None }
+    fn context(&self) -> Context<'_> {
+        Context { instance: &self.instance, facts: &self.facts, budget: &self.budget }
     }
 
-    fn constants(&mut self) -> Attempt<()> {
+    fn constants(&mut self) -> Eval<()> {
         for constant in &Arc::clone(&self.instance.protocol).constants {
-            let mut value = self.world().at(&[]).fraction(&constant.value);
-            if value.as_ref().is_err_and(|trouble| matches!(**trouble, Trouble::Unknown(_))) {
+            let mut value = self.context().at(&[]).fraction(&constant.value);
+            if value.as_ref().is_err_and(|error| matches!(**error, EvalError::Unknown(_))) {
                 self.enums()?;
-                value = self.world().at(&[]).fraction(&constant.value);
+                value = self.context().at(&[]).fraction(&constant.value);
             }
             self.instance.constants.push(value?);
         }
@@ -111,19 +111,19 @@ impl Builder {
     }
 
     /// Lays out each enum whose constants and inner enums are known.
-    fn enums(&mut self) -> Attempt<()> {
+    fn enums(&mut self) -> Eval<()> {
         let protocol = Arc::clone(&self.instance.protocol);
         let mut progress = true;
         while std::mem::take(&mut progress) {
             for (index, declared) in protocol.enums.iter().enumerate() {
                 if self.instance.enums[index].variants.is_empty() {
-                    match layout(&mut self.world().at(&[]), declared) {
+                    match layout(&mut self.context().at(&[]), declared) {
                         Ok(layout) => {
                             progress |= !layout.variants.is_empty();
                             self.instance.enums[index] = layout;
                         }
-                        Err(trouble) if matches!(*trouble, Trouble::Unknown(_)) => {}
-                        Err(trouble) => return Err(trouble),
+                        Err(error) if matches!(*error, EvalError::Unknown(_)) => {}
+                        Err(error) => return Err(error),
                     }
                 }
             }
@@ -131,19 +131,19 @@ impl Builder {
         Ok(())
     }
 
-    fn slots(&mut self) -> Attempt<()> {
-        let world = self.world();
-        let variables = &world.instance.protocol.variables;
+    fn slots(&mut self) -> Eval<()> {
+        let context = self.context();
+        let variables = &context.instance.protocol.variables;
         let places = |variable: &Variable| match variable.home {
-            Home::Node { .. } => world.nodes(),
-            _ => world.instance.edges.len(),
+            Home::Node { .. } => context.nodes(),
+            _ => context.instance.edges.len(),
         };
         let mut bytes = variables.iter().map(places).sum::<usize>() * size_of::<Option<usize>>();
-        world.budget.afford(bytes as u128)?;
+        context.budget.afford(bytes as u128)?;
         let mut slot_at: Vec<_> = variables.iter().map(|variable| vec![None; places(variable)]).collect();
         let mut slots = Vec::new();
-        let mut scope = world.at(&[]);
-        for owner in 0..world.nodes() {
+        let mut scope = context.at(&[]);
+        for owner in 0..context.nodes() {
             scope.locals.clear();
             scope.become_node(owner);
             for (index, variable) in variables.iter().enumerate() {
@@ -151,7 +151,7 @@ impl Builder {
                 if !variable.exists.as_ref().map_or(Ok(true), |exists| scope.holds(exists))? {
                     continue;
                 }
-                for at in owned(world, &variable.home, owner) {
+                for at in owned(context, &variable.home, owner) {
                     slot_at[index][at] = Some(slots.len());
                     let domain = domain(&mut scope, variable, owner)?;
                     // A growing list holds up to twice its length.
@@ -159,7 +159,7 @@ impl Builder {
                     if let Domain::Nodes(nodes) = &domain {
                         bytes += size_of_val(nodes.as_slice());
                     }
-                    world.budget.afford(bytes as u128)?;
+                    context.budget.afford(bytes as u128)?;
                     scope.turn()?;
                     slots.push(Slot { variable: VariableId(index), at, owner, domain });
                 }
@@ -171,22 +171,23 @@ impl Builder {
 }
 
 /// The nodes or edges at which a node owns a variable, ascending.
-fn owned(world: World, home: &Home, owner: usize) -> Vec<usize> {
+fn owned(context: Context, home: &Home, owner: usize) -> Vec<usize> {
     let side = match home {
         Home::Node { .. } => return vec![owner],
         Home::InPort => Side::Ins,
         Home::Register | Home::OutPort | Home::Channel { .. } => Side::Outs,
     };
-    let mut edges: Vec<_> = world.facts.around(world.instance, side, owner).iter().map(|&edge| edge as usize).collect();
+    let mut edges: Vec<_> =
+        context.facts.around(context.instance, side, owner).iter().map(|&edge| edge as usize).collect();
     edges.sort_unstable();
     edges
 }
 
-fn layout(scope: &mut Scope, declared: &Enum) -> Attempt<EnumLayout> {
+fn layout(scope: &mut Scope, declared: &Enum) -> Eval<EnumLayout> {
     let mut variants = Vec::new();
     for variant in &declared.variants {
         let fields = variant.fields.iter().map(|field| interval(scope, field, &variant.name, Span::default()));
-        variants.push(fields.collect::<Attempt<_>>()?);
+        variants.push(fields.collect::<Eval<_>>()?);
     }
     let layout = EnumLayout { variants };
     if layout.size() > Domain::LIMIT {
@@ -201,10 +202,10 @@ fn too_many(what: &str) -> String {
     format!("{what} has more than 2^{} values, which is the limit", Domain::LIMIT.ilog2())
 }
 
-fn domain(scope: &mut Scope, variable: &Variable, owner: usize) -> Attempt<Domain> {
+fn domain(scope: &mut Scope, variable: &Variable, owner: usize) -> Eval<Domain> {
     let name = &variable.name;
     if let Type::Neighbor { or_none } = variable.ty {
-        let mut nodes = scope.world.facts.around(scope.world.instance, Side::Neighbors, owner).to_vec();
+        let mut nodes = scope.context.facts.around(scope.context.instance, Side::Neighbors, owner).to_vec();
         nodes.extend(or_none.then_some(NONE));
         nodes.sort_unstable();
         if nodes.is_empty() {
@@ -221,14 +222,14 @@ fn domain(scope: &mut Scope, variable: &Variable, owner: usize) -> Attempt<Domai
     Ok(Domain::Queue(queue))
 }
 
-fn capacity(scope: &mut Scope, capacity: &Expr, name: &str) -> Attempt<u32> {
+fn capacity(scope: &mut Scope, capacity: &Expr, name: &str) -> Eval<u32> {
     match scope.int(capacity)? {
         value @ 1..=LARGEST_CAPACITY => Ok(value as u32),
         value => scope.fail(capacity.span, format!("the capacity of `{name}` is {value}: use 1 to {LARGEST_CAPACITY}")),
     }
 }
 
-fn interval(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Attempt<Interval> {
+fn interval(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Eval<Interval> {
     match ty {
         Type::Bool => Ok(Interval { low: 0, size: 2 }),
         Type::Enum(id) => Ok(Interval { low: 0, size: scope.layout(*id)?.size() }),

@@ -1,43 +1,38 @@
 //! `faults`: how many nodes must change to make a configuration legitimate.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use stabcheck_lang::Instance;
 
-use crate::failure::Attempt;
-use crate::scope::World;
-use crate::steps::any_values;
+use crate::failure::Eval;
+use crate::odometer::any_values;
+use crate::scope::Context;
 
 /// Stands for "no legitimate configuration". A space that fits in memory needs far fewer faults.
 const FAR: u8 = u8::MAX;
 
-/// Searches outwards from each configuration, until a table of the whole space would have been cheaper.
-#[derive(Debug, Default)]
-pub(crate) struct Faults {
-    searched: AtomicU64,
-    table: OnceLock<Vec<u8>>,
-}
-
-impl Faults {
-    pub fn of(&self, world: World, configuration: &[i64]) -> Attempt<Option<usize>> {
-        if self.table.get().is_none() && self.searched.load(Ordering::Relaxed) < size(world.instance) {
-            return self.search(world, configuration);
+impl<'a> Context<'a> {
+    /// Searches outwards from each configuration that it is asked about, until a table of the whole
+    /// space would have been cheaper. `None` if no configuration is legitimate.
+    pub(crate) fn faults(self, configuration: &[i64]) -> Eval<Option<usize>> {
+        if self.facts.faults.get().is_none() && self.facts.faults_searched.load(Ordering::Relaxed) < size(self.instance)
+        {
+            return self.search_for_faults(configuration);
         }
-        let faults = self.tabulate(world)?[index(world.instance, configuration)];
+        let faults = self.tabulate_faults()?[index(self.instance, configuration)];
         Ok((faults != FAR).then_some(faults.into()))
     }
 
     /// Evaluates `legitimate` on every configuration.
-    pub fn tabulate(&self, world: World) -> Attempt<&[u8]> {
-        if let Some(table) = self.table.get() {
+    pub fn tabulate_faults(self) -> Eval<&'a [u8]> {
+        if let Some(table) = self.facts.faults.get() {
             return Ok(table);
         }
-        let slots = &world.instance.slots;
-        world.budget.afford(size(world.instance).into())?;
-        let mut table = Vec::with_capacity(size(world.instance) as usize);
-        any_values(world.instance, &mut vec![0; slots.len()], &Vec::from_iter(0..slots.len()), |configuration| {
-            table.push(if is_legitimate(world, configuration)? { 0 } else { FAR });
+        let slots = &self.instance.slots;
+        self.budget.afford(size(self.instance).into())?;
+        let mut table = Vec::with_capacity(size(self.instance) as usize);
+        any_values(self.instance, &mut vec![0; slots.len()], &Vec::from_iter(0..slots.len()), |configuration| {
+            table.push(if is_legitimate(self, configuration)? { 0 } else { FAR });
             Ok(false)
         })?;
         // A Hamming distance, taken one node at a time. A node's slots are adjacent digits of the index.
@@ -52,19 +47,20 @@ impl Faults {
             }
             stride *= states;
         }
-        Ok(self.table.get_or_init(|| table))
+        Ok(self.facts.faults.get_or_init(|| table))
     }
 
-    fn search(&self, world: World, configuration: &[i64]) -> Attempt<Option<usize>> {
-        let (instance, nodes) = (world.instance, world.nodes());
+    fn search_for_faults(self, configuration: &[i64]) -> Eval<Option<usize>> {
+        let instance = self.instance;
+        let nodes = self.nodes();
         for faults in 0..=nodes {
             let mut faulty: Vec<usize> = (0..faults).collect();
             loop {
                 let owned = |slot: &usize| faulty.contains(&instance.slots[*slot].owner);
                 let slots: Vec<usize> = (0..instance.slots.len()).filter(owned).collect();
                 let repaired = any_values(instance, &mut configuration.to_vec(), &slots, |changed| {
-                    self.searched.fetch_add(1, Ordering::Relaxed);
-                    is_legitimate(world, changed)
+                    self.facts.faults_searched.fetch_add(1, Ordering::Relaxed);
+                    is_legitimate(self, changed)
                 })?;
                 if repaired {
                     return Ok(Some(faults));
@@ -78,10 +74,14 @@ impl Faults {
     }
 }
 
-fn is_legitimate(world: World, configuration: &[i64]) -> Attempt<bool> {
-    world.budget.spend(1)?;
-    let world = World { faults: None, ..world };
-    world.instance.protocol.legitimate.as_ref().map_or(Ok(false), |predicate| world.at(configuration).holds(predicate))
+fn is_legitimate(context: Context, configuration: &[i64]) -> Eval<bool> {
+    context.budget.spend(1)?;
+    context
+        .instance
+        .protocol
+        .legitimate
+        .as_ref()
+        .map_or(Ok(false), |predicate| context.at(configuration).holds(predicate))
 }
 
 /// The next ascending subset of `0..nodes` of the same size.

@@ -1,0 +1,32 @@
+//! What a protocol means, written as plainly as it can be: the page `docs/semantics.md` as a program.
+//!
+//! It never explores a state space, and shares only the typed model with the engines.
+//!
+//! - [`instantiate`] puts a protocol on a network.
+//! - [`Interpreter`] says what holds in one configuration, and which steps lead out of it.
+//! - [`replay`] confirms a counterexample from any engine.
+//!
+//! The public modules are the parts that the reference checker and the simulator are built from.
+
+pub mod bounds;
+mod distances;
+mod evaluate;
+pub mod execute;
+mod facts;
+pub mod failure;
+pub mod fairness;
+mod faults;
+mod instantiate;
+mod interpreter;
+mod lists;
+pub mod number;
+pub mod odometer;
+pub mod property;
+mod replay;
+pub mod scope;
+pub mod steps;
+
+pub use failure::{Failure, NoValue};
+pub use instantiate::{instantiate, instantiate_within, unmet_requirement, unmet_requirement_within};
+pub use interpreter::{Interpreter, Outcome};
+pub use replay::{QuantitySolver, Replayed, Unconfirmed, confirm_run, replay};
