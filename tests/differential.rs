@@ -1,5 +1,8 @@
 //! The engine, with and without its reductions, against the reference interpreter, on random protocols.
 //!
+//! These instances are too small for the engine's methods for large ones, so one run in two has its
+//! thresholds shrunk, and the test asserts that each of those methods ran.
+//!
 //! | Variable | Meaning | Default |
 //! |---|---|---|
 //! | `STABCHECK_SEEDS` | `17` or `100..5000` | `0..150` |
@@ -15,66 +18,108 @@ use std::sync::Arc;
 
 use engines::{Engine, Question, ends};
 use rayon::prelude::*;
+use stabcheck_engine::{Path, Tuning};
 use stabcheck_lang::model::Form;
 use stabcheck_lang::{Embedded, Fairness, Instance, Scheduler, compile};
 use stabcheck_reference::generate::{Case, case_within};
 use stabcheck_reference::{Interpreter, confirm_run, diagnose, instantiate};
-use stabcheck_verdict::{Bin, Budget, Checked, Finding, Halt, Measured, Measurement, Run, Unit, Value};
+use stabcheck_verdict::{Bin, Budget, Checked, Finding, Halt, Measured, Measurement, Run, Stopped, Unit, Value};
 
 const FAIRNESS: [Fairness; 6] =
     [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
-/// What the reference interpreter cannot do in this much memory is skipped, and counted.
+const USUAL_SEEDS: u64 = 150;
+/// What the reference checker may use, which keeps the test quick.
 const MEMORY: u64 = 64 << 20;
 
-/// Whether both sides had an answer to compare, or how they differ.
-type Compared = Result<bool, String>;
+/// The causes for which a question may go unanswered. Any other is a failure of the test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Excuse {
+    /// The reference checker, which stores every step, needs more than [`MEMORY`] on an instance that is not small.
+    ReferenceMemory,
+    /// A value equals the number that it is compared with, and the fractions that would show it grow too long.
+    LongFractions,
+}
+
+/// Why the two sides had no answers to compare, if they had none; or how they differ.
+type Compared = Result<Option<Excuse>, String>;
+
+/// Whether the reference checker must manage within [`MEMORY`]. The steps out of a configuration grow
+/// exponentially with the nodes that can move together, and so do the counters of `bounded:K`.
+fn is_small(question: Question) -> bool {
+    let nodes = question.instance.network.nodes() as u32;
+    let steps = if question.scheduler.moves_several() { 6u64.pow(nodes) } else { 4 * u64::from(nodes) };
+    let counters = question.fairness.bound().map_or(1, |bound| u64::from(2 * bound + 1).pow(nodes));
+    question.instance.configurations() * steps * counters <= 50_000u32.into()
+}
+
+fn excuse(question: Question, by: Engine, stopped: &Stopped) -> Compared {
+    match stopped {
+        Stopped::Memory { .. } if matches!(by, Engine::Reference) && !is_small(question) => {
+            Ok(Some(Excuse::ReferenceMemory))
+        }
+        Stopped::Limit(why) if why.contains("exact fractions") && question.instance.configurations() > 100u8.into() => {
+            Ok(Some(Excuse::LongFractions))
+        }
+        _ => Err(format!("undecided: {stopped:?}")),
+    }
+}
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
 
 fn seeds() -> Range<u64> {
-    let text = std::env::var("STABCHECK_SEEDS").unwrap_or("0..150".to_owned());
+    let text = std::env::var("STABCHECK_SEEDS").unwrap_or(format!("0..{USUAL_SEEDS}"));
     let number = |text: &str| text.parse::<u64>().expect("a seed, or a range such as 0..100");
     text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
 }
 
 #[test]
 fn verdicts_and_counts_agree() {
-    compare_all(|question, _| {
-        let expected = question.check(Engine::Reference);
-        both(question, &expected, |question, engine| question.check(engine), same_findings)
+    let paths = Path::ALL.into_iter().filter(|&path| path != Path::Elimination);
+    compare_all(paths.collect(), |question, engines, _| {
+        both(question, engines, |question, engine| question.check(engine), same_findings)
     });
 }
 
 #[test]
 fn times_agree() {
-    compare_all(|question, turn| {
+    compare_all(vec![Path::Elimination, Path::WideStates, Path::MemoEviction], |question, engines, turn| {
         let exact = turn % 2 == 0 && question.instance.configurations() <= 100u8.into();
         let measurement =
             Measurement { unit: [Unit::Steps, Unit::Moves, Unit::Rounds][turn % 3], precision: 1e-6, exact };
-        let expected = question.measure(Engine::Reference, &measurement);
         let same = |question: Question, found: &Measured, expected: &Measured| {
             same_times(question, &measurement, found, expected)
         };
-        both(question, &expected, |question, engine| question.measure(engine, &measurement), same)
+        both(question, engines, |question, engine| question.measure(engine, &measurement), same)
             .map_err(|difference| format!("{measurement:?}: {difference}"))
     });
 }
 
-fn compare_all(compare: impl Fn(Question, usize) -> Compared + Sync) {
+/// Puts questions about each seed's protocol. Each of `paths` must run for some of them.
+fn compare_all(paths: Vec<Path>, compare: impl Fn(Question, &[Engine], usize) -> Compared + Sync) {
+    let tunings: Vec<Tuning> = (0..16).map(Tuning::shrunk).collect();
     let cases = seeds().into_par_iter().map(|seed| case_within(seed, setting("STABCHECK_SIZE", 20_000)));
-    let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &compare)).collect();
+    let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &tunings, &compare)).collect();
     let mut differences: Vec<&String> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     differences.sort_by_key(|difference| difference.len());
-    let skipped = results.iter().filter(|result| **result == Ok(false)).count();
-    println!("{} questions, {skipped} skipped, {} differences", results.len(), differences.len());
+    let excused: Vec<&Excuse> = results.iter().flatten().flatten().collect();
+    println!("{} questions, {} differences, excused: {excused:?}", results.len(), differences.len());
     differences.iter().take(40).for_each(|difference| println!("{:.220}", difference.lines().next().unwrap_or("")));
     assert!(differences.is_empty(), "the shortest difference:\n{}", differences[0]);
-    assert!(skipped <= 24 + results.len() / 8, "too many questions were left undecided");
+    if seeds().count() as u64 >= USUAL_SEEDS {
+        assert!(excused.len() <= results.len() / 8, "too many instances are too large to compare on");
+        let taken: Vec<Path> = tunings.iter().flat_map(Tuning::taken).collect();
+        let missed: Vec<&Path> = paths.iter().filter(|path| !taken.contains(path)).collect();
+        assert!(missed.is_empty(), "the engine never ran {missed:?}");
+    }
 }
 
-fn compare_case(case: &Case, compare: impl Fn(Question, usize) -> Compared) -> Vec<Compared> {
+fn compare_case(
+    case: &Case,
+    tunings: &[Tuning],
+    compare: impl Fn(Question, &[Engine], usize) -> Compared,
+) -> Vec<Compared> {
     let compiled = compile(&case.request(), &Embedded(&case.parts)).unwrap_or_else(|why| panic!("{why:?}\n{case}"));
     let instance =
         &instantiate(&Arc::new(compiled.protocol), &case.network).unwrap_or_else(|why| panic!("{why}\n{case}"));
@@ -84,24 +129,35 @@ fn compare_case(case: &Case, compare: impl Fn(Question, usize) -> Compared) -> V
         let scheduler =
             if instance.protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::ALL[pair % 4] };
         let question = Question { instance, scheduler, fairness: FAIRNESS[pair / 4], memory: MEMORY };
-        let compared = catch_unwind(AssertUnwindSafe(|| compare(question, (case.seed / 24 + turn) as usize)));
+        // One of the engine's two runs has tiny thresholds. Dividing by 5 keeps the choice apart from the scheduler's.
+        let variant = (case.seed + case.seed / 5 + turn) as usize;
+        let tuning = &tunings[variant / 2 % tunings.len()];
+        let engines = if variant.is_multiple_of(2) {
+            [Engine::Unreduced, Engine::Shrunk { tuning, reduce: true }]
+        } else {
+            [Engine::Reduced, Engine::Shrunk { tuning, reduce: false }]
+        };
+        let compared = catch_unwind(AssertUnwindSafe(|| compare(question, &engines, (case.seed / 24 + turn) as usize)));
         compared.unwrap_or(Err("panicked".to_owned())).map_err(|difference| {
-            let (seed, size, fairness) = (case.seed, instance.configurations(), question.fairness);
+            let seed = case.seed;
+            let size = instance.configurations();
+            let fairness = question.fairness;
             format!("STABCHECK_SEEDS={seed} ({size} configurations, {scheduler}, {fairness}): {difference}\n{case}")
         })
     };
     (0..setting("STABCHECK_TASKS", 2)).map(ask).collect()
 }
 
-/// Compares the engine's two answers with the one that is expected.
+/// Compares each engine's answer with the reference checker's.
 fn both<T>(
     question: Question,
-    expected: &Result<T, Halt>,
+    engines: &[Engine],
     answer: impl Fn(Question, Engine) -> Result<T, Halt>,
     same: impl Fn(Question, &T, &T) -> Compared,
 ) -> Compared {
-    if let Err(Halt::Stopped(_)) = expected {
-        return Ok(false);
+    let expected = &answer(question, Engine::Reference);
+    if let Err(Halt::Stopped(stopped)) = expected {
+        return excuse(question, Engine::Reference, stopped).map_err(|why| format!("Reference: {why}"));
     }
     let explain = |halt: &Halt| match halt {
         Halt::Fails(configuration) => diagnose(question.instance, &question.task(Engine::Reference), configuration),
@@ -109,9 +165,9 @@ fn both<T>(
     };
     let compare = |engine| match (&answer(Question { memory: 1 << 31, ..question }, engine), expected) {
         (Ok(found), Ok(expected)) => same(question, found, expected),
-        (Err(Halt::NoStart), Err(Halt::NoStart)) => Ok(true),
+        (Err(Halt::NoStart), Err(Halt::NoStart)) => Ok(None),
         (Err(found @ Halt::Fails(_)), Err(Halt::Fails(_))) => {
-            explain(found).map(|_| true).ok_or(format!("nothing explains {found:?}"))
+            explain(found).map(|_| None).ok_or(format!("nothing explains {found:?}"))
         }
         (found, expected) => {
             let [found, expected] =
@@ -119,8 +175,8 @@ fn both<T>(
             Err(format!("halts with {found:?}, and the reference with {expected:?}"))
         }
     };
-    [Engine::Unreduced, Engine::Reduced].into_iter().try_fold(true, |decided, engine| {
-        compare(engine).map(|also| decided && also).map_err(|difference| format!("{engine:?}: {difference}"))
+    engines.iter().try_fold(None, |excused, &engine| {
+        compare(engine).map(|also| excused.or(also)).map_err(|difference| format!("{engine}: {difference}"))
     })
 }
 
@@ -131,7 +187,7 @@ fn equal<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), 
 fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Compared {
     equal("the number of legitimate configurations", &found.legitimate, &expected.legitimate)?;
     equal("the number of findings", found.findings.len(), expected.findings.len())?;
-    let mut decided = true;
+    let mut excused = None;
     for (property, pair) in
         question.instance.protocol.properties.iter().zip(found.findings.iter().zip(&expected.findings))
     {
@@ -145,13 +201,14 @@ fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Com
             _ => None,
         };
         match pair {
-            (Finding::Undecided(_), _) | (_, Finding::Undecided(_)) => decided = false,
+            (Finding::Undecided(stopped), _) => excused = excuse(question, Engine::Reduced, stopped)?,
+            (_, Finding::Undecided(stopped)) => excused = excuse(question, Engine::Reference, stopped)?,
             (found, expected) => {
                 equal(&format!("{} (violations, steps)", property.name), summary(found), summary(expected))?
             }
         }
     }
-    question.replay(found).map(|()| decided)
+    question.replay(found).map(|()| excused)
 }
 
 fn same_times(question: Question, measurement: &Measurement, found: &Measured, expected: &Measured) -> Compared {
@@ -165,11 +222,11 @@ fn same_times(question: Question, measurement: &Measurement, found: &Measured, e
         equal("the longest run's start", &run.start, &found.worst_start)?;
         let time = time_of(question, measurement.unit, run)?;
         equal("the longest run's time", (time as f64, time as f64), ends(&found.worst))?;
-    } else if expected.longest_run.is_some() && question.fairness != Fairness::Random && !has_coins(question.instance) {
+    } else if expected.longest_run.is_some() && !question.fairness.is_random() && !has_coins(question.instance) {
         return Err("there is no longest run".to_owned());
     }
     let start = Run { start: found.worst_start.clone(), steps: Vec::new() };
-    confirm(question, &start).map(|()| true)
+    confirm(question, &start).map(|()| None)
 }
 
 fn has_coins(instance: &Instance) -> bool {
@@ -213,7 +270,8 @@ fn time_of(question: Question, unit: Unit, run: &Run) -> Result<usize, String> {
     let interpreter = Interpreter::new(question.instance);
     let first = (0..=run.steps.len()).find(|&steps| interpreter.is_legitimate(run.after(steps)) == Some(true));
     equal("the first legitimate position of the longest run", first, Some(run.steps.len()))?;
-    let (mut rounds, mut pending) = (0, Vec::new());
+    let mut rounds = 0;
+    let mut pending = Vec::new();
     for (taken, step) in run.steps.iter().enumerate() {
         if pending.is_empty() {
             (rounds, pending) = (rounds + 1, interpreter.enabled_nodes(run.after(taken)).unwrap());
