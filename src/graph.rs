@@ -38,11 +38,11 @@ impl Graph {
             let model = &question.setting.model;
             return Err(Error::input(format!("--reversed is for cycles and chains, but {model} runs on {family}")));
         }
-        let reading = self.reading.load(&self.argument, family).map_err(Error::input)?;
+        let reading = self.reading.load(&self.argument, family).map_err(Error::network)?;
         let notes = reading.assumed.iter().map(ToString::to_string).collect();
         let warnings = reading.warnings.clone();
         let network = reading.assign(question.roles(), self.root.as_deref(), self.ids.as_deref());
-        let mut network = network.map_err(Error::input)?;
+        let mut network = network.map_err(Error::network)?;
         network.reversed = family.is_reversible() && (network.reversed || self.reversed);
         Ok(Loaded { network, notes, warnings })
     }
@@ -59,7 +59,9 @@ impl Loaded {
     pub fn admit(&self, question: &Question) -> Result<Question> {
         let forced = match question.objection(&self.network)? {
             Some(objection) if question.setting.origin.force => Some(format!("Forced: {objection}.")),
-            Some(objection) => return Err(Error::input(objection).note("`--force` accepts the network all the same.")),
+            Some(objection) => {
+                return Err(Error::network(objection).note("`--force` accepts the network all the same."));
+            }
             None => None,
         };
         Ok(question.with_notes(self.notes.iter().cloned().chain(forced)))

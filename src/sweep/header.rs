@@ -1,19 +1,21 @@
-//! The first line of a journal: everything that its verdicts depend on. Budgets are not among it.
+//! The first line of a journal: everything that its verdicts depend on. Budgets are not among it, and
+//! neither is the version of stabcheck; see `revision`.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stabcheck_lang::Source;
+use stabcheck_lang::{Source, same_tokens};
 use stabcheck_network::Ports;
 use stabcheck_report::{Coverage, Origin, Setting};
 
-use super::Survey;
-use super::scope::{Graphs, Shard};
+use super::scope::{Graphs, Scope, Shard};
 use crate::error::{Error, Result};
+use crate::question::Question;
 use crate::resources::Engine;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
+    /// The one that began the journal.
     version: String,
     model: String,
     /// Names and texts.
@@ -22,13 +24,13 @@ pub struct Header {
     properties: Vec<String>,
     prove: Vec<String>,
     from: Option<String>,
-    force: bool,
+    pub force: bool,
     scheduler: String,
     fairness: String,
     family: String,
     /// Absent where the graphs came from a file.
     sizes: Option<(usize, usize)>,
-    given_ports: bool,
+    pub given_ports: bool,
     pub keep_going: bool,
     pub reduce: bool,
     pub reference: bool,
@@ -38,8 +40,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(survey: &Survey, keep_going: bool) -> Self {
-        let Survey { question, scope, .. } = survey;
+    pub fn new(question: &Question, scope: &Scope, keep_going: bool) -> Self {
         let Setting { model, origin, scheduler, fairness, .. } = question.setting.clone();
         let Origin { sources, mut set, prove, from, properties, force } = origin;
         set.sort();
@@ -54,7 +55,7 @@ impl Header {
             force,
             scheduler: scheduler.to_string(),
             fairness: fairness.to_string(),
-            family: survey.family().to_string(),
+            family: scope.family.unwrap_or(question.protocol.family).to_string(),
             sizes: match &scope.graphs {
                 Graphs::Sizes(sizes) => Some((*sizes.start(), *sizes.end())),
                 Graphs::File(_) | Graphs::One(_) => None,
@@ -79,6 +80,13 @@ impl Header {
         Some((Setting { model, origin, scheduler, fairness, notes: Vec::new() }, coverage))
     }
 
+    /// The graphs of all the shards, unless they came from a file.
+    pub fn scope(&self) -> Option<Scope> {
+        let (first, last) = self.sizes?;
+        let ports = if self.given_ports { Ports::Given } else { Ports::All };
+        Some(Scope { family: self.family.parse().ok(), ports, ..Scope::sizes(first..=last) })
+    }
+
     pub fn must_resume(&self, found: &Self, path: &Path) -> Result<()> {
         let shard = (self.shard != found.shard).then(|| format!("--shard {}", found.shard));
         self.difference(found).or(shard).map_or(Ok(()), |difference| {
@@ -87,18 +95,19 @@ impl Header {
         })
     }
 
-    /// What the other sweep had instead, whichever shard it is. A model may have moved to another folder.
+    /// What the other sweep had instead, whichever shard it is. A model may have moved to another folder,
+    /// and its comments may have changed.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let texts = |header: &Self| header.sources.iter().map(|(_, text)| text.clone()).collect::<Vec<_>>();
+        let is_same_text = self.sources.len() == other.sources.len()
+            && self.sources.iter().zip(&other.sources).all(|((_, a), (_, b))| a == b || same_tokens(a, b));
         let other_flag = |flag: &str| format!("another choice of {flag}");
         let differences = [
-            (self.version != other.version, format!("stabcheck {}", other.version)),
-            (self.model != other.model && texts(self) != texts(other), format!("the model {}", other.model)),
-            (texts(self) != texts(other), "another text of the model".to_owned()),
+            (self.model != other.model && !is_same_text, format!("the model {}", other.model)),
+            (!is_same_text, "another text of the model".to_owned()),
             (self.scheduler != other.scheduler, format!("--scheduler {}", other.scheduler)),
             (self.fairness != other.fairness, format!("--fairness {}", other.fairness)),
             (self.family != other.family, format!("--family {}", other.family)),
-            (self.sizes != other.sizes, other_flag("--up-to, --nodes or --graphs")),
+            (self.sizes != other.sizes, other_flag("--up-to, --nodes, --graph or --graphs")),
             (self.set != other.set, other_flag("--set")),
             (self.prove != other.prove, other_flag("--prove")),
             (self.checked != other.checked, other_flag("--property")),

@@ -4,30 +4,46 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use stabcheck_verdict::Stopped;
+use stabcheck_network::Network;
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::header::Header;
-use super::record::{Answer, Census, GraphRecord, Place, Verdicts};
+use super::record::{Answer, Census, GraphRecord, Place, Verdicts, fingerprint};
+use super::revision::Flaw;
 use crate::error::{Error, Result};
 use crate::files::MIB;
 
 const LONGEST_LINE: u64 = 64 * MIB;
 /// What the loss of the whole machine may cost.
 const SYNC_EVERY: Duration = Duration::from_secs(30);
+/// How often reading looks at the budget. A short journal is read whatever the budget.
+const LINES_BETWEEN_CHECKS: u64 = 4096;
+/// Roughly what one instance of an unfinished graph takes in memory.
+const INSTANCE_BYTES: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Line<H = Header, G = GraphRecord> {
     Journal(H),
-    /// Its graph, its number among that graph's instances, and its verdicts unless `requires` rules it out.
-    Instance(Place, u64, Option<Verdicts>),
+    Instance(InstanceLine),
     Graph(G),
     Census(Census),
+}
+
+/// Its graph, its number among that graph's instances, its verdicts unless `requires` rules it out, and
+/// its fingerprint, since another version may number the instances otherwise. Revision 0 wrote none.
+#[derive(Serialize, Deserialize)]
+struct InstanceLine(Place, u64, Option<Verdicts>, #[serde(default)] Option<u32>);
+
+/// The finished instances of a graph that is not finished, by their numbers.
+struct Partial {
+    place: Place,
+    instances: HashMap<u64, (Option<Verdicts>, Option<u32>)>,
 }
 
 /// What a journal holds.
@@ -38,9 +54,17 @@ pub struct Contents {
     pub census: Option<Census>,
     /// The decided instances of the graphs that are not decided yet.
     instances: HashMap<u64, Partial>,
+    /// Roughly the bytes that all this takes.
+    pub memory: usize,
 }
 
-type Partial = (Place, HashMap<u64, Option<Verdicts>>);
+/// The graphs that need not be checked again.
+#[derive(Default)]
+pub struct Recalled {
+    pub graphs: BTreeMap<u64, GraphRecord>,
+    /// Says why others must be, although the journal has a result for them.
+    pub note: Option<String>,
+}
 
 /// A journal that a sweep is adding to.
 pub struct Journal {
@@ -52,13 +76,17 @@ pub struct Journal {
 }
 
 impl Contents {
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, budget: &Budget) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
-        Self::read(BufReader::new(file), path)?.0.ok_or_else(|| not_a_journal(path))
+        Self::read_within(BufReader::new(file), path, budget)?.0.ok_or_else(|| not_a_journal(path))
     }
 
     /// The whole lines, if there are any, and the torn one after them.
-    pub fn read(mut reader: impl BufRead, path: &Path) -> Result<(Option<Self>, Vec<u8>)> {
+    pub fn read(reader: impl BufRead, path: &Path) -> Result<(Option<Self>, Vec<u8>)> {
+        Self::read_within(reader, path, &Budget::with_memory(u64::MAX))
+    }
+
+    fn read_within(mut reader: impl BufRead, path: &Path, budget: &Budget) -> Result<(Option<Self>, Vec<u8>)> {
         let mut contents: Option<Self> = None;
         let mut bytes = Vec::new();
         for number in 1_u64.. {
@@ -66,6 +94,10 @@ impl Contents {
                 Error::input(format!("{}:{number}: the journal is damaged: {cause}", path.display()))
                     .note("Delete that line to have its work redone.")
             };
+            if let Some(contents) = contents.as_ref().filter(|_| number % LINES_BETWEEN_CHECKS == 0) {
+                let within = budget.spend(0).and_then(|()| budget.afford(contents.memory as u128));
+                within.map_err(|why| Error::stopped(&why).note(format!("While reading {}", path.display())))?;
+            }
             bytes.clear();
             let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes);
             if read.map_err(|cause| Error::file("read", path, cause))? as u64 == LONGEST_LINE {
@@ -78,7 +110,13 @@ impl Contents {
                 (Some(contents), Ok(line)) => contents.add(line).map_err(|cause| damaged(&cause))?,
                 (Some(_), Err(cause)) => return Err(damaged(&cause)),
                 (None, Ok(Line::Journal(header))) if header.sweep().is_some() => {
-                    contents = Some(Self { header, graphs: BTreeMap::new(), census: None, instances: HashMap::new() });
+                    contents = Some(Self {
+                        header,
+                        graphs: BTreeMap::new(),
+                        census: None,
+                        instances: HashMap::new(),
+                        memory: 0,
+                    });
                 }
                 (None, _) => return Err(not_a_journal(path)),
             }
@@ -98,19 +136,26 @@ impl Contents {
         };
         match line {
             Line::Journal(_) => return Err("a second journal begins here; give `merge` each as a file of its own"),
-            Line::Instance(place, index, verdicts) => {
+            Line::Instance(InstanceLine(place, index, verdicts, fingerprint)) => {
                 check(place, verdicts.as_ref())?;
-                self.instances.entry(place.position).or_insert((place, HashMap::new())).1.insert(index, verdicts);
+                let partial =
+                    self.instances.entry(place.position).or_insert(Partial { place, instances: HashMap::new() });
+                if partial.instances.insert(index, (verdicts, fingerprint)).is_none() {
+                    self.memory += INSTANCE_BYTES;
+                }
             }
             Line::Graph(record) => {
                 check(record.place, (record.instances > 0).then_some(&record.verdicts))?;
                 if !record.is_consistent() {
                     return Err("the graph's verdicts are not those of its instances");
                 }
-                if !record.is_undecided() {
-                    self.instances.remove(&record.place.position);
+                if !record.is_undecided()
+                    && let Some(partial) = self.instances.remove(&record.place.position)
+                {
+                    self.memory -= partial.instances.len() * INSTANCE_BYTES;
                 }
-                self.graphs.insert(record.place.position, record);
+                self.memory += record.memory();
+                self.graphs.insert(record.place.position, GraphRecord { from_journal: true, ..record });
             }
             Line::Census(census) => self.census = Some(census),
         }
@@ -120,9 +165,11 @@ impl Contents {
 
 impl Journal {
     /// Begins a journal, or resumes one of the same sweep and gives the graphs that it has decided.
-    pub fn open(path: &Path, header: &Header) -> Result<(Self, BTreeMap<u64, GraphRecord>)> {
+    pub fn open(path: &Path, header: &Header, flaw: Option<Flaw>, budget: &Budget) -> Result<(Self, Recalled)> {
         let failed = |cause| Error::file("write the journal", path, cause);
-        let file = OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed)?;
+        // Not for appending, since Windows would then refuse to cut off a torn line.
+        let mut file =
+            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
         // Some cluster file systems have no locks, which is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::input(format!("another sweep is writing to {}", path.display())));
@@ -132,7 +179,7 @@ impl Journal {
             return Err(failed(io::Error::other("it is not a regular file")));
         }
 
-        let (contents, torn) = Contents::read(BufReader::new(&file), path)?;
+        let (contents, torn) = Contents::read_within(BufReader::new(&file), path, budget)?;
         let first_line = Line::<_, &GraphRecord>::Journal(header);
         match &contents {
             Some(contents) => header.must_resume(&contents.header, path)?,
@@ -140,34 +187,51 @@ impl Journal {
             None => return Err(not_a_journal(path)),
         }
         file.set_len(metadata.len().saturating_sub(torn.len() as u64)).map_err(failed)?;
+        file.seek(io::SeekFrom::End(0)).map_err(failed)?;
 
         let mut journal =
             Self { path: path.to_owned(), file, synced: Instant::now(), census: None, instances: HashMap::new() };
         let Some(mut contents) = contents else {
             journal.append(&first_line).map_err(|full| Error::stopped(&full))?;
-            return Ok((journal, BTreeMap::new()));
+            return Ok((journal, Recalled::default()));
         };
-        (journal.census, journal.instances) = (contents.census, contents.instances);
+        journal.census = contents.census;
+        journal.instances = contents.instances;
+        // An instance with no fingerprint is known only by its number, which is no use where revision 0
+        // listed other instances. It skipped some even for the reference engine.
+        if flaw.is_some_and(|flaw| flaw.affects(0)) || (header.reference && header.reduce) {
+            for partial in journal.instances.values_mut() {
+                partial.instances.retain(|_, (_, fingerprint)| fingerprint.is_some());
+            }
+        }
+        let recorded = contents.graphs.len();
+        contents.graphs.retain(|_, record| !flaw.is_some_and(|flaw| flaw.affects(record.revision)));
+        let incomplete = recorded - contents.graphs.len();
+        let note =
+            flaw.filter(|_| incomplete > 0).map(|flaw| flaw.describe(incomplete) + "; that part is checked again");
         contents.graphs.retain(|_, record| !record.is_undecided());
-        Ok((journal, contents.graphs))
+        Ok((journal, Recalled { graphs: contents.graphs, note }))
     }
 
     /// The answer that an earlier run found.
-    pub fn recall(&mut self, place: Place, index: u64) -> Result<Option<Answer>> {
-        let Some((recorded, instances)) = self.instances.get_mut(&place.position) else { return Ok(None) };
-        if *recorded != place {
+    pub fn recall(&mut self, place: Place, index: u64, network: &Network) -> Result<Option<Answer>> {
+        let Some(partial) = self.instances.get_mut(&place.position) else { return Ok(None) };
+        if partial.place != place {
             return Err(other_graphs(&self.path, place.position));
         }
         let answer = |verdicts| Answer { verdicts, ..Answer::default() };
-        Ok(instances.remove(&index).map(|verdicts| verdicts.map_or_else(Answer::excluded, answer)))
+        let recorded = partial.instances.remove(&index);
+        let same = recorded.filter(|(_, recorded)| recorded.is_none_or(|recorded| recorded == fingerprint(network)));
+        Ok(same.map(|(verdicts, _)| verdicts.map_or_else(Answer::excluded, answer)))
     }
 
     /// An undecided instance is left out, so that a run with a larger budget tries it again.
-    pub fn instance(&mut self, place: Place, index: u64, answer: &Answer) -> Result<(), Stopped> {
+    pub fn instance(&mut self, place: Place, index: u64, network: &Network, answer: &Answer) -> Result<(), Stopped> {
         if answer.stopped.is_some() && !answer.settles_graph() {
             return Ok(());
         }
-        self.append(&Line::Instance(place, index, (!answer.excluded).then(|| answer.verdicts.clone())))
+        let verdicts = (!answer.excluded).then(|| answer.verdicts.clone());
+        self.append(&Line::Instance(InstanceLine(place, index, verdicts, Some(fingerprint(network)))))
     }
 
     pub fn graph(&mut self, record: &GraphRecord) -> Result<(), Stopped> {

@@ -1,22 +1,24 @@
 //! Joining the journals of a sweep's shards into the report of the whole sweep.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use stabcheck_report::{Coverage, Sweep};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped};
 
+use super::header::Header;
 use super::journal::Contents;
-use super::record::{Census, Summary};
-use super::survey::{Surveyed, require_graphs};
+use super::record::{Census, GraphRecord, Summary};
+use super::revision::Flaw;
+use super::survey::{Survey, Surveyed, require_graphs};
 use crate::error::{Error, Result};
 use crate::question::Question;
 use crate::resources::{Engine, Resources};
 
 pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
     let started = Instant::now();
-    let shards = load(paths)?;
+    let shards = load(paths, &resources.budget)?;
     let first = shards.values().next().map(|(_, contents)| contents.header.clone());
     let Some(((setting, coverage), header)) = first.and_then(|header| Some((header.sweep()?, header))) else {
         return Err(Error::input("there is no journal to merge"));
@@ -26,41 +28,68 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
     let missing_shards: Vec<_> = (0..header.shard.count).filter(|index| !shards.contains_key(index)).collect();
     let census = census(&shards)?;
 
+    let flaw = Flaw::of(&question.protocol, &header);
+    let is_incomplete = |record: &GraphRecord| flaw.is_some_and(|flaw| flaw.affects(record.revision));
+    // A journal does not hold its graphs, so only a family's can be checked again here.
+    let scope = header.scope();
     let is_unfinished = |contents: &Contents| {
         let own = contents.census.as_ref().map(|census| census.own.values().fold(0, |sum, n| n.saturating_add(sum)));
-        own != Some(contents.graphs.len() as u64)
+        own != Some(contents.graphs.len() as u64) || (scope.is_none() && contents.graphs.values().any(is_incomplete))
     };
     let unfinished: Vec<_> = shards.values().filter(|(_, it)| is_unfinished(it)).map(|(path, _)| *path).collect();
-    let mut summary = Summary::new(header.checked.into_iter());
-    for record in
-        shards.into_values().flat_map(|(_, contents)| contents.graphs).collect::<BTreeMap<_, _>>().into_values()
-    {
+    let mut records: BTreeMap<_, _> = shards.into_values().flat_map(|(_, contents)| contents.graphs).collect();
+    let incomplete: BTreeSet<_> = records.extract_if(.., |_, record| is_incomplete(record)).map(|(at, _)| at).collect();
+    let note = flaw.filter(|_| !incomplete.is_empty()).map(|flaw| {
+        flaw.describe(incomplete.len()) + if scope.is_some() { "; that part is checked again" } else { "" }
+    });
+
+    let Surveyed { summary, stopped, .. } = match scope.filter(|_| !incomplete.is_empty()) {
+        Some(scope) => {
+            Survey::new(&question, &scope)?.complete(records, incomplete, header.keep_going, question.decider())?
+        }
+        None => {
+            Surveyed { setting: question.setting.clone(), summary: sum_up(records, &header, census), stopped: None }
+        }
+    };
+    let has_ended = !header.keep_going && !summary.violating.is_empty();
+    let stopped = stopped.or((!unfinished.is_empty() && !has_ended).then(|| {
+        let paths: Vec<_> = unfinished.iter().map(|path| path.display().to_string()).collect();
+        Stopped::Limit(format!("not finished: {}; repeat the command of each to resume it", paths.join(", ")))
+    }));
+    if stopped.is_none() && missing_shards.is_empty() {
+        require_graphs(&summary, &question)?;
+    }
+    let coverage = Coverage {
+        missing_shards,
+        has_direction: question.protocol.family.is_reversible(),
+        assumptions: question.protocol.assumptions.clone(),
+        ..coverage
+    };
+    question.report_sweep(Surveyed { setting: question.with_notes(note).setting, summary, stopped }, coverage, started)
+}
+
+fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, census: Option<Census>) -> Summary {
+    let mut summary = Summary::new(header.checked.iter().cloned());
+    for record in records.into_values() {
         // The whole sweep would have ended at the first violation of any shard.
         if header.keep_going || summary.violating.is_empty() {
             summary.add(record);
         }
     }
     summary.close(census.as_ref().map(|census| &census.graphs));
-
-    let has_ended = !header.keep_going && !summary.violating.is_empty();
-    let stopped = (!unfinished.is_empty() && !has_ended).then(|| {
-        let paths: Vec<_> = unfinished.iter().map(|path| path.display().to_string()).collect();
-        Stopped::Limit(format!("not finished: {}; repeat the command of each to resume it", paths.join(", ")))
-    });
-    if stopped.is_none() && missing_shards.is_empty() {
-        require_graphs(&summary, &question)?;
-    }
-    let coverage = Coverage { missing_shards, assumptions: question.protocol.assumptions.clone(), ..coverage };
-    question.report_sweep(Surveyed { setting: question.setting.clone(), summary, stopped }, coverage, started)
+    summary
 }
 
 type Shards<'a> = BTreeMap<usize, (&'a Path, Contents)>;
 
-fn load(paths: &[PathBuf]) -> Result<Shards<'_>> {
+fn load<'a>(paths: &'a [PathBuf], budget: &Budget) -> Result<Shards<'a>> {
     let mut shards = Shards::new();
+    let mut budget = budget.clone();
     for path in paths {
-        let contents = Contents::load(path)?;
-        let (shard, shown) = (contents.header.shard, path.display());
+        let contents = Contents::load(path, &budget)?;
+        budget.memory = budget.memory.saturating_sub(contents.memory as u64);
+        let shard = contents.header.shard;
+        let shown = path.display();
         if let Some((other, first)) = shards.values().next()
             && let Some(difference) = first.header.difference(&contents.header)
         {

@@ -1,17 +1,26 @@
 //! What a sweep learns from one instance, from one graph, and from them all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
 
+use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 use stabcheck_lang::Instance;
-use stabcheck_network::Network;
+use stabcheck_network::{MAX_NODES, Network, Reduction};
 use stabcheck_report::{Listed, Size, Tally, Verdict, why_stopped};
 use stabcheck_verdict::{Measured, Statistics, Stopped, Value};
 
+use super::revision::REVISION;
 use crate::value;
 
 /// The most instances that a report lists as violating, or as undecided.
 const LISTED: usize = 300;
+/// A network with more nodes takes the room of several in those lists, so that they stay small.
+const LISTED_NODES: usize = 64;
+
+fn has_room(listed: usize, network: &Network) -> bool {
+    listed * network.nodes().div_ceil(LISTED_NODES) < LISTED
+}
 
 /// The answer on one instance.
 #[derive(Clone, Debug, Default)]
@@ -22,12 +31,18 @@ pub struct Answer {
     /// Why something is undecided.
     pub stopped: Option<Stopped>,
     pub time: Option<Box<Time>>,
+    /// The vacuity probes, by position, that are known not to be met here.
+    pub unmet: Vec<usize>,
     pub statistics: Statistics,
 }
 
 impl Answer {
     pub fn excluded() -> Self {
         Self { excluded: true, ..Self::default() }
+    }
+
+    pub fn undecided(why: Stopped, properties: usize) -> Self {
+        Self { verdicts: Verdicts(vec![Verdict::Undecided; properties]), stopped: Some(why), ..Self::default() }
     }
 
     /// Whether the graph's later instances no longer matter.
@@ -101,6 +116,29 @@ pub struct Place {
     pub hash: u32,
 }
 
+/// Chains a graph and its ports onto the hash of earlier graphs. It is the same on every machine and in
+/// every version, since journals keep it.
+pub fn hash(earlier: u32, graph: &Network) -> u32 {
+    let mut hasher = FnvHasher::default();
+    hasher.write(&earlier.to_le_bytes());
+    for ports in graph.outs.iter().chain(&graph.ins) {
+        ports.iter().chain([&usize::MAX]).for_each(|&node| hasher.write(&(node as u32).to_le_bytes()));
+    }
+    if graph.reversed {
+        hasher.write(b"reversed");
+    }
+    (hasher.finish() >> 32) as u32 ^ hasher.finish() as u32
+}
+
+/// A hash of a whole instance, with its root and identifiers.
+pub fn fingerprint(network: &Network) -> u32 {
+    let mut hasher = FnvHasher::default();
+    for &number in network.root.iter().chain(network.ids.iter().flatten()) {
+        hasher.write(&(number as u32).to_le_bytes());
+    }
+    hash(hasher.finish() as u32, network)
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Noted {
     pub network: Network,
@@ -121,18 +159,34 @@ pub struct GraphRecord {
     pub violation: Option<Noted>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<Noted>,
+    /// Why some of the graph's instances were skipped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reductions: Vec<Reduction>,
+    /// The vacuity probes, by position, that are known not to be met in any of its instances.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<usize>,
+    /// The [`REVISION`] of the version that checked it.
+    #[serde(default)]
+    pub revision: u32,
     #[serde(skip)]
     pub time: Option<Box<Time>>,
+    #[serde(skip)]
+    pub from_journal: bool,
 }
 
 impl GraphRecord {
     pub fn new(place: Place) -> Self {
-        Self { place, ..Self::default() }
+        Self { place, revision: REVISION, ..Self::default() }
     }
 
     pub fn add(&mut self, network: Network, answer: Answer) {
         if answer.excluded {
             return;
+        }
+        if self.instances == 0 {
+            self.unmet = answer.unmet;
+        } else {
+            self.unmet.retain(|probe| answer.unmet.contains(probe));
         }
         self.instances += 1;
         self.verdicts.0.resize(answer.verdicts.0.len(), Verdict::Holds);
@@ -141,10 +195,17 @@ impl GraphRecord {
         }
         if answer.verdicts.any(Verdict::Violated) {
             self.violation = Some(Noted { network, verdicts: answer.verdicts, reason: None });
-        } else if let Some(stopped) = answer.stopped.filter(|_| self.undecided.len() < LISTED) {
+        } else if let Some(stopped) = answer.stopped.filter(|_| has_room(self.undecided.len(), &network)) {
             self.undecided.push(Noted { network, verdicts: answer.verdicts, reason: Some(why_stopped(&stopped)) });
         }
         Time::keep_worst(&mut self.time, answer.time);
+    }
+
+    /// Roughly its bytes in a map, whose nodes may be half empty.
+    pub fn memory(&self) -> usize {
+        const BYTES_PER_LISTED_NODE: usize = 150;
+        let listed = self.undecided.len() + usize::from(self.violation.is_some());
+        2 * size_of::<Self>() + listed * self.place.nodes.min(MAX_NODES) * BYTES_PER_LISTED_NODE
     }
 
     /// Whether it lists an instance for its worst verdict, as every record that a sweep wrote does.
@@ -178,6 +239,11 @@ pub struct Summary {
     /// The first is the sweep's first violation.
     pub violating: Vec<Listed>,
     pub undecided: Vec<Listed>,
+    pub reductions: BTreeSet<Reduction>,
+    /// The vacuity probes that no graph has met; absent before the first graph.
+    pub unmet: Option<Vec<usize>>,
+    /// How many graphs an earlier run checked.
+    pub from_journal: u64,
     pub times: BTreeMap<usize, Option<Box<Time>>>,
     pub statistics: Statistics,
 }
@@ -204,8 +270,11 @@ impl Summary {
             tally.holding += u64::from(*verdict == Verdict::Holds && record.violation.is_none());
             tally.violating += u64::from(*verdict == Verdict::Violated);
         }
+        self.unmet.get_or_insert_with(|| record.unmet.clone()).retain(|probe| record.unmet.contains(probe));
+        self.reductions.extend(record.reductions);
+        self.from_journal += u64::from(record.from_journal);
         let list = |list: &mut Vec<Listed>, Noted { network, verdicts, reason }, verdict| {
-            if list.len() < LISTED {
+            if has_room(list.len(), &network) {
                 list.push(Listed { network, properties: verdicts.names(verdict, &self.tallies), reason });
             }
         };
@@ -219,10 +288,8 @@ impl Summary {
     pub fn add_statistics(&mut self, statistics: &Statistics) {
         self.statistics.explored = self.statistics.explored.max(statistics.explored);
         for reduction in &statistics.reductions {
-            // A phrase may end in a figure of its own instance, such as the order of a group.
-            let kind = reduction.split([':', '(', ',']).next().unwrap_or_default().trim_end();
-            if !self.statistics.reductions.iter().any(|known| known == kind) {
-                self.statistics.reductions.push(kind.to_owned());
+            if !self.statistics.reductions.contains(reduction) {
+                self.statistics.reductions.push(reduction.clone());
                 self.statistics.reductions.sort();
             }
         }
@@ -236,6 +303,7 @@ impl Summary {
             let unreached = total.saturating_sub(size.graphs + size.skipped);
             size.graphs += unreached;
             size.undecided += unreached;
+            size.untried += unreached;
         }
     }
 

@@ -1,13 +1,11 @@
 //! The graphs of a sweep, lazily and in a fixed order, and how many there are.
 
-use std::hash::Hasher;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fnv::FnvHasher;
 use stabcheck_network::{Family, Network, Reading, Readings};
 
-use super::record::{Census, Place};
+use super::record::{Census, Place, hash};
 use super::scope::{Graphs, Scope, Shard};
 use crate::error::{Error, Result};
 use crate::resources::Resources;
@@ -49,7 +47,7 @@ pub fn open(scope: &Scope, family: Family, resources: &Resources) -> Result<(Str
             Graphs::One(_) => scope.reading.load(file, family).map(Readings::from),
             Graphs::File(_) | Graphs::Sizes(_) => scope.reading.load_all(file, family),
         };
-        Ok(read(readings.map_err(Error::input)?, scope.shard))
+        Ok(read(readings.map_err(Error::network)?, scope.shard))
     };
     if scope.is_piped() {
         return start();
@@ -69,7 +67,7 @@ pub fn open(scope: &Scope, family: Family, resources: &Resources) -> Result<(Str
 fn generate(family: Family, sizes: RangeInclusive<usize>, shard: Shard) -> Result<(Stream, Listing)> {
     let (mut census, mut spans, mut first) = (Census::default(), Vec::new(), 0);
     for nodes in sizes {
-        let end = first + family.count(nodes).map_err(Error::input)?;
+        let end = first + family.count(nodes).map_err(Error::network)?;
         census.graphs.insert(nodes, end - first);
         census.own.insert(nodes, shard.among(end) - shard.among(first));
         spans.push((nodes, first, end));
@@ -90,7 +88,7 @@ fn read(readings: Readings, shard: Shard) -> (Stream, Listing) {
     let seen = listing.seen.clone();
     let stream = readings.zip(0..).filter_map(move |(reading, position)| match reading {
         Ok(reading) => lock(&seen).add(reading, position, shard).map(Ok),
-        Err(error) => Some(Err(Error::input(error))),
+        Err(error) => Some(Err(Error::network(error))),
     });
     (Box::new(stream), listing)
 }
@@ -124,17 +122,4 @@ impl Listing {
 
 fn lock(seen: &Mutex<Seen>) -> MutexGuard<'_, Seen> {
     seen.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The same on every machine and in every build, since journals keep it.
-fn hash(earlier: u32, graph: &Network) -> u32 {
-    let mut hasher = FnvHasher::default();
-    hasher.write(&earlier.to_le_bytes());
-    for ports in graph.outs.iter().chain(&graph.ins) {
-        ports.iter().chain([&usize::MAX]).for_each(|&node| hasher.write(&(node as u32).to_le_bytes()));
-    }
-    if graph.reversed {
-        hasher.write(b"reversed");
-    }
-    (hasher.finish() >> 32) as u32 ^ hasher.finish() as u32
 }

@@ -1,6 +1,6 @@
 //! Putting one question to every instance of a stream of graphs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use stabcheck_lang::{Diagnostic, Instance, Protocol};
@@ -9,20 +9,24 @@ use stabcheck_report::{Coverage, Setting};
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::board::{Board, End, Entry};
-use super::journal::{Journal, other_graphs};
+use super::header::Header;
+use super::journal::{Journal, Recalled, other_graphs};
 use super::record::{Answer, GraphRecord, Summary};
+use super::revision::Flaw;
 use super::scope::{Graphs, Scope, Shard};
-use super::{Header, stream, workers};
+use super::{stream, workers};
 use crate::error::{Error, Result};
 use crate::question::Question;
+use crate::resources::Engine;
 
 #[derive(Clone)]
 pub struct Survey {
     pub question: Question,
     pub scope: Scope,
-    /// What the protocol can tell apart, and what its `requires` can.
-    visibility: Visibility,
-    requirements_visibility: Visibility,
+    /// What the protocol can tell apart. With `None`, no instance is skipped.
+    visibility: Option<Visibility>,
+    /// The same for its `requires` alone.
+    requirements_visibility: Option<Visibility>,
 }
 
 pub struct Surveyed {
@@ -32,14 +36,22 @@ pub struct Surveyed {
     pub stopped: Option<Stopped>,
 }
 
+/// What a sweep asks of each instance, from any of its threads.
+pub trait Asker: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static {}
+
+impl<F: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static> Asker for F {}
+
 impl Survey {
     pub fn new(question: &Question, scope: &Scope) -> Result<Self> {
         let protocol = &question.protocol;
-        if let Some(span) = protocol.node_order_use() {
+        let is_forced = question.setting.origin.force;
+        let node_order_use = if is_forced { protocol.node_order_use_on_any_graph() } else { protocol.node_order_use() };
+        // One given graph has its own node numbers, just as it has for `check`.
+        if let Some(span) = node_order_use.filter(|_| !matches!(scope.graphs, Graphs::One(_))) {
             let error =
                 Diagnostic::error(span, "this depends on how the nodes are numbered, and a sweep tries one numbering")
-                    .help("say it of every node, as in `for p in nodes`, or use `check` on one network");
-            return Err(Error::rendered(error.render(&protocol.sources, true)));
+                    .help("say it of every node, as in `for p in nodes`, or give one network with `--graph`");
+            return Err(Error::diagnostic(error, &protocol.sources));
         }
         let requirements = Protocol {
             variables: Vec::new(),
@@ -50,10 +62,19 @@ impl Survey {
             marks: Vec::new(),
             ..Protocol::clone(protocol)
         };
-        let (visibility, requirements_visibility) = (protocol.visibility(), requirements.visibility());
-        let survey = Self { question: question.clone(), scope: scope.clone(), visibility, requirements_visibility };
+        // The reference engine is a second opinion on the choice of instances too.
+        let reduces = question.resources.reduce && question.resources.engine == Engine::Fast;
+        let survey = Self {
+            question: Question { resources: question.resources.for_sweep(), ..question.clone() },
+            scope: scope.clone(),
+            visibility: (reduces && node_order_use.is_none()).then(|| protocol.visibility()),
+            requirements_visibility: requirements
+                .node_order_use_on_any_graph()
+                .is_none()
+                .then(|| requirements.visibility()),
+        };
         if let Graphs::Sizes(sizes) = &scope.graphs {
-            survey.family().count(*sizes.end()).map_err(Error::input)?;
+            survey.family().count(*sizes.end()).map_err(Error::network)?;
         }
         Ok(survey)
     }
@@ -67,6 +88,7 @@ impl Survey {
         Coverage {
             family: matches!(graphs, Graphs::Sizes(_)).then(|| self.family()),
             given_ports: *ports == stabcheck_network::Ports::Given,
+            has_direction: self.question.protocol.family.is_reversible(),
             shard: (*shard != Shard::WHOLE).then_some((shard.index, shard.count)),
             missing_shards: Vec::new(),
             assumptions: self.question.protocol.assumptions.clone(),
@@ -87,22 +109,29 @@ impl Survey {
             return None;
         }
         if !self.question.setting.origin.force {
-            let is_met =
-                |network: Network| self.question.unmet_requirement(&network).map_or(true, |unmet| unmet.is_none());
-            let has_requirements = !self.question.protocol.requires.is_empty();
-            if is_outside(own) || (has_requirements && !instances(Some(self.requirements_visibility)).any(is_met)) {
+            // A failure, or the end of the budget, is left for the instance's own turn to report.
+            let may_be_met = |network: Network| {
+                self.question.resources.stopped().is_some()
+                    || self.question.unmet_requirement(&network).map_or(true, |unmet| unmet.is_none())
+            };
+            let has_requirements = !self.question.protocol.requires.is_empty() || !self.question.ceilings.is_empty();
+            if is_outside(own) || (has_requirements && !instances(self.requirements_visibility).any(may_be_met)) {
                 return None;
             }
         }
-        Some(instances(self.question.resources.reduce.then_some(self.visibility)))
+        Some(instances(self.visibility))
     }
 
     /// The instance on a network that [`Self::instances`] gave, unless `requires` rules it out.
     pub fn instance(&self, network: &Network) -> Result<Option<Instance>> {
-        if !self.question.setting.origin.force && self.question.unmet_requirement(network)?.is_some() {
+        self.instance_within(network, &self.question.resources.budget)
+    }
+
+    fn instance_within(&self, network: &Network, budget: &Budget) -> Result<Option<Instance>> {
+        if !self.question.setting.origin.force && self.question.unmet_requirement_within(network, budget)?.is_some() {
             return Ok(None);
         }
-        self.question.instantiate(network).map(Some)
+        self.question.instantiate_within(network, budget).map(Some)
     }
 
     /// Visits the graphs that the model is meant for, one by one, for work too slight to share out.
@@ -115,35 +144,57 @@ impl Survey {
         Ok(())
     }
 
-    pub fn run(
-        &self,
-        keep_going: bool,
-        journal: Option<&Path>,
-        ask: impl Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static,
-    ) -> Result<Surveyed> {
-        let (stream, listing) = stream::open(&self.scope, self.family(), &self.question.resources)?;
-        let (mut writer, decided) = match journal {
-            Some(path) => {
-                Journal::open(path, &Header::new(self, keep_going)).map(|(writer, old)| (Some(writer), old))?
-            }
-            None => (None, BTreeMap::new()),
-        };
+    /// Puts `ask` to every instance that the journal, if there is one, has no answer for.
+    pub fn run(&self, keep_going: bool, journal: Option<&Path>, ask: impl Asker) -> Result<Surveyed> {
+        let resources = &self.question.resources;
+        let (stream, listing) = stream::open(&self.scope, self.family(), resources)?;
+        let header = Header::new(&self.question, &self.scope, keep_going);
+        let open = |path| Journal::open(path, &header, Flaw::of(&self.question.protocol, &header), &resources.budget);
+        let (mut writer, recalled) = journal.map(open).transpose()?.unzip();
+        let Recalled { graphs: decided, note } = recalled.unwrap_or_default();
         // A shard that is killed still tells `merge` how many graphs there are.
         if let (Some(writer), Some(census)) = (&mut writer, &listing.census) {
             writer.begin(census)?;
         }
         let mut lister = Lister { survey: self.clone(), decided, journal: journal.map(Path::to_owned) };
         let entries = stream.map(move |listed| lister.entry(listed?));
+        let mut surveyed = self.work_through(entries, &listing, keep_going, writer, ask)?;
+        surveyed.setting.notes.extend(note);
+        Ok(surveyed)
+    }
 
-        let survey = self.clone();
-        let probe = Box::new(move |network: &Network, budget: &Budget| {
-            let answer =
-                |instance: Option<_>| instance.map_or(Ok(Answer::excluded()), |it| ask(&survey.question, it, budget));
-            survey.instance(network).and_then(answer).map_err(|error| error.note(format!("On {}", network.arguments())))
+    /// Checks only the graphs at the `incomplete` positions, and counts them among those `recorded`.
+    pub(super) fn complete(
+        &self,
+        recorded: BTreeMap<u64, GraphRecord>,
+        incomplete: BTreeSet<u64>,
+        keep_going: bool,
+        ask: impl Asker,
+    ) -> Result<Surveyed> {
+        let (stream, listing) = stream::open(&self.scope, self.family(), &self.question.resources)?;
+        let last = incomplete.last().max(recorded.keys().last()).copied();
+        let mut lister = Lister { survey: self.clone(), decided: recorded, journal: None };
+        let entries = stream.zip(0..).take_while(move |(_, position)| Some(*position) <= last);
+        let entries = entries.filter_map(move |(listed, position)| {
+            let is_wanted = incomplete.contains(&position) || lister.decided.contains_key(&position);
+            is_wanted.then(|| lister.entry(listed?))
         });
+        self.work_through(entries, &listing, keep_going, None, ask)
+    }
+
+    fn work_through(
+        &self,
+        entries: impl Iterator<Item = Result<Entry>> + Send + 'static,
+        listing: &stream::Listing,
+        keep_going: bool,
+        journal: Option<Journal>,
+        ask: impl Asker,
+    ) -> Result<Surveyed> {
+        let survey = self.clone();
+        let probe = Box::new(move |network: &Network, budget: &Budget| survey.answer(network, budget, &ask));
         let resources = &self.question.resources;
         let summary = Summary::new(self.question.protocol.properties.iter().map(|property| property.name.clone()));
-        let board = Board::new(summary, resources.threads, keep_going, writer);
+        let board = Board::new(summary, resources.threads, keep_going, journal);
         let total = listing.census.as_ref().map(|census| census.own.values().sum());
         workers::run(
             board,
@@ -151,8 +202,19 @@ impl Survey {
             probe,
             resources,
             |board| status(board, total),
-            |board| self.conclude(board, &listing),
+            |board| self.conclude(board, listing),
         )
+    }
+
+    fn answer(&self, network: &Network, budget: &Budget, ask: &impl Asker) -> Result<Answer> {
+        let answer = self.instance_within(network, budget).and_then(|instance| match instance {
+            Some(instance) => ask(&self.question, instance, budget),
+            None => Ok(Answer::excluded()),
+        });
+        answer.or_else(|error| match error.limit() {
+            Some(stopped) => Ok(Answer::undecided(stopped.clone(), self.question.protocol.properties.len())),
+            None => Err(error.note(format!("On {}", network.arguments()))),
+        })
     }
 
     fn conclude(&self, board: &mut Board, listing: &stream::Listing) -> Result<Surveyed> {
@@ -188,10 +250,11 @@ impl Lister {
     fn entry(&mut self, stream::Listed { graph, place, ends_size }: stream::Listed) -> Result<Entry> {
         match (self.decided.remove(&place.position), &self.journal) {
             (Some(record), Some(path)) if record.place != place => Err(other_graphs(path, place.position)),
-            (Some(record), _) => Ok(Entry { record, resumed: true, instances: None, ends_size }),
+            (Some(record), _) => Ok(Entry { record, instances: None, ends_size }),
             (None, _) => {
                 let instances = self.survey.instances(&graph);
-                Ok(Entry { record: GraphRecord::new(place), resumed: false, instances, ends_size })
+                let reductions = instances.as_ref().map(Instances::reductions).unwrap_or_default();
+                Ok(Entry { record: GraphRecord { reductions, ..GraphRecord::new(place) }, instances, ends_size })
             }
         }
     }

@@ -17,6 +17,8 @@ use crate::resources::{Resources, pool, spawn};
 
 /// The graphs that are read before they are needed.
 const READ_AHEAD: usize = 256;
+/// Fewer are read if they would have more nodes than this in all.
+const READ_AHEAD_NODES: usize = 1 << 14;
 const POLL: Duration = Duration::from_millis(20);
 /// How long a cancelled instance gets to give its memory back.
 const GRACE: Duration = Duration::from_millis(300);
@@ -97,7 +99,9 @@ impl Shared {
 
     fn read(&self, stream: impl Iterator<Item = Result<Entry>>) -> Result<()> {
         for entry in stream {
-            let is_full = |board: &mut Board| board.end.is_none() && board.waiting.len() >= READ_AHEAD;
+            let nodes = entry.as_ref().map_or(1, |entry| entry.record.place.nodes.max(1));
+            let room = (READ_AHEAD_NODES / nodes).clamp(1, READ_AHEAD);
+            let is_full = |board: &mut Board| board.end.is_none() && board.waiting.len() >= room;
             let mut board = self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
             if board.end.is_some() {
                 return Ok(());

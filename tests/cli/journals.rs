@@ -81,6 +81,33 @@ fn a_journal_of_another_sweep_is_refused_and_kept() {
 }
 
 #[test]
+fn an_instance_is_recalled_only_if_it_is_the_same_instance() {
+    let folder = Folder::new();
+    let sweep = "sweep dijkstra --nodes 3 --no-reduce --threads 1 --prove 'always true' --journal j";
+    folder.run(sweep).exits(0);
+    // As if another version had listed the roots in another order, and found one of them violating.
+    let journal = folder.read("j");
+    let kept: Vec<_> = journal.lines().take(3).collect();
+    folder.write("j", kept.join("\n").replace(",0,\"h\",", ",1,\"v\",") + "\n");
+    folder.run(sweep).exits(0);
+    assert_eq!(lines(&folder.read("j"), "instance").len(), 4);
+}
+
+#[test]
+fn a_long_journal_is_read_within_the_budget() {
+    let folder = Folder::new();
+    let sweep = "sweep dijkstra --nodes 3 --journal j";
+    folder.run(sweep).exits(0);
+    let journal = folder.read("j");
+    let line = lines(&journal, "graph")[0];
+    let more = (1..20_000).map(|at| line.replace("\"position\":0", &format!("\"position\":{at}")) + "\n");
+    folder.write("j", journal.clone() + &more.collect::<String>());
+    for command in [sweep, "merge j"] {
+        folder.run(&format!("{command} --max-memory 1M")).exits(3).says("1 MiB is allowed");
+    }
+}
+
+#[test]
 fn a_file_that_is_no_journal_is_left_alone() {
     for text in ["my notes", "my notes\n", "{\"format\": 1}\n"] {
         let folder = Folder::new().with("j", text);
@@ -96,7 +123,7 @@ fn a_damaged_line_is_named() {
     folder.run(&format!("{SMALL} --threads 1 --journal j")).exits(0);
     let journal = folder.read("j");
     for (from, to, line) in
-        [("\"h\"]", "\"hh\"]", "j:3"), ("\"instance\"", "\"inst", "j:3"), (":\"h\"}", ":\"v\"}", "j:4")]
+        [(",\"h\",", ",\"hh\",", "j:3"), ("\"instance\"", "\"inst", "j:3"), (":\"h\"", ":\"v\"", "j:4")]
     {
         folder.write("j", journal.replacen(from, to, 1));
         folder.run(&format!("{SMALL} --journal j")).refuses(line).says("damaged");

@@ -24,7 +24,6 @@ const BACKLOG: usize = 20_000;
 pub struct Entry {
     /// Complete already, if the journal had it.
     pub record: GraphRecord,
-    pub resumed: bool,
     /// Absent where there is nothing to check.
     pub instances: Option<Instances>,
     /// Whether the graphs after it are larger, and so wait for it. That gives all the threads to
@@ -120,7 +119,7 @@ impl Board {
                 self.count_finished();
                 return None;
             };
-            match self.journal.as_mut().map_or(Ok(None), |journal| journal.recall(job.place, job.index)) {
+            match self.journal.as_mut().map_or(Ok(None), |journal| journal.recall(job.place, job.index, &job.network)) {
                 Ok(Some(answer)) => self.file(job, Ok(answer)),
                 Ok(None) if job.threads > self.free => self.large.push_back(job),
                 Ok(None) => return Some(self.start(job)),
@@ -147,7 +146,7 @@ impl Board {
                 return;
             }
             self.summary.add_statistics(&answer.statistics);
-            self.write(|journal| journal.instance(job.place, job.index, answer));
+            self.write(|journal| journal.instance(job.place, job.index, &job.network, answer));
         }
         self.file(job, answer);
     }
@@ -217,7 +216,7 @@ impl Board {
         match self.waiting.pop_front() {
             None => return false,
             Some(Err(error)) => self.close(u64::MAX, Err(error)),
-            Some(Ok(Entry { record, resumed, instances, ends_size })) => {
+            Some(Ok(Entry { record, instances, ends_size })) => {
                 self.at_end_of_size = ends_size;
                 let mut open = Open::new(record, instances);
                 open.look_ahead(self.threads);
@@ -225,7 +224,7 @@ impl Board {
                     self.open.push_back(open);
                     return true;
                 }
-                if !resumed {
+                if !open.record.from_journal {
                     self.write(|journal| journal.graph(&open.record));
                 }
                 self.close(open.record.place.position, Ok(open.record));

@@ -14,7 +14,6 @@ fn entries() -> impl Iterator<Item = Entry> {
     let graphs = [2, 3, 3].into_iter().flat_map(|nodes| Family::Digraphs.graphs(nodes).unwrap());
     graphs.zip(0..).map(move |(graph, position)| Entry {
         record: GraphRecord::new(Place { position, nodes: graph.nodes(), hash: 0 }),
-        resumed: false,
         instances: (position != 3).then(|| instances(&graph, &coverage)),
         ends_size: position % 5 == 0,
     })

@@ -172,3 +172,12 @@ fn huge_groups_are_not_listed() {
     assert_eq!(count(&star, Family::Trees, Unseen, both), 12 + 12 * 11);
     assert_eq!(count(&complete, Family::Graphs, Unseen, both), 9);
 }
+
+#[test]
+fn a_large_graph_gives_its_instances_without_a_long_search() {
+    let star = Network::undirected(30_000, &Vec::from_iter((1..30_000).map(|p| (0, p))));
+    let roles = Roles { root: true, ids: true, fakes: 1 };
+    let second =
+        instances(&star, &Coverage { family: Family::Trees, roles, ports: Ports::All, visibility: None }).nth(1);
+    assert_eq!(second.unwrap().outs[0][29_997..], [29_999, 29_998]);
+}

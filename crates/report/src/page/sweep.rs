@@ -2,8 +2,8 @@
 
 use stabcheck_verdict::Stopped;
 
-use super::{Block, Cell, Page, Reader, Table, Tone, check, lines, preamble, reductions};
-use crate::names::{edge_list, network_phrase};
+use super::{Block, Cell, Page, Reader, Table, Tone, caveats, check, lines, preamble, reductions};
+use crate::names::network_phrase;
 use crate::words::{abridged, count, seconds, why_stopped};
 use crate::{Coverage, Listed, Setting, Size, Sweep, Verdict};
 
@@ -11,25 +11,27 @@ const UNDECIDED_LISTED: usize = 10;
 
 pub(super) fn page(sweep: &Sweep) -> Page<'_> {
     let mut facts = scope(&sweep.setting, &sweep.coverage);
-    let instances = count(sweep.sizes.iter().map(|size| size.instances).sum::<u64>(), "instance");
-    facts.push(format!(
-        "Checked {instances} in {}. {}",
-        seconds(sweep.seconds),
-        reductions(&sweep.statistics.reductions)
-    ));
+    facts.extend(work(sweep));
     let mut blocks = vec![lines(facts), Block::Table(table(sweep, Reader::Person)), Block::Table(tallies(sweep))];
-    if sweep.first_violation.is_some() && sweep.properties.iter().any(|t| sweep.verdict_of(t) == Verdict::Undecided) {
+    if violating(sweep) > 0 && sweep.properties.iter().any(|tally| sweep.verdict_of(tally) == Verdict::Undecided) {
         let why = "A violation ends the checks on its graph, and without --keep-going the whole sweep. To decide the \
                    other properties, name them with --property.";
         blocks.push(Block::Text(why.to_owned()));
     }
+    blocks.extend(caveats(&sweep.caveats));
     blocks.extend(left_undecided(&sweep.coverage, sweep.stopped.as_ref(), &sweep.undecided));
+    let heading = |network| Block::Heading(format!("The first violation, on {}", network_phrase(network)));
     if let Some(first) = &sweep.first_violation {
-        blocks.push(Block::Heading(format!("The first violation, on {}", network_phrase(&first.instance.network))));
+        blocks.push(heading(&first.instance.network));
         blocks.extend(check::blocks(first));
+    } else if let Some(first) = sweep.violating.first() {
+        blocks.push(heading(&first.network));
+        blocks.push(Block::Text("The budget ran out before a counterexample was found. Try `check` with:".to_owned()));
+        blocks.push(Block::Command(first.network.arguments()));
     }
     if !sweep.violating.is_empty() {
-        let (shown, all) = (sweep.violating.len() as u64, violating(sweep));
+        let shown = sweep.violating.len() as u64;
+        let all = violating(sweep);
         let title =
             if shown < all { format!("{shown} of the {all} violating graphs") } else { "Violating graphs".to_owned() };
         let pictures = sweep.violating.iter().map(|listed| (&listed.network, listed.properties.join(", ")));
@@ -37,6 +39,23 @@ pub(super) fn page(sweep: &Sweep) -> Page<'_> {
     }
     let nodes = sweep.sizes.iter().map(|size| size.nodes);
     Page { title: title(&sweep.setting, &sweep.coverage, nodes), blocks, conclusion: conclusion(sweep) }
+}
+
+/// What was checked, and what was skipped.
+fn work(sweep: &Sweep) -> Vec<String> {
+    let instances = count(sweep.sizes.iter().map(|size| size.instances).sum::<u64>(), "instance");
+    let mut checked = format!("Checked {instances} in {}", seconds(sweep.seconds));
+    if sweep.from_journal > 0 {
+        checked += &format!(", with {} taken from journals", count(sweep.from_journal, "graph"));
+    }
+    checked.push('.');
+    // A journal does not say which reductions the engine used.
+    if !sweep.statistics.reductions.is_empty() || (sweep.skipped.is_empty() && sweep.from_journal == 0) {
+        checked += &format!(" {}", reductions(&sweep.statistics.reductions));
+    }
+    let skipped: Vec<_> = sweep.skipped.iter().map(ToString::to_string).collect();
+    let skipped = (!skipped.is_empty()).then(|| format!("Skipped as repeats: {}.", skipped.join("; ")));
+    [checked].into_iter().chain(skipped).collect()
 }
 
 pub(super) fn title(setting: &Setting, coverage: &Coverage, nodes: impl Iterator<Item = usize> + Clone) -> String {
@@ -50,8 +69,12 @@ pub(super) fn title(setting: &Setting, coverage: &Coverage, nodes: impl Iterator
 
 pub(super) fn scope(setting: &Setting, coverage: &Coverage) -> Vec<String> {
     let mut lines = preamble(setting, &setting.origin.set, &coverage.assumptions);
-    let ports =
-        if coverage.given_ports { "Only the given port numbering of each graph." } else { "Every port numbering." };
+    let ports = match coverage.given_ports {
+        true if coverage.has_direction => "Only the given port numbering and direction of each graph.",
+        true => "Only the given port numbering of each graph.",
+        false if coverage.has_direction => "Every port numbering, in both directions.",
+        false => "Every port numbering.",
+    };
     lines.push(ports.to_owned());
     lines.extend(
         coverage
@@ -71,7 +94,7 @@ pub(super) fn left_undecided<'a>(coverage: &Coverage, stopped: Option<&Stopped>,
     if !listed.is_empty() {
         let row = |listed: &Listed| {
             let reason = listed.reason.clone().unwrap_or_default();
-            [edge_list(&listed.network), listed.properties.join(", "), reason].map(Cell::plain).to_vec()
+            vec![Cell::instance(&listed.network), Cell::plain(listed.properties.join(", ")), Cell::plain(reason)]
         };
         let table = Table::new(&["undecided on", "properties", "why"], listed.iter().take(UNDECIDED_LISTED).map(row));
         blocks.push(Block::Table(table.for_reader(Reader::Person)));
@@ -82,27 +105,55 @@ pub(super) fn left_undecided<'a>(coverage: &Coverage, stopped: Option<&Stopped>,
     blocks
 }
 
+/// Whether only a violation kept anything open, so that "undecided" would wrongly suggest a spent budget.
+fn ended_at_violation(sweep: &Sweep) -> bool {
+    violating(sweep) > 0 && sweep.stopped.is_none() && sweep.coverage.missing_shards.is_empty()
+}
+
+/// The graphs of a size that a budget left open, and those that came after the first violation.
+fn undecided_and_untried(sweep: &Sweep, size: &Size) -> (u64, u64) {
+    if ended_at_violation(sweep) { (size.undecided - size.untried, size.untried) } else { (size.undecided, 0) }
+}
+
+fn total_undecided_and_untried(sweep: &Sweep) -> (u64, u64) {
+    let sizes = sweep.sizes.iter().map(|size| undecided_and_untried(sweep, size));
+    sizes.fold((0, 0), |total, size| (total.0 + size.0, total.1 + size.1))
+}
+
 pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
+    let (all_undecided, all_untried) = total_undecided_and_untried(sweep);
+    let splits_off_untried = reader == Reader::Person && all_untried > 0;
     let row = |size: &Size| {
         let at_least = if size.cut_short { "at least " } else { "" };
         let toned = |number: u64, tone| if number > 0 { tone } else { Tone::Plain };
         let skipped =
             if size.skipped > 0 || reader == Reader::Program { size.skipped.to_string() } else { String::new() };
-        vec![
+        let (undecided, untried) =
+            if splits_off_untried { undecided_and_untried(sweep, size) } else { (size.undecided, 0) };
+        let mut row = vec![
             Cell::plain(size.nodes),
             Cell::plain(format!("{at_least}{}", size.graphs)),
             Cell::new(size.violating, toned(size.violating, Tone::Bad)),
-            Cell::new(format!("{at_least}{}", size.undecided), toned(size.undecided, Tone::Unsure)),
+            Cell::new(format!("{at_least}{undecided}"), toned(undecided, Tone::Unsure)),
             Cell::plain(skipped),
-        ]
+        ];
+        if reader == Reader::Person && ended_at_violation(sweep) && all_undecided == 0 {
+            row[3] = Cell::default();
+        }
+        row.extend(splits_off_untried.then(|| Cell::plain(untried)));
+        row
     };
-    Table::new(&["nodes", "graphs", "violating", "undecided", "skipped"], sweep.sizes.iter().map(row))
-        .for_reader(reader)
+    let mut columns = vec!["nodes", "graphs", "violating", "undecided", "skipped"];
+    columns.extend(splits_off_untried.then_some("not tried"));
+    Table::new(&columns, sweep.sizes.iter().map(row)).for_reader(reader)
 }
 
 fn tallies(sweep: &Sweep) -> Table {
     let rows = sweep.properties.iter().map(|tally| {
-        let verdict = Cell::verdict(sweep.verdict_of(tally));
+        let verdict = match sweep.verdict_of(tally) {
+            Verdict::Undecided if ended_at_violation(sweep) => Cell::new("unfinished", Tone::Unsure),
+            verdict => Cell::verdict(verdict),
+        };
         vec![Cell::plain(&tally.name), verdict, Cell::plain(tally.holding), Cell::plain(tally.violating)]
     });
     Table::new(&["property", "verdict", "holds on", "violated on"], rows)
@@ -113,7 +164,7 @@ pub(super) fn violating(sweep: &Sweep) -> u64 {
 }
 
 fn conclusion(sweep: &Sweep) -> Cell {
-    let undecided: u64 = sweep.sizes.iter().map(|size| size.undecided).sum();
+    let (undecided, untried) = total_undecided_and_untried(sweep);
     let graphs = count(sweep.graphs(), "graph");
     let at_least = if sweep.sizes.iter().any(|size| size.cut_short) { "at least " } else { "" };
     let verdict = sweep.verdict();
@@ -126,7 +177,9 @@ fn conclusion(sweep: &Sweep) -> Cell {
         }
         Verdict::Violated => {
             let names = sweep.properties.iter().filter(|tally| tally.violating > 0).map(|tally| tally.name.clone());
-            let rest = if undecided > 0 { format!("; {at_least}{undecided} left undecided") } else { String::new() };
+            let left =
+                [(undecided, "left undecided"), (untried, "not tried")].into_iter().filter(|(graphs, _)| *graphs > 0);
+            let rest: String = left.map(|(graphs, how)| format!("; {at_least}{graphs} {how}")).collect();
             format!("{} on {} of {at_least}{graphs}{rest}", abridged(names, 3, ", "), violating(sweep))
         }
     };

@@ -3,7 +3,7 @@
 use stabcheck_network::{Family, Network, Reduction};
 use stabcheck_verdict::{Measured, Statistics, Stopped, Unit};
 
-use super::{Check, Measure, Setting, Verdict};
+use super::{Caveat, Check, Measure, Setting, Verdict};
 
 /// The properties on many networks.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,8 @@ pub struct Sweep {
     pub undecided: Vec<Listed>,
     /// Why it ended early, if a budget or Ctrl-C ended it.
     pub stopped: Option<Stopped>,
+    /// What never happened in any instance, if every one was checked and holds.
+    pub caveats: Vec<Caveat>,
     /// Why some instances were not checked, each being the same as one that was.
     pub skipped: Vec<Reduction>,
     /// How many graphs have their result from an earlier run.
@@ -45,6 +47,8 @@ pub struct Coverage {
     pub family: Option<Family>,
     /// Whether only the listed port numbering was tried.
     pub given_ports: bool,
+    /// Whether the model's networks are cycles or chains, which can run either way.
+    pub has_direction: bool,
     /// The part that ran, and the number of parts.
     pub shard: Option<(usize, usize)>,
     /// The parts that a merge lacks.
@@ -77,7 +81,7 @@ pub struct Listed {
     pub network: Network,
     /// The properties that are violated, or undecided, on it.
     pub properties: Vec<String>,
-    /// Why they are undecided; see [`why_stopped`](crate::why_stopped).
+    /// Why they are undecided, as a sentence.
     pub reason: Option<String>,
 }
 
@@ -118,7 +122,7 @@ impl Sweep {
         Verdict::unless_undecided(self.is_partial() || tally.holding < self.graphs())
     }
 
-    pub(crate) fn graphs(&self) -> u64 {
+    pub fn graphs(&self) -> u64 {
         self.sizes.iter().map(|size| size.graphs).sum()
     }
 
@@ -130,7 +134,7 @@ impl Sweep {
 }
 
 impl WorstOfSize {
-    pub(crate) fn measured(&self) -> Option<(&Measure, &Measured)> {
+    pub fn measured(&self) -> Option<(&Measure, &Measured)> {
         let worst = self.worst.as_ref()?;
         Some((worst, worst.outcome.as_ref().ok()?))
     }

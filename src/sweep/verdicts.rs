@@ -1,0 +1,111 @@
+//! `sweep`: the verdicts on every instance, and a counterexample on the first that has one.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use stabcheck_lang::Instance;
+use stabcheck_report::{Check, Coverage, Listed, Sweep, Verdict};
+use stabcheck_verdict::{Budget, Finding};
+
+use super::record::{Answer, Verdicts};
+use super::scope::Scope;
+use super::survey::{Asker, Survey, Surveyed};
+use crate::error::{Error, Result};
+use crate::question::Question;
+use crate::vacuity::{self, Probe};
+
+impl Question {
+    pub fn sweep(&self, scope: &Scope, keep_going: bool, journal: Option<&Path>) -> Result<Sweep> {
+        self.require_property()?;
+        let started = Instant::now();
+        let survey = Survey::new(self, scope)?;
+        let surveyed = survey.run(keep_going, journal, self.decider())?;
+        self.report_sweep(surveyed, survey.coverage(), started)
+    }
+
+    /// Decides the instances of one sweep, on all its threads. What they share belongs here.
+    pub(super) fn decider(&self) -> impl Asker + use<> {
+        let probes: Vec<_> = self.sweep_probes().into_iter().map(|probe| (probe, AtomicBool::new(false))).collect();
+        move |question: &Question, instance: Instance, budget: &Budget| {
+            let started = Instant::now();
+            let checked = question.decide(&instance, false, budget)?;
+            let verdicts = Verdicts(checked.findings.iter().map(Verdict::of).collect());
+            let stopped = checked.findings.into_iter().find_map(|finding| match finding {
+                Finding::Undecided(stopped) => Some(stopped),
+                Finding::Holds | Finding::Violated { .. } => None,
+            });
+            let holds = verdicts.0.iter().all(|verdict| *verdict == Verdict::Holds);
+            let unmet = if holds { question.unmet(&instance, &probes, started.elapsed(), budget)? } else { Vec::new() };
+            Ok(Answer { verdicts, stopped, unmet, statistics: checked.statistics, ..Answer::default() })
+        }
+    }
+
+    fn sweep_probes(&self) -> Vec<Probe> {
+        [self.probes(), self.rule_probes()].concat()
+    }
+
+    /// The positions of the probes that this instance does not meet either. Each probe has a flag that
+    /// is set once some instance has met it, and it is then never asked again.
+    fn unmet(
+        &self,
+        instance: &Instance,
+        probes: &[(Probe, AtomicBool)],
+        spent: Duration,
+        budget: &Budget,
+    ) -> Result<Vec<usize>> {
+        let open: Vec<_> = (0..probes.len()).filter(|&at| !probes[at].1.load(Ordering::Relaxed)).collect();
+        let asked: Vec<_> = open.iter().map(|&at| &probes[at].0).collect();
+        let mut unmet = Vec::new();
+        for (at, is_met) in open.into_iter().zip(self.witnessed(instance, &asked, spent, budget)?) {
+            if is_met {
+                probes[at].1.store(true, Ordering::Relaxed);
+            } else {
+                unmet.push(at);
+            }
+        }
+        Ok(unmet)
+    }
+
+    pub(super) fn report_sweep(&self, surveyed: Surveyed, coverage: Coverage, started: Instant) -> Result<Sweep> {
+        let Surveyed { setting, summary, stopped } = surveyed;
+        let first_violation = summary.violating.first().map(|first| self.witness(first)).transpose()?.flatten();
+        let mut sweep = Sweep {
+            setting,
+            coverage,
+            properties: summary.tallies,
+            sizes: summary.sizes.into_values().collect(),
+            first_violation,
+            violating: summary.violating,
+            undecided: summary.undecided,
+            stopped,
+            caveats: Vec::new(),
+            skipped: summary.reductions.into_iter().collect(),
+            from_journal: summary.from_journal,
+            statistics: summary.statistics,
+            seconds: started.elapsed().as_secs_f64(),
+        };
+        if sweep.verdict() == Verdict::Holds && sweep.coverage.shard.is_none() {
+            let probes = self.sweep_probes();
+            sweep.caveats = vacuity::caveats(summary.unmet.iter().flatten().filter_map(|&at| probes.get(at)));
+        }
+        Ok(sweep)
+    }
+
+    /// Checks a violating instance again, this time for its counterexample.
+    fn witness(&self, violating: &Listed) -> Result<Option<Check>> {
+        self.resources.set_status("finding the counterexample");
+        let check =
+            match (Self { resources: self.resources.with_last_word(), ..self.clone() }).check(&violating.network) {
+                Err(error) if error.limit().is_some() => return Ok(None),
+                check => check?,
+            };
+        match check.verdict() {
+            Verdict::Violated => Ok(Some(check)),
+            Verdict::Undecided => Ok(None),
+            Verdict::Holds => {
+                Err(Error::internal(format!("{} was recorded as violating, but is not", violating.network.arguments())))
+            }
+        }
+    }
+}
