@@ -74,7 +74,8 @@ impl Header {
         let Self { model, sources, set, properties, prove, from, force, given_ports, .. } = self.clone();
         let sources = sources.into_iter().map(|(name, text)| Source { name, text }).collect();
         let origin = Origin { sources, set, prove, from, properties, force };
-        let (scheduler, fairness) = (self.scheduler.parse().ok()?, self.fairness.parse().ok()?);
+        let scheduler = self.scheduler.parse().ok()?;
+        let fairness = self.fairness.parse().ok()?;
         let family = self.family.parse().ok()?;
         let coverage = Coverage { family: self.sizes.map(|_| family), given_ports, ..Coverage::default() };
         Some((Setting { model, origin, scheduler, fairness, notes: Vec::new() }, coverage))
@@ -95,7 +96,7 @@ impl Header {
         })
     }
 
-    /// What the other sweep had instead, whichever shard it is. A model may have moved to another folder,
+    /// The first thing in which the other sweep differs, apart from which shard it is. A model may have moved to another folder,
     /// and its comments may have changed.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let is_same_text = self.sources.len() == other.sources.len()

@@ -13,7 +13,7 @@ use stabcheck_network::Network;
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::header::Header;
-use super::record::{Answer, Census, GraphRecord, Place, Verdicts, fingerprint};
+use super::record::{Answer, GraphCounts, GraphRecord, Place, Verdicts, fingerprint};
 use super::revision::Flaw;
 use crate::error::{Error, Result};
 use crate::files::MIB;
@@ -32,7 +32,8 @@ enum Line<H = Header, G = GraphRecord> {
     Journal(H),
     Instance(InstanceLine),
     Graph(G),
-    Census(Census),
+    #[serde(rename = "census")]
+    GraphCounts(GraphCounts),
 }
 
 /// Its graph, its number among that graph's instances, its verdicts unless `requires` rules it out, and
@@ -51,7 +52,7 @@ pub struct Contents {
     pub header: Header,
     pub graphs: BTreeMap<u64, GraphRecord>,
     /// Absent if the stream's length never became known.
-    pub census: Option<Census>,
+    pub counts: Option<GraphCounts>,
     /// The decided instances of the graphs that are not decided yet.
     instances: HashMap<u64, Partial>,
     /// Roughly the bytes that all this takes.
@@ -71,7 +72,7 @@ pub struct Journal {
     path: PathBuf,
     file: File,
     synced: Instant,
-    census: Option<Census>,
+    counts: Option<GraphCounts>,
     instances: HashMap<u64, Partial>,
 }
 
@@ -113,7 +114,7 @@ impl Contents {
                     contents = Some(Self {
                         header,
                         graphs: BTreeMap::new(),
-                        census: None,
+                        counts: None,
                         instances: HashMap::new(),
                         memory: 0,
                     });
@@ -157,7 +158,7 @@ impl Contents {
                 self.memory += record.memory();
                 self.graphs.insert(record.place.position, GraphRecord { from_journal: true, ..record });
             }
-            Line::Census(census) => self.census = Some(census),
+            Line::GraphCounts(counts) => self.counts = Some(counts),
         }
         Ok(())
     }
@@ -190,12 +191,12 @@ impl Journal {
         file.seek(io::SeekFrom::End(0)).map_err(failed)?;
 
         let mut journal =
-            Self { path: path.to_owned(), file, synced: Instant::now(), census: None, instances: HashMap::new() };
+            Self { path: path.to_owned(), file, synced: Instant::now(), counts: None, instances: HashMap::new() };
         let Some(mut contents) = contents else {
             journal.append(&first_line).map_err(|full| Error::stopped(&full))?;
             return Ok((journal, Recalled::default()));
         };
-        journal.census = contents.census;
+        journal.counts = contents.counts;
         journal.instances = contents.instances;
         // An instance with no fingerprint is known only by its number, which is no use where revision 0
         // listed other instances. It skipped some even for the reference engine.
@@ -238,18 +239,18 @@ impl Journal {
         self.append(&Line::Graph(record))
     }
 
-    /// Records the length of a stream that is known beforehand.
-    pub fn begin(&mut self, census: &Census) -> Result<()> {
-        match &self.census {
-            Some(earlier) if earlier == census => Ok(()),
+    /// Records how many graphs there are, where that is known before the sweep begins.
+    pub fn begin(&mut self, counts: &GraphCounts) -> Result<()> {
+        match &self.counts {
+            Some(earlier) if earlier == counts => Ok(()),
             Some(_) => Err(Error::input(format!("{} is from a sweep of other graphs", self.path.display()))),
-            None => self.append(&Line::Census(census.clone())).map_err(|full| Error::stopped(&full)),
+            None => self.append(&Line::GraphCounts(counts.clone())).map_err(|full| Error::stopped(&full)),
         }
     }
 
-    /// Records the length of a stream that was not.
-    pub fn close(mut self, census: Option<&Census>) -> Result<(), Stopped> {
-        census.map_or(Ok(()), |census| self.append(&Line::Census(census.clone())))?;
+    /// Ends the journal, with the number of graphs if that became known only as they were read.
+    pub fn close(mut self, counts: Option<&GraphCounts>) -> Result<(), Stopped> {
+        counts.map_or(Ok(()), |counts| self.append(&Line::GraphCounts(counts.clone())))?;
         self.sync()
     }
 

@@ -9,9 +9,9 @@ use stabcheck_verdict::{Budget, Stopped};
 
 use super::header::Header;
 use super::journal::Contents;
-use super::record::{Census, GraphRecord, Summary};
+use super::plan::{SweepPlan, SweepResults, require_graphs};
+use super::record::{GraphCounts, GraphRecord, Summary};
 use super::revision::Flaw;
-use super::survey::{Survey, Surveyed, require_graphs};
 use crate::error::{Error, Result};
 use crate::question::Question;
 use crate::resources::{Engine, Resources};
@@ -26,14 +26,14 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
     let engine = if header.reference { Engine::Reference } else { Engine::Fast };
     let question = Question::saved(setting, &Resources { engine, reduce: header.reduce, ..resources.clone() })?;
     let missing_shards: Vec<_> = (0..header.shard.count).filter(|index| !shards.contains_key(index)).collect();
-    let census = census(&shards)?;
+    let counts = counts(&shards)?;
 
     let flaw = Flaw::of(&question.protocol, &header);
     let is_incomplete = |record: &GraphRecord| flaw.is_some_and(|flaw| flaw.affects(record.revision));
     // A journal does not hold its graphs, so only a family's can be checked again here.
     let scope = header.scope();
     let is_unfinished = |contents: &Contents| {
-        let own = contents.census.as_ref().map(|census| census.own.values().fold(0, |sum, n| n.saturating_add(sum)));
+        let own = contents.counts.as_ref().map(|counts| counts.own.values().fold(0, |sum, n| n.saturating_add(sum)));
         own != Some(contents.graphs.len() as u64) || (scope.is_none() && contents.graphs.values().any(is_incomplete))
     };
     let unfinished: Vec<_> = shards.values().filter(|(_, it)| is_unfinished(it)).map(|(path, _)| *path).collect();
@@ -43,12 +43,12 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
         flaw.describe(incomplete.len()) + if scope.is_some() { "; that part is checked again" } else { "" }
     });
 
-    let Surveyed { summary, stopped, .. } = match scope.filter(|_| !incomplete.is_empty()) {
+    let SweepResults { summary, stopped, .. } = match scope.filter(|_| !incomplete.is_empty()) {
         Some(scope) => {
-            Survey::new(&question, &scope)?.complete(records, incomplete, header.keep_going, question.decider())?
+            SweepPlan::new(&question, &scope)?.complete(records, incomplete, header.keep_going, question.decider())?
         }
         None => {
-            Surveyed { setting: question.setting.clone(), summary: sum_up(records, &header, census), stopped: None }
+            SweepResults { setting: question.setting.clone(), summary: sum_up(records, &header, counts), stopped: None }
         }
     };
     let has_ended = !header.keep_going && !summary.violating.is_empty();
@@ -65,10 +65,14 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
         assumptions: question.protocol.assumptions.clone(),
         ..coverage
     };
-    question.report_sweep(Surveyed { setting: question.with_notes(note).setting, summary, stopped }, coverage, started)
+    question.report_sweep(
+        SweepResults { setting: question.with_notes(note).setting, summary, stopped },
+        coverage,
+        started,
+    )
 }
 
-fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, census: Option<Census>) -> Summary {
+fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, counts: Option<GraphCounts>) -> Summary {
     let mut summary = Summary::new(header.checked.iter().cloned());
     for record in records.into_values() {
         // The whole sweep would have ended at the first violation of any shard.
@@ -76,7 +80,7 @@ fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, census: Option<C
             summary.add(record);
         }
     }
-    summary.close(census.as_ref().map(|census| &census.graphs));
+    summary.close(counts.as_ref().map(|counts| &counts.graphs));
     summary
 }
 
@@ -106,11 +110,11 @@ fn load<'a>(paths: &'a [PathBuf], budget: &Budget) -> Result<Shards<'a>> {
 }
 
 /// The totals of the stream, on which all the shards that know them must agree.
-fn census(shards: &Shards) -> Result<Option<Census>> {
-    let mut known = shards.values().filter_map(|(path, contents)| Some((path.display(), contents.census.as_ref()?)));
-    let Some((first, census)) = known.next() else { return Ok(None) };
-    match known.find(|(_, other)| (&other.graphs, other.hash) != (&census.graphs, census.hash)) {
+fn counts(shards: &Shards) -> Result<Option<GraphCounts>> {
+    let mut known = shards.values().filter_map(|(path, contents)| Some((path.display(), contents.counts.as_ref()?)));
+    let Some((first, counts)) = known.next() else { return Ok(None) };
+    match known.find(|(_, other)| (&other.graphs, other.hash) != (&counts.graphs, counts.hash)) {
         Some((other, _)) => Err(Error::input(format!("{first} and {other} are from sweeps of different graphs"))),
-        None => Ok(Some(census.clone())),
+        None => Ok(Some(counts.clone())),
     }
 }

@@ -52,7 +52,7 @@ impl Answer {
     }
 }
 
-/// One for each property. A journal has them as letters, such as `hhv`.
+/// A verdict for each property. A journal has them as letters, such as `hhv`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Verdicts(pub Vec<Verdict>);
@@ -140,7 +140,7 @@ pub fn fingerprint(network: &Network) -> u32 {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Noted {
+pub struct ListedInstance {
     pub network: Network,
     pub verdicts: Verdicts,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -151,14 +151,14 @@ pub struct Noted {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GraphRecord {
     pub place: Place,
-    /// None were checked if the graph is outside the model's family or its `requires`.
+    /// How many were checked: 0 if the graph is outside the model's family or its `requires`.
     pub instances: u64,
-    /// The worst of each property.
+    /// Each property's worst verdict over the instances.
     pub verdicts: Verdicts,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub violation: Option<Noted>,
+    pub violation: Option<ListedInstance>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub undecided: Vec<Noted>,
+    pub undecided: Vec<ListedInstance>,
     /// Why some of the graph's instances were skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reductions: Vec<Reduction>,
@@ -194,9 +194,13 @@ impl GraphRecord {
             *worst = (*worst).max(*verdict);
         }
         if answer.verdicts.any(Verdict::Violated) {
-            self.violation = Some(Noted { network, verdicts: answer.verdicts, reason: None });
+            self.violation = Some(ListedInstance { network, verdicts: answer.verdicts, reason: None });
         } else if let Some(stopped) = answer.stopped.filter(|_| has_room(self.undecided.len(), &network)) {
-            self.undecided.push(Noted { network, verdicts: answer.verdicts, reason: Some(why_stopped(&stopped)) });
+            self.undecided.push(ListedInstance {
+                network,
+                verdicts: answer.verdicts,
+                reason: Some(why_stopped(&stopped)),
+            });
         }
         Time::keep_worst(&mut self.time, answer.time);
     }
@@ -223,7 +227,7 @@ impl GraphRecord {
 
 /// How many graphs of each size a stream has, in all its shards.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Census {
+pub struct GraphCounts {
     pub graphs: BTreeMap<usize, u64>,
     /// Those of this shard.
     pub own: BTreeMap<usize, u64>,
@@ -273,14 +277,17 @@ impl Summary {
         self.unmet.get_or_insert_with(|| record.unmet.clone()).retain(|probe| record.unmet.contains(probe));
         self.reductions.extend(record.reductions);
         self.from_journal += u64::from(record.from_journal);
-        let list = |list: &mut Vec<Listed>, Noted { network, verdicts, reason }, verdict| {
+        let list = |list: &mut Vec<Listed>, ListedInstance { network, verdicts, reason }, verdict| {
             if has_room(list.len(), &network) {
                 list.push(Listed { network, properties: verdicts.names(verdict, &self.tallies), reason });
             }
         };
         match record.violation {
-            Some(noted) => list(&mut self.violating, noted, Verdict::Violated),
-            None => record.undecided.into_iter().for_each(|noted| list(&mut self.undecided, noted, Verdict::Undecided)),
+            Some(instance) => list(&mut self.violating, instance, Verdict::Violated),
+            None => record
+                .undecided
+                .into_iter()
+                .for_each(|instance| list(&mut self.undecided, instance, Verdict::Undecided)),
         }
         Time::keep_worst(self.times.entry(nodes).or_default(), record.time);
     }
@@ -295,7 +302,7 @@ impl Summary {
         }
     }
 
-    /// Counts as undecided the graphs that were not reached. Without totals, every count is a lower bound.
+    /// Counts as untried, and so undecided, the graphs that were not reached. Without totals, every count is a lower bound.
     pub fn close(&mut self, totals: Option<&BTreeMap<usize, u64>>) {
         let Some(totals) = totals else { return self.sizes.values_mut().for_each(|size| size.cut_short = true) };
         for (&nodes, total) in totals.iter().filter(|(_, total)| **total > 0) {

@@ -8,9 +8,9 @@ use stabcheck_lang::Instance;
 use stabcheck_report::{Check, Coverage, Listed, Sweep, Verdict};
 use stabcheck_verdict::{Budget, Finding};
 
+use super::plan::{InstanceCheck, SweepPlan, SweepResults};
 use super::record::{Answer, Verdicts};
 use super::scope::Scope;
-use super::survey::{Asker, Survey, Surveyed};
 use crate::error::{Error, Result};
 use crate::question::Question;
 use crate::vacuity::{self, Probe};
@@ -19,13 +19,13 @@ impl Question {
     pub fn sweep(&self, scope: &Scope, keep_going: bool, journal: Option<&Path>) -> Result<Sweep> {
         self.require_property()?;
         let started = Instant::now();
-        let survey = Survey::new(self, scope)?;
-        let surveyed = survey.run(keep_going, journal, self.decider())?;
-        self.report_sweep(surveyed, survey.coverage(), started)
+        let plan = SweepPlan::new(self, scope)?;
+        let results = plan.run(keep_going, journal, self.decider())?;
+        self.report_sweep(results, plan.coverage(), started)
     }
 
     /// Decides the instances of one sweep, on all its threads. What they share belongs here.
-    pub(super) fn decider(&self) -> impl Asker + use<> {
+    pub(super) fn decider(&self) -> impl InstanceCheck + use<> {
         let probes: Vec<_> = self.sweep_probes().into_iter().map(|probe| (probe, AtomicBool::new(false))).collect();
         move |question: &Question, instance: Instance, budget: &Budget| {
             let started = Instant::now();
@@ -67,8 +67,8 @@ impl Question {
         Ok(unmet)
     }
 
-    pub(super) fn report_sweep(&self, surveyed: Surveyed, coverage: Coverage, started: Instant) -> Result<Sweep> {
-        let Surveyed { setting, summary, stopped } = surveyed;
+    pub(super) fn report_sweep(&self, results: SweepResults, coverage: Coverage, started: Instant) -> Result<Sweep> {
+        let SweepResults { setting, summary, stopped } = results;
         let first_violation = summary.violating.first().map(|first| self.witness(first)).transpose()?.flatten();
         let mut sweep = Sweep {
             setting,

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 use stabcheck_network::Network;
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::board::{Board, End, Entry, Job};
+use super::queue::{End, Entry, Job, JobQueue};
 use super::record::Answer;
 use crate::error::{Error, Result};
 use crate::resources::{Resources, pool, spawn};
 
-/// The graphs that are read before they are needed.
+/// How many graphs are read before they are needed.
 const READ_AHEAD: usize = 256;
 /// Fewer are read if they would have more nodes than this in all.
 const READ_AHEAD_NODES: usize = 1 << 14;
@@ -23,52 +23,52 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a cancelled instance gets to give its memory back.
 const GRACE: Duration = Duration::from_millis(300);
 
-pub type Probe = Box<dyn Fn(&Network, &Budget) -> Result<Answer> + Send + Sync>;
+pub type RunJob = Box<dyn Fn(&Network, &Budget) -> Result<Answer> + Send + Sync>;
 
 struct Shared {
-    board: Mutex<Board>,
+    queue: Mutex<JobQueue>,
     has_work: Condvar,
     has_room: Condvar,
     has_ended: Condvar,
-    probe: Probe,
+    run_job: RunJob,
     resources: Resources,
 }
 
-/// Puts the probe to every instance of the stream, and hands the finished board to `conclude`.
+/// Runs a job for every instance of the stream, and hands the finished queue to `conclude`.
 ///
 /// The threads are not joined, since the stream may be a pipe that never ends.
 pub fn run<T>(
-    board: Board,
+    queue: JobQueue,
     stream: impl Iterator<Item = Result<Entry>> + Send + 'static,
-    probe: Probe,
+    run_job: RunJob,
     resources: &Resources,
-    status: impl Fn(&Board) -> String,
-    conclude: impl FnOnce(&mut Board) -> T,
+    status: impl Fn(&JobQueue) -> String,
+    conclude: impl FnOnce(&mut JobQueue) -> T,
 ) -> T {
     let [has_work, has_room, has_ended] = Default::default();
     let resources = resources.clone();
-    let shared = Arc::new(Shared { board: Mutex::new(board), has_work, has_room, has_ended, probe, resources });
+    let shared = Arc::new(Shared { queue: Mutex::new(queue), has_work, has_room, has_ended, run_job, resources });
     shared.start(move |shared| shared.read(stream));
     for _ in 0..shared.resources.threads {
         shared.start(|shared| pool(1)?.install(|| shared.work()));
     }
 
-    let mut board = shared.lock();
-    while board.end.is_none() {
-        shared.resources.set_status(&status(&board));
-        board = shared.has_ended.wait_timeout(board, POLL).unwrap_or_else(PoisonError::into_inner).0;
+    let mut queue = shared.lock();
+    while queue.end.is_none() {
+        shared.resources.set_status(&status(&queue));
+        queue = shared.has_ended.wait_timeout(queue, POLL).unwrap_or_else(PoisonError::into_inner).0;
         if let Some(stopped) = shared.resources.stopped() {
-            board.stop(stopped);
+            queue.stop(stopped);
         }
     }
-    shared.wake(&board);
-    let waited = shared.has_ended.wait_timeout_while(board, GRACE, |board| !board.is_idle());
+    shared.wake(&queue);
+    let waited = shared.has_ended.wait_timeout_while(queue, GRACE, |queue| !queue.is_idle());
     conclude(&mut waited.unwrap_or_else(PoisonError::into_inner).0)
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, JobQueue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A thread that fails ends the sweep, which would otherwise wait for it.
@@ -87,12 +87,12 @@ impl Shared {
         }
     }
 
-    fn wake(&self, board: &Board) {
+    fn wake(&self, queue: &JobQueue) {
         self.has_work.notify_all();
-        if board.end.is_some() || board.waiting.len() <= READ_AHEAD / 2 {
+        if queue.end.is_some() || queue.waiting.len() <= READ_AHEAD / 2 {
             self.has_room.notify_one();
         }
-        if board.end.is_some() {
+        if queue.end.is_some() {
             self.has_ended.notify_one();
         }
     }
@@ -101,12 +101,12 @@ impl Shared {
         for entry in stream {
             let nodes = entry.as_ref().map_or(1, |entry| entry.record.place.nodes.max(1));
             let room = (READ_AHEAD_NODES / nodes).clamp(1, READ_AHEAD);
-            let is_full = |board: &mut Board| board.end.is_none() && board.waiting.len() >= room;
-            let mut board = self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
-            if board.end.is_some() {
+            let is_full = |queue: &mut JobQueue| queue.end.is_none() && queue.waiting.len() >= room;
+            let mut queue = self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+            if queue.end.is_some() {
                 return Ok(());
             }
-            board.waiting.push_back(entry);
+            queue.waiting.push_back(entry);
             self.has_work.notify_one();
         }
         self.lock().stream_ended = true;
@@ -115,23 +115,23 @@ impl Shared {
     }
 
     fn work(&self) -> Result<()> {
-        let mut board = self.lock();
+        let mut queue = self.lock();
         loop {
-            if let Some(job) = board.take() {
-                self.wake(&board);
-                drop(board);
+            if let Some(job) = queue.take() {
+                self.wake(&queue);
+                drop(queue);
                 let answer = self.answer(&job);
-                board = self.lock();
-                board.give_back(job, answer);
+                queue = self.lock();
+                queue.give_back(job, answer);
                 if let Some(stopped) = self.resources.stopped() {
-                    board.stop(stopped);
+                    queue.stop(stopped);
                 }
-            } else if board.end.is_some() {
-                self.wake(&board);
+            } else if queue.end.is_some() {
+                self.wake(&queue);
                 return Ok(());
             } else {
                 self.has_room.notify_one();
-                board = self.has_work.wait(board).unwrap_or_else(PoisonError::into_inner);
+                queue = self.has_work.wait(queue).unwrap_or_else(PoisonError::into_inner);
             }
         }
     }
@@ -148,8 +148,9 @@ impl Shared {
             deadline: [whole.deadline, own_deadline].into_iter().flatten().min(),
             progress: job.progress.clone(),
         };
-        let probe = || (self.probe)(&job.network, &budget);
-        let answer = if job.threads == 1 { probe() } else { pool(job.threads).and_then(|pool| pool.install(probe)) };
+        let run_job = || (self.run_job)(&job.network, &budget);
+        let answer =
+            if job.threads == 1 { run_job() } else { pool(job.threads).and_then(|pool| pool.install(run_job)) };
         let is_cut_off = |answer: &Answer| answer.stopped == Some(Stopped::TimedOut) && !answer.settles_graph();
         (!answer.as_ref().is_ok_and(is_cut_off) || self.resources.stopped().is_none()).then_some(answer)
     }

@@ -29,7 +29,10 @@ impl Family {
     }
 
     pub fn is_directed(self) -> bool {
-        matches!(self, Self::Digraphs | Self::Rings)
+        match self {
+            Self::Digraphs | Self::Rings => true,
+            Self::Graphs | Self::Cycles | Self::Paths | Self::Chains | Self::Trees => false,
+        }
     }
 
     /// Whether its networks have a `pred` and a `succ` that the edges leave open.

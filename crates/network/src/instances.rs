@@ -170,11 +170,11 @@ fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<Side> {
     sides
 }
 
-/// Each is answered with a node.
+/// One choice on the way to an instance. Its answer is a node.
 #[derive(Clone, Copy)]
 enum Decision {
     Root,
-    /// Of this identifier. The answer `n` makes it a fake.
+    /// Which node has this identifier. The answer `n` leaves it to no node, as a fake.
     Owner(usize),
     Port {
         side: usize,
@@ -188,9 +188,11 @@ enum State {
     Done,
 }
 
-/// An automorphism, as each node's image and the side that it takes to each side.
+/// An automorphism.
 struct Relabelling {
+    /// Where it takes each node.
     image: Vec<usize>,
+    /// For each side, the side that it maps onto that one.
     source: Vec<usize>,
 }
 
@@ -206,7 +208,7 @@ pub struct Instances {
     /// The answers so far.
     made: Vec<usize>,
     without_identifier: BTreeSet<usize>,
-    /// For each decision up to the open one, the symmetry that the earlier ones leave.
+    /// For each decision up to the next one, a colouring whose automorphisms keep all the earlier answers.
     colours: Vec<Option<Colours>>,
     /// The automorphisms that keep the root and identifiers now chosen, once they are needed.
     group: Option<Vec<Relabelling>>,
@@ -361,7 +363,8 @@ impl Instances {
         &self.made[self.sides[side].start..][..self.sides[side].neighbors.len()]
     }
 
-    /// Compares the sides up to `last` with their images, for as long as those are known.
+    /// Whether the automorphism turns the numbering into one that comes earlier in dictionary order. Only the
+    /// sides up to `last` are numbered yet, so the comparison ends where it would need a later one.
     fn lessens(&self, Relabelling { image, source }: &Relabelling, last: usize) -> bool {
         for side in (0..=last).take_while(|&side| source[side] <= last) {
             let (own, other) = (self.ports(side), self.ports(source[side]));

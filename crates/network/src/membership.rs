@@ -48,7 +48,8 @@ impl Family {
             Some(format!("node {} has {degree} {noun}{plural}, and {rule}", network.name(node)))
         };
         let cycle = || {
-            let (nodes, edges) = (network.nodes(), network.outs.iter().map(Vec::len).sum::<usize>() / 2);
+            let nodes = network.nodes();
+            let edges = network.outs.iter().map(Vec::len).sum::<usize>() / 2;
             (edges >= nodes).then(|| format!("it has a cycle, with {edges} edges on {nodes} nodes"))
         };
         match self {

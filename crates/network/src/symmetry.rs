@@ -55,7 +55,8 @@ impl Symmetry {
         }
     }
 
-    /// One round of colour refinement. The new colour is a hash, so the old one is kept by rank in the low byte.
+    /// One round of colour refinement. The new colour is a hash of the neighbours' colours. Its low byte is the
+    /// rank of the old colour, so a collision can never join two nodes that were already told apart.
     fn refined(&self, colours: &[u64]) -> Colours {
         let around = |set| members(set).map(|q| mix(colours[q])).fold(0, u64::wrapping_add);
         let rank = |p: usize| colours.iter().filter(|&&colour| colour < colours[p]).count() as u64;
@@ -99,7 +100,8 @@ impl Symmetry {
 
     /// In this order a node's image is mostly forced by an earlier neighbour's.
     fn breadth_first(&self, first: usize) -> Vec<usize> {
-        let (mut order, mut seen) = (vec![first], 1 << first);
+        let mut order = vec![first];
+        let mut seen = 1 << first;
         for next in 0..self.outs.len() {
             let Some(&p) = order.get(next) else { break };
             let new = (self.outs[p] | self.ins[p]) & !seen;

@@ -12,8 +12,9 @@ pub fn connected(nodes: usize) -> u64 {
     components(&all)[nodes] as u64
 }
 
-/// Every digraph has a source component. Inclusion and exclusion over the sets of them gives the series
-/// of the product of `(1 - x^size)` over all strong digraphs, which is the inverse of their multisets'.
+/// Every digraph has a strongly connected component that no edge enters. Inclusion and exclusion over the
+/// sets of such components gives the power series of the product of `(1 - x^size)` over all strongly connected
+/// digraphs. That is the reciprocal of the series that counts their multisets, hence the final minus sign.
 pub fn strongly_connected(nodes: usize) -> u64 {
     let mut known = std::collections::HashMap::new();
     let signed: Vec<_> = (0..=nodes).map(|size| classes(size, |cycles| signed_unions(cycles, &mut known))).collect();

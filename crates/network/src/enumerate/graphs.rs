@@ -70,7 +70,11 @@ fn can_exceed(rows: &Rows, row: usize, cells: &[u16]) -> bool {
         if members(u64::from(first) & ((1 << node) - 1)).any(is_twin) {
             return false;
         }
-        let (mut best, mut placed, mut split, mut parts) = (0u16, 0, Rows::default(), 0);
+        // The greatest row that `node` can have here, and the cells split by whether they are its neighbours.
+        let mut best = 0u16;
+        let mut placed = 0;
+        let mut split = Rows::default();
+        let mut parts = 0;
         for cell in cells.iter().map(|cell| cell & !(1 << node)) {
             best |= ((1 << (cell & rows[node]).count_ones()) - 1) << placed;
             placed += cell.count_ones();

@@ -137,7 +137,7 @@ pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
             Cell::new(format!("{at_least}{undecided}"), toned(undecided, Tone::Unsure)),
             Cell::plain(skipped),
         ];
-        if reader == Reader::Person && ended_at_violation(sweep) && all_undecided == 0 {
+        if splits_off_untried && all_undecided == 0 {
             row[3] = Cell::default();
         }
         row.extend(splits_off_untried.then(|| Cell::plain(untried)));

@@ -1,4 +1,4 @@
-//! Putting one question to every instance of a stream of graphs.
+//! The plan of a sweep: which instances of each graph to check, and how to run one check on them all.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,9 +8,9 @@ use stabcheck_network::{Family, Instances, Network, Visibility};
 use stabcheck_report::{Coverage, Setting};
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::board::{Board, End, Entry};
 use super::header::Header;
 use super::journal::{Journal, Recalled, other_graphs};
+use super::queue::{End, Entry, JobQueue};
 use super::record::{Answer, GraphRecord, Summary};
 use super::revision::Flaw;
 use super::scope::{Graphs, Scope, Shard};
@@ -20,7 +20,7 @@ use crate::question::Question;
 use crate::resources::Engine;
 
 #[derive(Clone)]
-pub struct Survey {
+pub struct SweepPlan {
     pub question: Question,
     pub scope: Scope,
     /// What the protocol can tell apart. With `None`, no instance is skipped.
@@ -29,19 +29,19 @@ pub struct Survey {
     requirements_visibility: Option<Visibility>,
 }
 
-pub struct Surveyed {
+pub struct SweepResults {
     /// With notes on how the graphs were read.
     pub setting: Setting,
     pub summary: Summary,
     pub stopped: Option<Stopped>,
 }
 
-/// What a sweep asks of each instance, from any of its threads.
-pub trait Asker: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static {}
+/// What a sweep does with each instance, from any of its threads.
+pub trait InstanceCheck: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static {}
 
-impl<F: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static> Asker for F {}
+impl<F: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static> InstanceCheck for F {}
 
-impl Survey {
+impl SweepPlan {
     pub fn new(question: &Question, scope: &Scope) -> Result<Self> {
         let protocol = &question.protocol;
         let is_forced = question.setting.origin.force;
@@ -64,7 +64,7 @@ impl Survey {
         };
         // The reference engine is a second opinion on the choice of instances too.
         let reduces = question.resources.reduce && question.resources.engine == Engine::Fast;
-        let survey = Self {
+        let plan = Self {
             question: Question { resources: question.resources.for_sweep(), ..question.clone() },
             scope: scope.clone(),
             visibility: (reduces && node_order_use.is_none()).then(|| protocol.visibility()),
@@ -74,9 +74,9 @@ impl Survey {
                 .then(|| requirements.visibility()),
         };
         if let Graphs::Sizes(sizes) = &scope.graphs {
-            survey.family().count(*sizes.end()).map_err(Error::network)?;
+            plan.family().count(*sizes.end()).map_err(Error::network)?;
         }
-        Ok(survey)
+        Ok(plan)
     }
 
     pub fn family(&self) -> Family {
@@ -101,8 +101,13 @@ impl Survey {
         // An undirected family has one numbering for both sides of a node, whatever the model allows.
         let family = if own.is_directed() && !self.family().is_directed() { Family::Graphs } else { own };
         let instances = |visibility| {
-            let (roles, ports) = (self.question.roles(), self.scope.ports);
-            stabcheck_network::instances(graph, &stabcheck_network::Coverage { family, roles, ports, visibility })
+            let coverage = stabcheck_network::Coverage {
+                family,
+                roles: self.question.roles(),
+                ports: self.scope.ports,
+                visibility,
+            };
+            stabcheck_network::instances(graph, &coverage)
         };
         let is_outside = |family: Family| family.contains(graph).is_err();
         if self.scope.file().is_some() && self.scope.family.is_some_and(is_outside) {
@@ -136,31 +141,31 @@ impl Survey {
 
     /// Visits the graphs that the model is meant for, one by one, for work too slight to share out.
     pub fn each_graph(&self, mut visit: impl FnMut(&Network, Instances) -> Result<()>) -> Result<()> {
-        for listed in stream::open(&self.scope, self.family(), &self.question.resources)?.0 {
-            let graph = listed?.graph;
+        for streamed in stream::open(&self.scope, self.family(), &self.question.resources)?.0 {
+            let graph = streamed?.graph;
             self.question.resources.go_on()?;
             self.instances(&graph).map_or(Ok(()), |instances| visit(&graph, instances))?;
         }
         Ok(())
     }
 
-    /// Puts `ask` to every instance that the journal, if there is one, has no answer for.
-    pub fn run(&self, keep_going: bool, journal: Option<&Path>, ask: impl Asker) -> Result<Surveyed> {
+    /// Runs `check` on every instance that the journal, if there is one, has no answer for.
+    pub fn run(&self, keep_going: bool, journal: Option<&Path>, check: impl InstanceCheck) -> Result<SweepResults> {
         let resources = &self.question.resources;
-        let (stream, listing) = stream::open(&self.scope, self.family(), resources)?;
+        let (stream, info) = stream::open(&self.scope, self.family(), resources)?;
         let header = Header::new(&self.question, &self.scope, keep_going);
         let open = |path| Journal::open(path, &header, Flaw::of(&self.question.protocol, &header), &resources.budget);
         let (mut writer, recalled) = journal.map(open).transpose()?.unzip();
         let Recalled { graphs: decided, note } = recalled.unwrap_or_default();
         // A shard that is killed still tells `merge` how many graphs there are.
-        if let (Some(writer), Some(census)) = (&mut writer, &listing.census) {
-            writer.begin(census)?;
+        if let (Some(writer), Some(counts)) = (&mut writer, &info.counts) {
+            writer.begin(counts)?;
         }
-        let mut lister = Lister { survey: self.clone(), decided, journal: journal.map(Path::to_owned) };
-        let entries = stream.map(move |listed| lister.entry(listed?));
-        let mut surveyed = self.work_through(entries, &listing, keep_going, writer, ask)?;
-        surveyed.setting.notes.extend(note);
-        Ok(surveyed)
+        let mut maker = EntryMaker { plan: self.clone(), decided, journal: journal.map(Path::to_owned) };
+        let entries = stream.map(move |streamed| maker.entry(streamed?));
+        let mut results = self.work_through(entries, &info, keep_going, writer, check)?;
+        results.setting.notes.extend(note);
+        Ok(results)
     }
 
     /// Checks only the graphs at the `incomplete` positions, and counts them among those `recorded`.
@@ -169,46 +174,46 @@ impl Survey {
         recorded: BTreeMap<u64, GraphRecord>,
         incomplete: BTreeSet<u64>,
         keep_going: bool,
-        ask: impl Asker,
-    ) -> Result<Surveyed> {
-        let (stream, listing) = stream::open(&self.scope, self.family(), &self.question.resources)?;
+        check: impl InstanceCheck,
+    ) -> Result<SweepResults> {
+        let (stream, info) = stream::open(&self.scope, self.family(), &self.question.resources)?;
         let last = incomplete.last().max(recorded.keys().last()).copied();
-        let mut lister = Lister { survey: self.clone(), decided: recorded, journal: None };
+        let mut maker = EntryMaker { plan: self.clone(), decided: recorded, journal: None };
         let entries = stream.zip(0..).take_while(move |(_, position)| Some(*position) <= last);
-        let entries = entries.filter_map(move |(listed, position)| {
-            let is_wanted = incomplete.contains(&position) || lister.decided.contains_key(&position);
-            is_wanted.then(|| lister.entry(listed?))
+        let entries = entries.filter_map(move |(streamed, position)| {
+            let is_wanted = incomplete.contains(&position) || maker.decided.contains_key(&position);
+            is_wanted.then(|| maker.entry(streamed?))
         });
-        self.work_through(entries, &listing, keep_going, None, ask)
+        self.work_through(entries, &info, keep_going, None, check)
     }
 
     fn work_through(
         &self,
         entries: impl Iterator<Item = Result<Entry>> + Send + 'static,
-        listing: &stream::Listing,
+        info: &stream::StreamInfo,
         keep_going: bool,
         journal: Option<Journal>,
-        ask: impl Asker,
-    ) -> Result<Surveyed> {
-        let survey = self.clone();
-        let probe = Box::new(move |network: &Network, budget: &Budget| survey.answer(network, budget, &ask));
+        check: impl InstanceCheck,
+    ) -> Result<SweepResults> {
+        let plan = self.clone();
+        let run_job = Box::new(move |network: &Network, budget: &Budget| plan.answer(network, budget, &check));
         let resources = &self.question.resources;
         let summary = Summary::new(self.question.protocol.properties.iter().map(|property| property.name.clone()));
-        let board = Board::new(summary, resources.threads, keep_going, journal);
-        let total = listing.census.as_ref().map(|census| census.own.values().sum());
+        let queue = JobQueue::new(summary, resources.threads, keep_going, journal);
+        let total = info.counts.as_ref().map(|counts| counts.own.values().sum());
         workers::run(
-            board,
+            queue,
             entries,
-            probe,
+            run_job,
             resources,
-            |board| status(board, total),
-            |board| self.conclude(board, listing),
+            |queue| status(queue, total),
+            |queue| self.conclude(queue, info),
         )
     }
 
-    fn answer(&self, network: &Network, budget: &Budget, ask: &impl Asker) -> Result<Answer> {
+    fn answer(&self, network: &Network, budget: &Budget, check: &impl InstanceCheck) -> Result<Answer> {
         let answer = self.instance_within(network, budget).and_then(|instance| match instance {
-            Some(instance) => ask(&self.question, instance, budget),
+            Some(instance) => check(&self.question, instance, budget),
             None => Ok(Answer::excluded()),
         });
         answer.or_else(|error| match error.limit() {
@@ -217,42 +222,42 @@ impl Survey {
         })
     }
 
-    fn conclude(&self, board: &mut Board, listing: &stream::Listing) -> Result<Surveyed> {
-        let (mut stopped, is_exhausted) = match board.end.replace(End::Exhausted) {
+    fn conclude(&self, queue: &mut JobQueue, info: &stream::StreamInfo) -> Result<SweepResults> {
+        let (mut stopped, is_exhausted) = match queue.end.replace(End::Exhausted) {
             Some(End::Failed(error)) => return Err(error),
             Some(End::Stopped(stopped)) => (Some(stopped), false),
             Some(End::Violation) => (None, false),
             Some(End::Exhausted) | None => (None, true),
         };
-        let census = listing.census.clone().or_else(|| is_exhausted.then(|| listing.streamed()));
+        let counts = info.counts.clone().or_else(|| is_exhausted.then(|| info.streamed()));
         if let Some(Err(full)) =
-            board.journal.take().map(|journal| journal.close(census.as_ref().filter(|_| listing.census.is_none())))
+            queue.journal.take().map(|journal| journal.close(counts.as_ref().filter(|_| info.counts.is_none())))
         {
             stopped = Some(full);
         }
-        let mut summary = std::mem::take(&mut board.summary);
-        summary.close(census.as_ref().map(|census| &census.own));
+        let mut summary = std::mem::take(&mut queue.summary);
+        summary.close(counts.as_ref().map(|counts| &counts.own));
         if is_exhausted && self.scope.shard == Shard::WHOLE {
             require_graphs(&summary, &self.question)?;
         }
-        Ok(Surveyed { setting: self.question.with_notes(listing.notes()).setting, summary, stopped })
+        Ok(SweepResults { setting: self.question.with_notes(info.notes()).setting, summary, stopped })
     }
 }
 
-/// Turns graphs into entries for the board, with what the journal already knows.
-struct Lister {
-    survey: Survey,
+/// Turns graphs into entries for the queue, with what the journal already knows.
+struct EntryMaker {
+    plan: SweepPlan,
     decided: BTreeMap<u64, GraphRecord>,
     journal: Option<PathBuf>,
 }
 
-impl Lister {
-    fn entry(&mut self, stream::Listed { graph, place, ends_size }: stream::Listed) -> Result<Entry> {
+impl EntryMaker {
+    fn entry(&mut self, stream::StreamedGraph { graph, place, ends_size }: stream::StreamedGraph) -> Result<Entry> {
         match (self.decided.remove(&place.position), &self.journal) {
             (Some(record), Some(path)) if record.place != place => Err(other_graphs(path, place.position)),
             (Some(record), _) => Ok(Entry { record, instances: None, ends_size }),
             (None, _) => {
-                let instances = self.survey.instances(&graph);
+                let instances = self.plan.instances(&graph);
                 let reductions = instances.as_ref().map(Instances::reductions).unwrap_or_default();
                 Ok(Entry { record: GraphRecord { reductions, ..GraphRecord::new(place) }, instances, ends_size })
             }
@@ -266,19 +271,20 @@ pub fn require_graphs(summary: &Summary, question: &Question) -> Result<()> {
         return Ok(());
     }
     let error = Error::input("the sweep covers no network, so nothing was checked");
-    let (model, family) = (&question.setting.model, question.protocol.family);
+    let model = &question.setting.model;
+    let family = question.protocol.family;
     Err(match summary.total(|size| size.skipped) {
         0 => error.note("The family has no graph of these sizes."),
         _ => error.note(format!("Every graph is outside the family of {model}, which is {family}, or its `requires`.")),
     })
 }
 
-fn status(board: &Board, total: Option<u64>) -> String {
-    let done = board.summary.total(|size| size.graphs + size.skipped);
+fn status(queue: &JobQueue, total: Option<u64>) -> String {
+    let done = queue.summary.total(|size| size.graphs + size.skipped);
     let total = total.map_or_else(String::new, |total| format!(" of {total}"));
-    let violating = match board.summary.total(|size| size.violating) {
+    let violating = match queue.summary.total(|size| size.violating) {
         0 => String::new(),
         violating => format!(", {violating} violating"),
     };
-    format!("{done}{total} graphs, {} instances{violating}", board.answered)
+    format!("{done}{total} graphs, {} instances{violating}", queue.answered)
 }

@@ -26,8 +26,8 @@ pub struct Entry {
     pub record: GraphRecord,
     /// Absent where there is nothing to check.
     pub instances: Option<Instances>,
-    /// Whether the graphs after it are larger, and so wait for it. That gives all the threads to
-    /// a size that has a single instance.
+    /// Whether it is the last graph of its size. Larger graphs do not start until it is finished, so
+    /// a size with a single instance gets all the threads.
     pub ends_size: bool,
 }
 
@@ -35,39 +35,45 @@ pub struct Job {
     pub place: Place,
     pub index: u64,
     pub network: Network,
-    /// It gets the same share of the memory.
+    /// How many of the threads it runs on. It gets the same fraction of the memory.
     pub threads: usize,
     pub progress: Arc<Progress>,
 }
 
 /// A graph with instances still to answer.
-struct Open {
+struct OpenGraph {
     record: GraphRecord,
+    /// The instances that are not listed yet.
     rest: Option<Instances>,
-    /// The next few of `rest`.
+    /// The next few instances, listed early to see whether there are enough to occupy the threads.
     ahead: VecDeque<Network>,
+    /// How many instances have become jobs, and how many of their answers are in the record.
     issued: u64,
     counted: u64,
-    /// Those that wait for an earlier one.
+    /// The answers that arrived before that of an earlier instance, by instance number.
     answers: BTreeMap<u64, (Network, Result<Answer>)>,
     /// Whether an instance needed more than its share of the memory.
     large: bool,
 }
 
-pub struct Board {
+pub struct JobQueue {
     threads: usize,
     keep_going: bool,
     pub journal: Option<Journal>,
+    /// The graphs that have been read and not yet opened.
     pub waiting: VecDeque<Result<Entry>>,
     pub stream_ended: bool,
     at_end_of_size: bool,
-    open: VecDeque<Open>,
+    open: VecDeque<OpenGraph>,
+    /// By position, the graphs that finished while an earlier one is still open.
     finished: BTreeMap<u64, Result<GraphRecord>>,
     /// No graph after this position can change the result.
-    horizon: Option<u64>,
+    cutoff: Option<u64>,
     /// Jobs that wait for all the threads.
     large: VecDeque<Job>,
+    /// The graph's position and the instance's number of each job, with the means to cancel it.
     running: Vec<(u64, u64, Arc<Progress>)>,
+    /// How many threads have no job.
     free: usize,
     pub summary: Summary,
     pub answered: u64,
@@ -81,7 +87,7 @@ pub enum End {
     Failed(Error),
 }
 
-impl Board {
+impl JobQueue {
     pub fn new(summary: Summary, threads: usize, keep_going: bool, journal: Option<Journal>) -> Self {
         Self {
             threads,
@@ -92,7 +98,7 @@ impl Board {
             at_end_of_size: false,
             open: VecDeque::new(),
             finished: BTreeMap::new(),
-            horizon: None,
+            cutoff: None,
             large: VecDeque::new(),
             running: Vec::new(),
             free: threads,
@@ -120,7 +126,7 @@ impl Board {
                 return None;
             };
             match self.journal.as_mut().map_or(Ok(None), |journal| journal.recall(job.place, job.index, &job.network)) {
-                Ok(Some(answer)) => self.file(job, Ok(answer)),
+                Ok(Some(answer)) => self.record_answer(job, Ok(answer)),
                 Ok(None) if job.threads > self.free => self.large.push_back(job),
                 Ok(None) => return Some(self.start(job)),
                 Err(error) => self.finish(End::Failed(error)),
@@ -148,7 +154,7 @@ impl Board {
             self.summary.add_statistics(&answer.statistics);
             self.write(|journal| journal.instance(job.place, job.index, &job.network, answer));
         }
-        self.file(job, answer);
+        self.record_answer(job, answer);
     }
 
     /// Ends the sweep early, and counts whatever is known.
@@ -191,12 +197,12 @@ impl Board {
     /// wait for that answer while there is other work.
     fn issue(&mut self) -> Option<Job> {
         while self.open.len() <= self.threads && self.open_next() {}
-        let has_more = |open: &Open| !open.ahead.is_empty() && open.answers.len() < BACKLOG;
-        let is_due = |open: &Open| has_more(open) && (open.issued == 0 || open.counted > 0);
+        let has_more = |open: &OpenGraph| !open.ahead.is_empty() && open.answers.len() < BACKLOG;
+        let is_due = |open: &OpenGraph| has_more(open) && (open.issued == 0 || open.counted > 0);
         let chosen = self.open.iter().position(is_due).or_else(|| self.open.iter().position(has_more))?;
 
         // The last few instances share out the threads that would otherwise be idle.
-        let are_last = self.at_end_of_size || self.horizon.is_some() || (self.stream_ended && self.waiting.is_empty());
+        let are_last = self.at_end_of_size || self.cutoff.is_some() || (self.stream_ended && self.waiting.is_empty());
         let left: usize = self.open.iter().map(|open| open.ahead.len()).sum();
         let share = if are_last { (self.free / left).max(1) } else { 1 };
 
@@ -210,7 +216,7 @@ impl Board {
 
     fn open_next(&mut self) -> bool {
         self.at_end_of_size &= !self.open.is_empty();
-        if self.at_end_of_size || self.horizon.is_some() || self.end.is_some() || self.finished.len() >= BACKLOG {
+        if self.at_end_of_size || self.cutoff.is_some() || self.end.is_some() || self.finished.len() >= BACKLOG {
             return false;
         }
         match self.waiting.pop_front() {
@@ -218,7 +224,7 @@ impl Board {
             Some(Err(error)) => self.close(u64::MAX, Err(error)),
             Some(Ok(Entry { record, instances, ends_size })) => {
                 self.at_end_of_size = ends_size;
-                let mut open = Open::new(record, instances);
+                let mut open = OpenGraph::new(record, instances);
                 open.look_ahead(self.threads);
                 if !open.ahead.is_empty() {
                     self.open.push_back(open);
@@ -233,7 +239,7 @@ impl Board {
         true
     }
 
-    fn file(&mut self, job: Job, answer: Result<Answer>) {
+    fn record_answer(&mut self, job: Job, answer: Result<Answer>) {
         let Some(at) = self.open.iter().position(|open| open.record.place == job.place) else { return };
         self.answered += 1;
         if answer.as_ref().map_or(true, Answer::settles_graph) {
@@ -253,7 +259,7 @@ impl Board {
 
     fn close(&mut self, position: u64, result: Result<GraphRecord>) {
         if result.as_ref().map_or(true, |record| record.violation.is_some() && !self.keep_going) {
-            self.horizon = Some(position);
+            self.cutoff = Some(position);
             self.open.retain(|open| open.record.place.position < position);
             self.cancel(|later, _| later > position);
         }
@@ -273,7 +279,7 @@ impl Board {
         }
     }
 
-    /// Says whether later graphs count too.
+    /// Adds the earliest finished graph to the summary, and says whether the sweep goes on after it.
     fn count_first_finished(&mut self) -> bool {
         let end = match self.finished.pop_first() {
             None => return false,
@@ -300,7 +306,7 @@ impl Board {
     }
 }
 
-impl Open {
+impl OpenGraph {
     fn new(record: GraphRecord, rest: Option<Instances>) -> Self {
         Self { record, rest, ahead: VecDeque::new(), issued: 0, counted: 0, answers: BTreeMap::new(), large: false }
     }

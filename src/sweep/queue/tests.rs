@@ -1,4 +1,4 @@
-//! The board against a plain loop, with made-up answers that arrive in random orders.
+//! The queue against a plain loop, with made-up answers that arrive in random orders.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -40,7 +40,8 @@ fn plain(seed: u64, keep_going: bool) -> Result<Summary> {
     let mut summary = empty_summary();
     for Entry { mut record, instances, .. } in entries() {
         for (network, index) in instances.into_iter().flatten().zip(0..) {
-            record.add(network, made_up(seed, record.place, index, true)?);
+            let has_all_memory = true;
+            record.add(network, made_up(seed, record.place, index, has_all_memory)?);
             if record.violation.is_some() {
                 break;
             }
@@ -54,15 +55,17 @@ fn plain(seed: u64, keep_going: bool) -> Result<Summary> {
 }
 
 fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
-    let mut board = Board::new(empty_summary(), threads, keep_going, None);
-    let (mut random, mut stream, mut running) = (ChaCha8Rng::seed_from_u64(seed), entries(), Vec::new());
+    let mut queue = JobQueue::new(empty_summary(), threads, keep_going, None);
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut stream = entries();
+    let mut running = Vec::new();
     for _ in 0..100_000 {
         match random.next_u32() % 3 {
             0 => match stream.next() {
-                Some(entry) => board.waiting.push_back(Ok(entry)),
-                None => board.stream_ended = true,
+                Some(entry) => queue.waiting.push_back(Ok(entry)),
+                None => queue.stream_ended = true,
             },
-            1 => running.extend(board.take()),
+            1 => running.extend(queue.take()),
             _ if running.is_empty() => {}
             _ => {
                 let job: Job = running.swap_remove(random.next_u32() as usize % running.len());
@@ -71,17 +74,17 @@ fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
                 } else {
                     made_up(seed, job.place, job.index, job.threads == threads)
                 };
-                board.give_back(job, Some(answer));
+                queue.give_back(job, Some(answer));
             }
         }
         assert!(running.iter().map(|job| job.threads).sum::<usize>() <= threads, "seed {seed}");
-        match board.end {
+        match queue.end {
             Some(End::Failed(error)) => return Err(error),
-            Some(_) => return Ok(board.summary),
+            Some(_) => return Ok(queue.summary),
             None => {}
         }
     }
-    panic!("seed {seed}: the board never ends with {threads} threads");
+    panic!("seed {seed}: the queue never ends with {threads} threads");
 }
 
 #[test]
@@ -101,8 +104,9 @@ fn no_order_of_answers_changes_the_result() {
 
 #[test]
 fn a_lone_instance_gets_all_the_threads() {
-    let mut board = Board::new(empty_summary(), 8, false, None);
-    board.waiting.extend(entries().map(Ok));
-    assert_eq!(board.take().map(|job| job.threads), Some(8));
-    assert!(board.take().is_none());
+    let keep_going = false;
+    let mut queue = JobQueue::new(empty_summary(), 8, keep_going, None);
+    queue.waiting.extend(entries().map(Ok));
+    assert_eq!(queue.take().map(|job| job.threads), Some(8));
+    assert!(queue.take().is_none());
 }
