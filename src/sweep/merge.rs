@@ -23,7 +23,7 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Sweep> {
     let Some(((setting, coverage), header)) = first.and_then(|header| Some((header.sweep()?, header))) else {
         return Err(Error::input("there is no journal to merge"));
     };
-    let engine = if header.reference { Engine::Reference } else { Engine::Fast };
+    let engine = if header.reference { Engine::Reference } else { Engine::default() };
     let question = Question::saved(setting, &Resources { engine, reduce: header.reduce, ..resources.clone() })?;
     let missing_shards: Vec<_> = (0..header.shard.count).filter(|index| !shards.contains_key(index)).collect();
     let counts = counts(&shards)?;

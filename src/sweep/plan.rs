@@ -63,7 +63,7 @@ impl SweepPlan {
             ..Protocol::clone(protocol)
         };
         // The reference engine is a second opinion on the choice of instances too.
-        let reduces = question.resources.reduce && question.resources.engine == Engine::Fast;
+        let reduces = question.resources.reduce && question.resources.engine != Engine::Reference;
         let plan = Self {
             question: Question { resources: question.resources.for_sweep(), ..question.clone() },
             scope: scope.clone(),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use stabcheck_lang::Instance;
 use stabcheck_network::{MAX_NODES, Network, Reduction};
 use stabcheck_report::{Listed, Size, Tally, Verdict, why_stopped};
-use stabcheck_verdict::{Measured, Statistics, Stopped, Value};
+use stabcheck_verdict::{Measured, Method, Statistics, Stopped, Value};
 
 use super::revision::REVISION;
 use crate::value;
@@ -248,6 +248,7 @@ pub struct Summary {
     pub unmet: Option<Vec<usize>>,
     /// How many graphs an earlier run checked.
     pub from_journal: u64,
+    pub methods: Vec<BTreeMap<Method, u64>>,
     pub times: BTreeMap<usize, Option<Box<Time>>>,
     pub statistics: Statistics,
 }
@@ -292,7 +293,14 @@ impl Summary {
         Time::keep_worst(self.times.entry(nodes).or_default(), record.time);
     }
 
-    pub fn add_statistics(&mut self, statistics: &Statistics) {
+    pub fn add_statistics(&mut self, Answer { verdicts, statistics, .. }: &Answer) {
+        self.methods.resize_with(self.tallies.len(), BTreeMap::new);
+        for (property, (methods, verdict)) in self.methods.iter_mut().zip(&verdicts.0).enumerate() {
+            if *verdict != Verdict::Undecided {
+                let method = statistics.methods.get(property).copied().unwrap_or(Method::Search);
+                *methods.entry(method).or_default() += 1;
+            }
+        }
         self.statistics.explored = self.statistics.explored.max(statistics.explored);
         for reduction in &statistics.reductions {
             if !self.statistics.reductions.contains(reduction) {

@@ -82,6 +82,7 @@ impl Question {
             caveats: Vec::new(),
             skipped: summary.reductions.into_iter().collect(),
             from_journal: summary.from_journal,
+            methods: summary.methods,
             statistics: summary.statistics,
             seconds: started.elapsed().as_secs_f64(),
         };

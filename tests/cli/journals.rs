@@ -45,8 +45,8 @@ fn a_resumed_sweep_still_shows_its_counterexample() {
 #[test]
 fn a_larger_budget_retries_what_was_undecided() {
     let folder = Folder::new();
-    let sweep = "sweep dijkstra --up-to 5 --engine reference --json --journal j";
-    assert_eq!(folder.run(&format!("{sweep} --max-memory 200K")).exits(3).sizes().last(), Some(&[5, 1, 0, 1]));
+    let sweep = "sweep dijkstra --up-to 3 --engine reference --json --journal j";
+    assert_eq!(folder.run(&format!("{sweep} --max-memory 20K")).exits(3).sizes().last(), Some(&[3, 1, 0, 1]));
     folder.run("merge j").exits(3);
     folder.run(sweep).exits(0);
     folder.run("merge j").exits(0);

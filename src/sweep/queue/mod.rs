@@ -151,7 +151,7 @@ impl JobQueue {
                 }
                 return;
             }
-            self.summary.add_statistics(&answer.statistics);
+            self.summary.add_statistics(answer);
             self.write(|journal| journal.instance(job.place, job.index, &job.network, answer));
         }
         self.record_answer(job, answer);

@@ -80,7 +80,11 @@ fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
         assert!(running.iter().map(|job| job.threads).sum::<usize>() <= threads, "seed {seed}");
         match queue.end {
             Some(End::Failed(error)) => return Err(error),
-            Some(_) => return Ok(queue.summary),
+            Some(_) => {
+                // These also count the jobs that were started before an earlier one made them needless.
+                queue.summary.methods.clear();
+                return Ok(queue.summary);
+            }
             None => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
-use stabcheck_network::{Family, Network, Roles, load, parse};
+use stabcheck_network::{Family, Network, ReadOptions, Roles, parse};
 
 /// What `check` makes of the arguments, once a shell has split them.
 fn pasted(arguments: &str, family: Family, roles: Roles) -> Network {
@@ -11,7 +11,7 @@ fn pasted(arguments: &str, family: Family, roles: Roles) -> Network {
     assert!(flags.chars().all(|c| c.is_alphanumeric() || " -_,".contains(c)), "{arguments}");
     let words: Vec<_> = flags.split(' ').collect();
     let value = |flag| words.iter().position(|word| *word == flag).map(|at| words[at + 1]);
-    let reading = load(graph, family).unwrap_or_else(|error| panic!("{arguments}: {error}"));
+    let reading = ReadOptions::default().load(graph, family).unwrap_or_else(|error| panic!("{arguments}: {error}"));
     assert_eq!((reading.assumed, &reading.warnings[..]), (None, &[][..]), "{arguments}");
     let mut network = reading.assign(roles, value("--root"), value("--ids")).unwrap();
     network.reversed |= words.contains(&"--reversed");

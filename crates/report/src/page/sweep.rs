@@ -1,11 +1,13 @@
 //! The properties on many networks.
 
-use stabcheck_verdict::Stopped;
+use std::collections::BTreeMap;
+
+use stabcheck_verdict::{Method, Stopped};
 
 use super::{Block, Cell, Page, Reader, Table, Tone, caveats, check, lines, preamble, reductions};
 use crate::names::network_phrase;
 use crate::words::{abridged, count, seconds, why_stopped};
-use crate::{Coverage, Listed, Setting, Size, Sweep, Verdict};
+use crate::{Coverage, Listed, Setting, Size, Sweep, Tally, Verdict};
 
 const UNDECIDED_LISTED: usize = 10;
 
@@ -55,7 +57,26 @@ fn work(sweep: &Sweep) -> Vec<String> {
     }
     let skipped: Vec<_> = sweep.skipped.iter().map(ToString::to_string).collect();
     let skipped = (!skipped.is_empty()).then(|| format!("Skipped as repeats: {}.", skipped.join("; ")));
-    [checked].into_iter().chain(skipped).collect()
+    [checked]
+        .into_iter()
+        .chain(skipped)
+        .chain(sweep.properties.iter().zip(&sweep.methods).filter_map(methods))
+        .collect()
+}
+
+/// How a property was decided, unless a search did it all.
+fn methods((tally, methods): (&Tally, &BTreeMap<Method, u64>)) -> Option<String> {
+    let shares = methods.iter().rev().enumerate().map(|(at, (method, &instances))| {
+        let instances = if at == 0 { count(instances, "instance") } else { instances.to_string() };
+        let method = match method {
+            Method::Search => "search",
+            Method::Sat => "SAT",
+            Method::Pruning => "pruning and SAT",
+        };
+        format!("{instances} by {method}")
+    });
+    let is_only_search = methods.keys().all(|method| *method == Method::Search);
+    (!is_only_search).then(|| format!("{}: {}.", tally.name, shares.collect::<Vec<_>>().join(", ")))
 }
 
 pub(super) fn title(setting: &Setting, coverage: &Coverage, nodes: impl Iterator<Item = usize> + Clone) -> String {

@@ -1,7 +1,9 @@
 //! What a sweep found.
 
+use std::collections::BTreeMap;
+
 use stabcheck_network::{Family, Network, Reduction};
-use stabcheck_verdict::{Measured, Statistics, Stopped, Unit};
+use stabcheck_verdict::{Measured, Method, Statistics, Stopped, Unit};
 
 use super::{Caveat, Check, Measure, Setting, Verdict};
 
@@ -26,6 +28,8 @@ pub struct Sweep {
     pub skipped: Vec<Reduction>,
     /// How many graphs have their result from an earlier run.
     pub from_journal: u64,
+    /// For each property, how many instances each method decided in this run. Journals do not keep it.
+    pub methods: Vec<BTreeMap<Method, u64>>,
     pub statistics: Statistics,
     pub seconds: f64,
 }
