@@ -4,13 +4,13 @@
 
 use std::error::Error;
 
-use stabcheck_network::{Family, load_all};
+use stabcheck_network::{Family, ReadOptions};
 
 fn describe() -> Result<(), Box<dyn Error>> {
     let [_, family, graph] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: describe FAMILY GRAPH".into());
     };
-    for reading in load_all(graph, family.parse()?)? {
+    for reading in ReadOptions::default().load_all(graph, family.parse()?)? {
         let reading = reading?;
         let network = &reading.network;
         reading.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));

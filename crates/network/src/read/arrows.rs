@@ -12,7 +12,7 @@ enum Arrow {
     Both,
 }
 
-/// A mark comes before those that it starts with.
+/// A longer mark is listed before a shorter one that it starts with, since the first match wins.
 const ARROWS: [(&str, Arrow); 13] = [
     ("<->", Arrow::Both),
     ("<>", Arrow::Both),
@@ -41,7 +41,8 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(is_separator).filter(|word| !word.is_empty())
 }
 
-/// A dash may also be part of a name in a table: `a-1,b-1` on each of several lines is taken for one.
+/// Whether the edges are written with arrows. A dash may also be part of a name, so several lines
+/// such as `a-1,b-1` are taken for a table.
 pub fn has_arrows(text: &str) -> bool {
     let lines: Vec<_> = data_lines(text).map(|(_, line)| line).take(50).collect();
     let first = lines.first().copied().unwrap_or_default();
@@ -84,7 +85,8 @@ fn chain<'a>(listing: &mut Listing, text: &'a str, at: usize) -> Result<&'a str,
         let item = excerpt(text.split([',', ';']).next().unwrap_or(text));
         listing.error(at, format!("`{item}` is not an edge; write 0>1 for one way, or 0-1 for both ways"))
     };
-    let (mut rest, mut before) = (text, None);
+    let mut rest = text;
+    let mut before = None;
     loop {
         let (name, after) = rest.split_at(rest.find(|c| is_arrow(c) || is_separator(c)).unwrap_or(rest.len()));
         if name.is_empty() {

@@ -84,7 +84,8 @@ fn check_nesting(text: &str) -> Result<(), ReadError> {
     if let Some(at) = text.find("<!ENTITY") {
         return Err(ReadError::at(text, at, "entity declarations are not read; write the values out"));
     }
-    let (mut rest, mut depth) = (text, 0usize);
+    let mut rest = text;
+    let mut depth = 0usize;
     while let Some(start) = rest.find('<') {
         let tag = &rest[start..];
         let spans = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];

@@ -32,9 +32,9 @@ pub struct Listing<'a> {
 }
 
 pub struct Node {
-    /// What edges call it.
+    /// The name or id by which the file's edges refer to it.
     pub key: String,
-    /// Its name instead, if every node has a different one.
+    /// Reports use this in place of the key, if all the nodes have labels and those differ.
     pub label: Option<String>,
 }
 
@@ -206,7 +206,8 @@ pub fn assemble(
     let default = if family.is_directed() { Way::OneWay } else { Way::TwoWay };
     let mut reading = Reading::from(Network { names, ..Network::from_edges(nodes, &[]) });
     let network = &mut reading.network;
-    let (mut seen, mut repeats) = (HashSet::new(), 0);
+    let mut seen = HashSet::new();
+    let mut repeats = 0;
     for (p, q, way) in edges {
         reading.assumed = reading.assumed.or(way.is_none().then_some(default));
         let (arcs, mark) = match way.unwrap_or(default) {

@@ -123,11 +123,14 @@ fn square(nodes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..nodes).flat_map(move |p| (0..nodes).map(move |q| (p, q)))
 }
 
-/// Each item is a bit that steps the current node, and a node: a later one to jump to, or a neighbour.
+/// sparse6 keeps a current node. Each item is one bit, which if set advances the current node, and then
+/// a node's number. A larger number becomes the current node, and any other is a neighbour of it.
 fn sparse_edges(nodes: usize, data: &[u8]) -> Result<Vec<(usize, usize)>, String> {
     let width = (usize::BITS - nodes.saturating_sub(1).leading_zeros()) as usize;
-    let (mut bits, mut left) = (bits(data), 6 * data.len());
-    let (mut edges, mut current) = (Vec::new(), 0);
+    let mut bits = bits(data);
+    let mut left = 6 * data.len();
+    let mut edges = Vec::new();
+    let mut current = 0;
     while left > width && edges.len() <= MAX_EDGES {
         current += usize::from(bits.next() == Some(true));
         let other = bits.by_ref().take(width).fold(0, |value, bit| value << 1 | usize::from(bit));

@@ -97,7 +97,8 @@ fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>, ReadError> {
             return Ok((!line.is_empty()).then_some(line));
         }
         let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
-        let (length, is_return) = (end.unwrap_or(buffer.len()), end.is_some_and(|end| buffer[end] == b'\r'));
+        let length = end.unwrap_or(buffer.len());
+        let is_return = end.is_some_and(|end| buffer[end] == b'\r');
         line.extend(&buffer[..length]);
         source.consume(length + usize::from(end.is_some()));
         if is_return && source.fill_buf().map_err(unreadable)?.starts_with(b"\n") {

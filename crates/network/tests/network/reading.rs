@@ -1,6 +1,6 @@
 use std::io::{BufReader, Read};
 
-use stabcheck_network::{Family, MAX_BYTES, Network, ReadOptions, Reading, Roles, Way, load, parse, read, read_all};
+use stabcheck_network::{Family, MAX_BYTES, Network, ReadOptions, Reading, Roles, Way, parse, read, read_all};
 
 fn file(text: &str) -> Reading {
     read(text.as_bytes(), "net", Family::Digraphs).unwrap_or_else(|error| panic!("{text:?}: {error}"))
@@ -132,6 +132,9 @@ pub const SAMPLES: &[(&str, &str)] = &[
     ("1: 2 4\n2: 1 3\n3: 2 4\n4: 1 3\n", SQUARE_FROM_1),
     ("Graph 1, order 3.\n  0 : 1 2;\n  1 : 0 2;\n  2 : 0 1;\n", TRIANGLE),
     ("a: [b]\nb: {'a', 'c'}\nc: [b]\n", NAMED_PATH),
+    ("{'a': ['b'], 'b': ['a', 'c'],\n 'c': ['b']}", NAMED_PATH),
+    ("0,1\n1\n", "0>1"),
+    ("h:1>b", "h:1>b"),
     ("a:b\nb:a,c\nc:b\n", NAMED_PATH),
     ("a -> b\nb -> a, c\nc -> b\n", NAMED_PATH),
     ("New York: Bern\nBern: New York\n", "New York>Bern,Bern>New York"),
@@ -253,13 +256,16 @@ fn options(flag: &str) -> ReadOptions {
 
 #[test]
 fn a_file_with_two_readings_is_refused_until_a_flag_chooses() {
-    let cases: &[(&str, &str, &[(&str, &str)])] = &[
+    /// Each value of a flag, with the edges that it gives.
+    type Choices = &'static [(&'static str, &'static str)];
+    let cases: &[(&str, &str, Choices)] = &[
         ("a link b\nb link c\nc link a\n", "Cytoscape's SIF", &[("sif", NAMED), ("1,3", NAMED)]),
         ("hub pp a\nhub pp b\n", "--columns 1,3", &[("sif", "hub>a,hub>b")]),
         ("1 2 3\n2 3 4\n3 4 1\n4 1 2\n5 2 4\n", "--columns 2,3", &[("2,3", CHORDED), ("edges", "1>2,2>3,3>4,4>1,5>2")]),
         ("No,P,Q\n1,2,3\n2,3,4\n3,4,1\n4,1,2\n5,2,4\n", "--columns 2,3", &[("p,Q", CHORDED), ("2,3", CHORDED)]),
         ("from to\n1 2 3\n2 3 4\n3 4 1\n4 1 2\n5 2 4\n", "one field more than the header", &[("2,3", CHORDED)]),
         ("0.5 a b\n1.5 b c\n0.5 c a\n", "--columns 2,3", &[("2,3", NAMED)]),
+        ("1,0,1\n2,1,2\n1,2,3\n2,3,0\n", "--columns 2,3", &[("2,3", "0>1,1>2,2>3,3>0")]),
         ("e 0 1\ne 1 2\ne 2 0\n", "--columns 2,3", &[("2,3", RING)]),
         ("Node 0 Node 1\nNode 1 Node 2\nNode 2 Node 0\n", "--columns 2,4", &[("2,4", RING)]),
         ("left,right\na,b\nb,c\nc,a\n", "if this row is a header", &[("left,right", NAMED), ("1,2", NAMED)]),
@@ -369,7 +375,7 @@ fn a_bad_argument_says_what_a_graph_is() {
         (r#"{"edges": [[0,1]], "rot": 1}"#, "unknown field `rot`"),
     ];
     for (argument, cause) in cases {
-        let error = load(argument, Family::Digraphs).expect_err(argument).to_string();
+        let error = ReadOptions::default().load(argument, Family::Digraphs).expect_err(argument).to_string();
         assert!(error.contains(cause), "{argument:?}: {error}");
     }
 }

@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::error::ReadError;
+use super::listing::Listing;
 use super::reading::Reading;
+use super::table;
 use crate::Family;
 use crate::json::GraphObject;
 
@@ -20,6 +22,9 @@ pub fn is_json(text: &str) -> bool {
 
 pub fn read(text: &str, family: Family) -> Result<Reading, ReadError> {
     let plain = without_comments(text);
+    if let Some(lists) = table::python_dictionary(&plain) {
+        return table::list_edges(Listing::new(text), &lists, None)?.finish(family);
+    }
     serde_json::from_str::<IgnoredAny>(&plain).map_err(|error| located(&error, "the JSON is not well formed"))?;
     if let Some(object) = within_report(&plain) {
         return object.network().map(Reading::from).map_err(ReadError::new);

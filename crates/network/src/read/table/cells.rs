@@ -87,7 +87,11 @@ fn pairs_on_one_line(line: &str) -> Option<Vec<Vec<&str>>> {
 fn separator(opening: &[Line]) -> char {
     // A tab that only pads a line separates nothing, and nor does a mark in quotes.
     let separates = |line: &str, mark: char| line.trim().split('"').step_by(2).any(|part| part.contains(mark));
-    let is_common = |&mark: &char| 2 * opening.iter().filter(|(_, line)| separates(line, mark)).count() > opening.len();
+    // A line of one word, such as a node with no neighbours, speaks for no separator.
+    let is_common = |&mark: &char| {
+        let (with, without): (Vec<&Line>, Vec<_>) = opening.iter().partition(|(_, line)| separates(line, mark));
+        with.len() > without.iter().filter(|(_, line)| line.trim().contains([' ', '\t', ';', ',', '|'])).count()
+    };
     // In `a b 1,5` the comma is a decimal one.
     let has_decimal_commas = opening.iter().all(|(_, line)| {
         let words = Vec::from_iter(line.split_whitespace());

@@ -50,9 +50,12 @@ fn is_counts(rows: &[Row], nodes: usize, edges: usize, listing: &Listing) -> Res
     {
         return Ok(true);
     }
+    if !counts_edges(edges, rest) {
+        return Ok(false);
+    }
     let named = node_count(rest);
     let in_range = |name: &str| name.parse::<usize>().map_or(true, |number| number <= nodes);
-    if named > nodes || !counts_edges(edges, rest) || !column(rest, 0).chain(column(rest, 1)).all(in_range) {
+    if named > nodes || !column(rest, 0).chain(column(rest, 1)).all(in_range) {
         return Ok(false);
     }
     let is_no_edge = first.cell(0) == first.cell(1)

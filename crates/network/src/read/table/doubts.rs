@@ -81,6 +81,7 @@ fn other_columns(rows: &[Row]) -> Option<String> {
         let names: HashSet<_> = column(rows, a).map(|name| whole_number(name).ok_or(name)).collect();
         column(rows, b).any(|name| names.contains(&whole_number(name).ok_or(name)))
     };
+    let have_the_same_names = |a, b| column(rows, a).collect::<HashSet<_>>() == column(rows, b).collect();
     let is_constant = |position| column(rows, position).all(|cell| cell == rows[0].cell(position));
     let is_numeric = |position| column(rows, position).all(|cell| number(cell).is_some());
     let has_fractions = |position| column(rows, position).any(is_fraction);
@@ -91,10 +92,16 @@ fn other_columns(rows: &[Row]) -> Option<String> {
         // Weights and labels seldom have the nodes' names, and a column of one value is a weight or a label.
         let is_weight = is_constant(target) && is_numeric(target) && rows.len() > 1;
         let is_suspect = match (first_is_network, first_is_shared) {
-            (true, true) => {
-                source > 0 && is_numbered && !is_constant(target) && is_numeric(source) == is_numeric(target)
+            // The first two columns look like edges. But the first may number the rows, or the later
+            // two may fit better: in a strongly connected digraph every node is a source and a target.
+            (true, true) if source > 0 => {
+                is_numbered && !is_constant(target) && is_numeric(source) == is_numeric(target)
+                    || have_the_same_names(source, target) && !have_the_same_names(0, 1)
             }
+            (true, true) => false,
+            // They may be the edges of a graph that has repeats or is not connected.
             (false, true) => source > 0 && !is_weight && share_a_name(source, target),
+            // They may be a star, or nodes beside something else, such as the row's number or SIF's word.
             (true, false) => {
                 let is_between_two_of_a_kind =
                     is_numeric(0) != is_numeric(1) || (source, target) == (0, 2) && !is_numeric(1);
@@ -102,6 +109,7 @@ fn other_columns(rows: &[Row]) -> Option<String> {
                     && (share_a_name(source, target)
                         || is_between_two_of_a_kind && is_numeric(source) == is_numeric(target))
             }
+            // Nothing speaks for them.
             (false, false) => !is_weight || is_numeric(source),
         };
         is_suspect && !has_fractions(source) && !has_fractions(target) && is_network(rows, source, target)

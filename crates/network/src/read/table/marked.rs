@@ -35,7 +35,8 @@ pub fn is_likely(text: &str) -> bool {
     let Some(mark) = mark(text) else { return false };
     let is_plain = |(node, rest): (&str, &str)| {
         !node.trim().contains(is_comma_or_space)
-            && (!rest.trim().contains(is_comma_or_space) || rest.starts_with([' ', '\t', '[']))
+            && (!rest.trim().contains(|c| is_comma_or_space(c) || "<>→←↔".contains(c))
+                || rest.starts_with([' ', '\t', '[']))
     };
     if mark == ":" && uncommented_lines(text).take(OPENING).filter_map(|(_, line)| halves(line, mark)).all(is_plain) {
         return true;
@@ -62,6 +63,17 @@ pub fn read(text: &str) -> Result<Listing<'_>, ReadError> {
         }
     }
     list_edges(listing, &lists, stated_way(text))
+}
+
+/// The lists of `{0: [1, 2], 1: [0], 2: [0]}`, as Python prints them, if each node that they name has one.
+pub fn python_dictionary(text: &str) -> Option<Vec<AdjacencyList>> {
+    let entries = inside(text.trim()).filter(|entries| !entries.trim_start().starts_with('"'))?;
+    let list = |entry| {
+        let (node, rest) = halves(entry, ":")?;
+        Some(AdjacencyList { node: unquoted(node).to_owned(), neighbors: neighbors(rest, &HashSet::new())?, at: 0 })
+    };
+    let lists: Vec<_> = split(entries, |c| c == ',')?.into_iter().map(list).collect::<Option<_>>()?;
+    (!lists.is_empty() && is_closed(&lists)).then_some(lists)
 }
 
 fn lists(text: &str, listing: &mut Listing) -> Result<Vec<AdjacencyList>, ReadError> {

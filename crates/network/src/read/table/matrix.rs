@@ -62,7 +62,11 @@ impl<'r> Matrix<'r> {
             row.len() < size
                 || row.cells().filter(|cell| number(cell).is_some()).count() < 2 && number(row.cell(0)).is_none()
         };
-        if body.iter().any(|row| row.len() > size + first_entry) || !titles.iter().all(is_title) {
+        // A spreadsheet may leave the zeros blank, and then only the labels show the size.
+        let has_corner = header.is_some_and(|header| header.len() > size && number(header.cell(0)).is_none());
+        let is_full = body.iter().all(|row| row.len() == size + first_entry);
+        let fits = is_full || has_corner && body.iter().all(|row| row.len() <= size + first_entry);
+        if !fits || !titles.iter().all(is_title) {
             return None;
         }
         let mut matrix = Self { titles, header, body, first_entry, row_of_column: None };
@@ -72,10 +76,7 @@ impl<'r> Matrix<'r> {
             matrix.row_of_column =
                 matrix.column_labels().and_then(|labels| labels.iter().map(|label| rows.get(label).copied()).collect());
         }
-        // A spreadsheet may leave the zeros blank, and then only the labels show the size.
-        let has_corner = header.is_some_and(|header| header.len() > size && number(header.cell(0)).is_none());
-        let is_full = body.iter().all(|row| row.len() == size + first_entry);
-        (is_full || has_corner && matrix.row_of_column.is_some()).then_some(matrix)
+        (is_full || matrix.row_of_column.is_some()).then_some(matrix)
     }
 
     fn column_labels(&self) -> Option<Vec<&'r str>> {

@@ -16,6 +16,7 @@ mod matrix;
 mod row;
 
 pub use lists::{AdjacencyList, list_edges};
+pub use marked::python_dictionary;
 
 use cells::Table;
 use edges::EdgeColumns;
