@@ -31,11 +31,7 @@ pub struct Prism {
 
 /// Exports an instance: as a DTMC under `random` fairness, and otherwise as an MDP.
 pub fn prism(instance: &Instance, scheduler: Scheduler, fairness: Fairness) -> Result<Prism, Inexpressible> {
-    let moves_several = match scheduler {
-        Scheduler::Central => false,
-        Scheduler::Distributed | Scheduler::LocallyCentral | Scheduler::Synchronous => true,
-    };
-    if moves_several && instance.protocol.has_shared_variable() {
+    if scheduler.moves_several() && instance.protocol.has_shared_variable() {
         return refuse(format!("a `shared var` under the {scheduler} scheduler"));
     }
     let ground =

@@ -52,12 +52,12 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(network: &Network, scheduler: Scheduler, fairness: Fairness, names: &mut Names) -> Expressed<Self> {
         let nodes = network.nodes();
-        let (fair_runs, bound, is_random) = match fairness {
-            Fairness::Unfair => (None, None, false),
-            Fairness::Weak => (Some(FairRuns::Weak), None, false),
-            Fairness::Strong => (Some(FairRuns::Strong), None, false),
-            Fairness::Bounded(bound) => (None, Some(bound), false),
-            Fairness::Random => (None, None, true),
+        let bound = fairness.bound();
+        let is_random = fairness.is_random();
+        let fair_runs = match fairness {
+            Fairness::Weak => Some(FairRuns::Weak),
+            Fairness::Strong => Some(FairRuns::Strong),
+            Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => None,
         };
         let (moves_all, knows_movers) = match scheduler {
             Scheduler::Central | Scheduler::LocallyCentral => (false, true),

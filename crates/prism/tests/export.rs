@@ -9,7 +9,7 @@ fn export(body: &str, graph: &str, scheduler: &str, fairness: &str) -> Result<Pr
     let request = Request::new(Source::new("t.stab", format!("protocol t on rings\n{body}")));
     let protocol = Arc::new(stabcheck_lang::compile(&request, &Embedded(&[])).unwrap().protocol);
     let network = stabcheck_network::parse(graph, protocol.family).unwrap().network;
-    let instance = stabcheck_reference::instantiate(&protocol, &network).unwrap();
+    let instance = stabcheck_semantics::instantiate(&protocol, &network).unwrap();
     stabcheck_prism::prism(&instance, scheduler.parse().unwrap(), fairness.parse().unwrap())
 }
 
