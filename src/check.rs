@@ -10,7 +10,7 @@ use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
-use crate::resources::Engine;
+use crate::resources::{Engine, TOO_LARGE_A_TRACE, trace_allowance};
 
 /// The interpreter finds the values behind a false bound by listing states, and is given this much for it.
 const MEMORY_FOR_QUANTITIES: u64 = 16 << 20;
@@ -31,14 +31,24 @@ impl Question {
         let started = Instant::now();
         self.resources.install(|budget| {
             let instance = self.instantiate(network)?;
-            let Checked { legitimate, mut findings, statistics } = self.decide(&instance, true, budget)?;
-            let mut setting = self.setting.clone();
-            for (property, finding) in findings.iter_mut().enumerate() {
-                setting.notes.extend(self.confirm(&instance, property, finding, budget)?);
+            let Checked { legitimate, findings, statistics } = self.decide(&instance, true, budget)?;
+            let mut check = Check {
+                setting: self.setting.clone(),
+                instance,
+                legitimate,
+                findings,
+                quantities: Vec::new(),
+                caveats: Vec::new(),
+                statistics,
+                seconds: 0.0,
+            };
+            // A counterexample that the report cannot afford is not worth replaying.
+            check.keep_traces(&mut trace_allowance(budget.memory), TOO_LARGE_A_TRACE);
+            for (property, finding) in check.findings.iter_mut().enumerate() {
+                check.setting.notes.extend(self.confirm(&check.instance, property, finding, budget)?);
             }
-            let quantities = self.quantities(&instance, &findings, budget);
-            let seconds = started.elapsed().as_secs_f64();
-            Ok(Check { setting, instance, legitimate, findings, quantities, caveats: Vec::new(), statistics, seconds })
+            check.quantities = self.quantities(&check.instance, &check.findings, budget);
+            Ok(Check { seconds: started.elapsed().as_secs_f64(), ..check })
         })
     }
 

@@ -21,6 +21,7 @@ const SMALL_STACK: u64 = 8 * MIB;
 const ARENA: u64 = 64 * MIB;
 /// Traces may take this much, however little the search is allowed.
 const LEAST_FOR_TRACES: u64 = 8 * MIB;
+pub const TOO_LARGE_A_TRACE: &str = "it needs a larger --max-memory";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Engine {
@@ -56,8 +57,7 @@ impl Resources {
         Self {
             threads,
             budget: Budget { deadline, ..Budget::with_memory(memory) },
-            // Rendering a trace takes about as much again.
-            room_for_traces: Arc::new(Mutex::new((memory / 2).max(LEAST_FOR_TRACES))),
+            room_for_traces: Arc::new(Mutex::new(trace_allowance(memory))),
             instance_timeout: None,
             engine: Engine::default(),
             reduce: true,
@@ -76,7 +76,7 @@ impl Resources {
     /// Drops those of a report's traces that would take the command past its memory.
     pub fn afford_traces(&self, report: &mut Report) {
         let mut room = self.room_for_traces.lock().unwrap_or_else(PoisonError::into_inner);
-        report.keep_traces(&mut room, "it needs a larger --max-memory");
+        report.keep_traces(&mut room, TOO_LARGE_A_TRACE);
     }
 
     /// Runs one piece of work with all the threads.
@@ -119,6 +119,11 @@ impl Resources {
             *shown = format!("{}{colon}{status}", self.part);
         }
     }
+}
+
+/// Half of the memory, since rendering a trace takes about as much again.
+pub fn trace_allowance(memory: u64) -> u64 {
+    (memory / 2).max(LEAST_FOR_TRACES)
 }
 
 pub fn pool(threads: usize) -> Result<ThreadPool> {

@@ -30,11 +30,11 @@ impl Json<'_> {
     }
 
     fn lay_out(&self, depth: usize, out: &mut dyn Write) -> io::Result<()> {
-        let is_number = |item: &Self| matches!(item, Self::Scalar(Value::Number(_)));
+        let is_number = |item: &Self| matches!(item, Self::Text(text) if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()));
         let is_flat = matches!(self, Self::Array(items) if items.iter().all(is_number));
         let mut line = String::new();
         let fits = self.append(if is_flat { usize::MAX } else { WIDTH }, &mut line).is_ok();
-        if fits || matches!(self, Self::Scalar(_)) {
+        if fits || matches!(self, Self::Text(_)) {
             return out.write_all(line.as_bytes());
         }
         let (open, close) = self.brackets();
@@ -49,8 +49,8 @@ impl Json<'_> {
 
     /// Adds the value to a line, and gives up once the line is longer than the limit.
     fn append(&self, limit: usize, line: &mut String) -> Result<(), TooLong> {
-        if let Self::Scalar(scalar) = self {
-            line.push_str(&scalar.to_string());
+        if let Self::Text(text) = self {
+            line.push_str(text);
             return if line.len() <= limit { Ok(()) } else { Err(TooLong) };
         }
         let (open, close) = self.brackets();

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 type Items<'a> = Box<dyn Iterator<Item = Json<'a>> + 'a>;
 
 pub(crate) enum Json<'a> {
-    /// Neither a list nor an object.
-    Scalar(Value),
+    /// JSON text that is written as it is: usually a number, a string, a boolean or `null`.
+    Text(String),
     Array(Vec<Json<'a>>),
     Object(Vec<(String, Json<'a>)>),
     /// A list, as a function that starts on its items.
@@ -22,7 +22,7 @@ impl<'a> Json<'a> {
     /// Visits the members of a list or an object, the latter's with their keys, up to the first error.
     pub(super) fn each_member<E>(&self, mut visit: impl FnMut(Option<&str>, &Self) -> Result<(), E>) -> Result<(), E> {
         match self {
-            Self::Scalar(_) => Ok(()),
+            Self::Text(_) => Ok(()),
             Self::Array(items) => items.iter().try_for_each(|item| visit(None, item)),
             Self::Object(fields) => fields.iter().try_for_each(|(key, field)| visit(Some(key), field)),
             Self::Lazy(items) => items().try_for_each(|item| visit(None, &item)),
@@ -35,7 +35,7 @@ impl<T: Into<Value>> From<T> for Json<'_> {
         match value.into() {
             Value::Array(items) => Self::Array(items.into_iter().map(<Self as From<Value>>::from).collect()),
             Value::Object(fields) => Self::Object(fields.into_iter().map(|(key, field)| (key, field.into())).collect()),
-            scalar => Self::Scalar(scalar),
+            scalar => Self::Text(scalar.to_string()),
         }
     }
 }

@@ -18,13 +18,20 @@ use crate::{
     Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
 };
 
+const LONGEST_INDENTED_GRAPH: usize = 100_000;
+
 impl Object<'_> {
     fn document() -> Self {
         Self::default().put("format", saved::FORMAT)
     }
 
     fn network(self, network: &Network) -> Self {
-        self.put("graph", network).put("arguments", network.arguments())
+        // As a tree, a large network would take fifty times the memory of its text.
+        let graph = match serde_json::to_string(network) {
+            Ok(text) if text.len() > LONGEST_INDENTED_GRAPH => Json::Text(text),
+            _ => json!(network).into(),
+        };
+        self.nest("graph", graph).put("arguments", network.arguments())
     }
 
     fn verdict(self, status: Status) -> Self {

@@ -16,6 +16,13 @@ impl Report {
     }
 }
 
+impl Check {
+    /// As [`Report::keep_traces`].
+    pub fn keep_traces(&mut self, room: &mut u64, why: &str) {
+        Allowance { room, why }.check(self);
+    }
+}
+
 struct Allowance<'a> {
     room: &'a mut u64,
     why: &'a str,
