@@ -1,7 +1,7 @@
 //! An exhaustive model checker for self-stabilizing protocols, on every network up to n nodes.
 //!
-//! This is the command line's `check` and `sweep`, for a `cargo test` of your own. Load a
-//! [`Model`], say what to ask in [`Options`], and read the [`Report`].
+//! This is the command line's `check`, `sweep` and `measure`, for a `cargo test` of your own. Load a
+//! [`Model`], say what to ask in [`Options`], and read the [`Report`] or the [`Measurement`].
 //!
 //! ```
 //! use stabcheck::{Model, Options, Verdict};
@@ -36,7 +36,7 @@ mod sweep;
 mod vacuity;
 mod value;
 
-pub use api::{Options, Report, Verdict};
+pub use api::{Cost, Count, Fairness, Measurement, Options, Report, Scheduler, Time, Verdict};
 pub use error::{Error, ErrorKind};
 pub use model::Model;
 

@@ -17,6 +17,12 @@ use crate::sweep::{Answer, Scope, Survey, Time};
 
 pub const DEFAULT_PRECISION: f64 = 1e-6;
 
+/// Floats cannot prove a narrower interval.
+pub fn require_precision(precision: f64) -> Result<f64, &'static str> {
+    let is_allowed = (1e-14..1.0).contains(&precision);
+    is_allowed.then_some(precision).ok_or("expected a number from 1e-14 to below 1; `--exact` gives fractions")
+}
+
 pub fn measurement(unit: Unit) -> Measurement {
     Measurement { unit, precision: DEFAULT_PRECISION, exact: false }
 }

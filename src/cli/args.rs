@@ -11,7 +11,7 @@ use super::examples;
 use super::flags::{
     BudgetArgs, GraphArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs, family, one_of,
 };
-use crate::measure::DEFAULT_PRECISION;
+use crate::measure::{DEFAULT_PRECISION, require_precision};
 use crate::sweep::{Shard, parse_size, parse_sizes};
 
 /// An exhaustive model checker for self-stabilizing protocols, on every network up to n nodes
@@ -246,7 +246,6 @@ impl MeasureArgs {
     }
 }
 
-fn parse_precision(text: &str) -> Result<f64, String> {
-    let precision = text.parse().ok().filter(|precision| (1e-14..1.0).contains(precision));
-    precision.ok_or_else(|| "expected a number from 1e-14 to below 1; `--exact` gives fractions".to_owned())
+fn parse_precision(text: &str) -> Result<f64, &'static str> {
+    require_precision(text.parse().unwrap_or(f64::NAN))
 }

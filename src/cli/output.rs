@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use stabcheck_report::{Report, Style};
+use stabcheck_report::{Render, Report, Style};
 
 use super::exit::Exit;
 use super::flags::OutputArgs;
@@ -15,7 +15,7 @@ use crate::resources::{Resources, spawn};
 /// Rendering may go on for this long after the deadline.
 const GRACE: Duration = Duration::from_secs(1);
 
-type Render = fn(&Report, Style) -> Option<String>;
+type Format = fn(&Report, Style) -> Option<String>;
 
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))
@@ -30,7 +30,7 @@ struct Renderer {
 
 impl Renderer {
     /// Showing a trace runs the interpreter on its steps. If that takes too long, the traces are left out.
-    fn render(&mut self, render: Render) -> Option<String> {
+    fn render(&mut self, render: Format) -> Option<String> {
         let style = self.style;
         if let Some(deadline) = self.deadline {
             let report = self.report.clone();
@@ -69,7 +69,7 @@ impl OutputArgs {
             renderer.report.caveats().iter().for_each(|caveat| say(&warning(&caveat.to_string())));
             Ok(())
         };
-        let write = |(path, render): (&Path, Render)| match renderer.render(render) {
+        let write = |(path, render): (&Path, Format)| match renderer.render(render) {
             Some(text) if path == "-" => print(&text),
             Some(text) => write_file(path, &text),
             None => {
@@ -81,8 +81,8 @@ impl OutputArgs {
         self.targets().map(write).fold(printed, Result::and).map(|()| exit)
     }
 
-    fn targets(&self) -> impl Iterator<Item = (&Path, Render)> {
-        let all: [(_, Render); 6] = [
+    fn targets(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all: [(_, Format); 6] = [
             (&self.html, |report, _| Some(report.html())),
             (&self.junit, |report, _| Some(report.junit())),
             (&self.csv, |report, _| Some(report.csv())),

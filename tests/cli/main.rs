@@ -1,5 +1,6 @@
 //! The product as a user meets it: through the binary, its exit codes and its files.
 
+mod api;
 mod budgets;
 mod caveats;
 mod harness;

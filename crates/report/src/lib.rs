@@ -17,6 +17,7 @@ mod text;
 mod words;
 
 pub use dot::network_dot;
+pub use formats::Render;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
 pub use prism::{Inexpressible, Omitted, Prism, prism};
 pub use results::{
@@ -25,4 +26,4 @@ pub use results::{
     Verdict, WorstOfSize,
 };
 pub use text::{Style, error_text, failure_text, printable};
-pub use words::{value_text, why_stopped};
+pub use words::{enclosure, value_text, why_stopped};

@@ -91,7 +91,7 @@ pub(crate) fn scheduling(setting: &Setting) -> String {
 }
 
 /// Floats that enclose a value, unless it is infinite. The upper one is infinite past the largest float.
-pub(crate) fn enclosure(value: &Value) -> Option<(f64, f64)> {
+pub fn enclosure(value: &Value) -> Option<(f64, f64)> {
     match value {
         Value::Infinite => None,
         Value::Between(lower, upper) => Some((*lower, *upper)),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use stabcheck_lang::{Instance, Source};
 use stabcheck_network::Network;
 use stabcheck_reference as reference;
+pub use stabcheck_report::Render;
 use stabcheck_report::{Check, Document, Measure, Origin, Report, Setting, Style, Sweep};
 use stabcheck_verdict::{Budget, Measurement, Task, Unit};
 
