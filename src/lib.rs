@@ -17,9 +17,13 @@
 //! # Ok::<(), stabcheck::Error>(())
 //! ```
 
+// Ranges, suites and journals are reached only through the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod api;
 mod caveats;
 mod check;
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod files;
@@ -46,6 +50,7 @@ pub mod internal {
     use std::path::Path;
     use std::time::Duration;
 
+    #[cfg(feature = "cli")]
     pub use crate::cli::main;
     use crate::error::{Error, Result};
     use crate::resources::Resources;

@@ -49,7 +49,8 @@ impl Question {
             if let Ok(measured) = &mut outcome {
                 question.confirm_longest_run(&instance, measured, budget)?;
             }
-            let (setting, seconds) = (self.setting.clone(), started.elapsed().as_secs_f64());
+            let setting = self.setting.clone();
+            let seconds = started.elapsed().as_secs_f64();
             Ok(Measure { setting, instance, unit: measurement.unit, outcome, seconds })
         })
     }
@@ -64,7 +65,8 @@ impl Question {
             })
         })?;
 
-        let (setting, unit) = (surveyed.setting, measurement.unit);
+        let setting = surveyed.setting;
+        let unit = measurement.unit;
         let mut sizes = Vec::new();
         for size in surveyed.summary.sizes.values().filter(|size| size.graphs > 0) {
             let worst = surveyed.summary.times.remove(&size.nodes).flatten().map(|time| {
@@ -73,7 +75,9 @@ impl Question {
             });
             sizes.push(WorstOfSize { nodes: size.nodes, graphs: size.graphs, undecided: size.undecided, worst });
         }
-        let (coverage, undecided, stopped) = (survey.coverage(), surveyed.summary.undecided, surveyed.stopped);
+        let coverage = survey.coverage();
+        let undecided = surveyed.summary.undecided;
+        let stopped = surveyed.stopped;
         Ok(MeasureSweep {
             setting,
             coverage,
@@ -85,7 +89,7 @@ impl Question {
         })
     }
 
-    /// The time stands without a run that the budget leaves unconfirmed.
+    /// If the budget runs out before the run is confirmed, the run is dropped and the time is kept.
     fn confirm_longest_run(&self, instance: &Instance, measured: &mut Measured, budget: &Budget) -> Result<()> {
         let confirm = |run| stabcheck_reference::confirm_run(instance, &self.task(true), run, budget);
         match measured.longest_run.as_ref().map(confirm) {

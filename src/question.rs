@@ -160,7 +160,8 @@ impl Question {
 
     /// Why the model is not meant for this network, if it is not.
     pub fn objection(&self, network: &Network) -> Result<Option<String>> {
-        let (model, family) = (&self.setting.model, self.protocol.family);
+        let model = &self.setting.model;
+        let family = self.protocol.family;
         if let Err(outside) = family.contains(network) {
             return Ok(Some(format!("{model} runs on {family}, and {outside}")));
         }

@@ -107,7 +107,9 @@ impl Table {
                 results.push(Ok(question.unanswered(stopped)));
             }
         }
-        if let (Some(Err(error)), true) = (results.first(), results.iter().all(Result::is_err)) {
+        if let Some(Err(error)) = results.first()
+            && results.iter().all(Result::is_err)
+        {
             return Err(error.clone());
         }
         let is_wrong = results.iter().any(|result| result.as_ref().is_err_and(Error::blames_input));
@@ -139,8 +141,8 @@ impl Table {
         Ok(question.parameter(&row.ask.set[at].0))
     }
 
-    /// Where the ends differ from network to network, a row is an offset from the lower end, and is
-    /// for the networks on which that is in the range.
+    /// The rows of `low..high`. If the ends depend on the network, as in `n-2..n`, the rows are `low`,
+    /// `low+1` and so on, and each covers only the networks on which its value is at most `high`.
     fn range(&self, row: &Row, at: usize, low: &str, high: &str, networks: Networks) -> Result<Vec<Row>> {
         let mut ends = BTreeSet::new();
         if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
@@ -195,7 +197,9 @@ impl<'a> Values<'a> {
 
 /// Splits outside brackets.
 fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_i64);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_i64;
     for (at, c) in text.char_indices() {
         depth += i64::from(matches!(c, '(' | '[')) - i64::from(matches!(c, ')' | ']'));
         if depth == 0 && at >= start && text[at..].starts_with(separator) {

@@ -24,7 +24,10 @@ pub fn replay(name: &str, bytes: &[u8], resources: &Resources) -> Result<Vec<Rep
 
 fn replay_check(check: SavedCheck, resources: &Resources) -> Result<Vec<Replay>> {
     let SavedCheck { setting, network, counterexamples, .. } = check;
-    let (model, scheduler, fairness, nodes) = (&setting.model, setting.scheduler, setting.fairness, network.nodes());
+    let model = &setting.model;
+    let scheduler = setting.scheduler;
+    let fairness = setting.fairness;
+    let nodes = network.nodes();
     let context = format!("of {model} on {nodes} nodes ({scheduler}, {fairness})");
     let question = Question::saved(setting, resources)?;
     resources.install(|budget| {

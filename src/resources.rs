@@ -13,7 +13,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::error::{Error, Result};
 use crate::files::MIB;
 
-/// Reserved, not touched: deep expressions recurse in both engines.
+/// Deep expressions recurse in both engines. A stack takes only address space until it is used.
 const STACK: u64 = 64 * MIB;
 /// For a thread that runs no engine.
 const SMALL_STACK: u64 = 8 * MIB;
@@ -23,7 +23,7 @@ const ARENA: u64 = 64 * MIB;
 const LEAST_FOR_TRACES: u64 = 8 * MIB;
 pub const TOO_LARGE_A_TRACE: &str = "it needs a larger --max-memory";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     #[default]
     Fast,
@@ -41,6 +41,7 @@ pub struct Resources {
     pub reduce: bool,
     /// What long work is doing, for whoever shows progress.
     pub status: Arc<Mutex<String>>,
+    /// Which of the command's rows or claims this is, if it has several.
     pub part: String,
     /// The bytes that traces may still take, in all the reports of the command.
     pub room_for_traces: Arc<Mutex<u64>>,
@@ -90,7 +91,7 @@ impl Resources {
         self.budget.spend(0).err()
     }
 
-    /// For work that has no partial result to show.
+    /// Fails if the whole command must end. It is for work that has no partial result to show.
     pub fn go_on(&self) -> Result<()> {
         self.stopped().map_or(Ok(()), |stopped| Err(Error::stopped(&stopped)))
     }

@@ -20,7 +20,8 @@ impl Question {
             let Simulated { samples, run, stopped } = self
                 .unless_failed(simulated, &instance, budget)?
                 .unwrap_or_else(|stopped| Simulated { stopped: Some(stopped), ..Simulated::default() });
-            let (setting, samples) = (self.setting.clone(), samples.into_iter().map(sample).collect());
+            let setting = self.setting.clone();
+            let samples = samples.into_iter().map(sample).collect();
             Ok(Simulation {
                 setting,
                 instance,
@@ -34,7 +35,7 @@ impl Question {
         })
     }
 
-    /// Without `legitimate` a run may have no end, and is only there to be read.
+    /// Without `legitimate` a run has no goal and may never end, so it is kept short enough to read.
     fn usual_step_limit(&self, network: &Network) -> u64 {
         if self.protocol.legitimate.is_some() { 100_000.max(1000 * network.nodes() as u64) } else { 100 }
     }

@@ -35,7 +35,9 @@ mod tests {
 
     #[test]
     fn the_larger_of_overlapping_values_bounds_both() {
-        let (wide, narrow, two) = (Value::Between(1.0, 3.0), Value::Between(1.5, 2.5), Value::Exact(2.into()));
+        let wide = Value::Between(1.0, 3.0);
+        let narrow = Value::Between(1.5, 2.5);
+        let two = Value::Exact(2.into());
         assert_eq!(larger(&wide, &narrow), Value::Between(1.5, 3.0));
         assert_eq!(larger(&two, &wide), Value::Between(2.0_f64.next_down(), 3.0));
         assert_eq!(larger(&two, &Value::Between(0.5, 1.0)), two);

@@ -22,7 +22,7 @@ pub struct ModelArgs {
     #[arg(value_hint = ValueHint::FilePath)]
     pub model: PathBuf,
     /// Which enabled nodes move in a step [default: the model's `assume`, or distributed]
-    #[arg(long, value_parser = one_of(&SCHEDULERS))]
+    #[arg(long, value_parser = scheduler())]
     scheduler: Option<Scheduler>,
     /// unfair, weak, strong, bounded:K or random [default: the model's `assume`, or unfair]
     #[arg(long)]
@@ -150,7 +150,7 @@ pub struct SearchArgs {
     #[arg(long, help_heading = "Engine")]
     no_reduce: bool,
     /// The plain interpreter gives a second opinion on small instances
-    #[arg(long, value_enum, default_value_t, help_heading = "Engine")]
+    #[arg(long, default_value = "fast", value_parser = one_of(&ENGINES), help_heading = "Engine")]
     engine: Engine,
 }
 
@@ -223,14 +223,8 @@ impl SearchArgs {
     }
 }
 
+const ENGINES: [(&str, Engine); 2] = [("fast", Engine::Fast), ("reference", Engine::Reference)];
 const PORTS: [(&str, Ports); 2] = [("all", Ports::All), ("given", Ports::Given)];
-const SCHEDULERS: [(&str, Scheduler); 4] = [
-    ("central", Scheduler::Central),
-    ("distributed", Scheduler::Distributed),
-    ("locally-central", Scheduler::LocallyCentral),
-    ("synchronous", Scheduler::Synchronous),
-];
-
 /// Unlike `FromStr`, this tells the help and the completions which words there are.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     words: &[(&'static str, T)],
@@ -238,6 +232,16 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let words = words.to_vec();
     PossibleValuesParser::new(words.iter().map(|(word, _)| *word))
         .try_map(move |given| words.iter().find(|(word, _)| *word == given).map(|(_, value)| *value).ok_or("unknown"))
+}
+
+fn scheduler() -> impl TypedValueParser<Value = Scheduler> + use<> {
+    let word = |scheduler| match scheduler {
+        Scheduler::Central => "central",
+        Scheduler::Distributed => "distributed",
+        Scheduler::LocallyCentral => "locally-central",
+        Scheduler::Synchronous => "synchronous",
+    };
+    one_of(&Scheduler::ALL.map(|scheduler| (word(scheduler), scheduler)))
 }
 
 pub fn family() -> impl TypedValueParser<Value = Family> + use<> {

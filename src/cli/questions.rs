@@ -202,7 +202,9 @@ fn run_table(
 ) -> Result<Exit> {
     let table = Arc::new(table);
     let write = {
-        let (table, output, resources) = (table.clone(), output.clone(), resources.clone());
+        let table = table.clone();
+        let output = output.clone();
+        let resources = resources.clone();
         move |stopped: Option<&Stopped>| {
             let (report, is_wrong) = table.take_report(stopped)?;
             output.write(report, &resources).map(|exit| if is_wrong { Exit::BadInput } else { exit })

@@ -27,7 +27,9 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
     let resources = args.search.resources();
     let watch = Watch::start(&resources);
     let write = {
-        let (suite, output, resources) = (suite.clone(), args.output.clone(), resources.clone());
+        let suite = suite.clone();
+        let output = args.output.clone();
+        let resources = resources.clone();
         move || {
             let results = suite.take_report();
             let is_wrong = results.claims.iter().any(|claim| claim.outcome == Outcome::Error);

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use stabcheck_lang::{Fairness, Scheduler, Source};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
+use stabcheck_report::Verdict;
 use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
@@ -116,17 +117,18 @@ impl Reader<'_> {
         }
         let mut lineage = Vec::from_iter(defaults.cloned());
         lineage.push(own.clone());
-        self.add_test(name.clone(), &lineage, false)?;
+        self.add_test(name.clone(), &lineage, Verdict::Holds)?;
         own.list("broken", |item| {
             let variant = item.keys(&[&common])?;
             let name = format!("{name}, broken: {}", variant.require("name")?.text()?);
-            self.add_test(name, &[&lineage[..], &[variant]].concat(), true)
+            self.add_test(name, &[&lineage[..], &[variant]].concat(), Verdict::Violated)
         })?;
         Ok(())
     }
 
-    /// `lineage` has the tables from the most general to the claim's own.
-    fn add_test(&mut self, name: String, lineage: &[Keys], is_broken: bool) -> Result<()> {
+    /// `lineage` has the tables from the most general to the claim's own. `by_default` is the verdict that is
+    /// expected if there is no `expect`.
+    fn add_test(&mut self, name: String, lineage: &[Keys], by_default: Verdict) -> Result<()> {
         let keys = lineage[1..].iter().cloned().fold(lineage[0].clone(), |parent, child| inherit(child, &parent));
         let networks = networks(&keys, self.folder)?;
         let test = Test {
@@ -134,7 +136,7 @@ impl Reader<'_> {
             model: keys.require("model")?.text()?,
             edits: lineage.iter().map(|keys| keys.list("edits", edit)).collect::<Result<Vec<_>>>()?.concat(),
             asks: asks(&keys, parameters(lineage)?)?,
-            expectation: expectation(&keys, &networks, is_broken)?,
+            expectation: expectation(&keys, &networks, by_default)?,
             networks,
         };
         self.add(&keys, Claim { name, reason: keys.read("reason", Item::text)?, test: Some(test) })
@@ -186,7 +188,8 @@ fn parameters(lineage: &[Keys]) -> Result<Vec<(String, String)>> {
 
 fn edit(item: Item) -> Result<Edit> {
     let keys = item.keys(&[&["file", "replace", "with"]])?;
-    let (replace, with) = (keys.require("replace")?.text()?, keys.require("with")?.text()?);
+    let replace = keys.require("replace")?.text()?;
+    let with = keys.require("with")?.text()?;
     if replace.is_empty() || replace == with {
         return Err(keys.require("replace")?.error("this edit changes nothing"));
     }
@@ -198,7 +201,8 @@ fn asks(keys: &Keys, set: Vec<(String, String)>) -> Result<Vec<Ask>> {
         let listed = keys.list(key, |item| item.parse(T::from_str).map(Some))?;
         Ok(if listed.is_empty() { vec![None] } else { listed })
     }
-    let (schedulers, fairnesses) = (choices::<Scheduler>(keys, "scheduler")?, choices::<Fairness>(keys, "fairness")?);
+    let schedulers = choices::<Scheduler>(keys, "scheduler")?;
+    let fairnesses = choices::<Fairness>(keys, "fairness")?;
     if schedulers.len() * fairnesses.len() > 100 {
         return Err(keys.whole.error("a claim takes at most 100 pairs of a scheduler and a fairness"));
     }
@@ -242,8 +246,9 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
     Ok(Networks::Swept(Scope { family, ports: ports.unwrap_or_default(), ..Scope::sizes(sizes) }))
 }
 
-fn expectation(keys: &Keys, networks: &Networks, is_broken: bool) -> Result<Expectation> {
-    let is_violated = keys.read("expect", |item| item.one_of(&[("holds", false), ("violated", true)]))?;
+fn expectation(keys: &Keys, networks: &Networks, by_default: Verdict) -> Result<Expectation> {
+    let verdict =
+        keys.read("expect", |item| item.one_of(&[("holds", Verdict::Holds), ("violated", Verdict::Violated)]))?;
     let chosen = keys.at_most_one(&["violations", "violating", "measure", "largest"])?;
     let (subject, item) = match (chosen, networks) {
         (Some(("violations", item)), Networks::Swept(_)) => {
@@ -260,14 +265,18 @@ fn expectation(keys: &Keys, networks: &Networks, is_broken: bool) -> Result<Expe
         }
         (None, _) => {
             keys.forbid(&["value", "node"], "needs `measure` or `largest`")?;
-            return Ok(if is_violated.unwrap_or(is_broken) { Expectation::Violated } else { Expectation::Holds });
+            return Ok(if verdict.unwrap_or(by_default) == Verdict::Violated {
+                Expectation::Violated
+            } else {
+                Expectation::Holds
+            });
         }
     };
     let cases = cases(item, networks, &subject)?;
     if matches!(subject, Subject::Violations | Subject::ViolatingGraphs) {
         keys.forbid(&["value", "node"], "needs `measure` or `largest`")?;
         let has_violation = cases.iter().any(|(_, count)| count.to_string() != "0");
-        if is_violated.is_some_and(|is_violated| is_violated != has_violation) {
+        if verdict.is_some_and(|verdict| (verdict == Verdict::Violated) != has_violation) {
             return Err(item.error("this contradicts `expect`"));
         }
     }

@@ -98,7 +98,8 @@ impl<'a> Item<'a> {
     }
 
     pub fn one_of<T: Clone>(self, words: &[(&str, T)]) -> Result<T> {
-        let (given, known) = (self.text()?, words.iter().map(|(word, _)| *word));
+        let given = self.text()?;
+        let known = words.iter().map(|(word, _)| *word);
         words.iter().find(|(word, _)| *word == given).map(|(_, value)| value.clone()).ok_or_else(|| {
             let list = known.clone().collect::<Vec<_>>().join(", ");
             self.error(format!("`{given}` is not one of {list}{}", did_you_mean(&given, known)))

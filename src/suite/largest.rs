@@ -3,12 +3,13 @@
 use stabcheck_report::Verdict;
 
 use super::number::Number;
-use super::trial::{Found, Trial, decided};
+use super::trial::{Extent, Found, Trial, decided};
 use crate::error::Result;
 use crate::question::{Ask, Question};
 
 impl Trial<'_> {
-    /// The expected value is right if it is a bound that is met. Only a wrong one costs a search.
+    /// The expected value is right if the expression reaches it and never exceeds it, which takes two checks.
+    /// Only if it is wrong is the true value sought, by bisection.
     pub fn largest(&self, text: &str, expected: &Number) -> Result<Found> {
         let bounds = Bounds::new(self, text);
         let is_expected = bounds.is_met(expected)? && bounds.holds("<=", expected)?;
@@ -35,7 +36,7 @@ impl<'a> Bounds<'a> {
         let Self { trial, bindings, expression } = self;
         let property = format!("{bindings} always ({expression}) {relation} {bound}");
         let ask = Ask { prove: vec![property.trim().to_owned()], ..trial.ask.clone() };
-        let report = trial.decide(&Question::new(trial.model, &ask, trial.resources)?, false)?;
+        let report = trial.decide(&Question::new(trial.model, &ask, trial.resources)?, Extent::FirstViolation)?;
         Ok(decided(&report)? == Verdict::Holds)
     }
 
@@ -50,7 +51,8 @@ impl<'a> Bounds<'a> {
         if !self.is_met(0)? {
             return Ok("below 0".to_owned());
         }
-        let (mut met, mut unmet) = (0_i64, 1_i64);
+        let mut met = 0_i64;
+        let mut unmet = 1_i64;
         while self.is_met(unmet)? {
             let Some(double) = unmet.checked_mul(2) else { return Ok(format!("at least {unmet}")) };
             (met, unmet) = (unmet, double);

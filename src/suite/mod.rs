@@ -1,5 +1,6 @@
 //! Claims with their expected results.
 
+mod claim;
 mod format;
 mod keys;
 mod largest;
@@ -33,7 +34,8 @@ pub struct Suite {
 impl Suite {
     /// Where there are several files, a claim's name begins with its file's.
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
-        let (mut names, mut claims) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut claims = Vec::new();
         for path in paths {
             let text = read_text(path, LARGEST_FILE).map_err(|cause| Error::file("read", path, cause))?;
             let mut file = read(&Source::new(path.to_string_lossy(), text))?;
@@ -70,7 +72,7 @@ impl Suite {
         done: impl Fn(&stabcheck_report::Claim),
     ) {
         for claim in &self.claims {
-            let result = trial::run(claim, resources, &mut compiled);
+            let result = claim::run(claim, resources, &mut compiled);
             done(&result);
             self.results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
         }
@@ -79,7 +81,7 @@ impl Suite {
     /// The results so far. Another thread may take them while a claim is still running.
     pub fn take_report(&self) -> stabcheck_report::Suite {
         let mut claims = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
-        claims.extend(self.claims[claims.len()..].iter().map(trial::unstarted));
+        claims.extend(self.claims[claims.len()..].iter().map(claim::unstarted));
         stabcheck_report::Suite { name: self.name.clone(), claims, seconds: self.started.elapsed().as_secs_f64() }
     }
 }

@@ -13,7 +13,7 @@ const LONGEST: usize = 2000;
 #[derive(Clone, Debug)]
 pub struct Number {
     text: String,
-    /// All that rounds to it; nothing for `infinite`.
+    /// The least and the greatest number that round to it; `None` for `infinite`.
     ends: Option<(RBig, RBig)>,
 }
 

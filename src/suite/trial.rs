@@ -1,17 +1,13 @@
-//! Running one claim, and judging what was found.
+//! One trial of a claim, and whether its verdict is the expected one.
 
-use std::path::Path;
-use std::time::Instant;
-
-use stabcheck_report::{Check, Outcome, Report, Status, Verdict};
+use stabcheck_report::{Check, Report, Status, Verdict};
 use stabcheck_verdict::Finding;
 
-use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
+use super::format::Target;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::question::{Ask, Question};
 use crate::resources::Resources;
-use crate::sweep::Graphs;
 
 /// One question of a claim: a scheduler and a fairness, on a network or a sweep.
 pub struct Trial<'a> {
@@ -21,90 +17,17 @@ pub struct Trial<'a> {
     pub resources: &'a Resources,
 }
 
-/// What a trial found. One that is undecided ends in an error that does not blame the input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    FirstViolation,
+    AllGraphs,
+}
+
+/// What a trial found. An undecided trial gives an error of the kind `ResourceLimit` instead.
 pub struct Found {
     pub text: String,
     pub is_expected: bool,
     pub reports: Vec<Report>,
-}
-
-/// A claim's row before it has run: undecided, if there is anything to check.
-pub fn unstarted(claim: &Claim) -> stabcheck_report::Claim {
-    let test = claim.test.as_ref();
-    stabcheck_report::Claim {
-        name: claim.name.clone(),
-        model: test.map(|test| test.model.clone()).unwrap_or_default(),
-        networks: String::new(),
-        scheduling: String::new(),
-        expected: test.map(|test| expected(&test.expectation)).unwrap_or_default(),
-        found: test.map(|_| Verdict::Undecided.to_string()).unwrap_or_default(),
-        outcome: if test.is_some() { Outcome::Undecided } else { Outcome::NothingToCheck },
-        message: claim.reason.clone(),
-        reports: Vec::new(),
-        seconds: 0.0,
-    }
-}
-
-pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Question)) -> stabcheck_report::Claim {
-    let started = Instant::now();
-    let mut row = unstarted(claim);
-    let Some(test) = &claim.test else { return row };
-    row.outcome = Outcome::Passed;
-    if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), compiled) {
-        row.outcome = if error.blames_input() { Outcome::Error } else { Outcome::Undecided };
-        row.found = if error.blames_input() { "error" } else { "undecided" }.to_owned();
-        row.message = Some(error.message());
-    }
-    stabcheck_report::Claim { seconds: started.elapsed().as_secs_f64(), ..row }
-}
-
-/// Ends at the first trial that is not as expected, since that decides the claim.
-fn fill(
-    row: &mut stabcheck_report::Claim,
-    test: &Test,
-    resources: &Resources,
-    compiled: &mut dyn FnMut(&Question),
-) -> Result<()> {
-    let model = Model::load_from(&test.folder, Path::new(&test.model))?.with_edits(test.edits.clone());
-    let question = Question::new(&model, &test.asks[0], resources)?;
-    compiled(&question);
-    row.scheduling = scheduling(&test.asks, &question);
-    row.networks = networks(test, &question);
-
-    let cases: Vec<_> = match &test.expectation {
-        Expectation::Values(_, cases) => cases.iter().map(|(target, number)| (target.clone(), Some(number))).collect(),
-        _ => test.networks.targets().into_iter().map(|target| (target, None)).collect(),
-    };
-    let mut undecided = None;
-    for ask in &test.asks {
-        let mut texts = Vec::new();
-        for (target, number) in &cases {
-            resources.go_on()?;
-            let trial = Trial { model: &model, ask, target, resources };
-            let mut found = match (&test.expectation, number) {
-                (Expectation::Values(subject, _), Some(number)) => trial.value(subject, number),
-                (Expectation::Violated, _) => trial.violated(),
-                _ => trial.holds(),
-            };
-            found.iter_mut().flat_map(|found| &mut found.reports).for_each(|report| resources.afford_traces(report));
-            match found.map_err(|error| error.note(trial.place())) {
-                Err(error) if error.blames_input() => return Err(error),
-                Err(error) => undecided = undecided.or(Some(error)),
-                Ok(Found { text, is_expected: false, reports }) => {
-                    let expected = number.map_or_else(|| row.expected.clone(), ToString::to_string);
-                    row.message = Some(format!("Expected {expected}, and found {text}. {}", trial.place()));
-                    (row.outcome, row.found, row.reports) = (Outcome::Failed, text, reports);
-                    return Ok(());
-                }
-                Ok(Found { text, reports, .. }) => {
-                    texts.push(text);
-                    row.reports.extend(reports);
-                }
-            }
-        }
-        row.found = distinct(texts);
-    }
-    undecided.map_or(Ok(()), Err)
 }
 
 impl Trial<'_> {
@@ -112,7 +35,8 @@ impl Trial<'_> {
         Question::new(self.model, self.ask, self.resources)
     }
 
-    pub fn decide(&self, question: &Question, keep_going: bool) -> Result<Report> {
+    pub fn decide(&self, question: &Question, extent: Extent) -> Result<Report> {
+        let keep_going = extent == Extent::AllGraphs;
         Ok(match self.target {
             Target::Graph(graph) => {
                 let (question, network) = graph.admit(question)?;
@@ -122,9 +46,9 @@ impl Trial<'_> {
         })
     }
 
-    fn holds(&self) -> Result<Found> {
+    pub fn holds(&self) -> Result<Found> {
         let question = self.question()?;
-        let mut report = self.decide(&question, false)?;
+        let mut report = self.decide(&question, Extent::FirstViolation)?;
         if let Report::Check(check) = &mut report {
             check.caveats = question.vacuities(check)?;
         }
@@ -133,7 +57,7 @@ impl Trial<'_> {
     }
 
     /// Each property that is named must fail, so each is checked by itself.
-    fn violated(&self) -> Result<Found> {
+    pub fn violated(&self) -> Result<Found> {
         let none = Ask { properties: Vec::new(), prove: Vec::new(), ..self.ask.clone() };
         let named =
             self.ask.properties.iter().map(|name| (name, Ask { properties: vec![name.clone()], ..none.clone() }));
@@ -144,7 +68,7 @@ impl Trial<'_> {
         }
         let mut reports = Vec::new();
         for (text, ask) in asks {
-            let report = self.decide(&Question::new(self.model, &ask, self.resources)?, false)?;
+            let report = self.decide(&Question::new(self.model, &ask, self.resources)?, Extent::FirstViolation)?;
             if decided(&report)? == Verdict::Holds {
                 return Ok(Found { text, is_expected: false, reports: vec![report] });
             }
@@ -155,7 +79,7 @@ impl Trial<'_> {
     }
 
     /// Which trial of its claim this is, as a sentence.
-    fn place(&self) -> String {
+    pub fn place(&self) -> String {
         let networks = match self.target {
             Target::Graph(graph) => graph.argument.clone(),
             Target::Sweep(scope) => {
@@ -196,57 +120,4 @@ pub fn require_counterexample(report: &Report) -> Result<()> {
             Err(Error::undecided("it is violated, but no counterexample could be found and replayed within the budget"))
         }
     }
-}
-
-fn expected(expectation: &Expectation) -> String {
-    let (subject, cases) = match expectation {
-        Expectation::Holds => return Verdict::Holds.to_string(),
-        Expectation::Violated => return Verdict::Violated.to_string(),
-        Expectation::Values(subject, cases) => (subject, cases),
-    };
-    let numbers = distinct(cases.iter().map(|(_, number)| number.to_string()).collect());
-    let unit = match subject {
-        Subject::Time(unit) => &format!(" {unit:?}").to_lowercase(),
-        Subject::Configurations => " configurations",
-        Subject::Legitimate => " legitimate",
-        Subject::NodeStates(_) => " states",
-        Subject::Largest(_) => "",
-        Subject::Violations => " violations",
-        Subject::ViolatingGraphs => " violating",
-    };
-    format!("{numbers}{unit}")
-}
-
-/// The texts with commas, or just one if they are all the same.
-fn distinct(texts: Vec<String>) -> String {
-    if texts.iter().all(|text| *text == texts[0]) {
-        texts.into_iter().next().unwrap_or_default()
-    } else {
-        texts.join(", ")
-    }
-}
-
-fn scheduling(asks: &[Ask], question: &Question) -> String {
-    let words = |word: &dyn Fn(&Ask) -> String| {
-        let words: Vec<_> = asks.iter().map(word).collect();
-        let first = words.iter().enumerate().filter(|(at, word)| !words[..*at].contains(word));
-        first.map(|(_, word)| word.as_str()).collect::<Vec<_>>().join("/")
-    };
-    let schedulers = words(&|ask| ask.scheduler.unwrap_or(question.setting.scheduler).to_string());
-    format!("{schedulers}, {}", words(&|ask| ask.fairness.unwrap_or(question.setting.fairness).to_string()))
-}
-
-/// What is really computed: a table of values may leave some of a sweep's sizes out.
-fn networks(test: &Test, question: &Question) -> String {
-    let scope = match &test.networks {
-        Networks::Listed(graphs) => return distinct(graphs.iter().map(|graph| graph.argument.clone()).collect()),
-        Networks::Swept(scope) => scope,
-    };
-    let family = question.protocol.family;
-    let Expectation::Values(_, cases) = &test.expectation else { return scope.describe(family) };
-    let sizes = cases.iter().filter_map(|(target, _)| match target {
-        Target::Sweep(crate::sweep::Scope { graphs: Graphs::Sizes(sizes), .. }) => Some(sizes.clone()),
-        _ => None,
-    });
-    scope.describe_sizes(family, &sizes.flatten().take(1000).collect::<Vec<_>>())
 }

@@ -8,7 +8,7 @@ use stabcheck_verdict::{Finding, Unit, Value};
 
 use super::format::{Subject, Target};
 use super::number::{Number, show};
-use super::trial::{Found, Trial, decided, require_counterexample, why_undecided};
+use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_undecided};
 use crate::error::{Error, Result};
 use crate::measure::measurement;
 use crate::question::{Ask, Question};
@@ -66,7 +66,7 @@ impl Trial<'_> {
         if matches!(self.target, Target::Graph(_)) && question.protocol.properties.len() != 1 {
             return Err(Error::input("`violations` is about one property: name it with `properties` or `prove`"));
         }
-        let report = self.decide(&question, true)?;
+        let report = self.decide(&question, Extent::AllGraphs)?;
         let count = match &report {
             Report::Check(check) => match &check.findings[0] {
                 Finding::Violated { violations: Some(violations), .. } => violations.clone(),

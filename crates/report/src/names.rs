@@ -89,7 +89,7 @@ impl<'a> Names<'a> {
         format!("[{}]", messages.join(", "))
     }
 
-    /// The slots with their positions, but for those that have only one value and so tell nothing.
+    /// The slots with their positions. Those with only one possible value are left out, as they tell nothing.
     pub fn telling_slots(self) -> impl Iterator<Item = (usize, &'a Slot)> {
         self.0.slots.iter().enumerate().filter(|(_, slot)| slot.domain.size() > 1)
     }

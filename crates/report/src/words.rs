@@ -85,7 +85,9 @@ pub(crate) fn unit(unit: Unit) -> &'static str {
 pub(crate) fn scheduling(setting: &Setting) -> String {
     let fairness = match setting.fairness {
         Fairness::Unfair => "unfair".to_owned(),
-        fairness => format!("{fairness} fairness"),
+        fairness @ (Fairness::Weak | Fairness::Strong | Fairness::Bounded(_) | Fairness::Random) => {
+            format!("{fairness} fairness")
+        }
     };
     format!("{} scheduler, {fairness}", setting.scheduler)
 }

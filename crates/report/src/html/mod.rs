@@ -1,11 +1,13 @@
 //! One page with its style, script and data inside it.
 
 mod data;
+mod escape;
 mod plot;
 
 use stabcheck_network::Network;
 use stabcheck_verdict::Run;
 
+use self::escape::escape;
 use crate::json::Json;
 use crate::names::arguments;
 use crate::page::{Block, Page, Table, Tone};
@@ -17,7 +19,8 @@ const SCRIPTS: [&str; 3] =
 
 pub(crate) fn page(page: &Page) -> String {
     let title = escape(&page.title);
-    let (verdict, tone) = (escape(&page.conclusion.text), class(page.conclusion.tone));
+    let verdict = escape(&page.conclusion.text);
+    let tone = class(page.conclusion.tone);
     let body: String = page.blocks.iter().map(|shown| block(shown) + "\n").collect();
     let script = SCRIPTS.concat();
     format!(
@@ -120,10 +123,6 @@ fn prose(text: &str) -> String {
         if position % 2 == 1 { format!("<code>{}</code>", escape(part)) } else { escape(part).replace('\n', "<br>") }
     };
     if text.matches('`').count() % 2 == 1 { part((0, text)) } else { text.split('`').enumerate().map(part).collect() }
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 fn class(tone: Tone) -> &'static str {

@@ -1,6 +1,6 @@
 //! Histograms and line plots as SVG.
 
-use super::escape;
+use super::escape::escape;
 use crate::page::{Histogram, Plot};
 
 const LEFT: f64 = 64.0;
@@ -18,7 +18,8 @@ pub(super) fn histogram(histogram: &Histogram) -> String {
         let x = middle(position, histogram.bars.len());
         // A rare time stays visible.
         let height = if count == "0" { 0.0 } else { (share * HEIGHT).max(1.0) };
-        let (left, top) = (x - width / 2.0, BOTTOM - height);
+        let left = x - width / 2.0;
+        let top = BOTTOM - height;
         let class = if label == "infinite" { "bar infinite" } else { "bar" };
         let fits = count != "0" && count.len() as f64 * LETTER <= each;
         let figure = if fits || *share == 1.0 { text(x, top - 6.0, "middle", count) } else { String::new() };
@@ -39,7 +40,9 @@ pub(super) fn line(plot: &Plot) -> String {
         drawn += &format!(r#"<path class="grid" d="M{LEFT} {:.1}h{WIDTH}"/>"#, y(height));
         drawn += &text(LEFT - 8.0, y(height) + 4.0, "end", &short(height));
     }
-    let (mut path, mut dots, mut pen) = (String::new(), String::new(), 'M');
+    let mut path = String::new();
+    let mut dots = String::new();
+    let mut pen = 'M';
     for (position, (label, height)) in plot.points.iter().enumerate() {
         let x = middle(position, plot.points.len());
         let Some(height) = *height else {

@@ -35,7 +35,8 @@ fn each<S, T>(items: &[S], path: &str, fit: impl Fn(&S, &str) -> Fit<T>) -> Fit<
 impl SavedCounterexample {
     /// The property's position among the protocol's, and the counterexample in the model's numbers.
     pub fn resolve(&self, instance: &Instance) -> Result<(usize, Counterexample), Tampered> {
-        let (path, properties) = (&self.path, &instance.protocol.properties);
+        let path = &self.path;
+        let properties = &instance.protocol.properties;
         let is_it = |&position: &usize| properties.get(position).is_some_and(|p| p.name == self.property);
         let position = std::iter::once(self.position).chain(0..properties.len()).find(is_it);
         let position = position.ok_or_else(|| tampered(path, format!("there is no property `{}`", self.property)))?;
@@ -139,7 +140,8 @@ impl Model<'_> {
             return Err(tampered(path, format!("the model has no variable `{name}`")));
         }
         let slot = |slot: &Slot| {
-            let (variable, keys) = (self.names.variable(slot), place(self.names, slot));
+            let variable = self.names.variable(slot);
+            let keys = place(self.names, slot);
             let copies = saved.get(&variable);
             let held = copies.and_then(|copies| keys.iter().try_fold(copies, |within, key| within.get(key)));
             let held = held.ok_or_else(|| tampered(path, format!("`{}` is missing", self.names.slot(slot, None))))?;

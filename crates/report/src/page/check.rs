@@ -2,7 +2,8 @@
 
 use stabcheck_verdict::Finding;
 
-use super::{Block, Cell, Page, Reader, Table, Tone, caveats, instance_preamble, opening, reductions, title};
+use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::common::{caveats, instance_preamble, opening, reductions, title};
 use crate::story::Story;
 use crate::words::{big, count, seconds, why_stopped};
 use crate::{Check, Verdict};

@@ -5,10 +5,9 @@ use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Bin, Measured, Value};
 
-use super::{
-    Block, Cell, Histogram, Page, Plot, Reader, Table, Tone, instance_preamble, lines, opening, reductions, sweep,
-    title,
-};
+use super::blocks::{Block, Cell, Histogram, Page, Plot, Reader, Table, Tone};
+use super::common::{instance_preamble, lines, opening, reductions, title};
+use super::sweep;
 use crate::names::{Names, network_phrase};
 use crate::story::Story;
 use crate::words::{big, count, enclosure, ends, seconds, unit, value_text, why_stopped};

@@ -3,8 +3,10 @@
 use stabcheck_lang::Instance;
 use stabcheck_verdict::Value;
 
+use super::blocks::{Block, Cell, Page, Plot, Reader, Table, Tone};
+use super::common::{caveat, lines, opening, preamble, title};
 use super::measure::{height, time_cells, time_columns};
-use super::{Block, Cell, Page, Plot, Reader, Table, Tone, caveat, lines, opening, preamble, simulation, sweep, title};
+use super::{simulation, sweep};
 use crate::words::{abridged, unit, why_stopped};
 use crate::{Bound, Caveat, Range, RangeRow, Report, Setting, Status, Verdict};
 

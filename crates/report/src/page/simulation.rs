@@ -2,8 +2,9 @@
 
 use stabcheck_verdict::{Bin, Unit};
 
+use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::common::{instance_preamble, opening, title};
 use super::measure::histogram;
-use super::{Block, Cell, Page, Reader, Table, Tone, instance_preamble, opening, title};
 use crate::sample::Summary;
 use crate::story::Story;
 use crate::words::{count, unit, why_stopped};

@@ -1,6 +1,8 @@
 //! A suite's claims.
 
-use super::{Block, Cell, Page, Reader, Table, Tone, check};
+use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::check;
+use super::common::{lines, title};
 use crate::words::{count, seconds};
 use crate::{Caveat, Claim, Outcome, Report, Suite, Verdict};
 
@@ -23,7 +25,7 @@ pub(super) fn page(suite: &Suite) -> Page<'_> {
         let table = Table::new(&["result", "claim", "networks", "scheduler", "found"], rows);
         blocks.push(Block::Table(table.for_reader(Reader::Person)));
         let remarks: Vec<_> = claims().filter(|claim| !needs_detail(claim)).flat_map(remarks).collect();
-        blocks.extend((!remarks.is_empty()).then(|| super::lines(remarks)));
+        blocks.extend((!remarks.is_empty()).then(|| lines(remarks)));
     }
     for claim in suite.claims.iter().filter(|claim| needs_detail(claim)) {
         blocks.push(Block::Heading(format!("{}: expected {}, found {}", claim.name, claim.expected, claim.found)));
@@ -34,7 +36,7 @@ pub(super) fn page(suite: &Suite) -> Page<'_> {
             _ => None,
         });
         if let Some(check) = violated {
-            blocks.push(Block::Text(super::title(&check.setting, &check.instance)));
+            blocks.push(Block::Text(title(&check.setting, &check.instance)));
             blocks.extend(check::blocks(check));
         }
     }

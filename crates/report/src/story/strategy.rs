@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
-use super::Story;
-use super::trap::{Choice, Outcome, State, Trap};
+use super::run::Story;
+use super::trap::{Choice, State, Transition, Trap};
 use crate::words::{abridged, count};
 
 /// A trap of up to this many states is told state by state.
@@ -33,9 +33,8 @@ impl Strategy {
         let states = trap.states.len();
         if full || states <= ONE_BY_ONE {
             let groups = Groups::by(trap, |position, _| position);
-            let teller = Teller { story, trap, groups, marks: &story.marks, exact: true, full };
-            let is_abridged = !full && trap.states.iter().any(|state| state.choices.len() > CHOICES);
-            return teller.tell("From here, in state A, the scheduler plays this strategy.".to_owned(), is_abridged);
+            let narrator = Narrator { story, trap, groups, marks: &story.marks, exact: true, full };
+            return narrator.tell("From here, in state A, the scheduler plays this strategy.".to_owned());
         }
         // The fewer marks tell two states apart, the fewer situations there are.
         for marks in (1..=story.marks.len()).rev().map(|kept| &story.marks[..kept]) {
@@ -48,13 +47,13 @@ impl Strategy {
                     groups.members.len(),
                     constants(story, trap)
                 );
-                return Teller { story, trap, groups, marks, exact: false, full }.tell(introduction, true);
+                return Narrator { story, trap, groups, marks, exact: false, full }.tell(introduction);
             }
         }
         Self::by_moves(story, trap)
     }
 
-    /// Where the states do not look alike, what is left to say is how often each move is made.
+    /// For a trap whose states fall into no few situations: in how many states each move is made.
     fn by_moves(story: &Story, trap: &Trap) -> Self {
         let mut uses = std::collections::BTreeMap::<_, usize>::new();
         for state in &trap.states {
@@ -76,11 +75,12 @@ impl Strategy {
     }
 }
 
-/// What is the same all through the trap, which is often why it is one.
+/// What is the same in every state of the trap. That often explains why the run cannot leave it.
 fn constants(story: &Story, trap: &Trap) -> String {
     let tally = |(mark, name): &(usize, String)| {
         let counts = || trap.states.iter().map(|state| state.scene.holders[*mark].len());
-        let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+        let least = counts().min().unwrap_or(0);
+        let most = counts().max().unwrap_or(0);
         let range = if least == most { String::new() } else { format!("{least} to ") };
         format!("{name} at {range}{}", count(most, "node"))
     };
@@ -126,7 +126,7 @@ pub(crate) fn label(mut number: usize) -> String {
     letters.into_iter().rev().collect()
 }
 
-struct Teller<'a> {
+struct Narrator<'a> {
     story: &'a Story<'a>,
     trap: &'a Trap<'a>,
     groups: Groups,
@@ -136,8 +136,10 @@ struct Teller<'a> {
     full: bool,
 }
 
-impl Teller<'_> {
-    fn tell(&self, mut introduction: String, is_abridged: bool) -> Strategy {
+impl Narrator<'_> {
+    fn tell(&self, mut introduction: String) -> Strategy {
+        let has_many_choices = self.trap.states.iter().any(|state| state.choices.len() > CHOICES);
+        let is_abridged = !self.exact || (has_many_choices && !self.full);
         if self.trap.states.iter().any(|state| state.choices.len() > 1) {
             introduction += " Where a state has several choices, it takes one at random.";
         }
@@ -176,7 +178,7 @@ impl Teller<'_> {
         if same.iter().any(|choice| choice.outcomes.is_empty()) {
             return vec!["the coins fall in too many ways to list, all within the trap".to_owned()];
         }
-        let mut by_coins: Vec<(String, Vec<&Outcome>)> = Vec::new();
+        let mut by_coins: Vec<(String, Vec<&Transition>)> = Vec::new();
         for outcome in same.iter().flat_map(|choice| &choice.outcomes) {
             let coins = self.story.names.coins(&outcome.step.moves);
             match by_coins.iter_mut().find(|(known, _)| *known == coins) {
@@ -188,7 +190,7 @@ impl Teller<'_> {
             let all: Vec<_> = by_coins.into_iter().flat_map(|(_, outcomes)| outcomes).collect();
             return vec![format!("however the coins fall: {}", self.destination(group, &all))];
         }
-        let tell = |(coins, outcomes): (String, Vec<&Outcome>)| {
+        let tell = |(coins, outcomes): (String, Vec<&Transition>)| {
             let step = &outcomes[0].step;
             let changes =
                 if self.exact { self.story.all_changes(&state.saved.configuration, step) } else { Vec::new() };
@@ -199,7 +201,7 @@ impl Teller<'_> {
         by_coins.into_iter().map(tell).collect()
     }
 
-    fn destination(&self, from: usize, outcomes: &[&Outcome]) -> String {
+    fn destination(&self, from: usize, outcomes: &[&Transition]) -> String {
         let groups = outcomes.iter().map(|outcome| outcome.next.map(|next| self.groups.of_state[next]));
         match groups.collect::<Option<BTreeSet<_>>>() {
             None => "out of the trap".to_owned(),

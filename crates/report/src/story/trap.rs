@@ -11,7 +11,7 @@ use super::observe::Scene;
 
 /// A choice with more outcomes than this is not spelt out.
 const OUTCOMES_OF_A_CHOICE: usize = 256;
-/// Nor are the choices that come after this many outcomes in all.
+/// Once this many outcomes have been listed in all, later choices are not spelt out either.
 const OUTCOMES_IN_ALL: usize = 200_000;
 
 /// The states, nearest to the run's end first.
@@ -28,10 +28,11 @@ pub(crate) struct State<'a> {
 pub(crate) struct Choice<'a> {
     pub moves: &'a [Move],
     /// Empty if there are too many to list.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<Transition>,
 }
 
-pub(crate) struct Outcome {
+/// One way that the coins of a choice can fall, and where it leads.
+pub(crate) struct Transition {
     pub step: Step,
     pub odds: RBig,
     /// Absent only if the trap is not closed, which `replay` would refuse.
@@ -54,7 +55,7 @@ impl<'a> Trap<'a> {
                     let next = by_content.get(&(&fall.configuration, &fall.counters)).map(|&next| order.number(next));
                     let moves = moves.iter().zip(fall.coins).map(|(made, coins)| Move { coins, ..made.clone() });
                     let step = Step { moves: moves.collect(), configuration: fall.configuration };
-                    Outcome { step, odds: fall.probability, next }
+                    Transition { step, odds: fall.probability, next }
                 };
                 choices.push(Choice { moves, outcomes: falls.into_iter().map(follow).collect() });
             }
@@ -104,7 +105,8 @@ impl Order {
         })
     }
 
-    /// The state with this number; where the search has run dry, the first that it has not met.
+    /// The state with this number. If the steps so far have led to no such state, the first saved state
+    /// that has no number yet gets it.
     fn visit(&mut self, number: usize) -> Option<usize> {
         if number == self.met.len() {
             self.unmet_from += self.numbers[self.unmet_from..].iter().position(Option::is_none)?;

@@ -6,7 +6,8 @@ use stabcheck_lang::Fairness;
 use stabcheck_lang::model::{Form, Property, RuleId};
 use stabcheck_verdict::{Counterexample, Ending};
 
-use super::{Story, Trap};
+use super::run::Story;
+use super::trap::Trap;
 use crate::names::Names;
 use crate::words::{count, value_text};
 use crate::{Check, QuantityAtEnd};
@@ -53,8 +54,12 @@ fn livelock(trap: &Trap, missed: &str, fairness: Fairness) -> String {
         1 => "in this state".to_owned(),
         states => format!("among these {states} states"),
     };
+    let scheduler_chooses = match fairness {
+        Fairness::Unfair | Fairness::Weak | Fairness::Strong | Fairness::Bounded(_) => true,
+        Fairness::Random => false,
+    };
     let stays = match trap.cycle() {
-        _ if fairness == Fairness::Random => {
+        _ if !scheduler_chooses => {
             format!("whatever the scheduler and the coins do, the run stays {place}")
         }
         Some(cycle) if cycle.len() == 1 => "the scheduler can repeat this step forever".to_owned(),
@@ -66,36 +71,37 @@ fn livelock(trap: &Trap, missed: &str, fairness: Fairness) -> String {
 }
 
 /// What each node could run and does run somewhere in the trap.
-struct Service {
+struct Activity {
     enabled: BTreeSet<RuleId>,
     run: BTreeSet<RuleId>,
     always_enabled: bool,
 }
 
-fn services(trap: &Trap, nodes: usize) -> Vec<Service> {
-    let of = |node: usize| Service {
+fn activities(trap: &Trap, nodes: usize) -> Vec<Activity> {
+    let of = |node: usize| Activity {
         enabled: trap.states.iter().flat_map(|state| state.scene.rules[node].iter().copied()).collect(),
         run: BTreeSet::new(),
         always_enabled: trap.states.iter().all(|state| state.scene.is_enabled(node)),
     };
-    let mut services: Vec<_> = (0..nodes).map(of).collect();
+    let mut activities: Vec<_> = (0..nodes).map(of).collect();
     for step in trap.choices().flat_map(|choice| choice.moves) {
-        services[step.node].run.extend(&step.rules);
+        activities[step.node].run.extend(&step.rules);
     }
-    services
+    activities
 }
 
 /// Why the fairness allows the trap, and which would not.
 fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
-    let services = services(trap, story.names.0.network.nodes());
-    let starving = |always: bool| -> Vec<usize> {
-        let starves = |s: &Service| s.run.is_empty() && !s.enabled.is_empty() && s.always_enabled == always;
-        (0..services.len()).filter(|&node| starves(&services[node])).collect()
+    let activities = activities(trap, story.names.0.network.nodes());
+    let is_starved = |&node: &usize| activities[node].run.is_empty() && !activities[node].enabled.is_empty();
+    let (steadily, at_times): (Vec<_>, Vec<_>) =
+        (0..activities.len()).filter(is_starved).partition(|&node| activities[node].always_enabled);
+    let bound = match fairness {
+        Fairness::Random => return Vec::new(),
+        Fairness::Bounded(bound) => Some(bound),
+        Fairness::Unfair | Fairness::Weak | Fairness::Strong => None,
     };
-    let (steadily, at_times) = (starving(true), starving(false));
-    let allowed = if fairness == Fairness::Random {
-        return Vec::new();
-    } else if !steadily.is_empty() {
+    let allowed = if !steadily.is_empty() {
         format!(
             "The scheduler starves {}, though enabled throughout; `--fairness weak` would forbid that.",
             story.names.the_nodes(&steadily)
@@ -106,17 +112,17 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
              does not.",
             story.names.the_nodes(&at_times)
         )
-    } else if let Fairness::Bounded(k) = fairness {
+    } else if let Some(k) = bound {
         format!("The run is within the bound: while a node waits, no other moves more than {}.", count(k, "time"))
     } else {
         "The run is fair to nodes: each one that is ever enabled in it keeps moving.".to_owned()
     };
-    [allowed].into_iter().chain(passed_over(story, &services)).collect()
+    [allowed].into_iter().chain(passed_over(story, &activities)).collect()
 }
 
 /// A node that moves, but never by one of the rules that it could run.
-fn passed_over(story: &Story, services: &[Service]) -> Option<String> {
-    let moving = services.iter().enumerate().filter(|(_, service)| !service.run.is_empty());
+fn passed_over(story: &Story, activities: &[Activity]) -> Option<String> {
+    let moving = activities.iter().enumerate().filter(|(_, activity)| !activity.run.is_empty());
     let mut unused = moving.flat_map(|(node, s)| s.enabled.difference(&s.run).map(move |&rule| (node, rule)));
     let rules = &story.names.0.protocol.rules;
     let (node, rule) = unused.find(|(_, rule)| !rules[rule.0].fair)?;

@@ -6,6 +6,7 @@ mod trace;
 
 use stabcheck_lang::{Diagnostic, Instance, Source};
 
+pub use screen::Style;
 use screen::{Screen, tied};
 
 use crate::names::{Names, arguments, network_phrase};
@@ -13,21 +14,6 @@ use crate::page::{Block, Cell, Histogram, Page, Tone, outcome_cell};
 use crate::story::Story;
 use crate::words::seconds;
 use crate::{Claim, ModelFailure};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    pub color: bool,
-    /// The columns of the terminal.
-    pub width: usize,
-    /// Whether to show every step and state of a trace, however long.
-    pub full: bool,
-}
-
-impl Default for Style {
-    fn default() -> Self {
-        Self { color: false, width: 100, full: false }
-    }
-}
 
 pub(crate) fn page(page: &Page, style: Style) -> String {
     let mut screen = Screen::new(style);

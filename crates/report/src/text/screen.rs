@@ -3,12 +3,26 @@
 use anstyle::AnsiColor;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::Style;
 use crate::page::{Cell, Tone};
 
 const NARROWEST: usize = 20;
 /// Stands for a space at which a line may not break.
 const TIE: char = '\u{a0}';
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub color: bool,
+    /// The columns of the terminal.
+    pub width: usize,
+    /// Whether to show every step and state of a trace, however long.
+    pub full: bool,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { color: false, width: 100, full: false }
+    }
+}
 
 pub(super) struct Screen {
     pub style: Style,
@@ -56,7 +70,7 @@ impl Screen {
     pub fn row(&mut self, pieces: &[Cell]) {
         let shown = pieces.iter().rposition(|piece| !piece.text.trim().is_empty()).map_or(0, |last| last + 1);
         for (position, piece) in pieces[..shown].iter().enumerate() {
-            let text = printable(&piece.text).replace(TIE, " ");
+            let text = one_line(&piece.text).replace(TIE, " ");
             let text = if position + 1 == shown { text.trim_end() } else { &text };
             let paint = if self.style.color { paint(piece.tone) } else { anstyle::Style::new() };
             self.out += &format!("{paint}{text}{paint:#}");
@@ -78,12 +92,12 @@ fn paint(tone: Tone) -> anstyle::Style {
 }
 
 /// Control characters become spaces, so that a node's name cannot drive the terminal.
-fn printable(text: &str) -> String {
+fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
 pub(super) fn width(text: &str) -> usize {
-    printable(text).width()
+    one_line(text).width()
 }
 
 /// Items with commas between them, each kept on one line where it fits.
@@ -96,7 +110,7 @@ pub(super) fn wrap(pieces: &[Cell], room: usize) -> Vec<Vec<Cell>> {
     let mut lines: Vec<Vec<Cell>> = vec![Vec::new()];
     let mut used = 0;
     for piece in pieces {
-        let text = printable(&piece.text);
+        let text = one_line(&piece.text);
         let words = match piece.tone {
             Tone::Command => vec![text.as_str()],
             _ => text.split_inclusive(' ').flat_map(|word| fragments(word, room)).collect(),
@@ -123,7 +137,8 @@ fn fragments(word: &str, room: usize) -> Vec<&str> {
     }
     let mut fragments = Vec::new();
     for part in word.split_inclusive([',', '/', TIE]) {
-        let (mut start, mut used) = (0, 0);
+        let mut start = 0;
+        let mut used = 0;
         for (at, letter) in part.char_indices().filter(|(_, letter)| *letter != ' ') {
             let wide = letter.width().unwrap_or(0);
             if used > 0 && used + wide > room {
