@@ -6,11 +6,11 @@ use stabcheck_lang::Instance;
 use stabcheck_network::Network;
 use stabcheck_reference::{QuantityValue, Unconfirmed};
 use stabcheck_report::{Check, QuantityAtEnd, why_stopped};
-use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics, Task};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
-use crate::resources::{Engine, TOO_LARGE_A_TRACE, trace_allowance};
+use crate::resources::{Engine, TOO_LARGE_A_TRACE, Wanted, trace_allowance};
 
 /// The interpreter finds the values behind a false bound by listing states, and is given this much for it.
 const MEMORY_FOR_QUANTITIES: u64 = 16 << 20;
@@ -31,7 +31,7 @@ impl Question {
         let started = Instant::now();
         self.resources.install(|budget| {
             let instance = self.instantiate(network)?;
-            let Checked { legitimate, findings, statistics } = self.decide(&instance, true, budget)?;
+            let Checked { legitimate, findings, statistics } = self.decide(&instance, self.resources.wanted, budget)?;
             let mut check = Check {
                 setting: self.setting.clone(),
                 instance,
@@ -53,12 +53,13 @@ impl Question {
     }
 
     /// The one place where an engine is asked about an instance's properties.
-    pub fn decide(&self, instance: &Instance, witnesses: bool, budget: &Budget) -> Result<Checked> {
+    pub fn decide(&self, instance: &Instance, wanted: impl Into<Wanted>, budget: &Budget) -> Result<Checked> {
+        let task = Task { witnesses: wanted.into() != Wanted::Verdicts, ..self.task() };
         let check = match self.resources.engine {
-            Engine::Fast => stabcheck_engine::check,
+            Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::check,
             Engine::Reference => stabcheck_reference::check,
         };
-        let checked = self.unless_failed(check(instance, &self.task(witnesses), budget), instance, budget)?;
+        let checked = self.unless_failed(check(instance, &task, budget), instance, budget)?;
         Ok(checked.unwrap_or_else(|stopped| Checked {
             legitimate: None,
             findings: vec![Finding::Undecided(stopped); instance.protocol.properties.len()],
@@ -69,7 +70,7 @@ impl Question {
     /// The values of the quantities at the end of each counterexample to an `always`.
     fn quantities(&self, instance: &Instance, findings: &[Finding], budget: &Budget) -> Vec<QuantityAtEnd> {
         let budget = Budget { memory: MEMORY_FOR_QUANTITIES, ..budget.clone() };
-        let task = self.task(false);
+        let task = self.task();
         let mut all = Vec::new();
         for (property, finding) in findings.iter().enumerate() {
             if let Finding::Violated { counterexample: Some(found), .. } = finding
@@ -106,7 +107,7 @@ impl Question {
         let Finding::Violated { counterexample: shown @ Some(_), .. } = finding else { return Ok(None) };
         let name = &self.protocol.properties[property].name;
         let replay =
-            |counterexample| stabcheck_reference::replay(instance, &self.task(true), property, counterexample, budget);
+            |counterexample| stabcheck_reference::replay(instance, &self.task(), property, counterexample, budget);
         match shown.as_deref().map(replay) {
             Some(Err(Unconfirmed::Stopped(stopped))) => {
                 *shown = None;

@@ -8,7 +8,7 @@ use stabcheck_lang::model::Form;
 use stabcheck_network::Network;
 use stabcheck_reference::Unconfirmed;
 use stabcheck_report::{Measure, MeasureSweep, WorstOfSize};
-use stabcheck_verdict::{Budget, Measured, Measurement, Stopped, Unit};
+use stabcheck_verdict::{Budget, Measured, Measurement, Stopped, Task, Unit};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
@@ -30,6 +30,9 @@ pub fn measurement(unit: Unit) -> Measurement {
 impl Question {
     /// Drops the properties that have nothing to do with the time, and could hold back a reduction.
     pub fn about_convergence(&self) -> Result<Self> {
+        if self.resources.engine == Engine::Proof {
+            return Err(Error::input("a proof cannot compute times; leave out `--engine proof`"));
+        }
         if self.protocol.legitimate.is_none() {
             let model = &self.setting.model;
             return Err(Error::input(format!("{model} has no `legitimate when ...`, so it has no stabilization time")));
@@ -45,7 +48,7 @@ impl Question {
         let started = Instant::now();
         self.resources.install(|budget| {
             let instance = question.instantiate(network)?;
-            let mut outcome = question.time(&instance, measurement, true, budget)?;
+            let mut outcome = question.time(&instance, measurement, &question.task(), budget)?;
             if let Ok(measured) = &mut outcome {
                 question.confirm_longest_run(&instance, measured, budget)?;
             }
@@ -59,7 +62,7 @@ impl Question {
         let started = Instant::now();
         let survey = Survey::new(&self.about_convergence()?, scope)?;
         let mut surveyed = survey.run(true, None, move |question, instance, budget| {
-            Ok(match question.time(&instance, measurement, false, budget)? {
+            Ok(match question.time(&instance, measurement, &Task { witnesses: false, ..question.task() }, budget)? {
                 Ok(measured) => Answer { time: Some(Box::new(Time { instance, measured })), ..Answer::default() },
                 Err(stopped) => Answer { stopped: Some(stopped), ..Answer::default() },
             })
@@ -91,7 +94,7 @@ impl Question {
 
     /// If the budget runs out before the run is confirmed, the run is dropped and the time is kept.
     fn confirm_longest_run(&self, instance: &Instance, measured: &mut Measured, budget: &Budget) -> Result<()> {
-        let confirm = |run| stabcheck_reference::confirm_run(instance, &self.task(true), run, budget);
+        let confirm = |run| stabcheck_reference::confirm_run(instance, &self.task(), run, budget);
         match measured.longest_run.as_ref().map(confirm) {
             Some(Err(Unconfirmed::Rejected(why))) => {
                 return Err(Error::internal(format!("the longest run does not replay: {why}")));
@@ -106,13 +109,13 @@ impl Question {
         &self,
         instance: &Instance,
         measurement: Measurement,
-        witnesses: bool,
+        task: &Task,
         budget: &Budget,
     ) -> Result<Result<Measured, Stopped>> {
         let measure = match self.resources.engine {
-            Engine::Fast => stabcheck_engine::measure,
+            Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::measure,
             Engine::Reference => stabcheck_reference::measure,
         };
-        self.unless_failed(measure(instance, &self.task(witnesses), &measurement, budget), instance, budget)
+        self.unless_failed(measure(instance, task, &measurement, budget), instance, budget)
     }
 }

@@ -110,9 +110,9 @@ impl Question {
         noted
     }
 
-    pub fn task(&self, witnesses: bool) -> Task {
+    pub fn task(&self) -> Task {
         let Setting { scheduler, fairness, .. } = self.setting;
-        Task { scheduler, fairness, reduce: self.resources.reduce, witnesses }
+        Task { scheduler, fairness, reduce: self.resources.reduce, witnesses: true }
     }
 
     pub fn roles(&self) -> Roles {
@@ -212,7 +212,7 @@ impl Question {
 
     /// The failure as an error, unless the budget runs out before the interpreter has found its cause.
     fn diagnose(&self, instance: &Instance, configuration: &Configuration, budget: &Budget) -> Result<Stopped> {
-        match stabcheck_reference::diagnose_within(instance, &self.task(false), configuration, budget) {
+        match stabcheck_reference::diagnose_within(instance, &self.task(), configuration, budget) {
             Ok(Some(failure)) => Err(fails(failure, &self.protocol, Some(instance))),
             Ok(None) => Err(Error::internal("the engine met a failure of the model that the interpreter does not")),
             Err(stopped) => Ok(stopped),

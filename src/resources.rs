@@ -25,9 +25,34 @@ pub const TOO_LARGE_A_TRACE: &str = "it needs a larger --max-memory";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
+    /// Whichever of the next two is cheaper.
     #[default]
-    Fast,
+    Auto,
+    Search,
+    Proof,
     Reference,
+}
+
+impl Engine {
+    #[allow(non_upper_case_globals, dead_code)]
+    pub const Fast: Self = Self::Auto;
+}
+
+/// How much is to be found out about each property. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// For the instances of a sweep, and for probes.
+    Verdicts,
+    /// With the counts that come cheaply. It is for a person.
+    Counterexamples,
+    /// With every count that a search can compute, however long that takes. It is for a program.
+    Counts,
+}
+
+impl From<bool> for Wanted {
+    fn from(witnesses: bool) -> Self {
+        if witnesses { Self::Counts } else { Self::Verdicts }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +64,8 @@ pub struct Resources {
     pub instance_timeout: Option<Duration>,
     pub engine: Engine,
     pub reduce: bool,
+    /// What the check of one network is to find.
+    pub wanted: Wanted,
     /// What long work is doing, for whoever shows progress.
     pub status: Arc<Mutex<String>>,
     /// Which of the command's rows or claims this is, if it has several.
@@ -62,6 +89,7 @@ impl Resources {
             instance_timeout: None,
             engine: Engine::default(),
             reduce: true,
+            wanted: Wanted::Counts,
             status: Arc::default(),
             part: String::new(),
         }

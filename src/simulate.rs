@@ -16,7 +16,7 @@ impl Question {
         let asked = stabcheck_reference::Simulation { seed, runs, max_steps: limit, record: runs == 1 };
         self.resources.install(|budget| {
             let instance = self.instantiate(network)?;
-            let simulated = stabcheck_reference::simulate(&instance, &self.task(true), &asked, budget);
+            let simulated = stabcheck_reference::simulate(&instance, &self.task(), &asked, budget);
             let Simulated { samples, run, stopped } = self
                 .unless_failed(simulated, &instance, budget)?
                 .unwrap_or_else(|stopped| Simulated { stopped: Some(stopped), ..Simulated::default() });

@@ -14,6 +14,7 @@ use stabcheck_verdict::{Budget, Finding};
 
 use crate::error::Result;
 use crate::question::Question;
+use crate::resources::Wanted;
 
 /// Random runs get this share of the time that the check took, to make a second search needless.
 const SAMPLING_SHARE: f64 = 0.2;
@@ -73,7 +74,7 @@ impl Question {
         }
         let probed =
             changed(instance, |protocol| protocol.properties = open.iter().map(|&at| probes[at].property()).collect());
-        match self.decide(&probed, false, budget) {
+        match self.decide(&probed, Wanted::Verdicts, budget) {
             Ok(checked) => {
                 open.iter().zip(checked.findings).for_each(|(&at, found)| witnessed[at] = found != Finding::Holds)
             }
@@ -119,7 +120,7 @@ impl Question {
         let deadline = budget.deadline.into_iter().chain([Instant::now() + time]).min();
         let budget = Budget { deadline, ..budget.clone() };
         let run = |seed| {
-            stabcheck_reference::simulate(&instance, &self.task(false), &Simulation { seed, ..SAMPLES }, &budget).ok()
+            stabcheck_reference::simulate(&instance, &self.task(), &Simulation { seed, ..SAMPLES }, &budget).ok()
         };
         (0..100).map_while(run).flat_map(|simulated| simulated.samples).any(|sample| sample.end == End::Legitimate)
     }

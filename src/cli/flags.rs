@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
@@ -13,7 +13,7 @@ use super::terminal;
 use super::units::{missing_unit, parse_duration, parse_memory};
 use crate::graph::Graph;
 use crate::question::Ask;
-use crate::resources::{Engine, Resources};
+use crate::resources::{Engine, Resources, Wanted};
 use crate::sweep::{Graphs, Scope, Shard, parse_size, parse_sizes};
 
 #[derive(Args)]
@@ -149,8 +149,8 @@ pub struct SearchArgs {
     /// Turn the reductions off
     #[arg(long, help_heading = "Engine")]
     no_reduce: bool,
-    /// The plain interpreter gives a second opinion on small instances
-    #[arg(long, default_value = "fast", value_parser = one_of(&ENGINES), help_heading = "Engine")]
+    /// How to decide: by search, by proof, whichever is cheaper, or by the plain interpreter for a second opinion
+    #[arg(long, default_value = "auto", value_parser = engine(), help_heading = "Engine")]
     engine: Engine,
 }
 
@@ -209,6 +209,14 @@ pub fn sizes(nodes: Option<RangeInclusive<usize>>, up_to: Option<usize>) -> Rang
     nodes.unwrap_or(2..=up_to.unwrap_or(2))
 }
 
+impl OutputArgs {
+    /// A program that reads the output may rely on the counts.
+    pub fn wanted(&self) -> Wanted {
+        let is_for_program = self.json || self.csv.is_some() || self.junit.is_some();
+        if is_for_program { Wanted::Counts } else { Wanted::Counterexamples }
+    }
+}
+
 impl BudgetArgs {
     pub fn resources(&self) -> Resources {
         let (memory, doubt) = self.max_memory.clone().unzip();
@@ -218,12 +226,11 @@ impl BudgetArgs {
 }
 
 impl SearchArgs {
-    pub fn resources(&self) -> Resources {
-        Resources { engine: self.engine, reduce: !self.no_reduce, ..self.budget.resources() }
+    pub fn resources(&self, output: &OutputArgs) -> Resources {
+        Resources { engine: self.engine, reduce: !self.no_reduce, wanted: output.wanted(), ..self.budget.resources() }
     }
 }
 
-const ENGINES: [(&str, Engine); 2] = [("fast", Engine::Fast), ("reference", Engine::Reference)];
 const PORTS: [(&str, Ports); 2] = [("all", Ports::All), ("given", Ports::Given)];
 /// Unlike `FromStr`, this tells the help and the completions which words there are.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -232,6 +239,16 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let words = words.to_vec();
     PossibleValuesParser::new(words.iter().map(|(word, _)| *word))
         .try_map(move |given| words.iter().find(|(word, _)| *word == given).map(|(_, value)| *value).ok_or("unknown"))
+}
+
+fn engine() -> impl TypedValueParser<Value = Engine> + use<> {
+    let words = [PossibleValue::new("auto").alias("fast"), "search".into(), "proof".into(), "reference".into()];
+    PossibleValuesParser::new(words).map(|word| match word.as_str() {
+        "search" => Engine::Search,
+        "proof" => Engine::Proof,
+        "reference" => Engine::Reference,
+        _ => Engine::Auto,
+    })
 }
 
 fn scheduler() -> impl TypedValueParser<Value = Scheduler> + use<> {

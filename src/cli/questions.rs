@@ -21,7 +21,8 @@ use crate::resources::Resources;
 use crate::sweep::{Graphs, Scope, Survey};
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
-    let session = Session::new(&args.model.model, args.model.ask(args.properties), &args.search.resources())?;
+    let session =
+        Session::new(&args.model.model, args.model.ask(args.properties), &args.search.resources(&args.output))?;
     session.question.require_property()?;
     session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
         question.check_with_caveats(network).map(|check| Report::Check(Box::new(check)))
@@ -29,7 +30,7 @@ pub fn check(args: CheckArgs) -> Result<Exit> {
 }
 
 pub fn sweep(args: SweepArgs) -> Result<Exit> {
-    let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources() };
+    let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources(&args.output) };
     let session = Session::new(&args.model.model, args.model.ask(args.properties), &resources)?;
     session.question.require_property()?;
     let mut scope = args.scope.scope(args.reading, args.shard);
@@ -46,7 +47,7 @@ pub fn sweep(args: SweepArgs) -> Result<Exit> {
 }
 
 pub fn measure(args: MeasureArgs) -> Result<Exit> {
-    let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources() };
+    let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources(&args.output) };
     let session = Session::new(&args.model.model, args.model.ask_of_time(), &resources)?;
     session.question.about_convergence()?;
     let measurement = args.measurement();

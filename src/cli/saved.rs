@@ -14,6 +14,7 @@ use super::watch::Watch;
 use crate::error::Result;
 use crate::files::{MIB, read_bytes};
 use crate::question::Question;
+use crate::resources::Resources;
 use crate::suite::Suite;
 
 const LARGEST_REPORT: u64 = 1024 * MIB;
@@ -24,7 +25,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
         return terminal::print(&printable(&suite.names().collect::<Vec<_>>().join("\n"))).map(|()| Exit::Success);
     }
     args.output.prepare(&paths(&args.files))?;
-    let resources = args.search.resources();
+    let resources = args.search.resources(&args.output);
     let watch = Watch::start(&resources);
     let write = {
         let suite = suite.clone();
@@ -70,7 +71,7 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
 
 pub fn merge(args: &MergeArgs) -> Result<Exit> {
     args.output.prepare(&paths(&args.journals))?;
-    let resources = args.budget.resources();
+    let resources = Resources { wanted: args.output.wanted(), ..args.budget.resources() };
     let watch = Watch::start(&resources);
     let mut report = Report::Sweep(Box::new(crate::sweep::merge(&args.journals, &resources)?));
     drop(watch);

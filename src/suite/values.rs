@@ -12,6 +12,7 @@ use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_un
 use crate::error::{Error, Result};
 use crate::measure::measurement;
 use crate::question::{Ask, Question};
+use crate::resources::{Resources, Wanted};
 use crate::sweep::Survey;
 use crate::value;
 
@@ -62,7 +63,7 @@ impl Trial<'_> {
 
     /// The violating configurations on a network, or the violating graphs of a sweep's worst size.
     fn violations(&self) -> Result<(UBig, Report)> {
-        let question = self.question()?;
+        let question = Question::new(self.model, self.ask, &self.counting())?;
         if matches!(self.target, Target::Graph(_)) && question.protocol.properties.len() != 1 {
             return Err(Error::input("`violations` is about one property: name it with `properties` or `prove`"));
         }
@@ -88,11 +89,15 @@ impl Trial<'_> {
 
     fn legitimate(&self) -> Result<UBig> {
         let ask = Ask { properties: vec!["closure".to_owned()], ..self.ask.clone() };
-        let question = Question::new(self.model, &ask, self.resources)?;
+        let question = Question::new(self.model, &ask, &self.counting())?;
         self.most(&question, |instance| {
             let check = question.check(&instance.network)?;
             check.legitimate.clone().ok_or_else(|| why_undecided(&Report::Check(Box::new(check))))
         })
+    }
+
+    fn counting(&self) -> Resources {
+        Resources { wanted: Wanted::Counts, ..self.resources.clone() }
     }
 
     /// The largest count on any instance of the target.

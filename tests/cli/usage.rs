@@ -29,6 +29,7 @@ fn bad_usage_names_its_cause() {
         ("check dijkstra --graph ring:3 --json --csv", "only one format"),
         ("check dijkstra --graph ring:3 --html absent/page.html", "folder does not exist"),
         ("measure dijkstra --graph ring:3 --precision 0", "--exact"),
+        ("measure dijkstra --graph ring:3 --engine proof", "cannot compute times"),
         ("sweep dijkstra --up-to 1", "2 or more"),
         ("sweep fair-token --up-to 99", "up to"),
         ("sweep dijkstra --up-to 3 --shard 2/2", "0 to 1"),

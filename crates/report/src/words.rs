@@ -5,7 +5,7 @@ use std::fmt::Display;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Stopped, Unit, Value};
+use stabcheck_verdict::{Method, Stopped, Unit, Value};
 
 use crate::Setting;
 
@@ -79,6 +79,15 @@ pub(crate) fn unit(unit: Unit) -> &'static str {
         Unit::Steps => "steps",
         Unit::Moves => "moves",
         Unit::Rounds => "rounds",
+    }
+}
+
+/// For a person, and then for a program.
+pub(crate) fn method(method: Method) -> (&'static str, &'static str) {
+    match method {
+        Method::Search => ("search", "search"),
+        Method::Sat => ("SAT", "sat"),
+        Method::Pruning => ("pruning and SAT", "pruning"),
     }
 }
 

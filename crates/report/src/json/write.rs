@@ -108,6 +108,9 @@ fn unanswered(Unanswered { setting, properties, stopped }: &Unanswered) -> Objec
 fn check(check: &Check) -> Object<'_> {
     let instance = &check.instance;
     let findings = instance.protocol.properties.iter().zip(&check.findings);
+    let methods = instance.protocol.properties.iter().enumerate().filter_map(|(position, property)| {
+        Some((property.name.clone(), json!(words::method(check.method(position)?).1)))
+    });
     let sources = check.setting.origin.sources.iter();
     Object::on_network(&check.setting, instance)
         .put("verdict", check.verdict().to_string())
@@ -117,7 +120,10 @@ fn check(check: &Check) -> Object<'_> {
         .context(instance)
         .request(&check.setting, &check.caveats)
         .list("sources", sources.map(|s| json!(saved::Source { name: s.name.clone(), text: s.text.clone() })))
-        .nest("statistics", statistics(&check.statistics, check.seconds))
+        .nest(
+            "statistics",
+            statistics(&check.statistics, check.seconds).nest("methods", methods.collect::<Map<_, _>>()),
+        )
 }
 
 fn finding<'a>(names: Names<'a>, property: &Property, finding: &'a Finding) -> Object<'a> {

@@ -1,11 +1,11 @@
 //! The properties on one network.
 
-use stabcheck_verdict::Finding;
+use stabcheck_verdict::{Finding, Method};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::common::{caveats, instance_preamble, opening, reductions, title};
 use crate::story::Story;
-use crate::words::{big, count, seconds, why_stopped};
+use crate::words::{big, count, method, seconds, why_stopped};
 use crate::{Check, Verdict};
 
 pub(super) fn page(check: &Check) -> Page<'_> {
@@ -64,7 +64,9 @@ fn remarks(check: &Check) -> Vec<String> {
 }
 
 pub(super) fn table(check: &Check, reader: Reader) -> Table {
-    let rows = check.instance.protocol.properties.iter().zip(&check.findings).map(|(property, finding)| {
+    let shows_methods = reader == Reader::Person && check.statistics.methods.iter().any(|used| *used != Method::Search);
+    let findings = check.instance.protocol.properties.iter().zip(&check.findings);
+    let rows = findings.enumerate().map(|(position, (property, finding))| {
         let violations = match finding {
             Finding::Violated { violations: Some(violations), .. } => violations.to_string(),
             Finding::Holds if reader == Reader::Program => "0".to_owned(),
@@ -73,7 +75,10 @@ pub(super) fn table(check: &Check, reader: Reader) -> Table {
         let claim = if property.text == property.name && reader == Reader::Person { "" } else { &property.text };
         let claim = claim.split_whitespace().collect::<Vec<_>>().join(" ");
         let verdict = Cell::verdict(Verdict::of(finding));
-        vec![Cell::plain(&property.name), verdict, Cell::plain(violations), Cell::new(claim, Tone::Faint)]
+        let decided_by = shows_methods.then(|| Cell::plain(check.method(position).map_or("", |used| method(used).0)));
+        let cells = [Cell::plain(&property.name), verdict, Cell::plain(violations)].into_iter().chain(decided_by);
+        cells.chain([Cell::new(claim, Tone::Faint)]).collect()
     });
-    Table::new(&["property", "verdict", "violations", "claim"], rows).for_reader(reader)
+    let columns = ["property", "verdict", "violations"].into_iter().chain(shows_methods.then_some("decided by"));
+    Table::new(&Vec::from_iter(columns.chain(["claim"])), rows).for_reader(reader)
 }

@@ -10,7 +10,7 @@ use std::fmt;
 use dashu_int::UBig;
 use stabcheck_lang::model::{Source, Span};
 use stabcheck_lang::{Compiled, Configuration, Diagnostics, Embedded, Fairness, Instance, Request, Scheduler};
-use stabcheck_verdict::{Finding, Measured, Pick, Run, Statistics, Stopped, Unit, Value};
+use stabcheck_verdict::{Finding, Measured, Method, Pick, Run, Statistics, Stopped, Unit, Value};
 
 pub use bound::Bound;
 pub use caveat::Caveat;
@@ -311,6 +311,12 @@ impl Suite {
 impl Check {
     pub fn verdict(&self) -> Verdict {
         Verdict::of_all(self.findings.iter().map(Verdict::of))
+    }
+
+    /// How the property at this position was decided, if it was.
+    pub fn method(&self, property: usize) -> Option<Method> {
+        let is_decided = Verdict::of(&self.findings[property]) != Verdict::Undecided;
+        is_decided.then(|| self.statistics.methods.get(property).copied().unwrap_or(Method::Search))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use stabcheck_report::{Check, Document, Range, RangeRow, Report, Size, Sweep, Tally};
-use stabcheck_verdict::{Finding, Statistics, Stopped};
+use stabcheck_verdict::{Finding, Method, Statistics, Stopped};
 
 use crate::support::*;
 
@@ -230,4 +230,23 @@ fn a_partial_sweep_never_holds() {
         assert!(text(&report).lines().last().unwrap().starts_with("undecided"));
         assert_says(&report.junit(), &["errors=\"1\""]);
     }
+}
+
+#[test]
+fn a_report_says_how_each_property_was_decided_and_needs_no_count() {
+    let mut check = checked(setting(TOKENS, "central unfair"), &ring(4));
+    assert!(!text(&Report::Check(Box::new(check.clone()))).contains("decided by"));
+    check.statistics = Statistics { methods: vec![Method::Sat, Method::Pruning], ..Statistics::default() };
+    check.legitimate = None;
+    let Finding::Violated { violations, .. } = &mut check.findings[1] else { panic!() };
+    *violations = None;
+    let report = Report::Check(Box::new(check));
+    assert_says(
+        &text(&report),
+        &["81 configurations.\n\n", "decided by", "holds     SAT", "violated  pruning and SAT"],
+    );
+    let document = json(&report);
+    assert_eq!(document["statistics"]["methods"], json!({"closure": "sat", "convergence": "pruning"}));
+    assert_eq!((document.get("legitimate"), document["properties"][1].get("violations")), (None, None));
+    assert_says(&report.csv(), &["property,verdict,violations,claim\n", "convergence,violated,,"]);
 }
