@@ -84,11 +84,7 @@ impl Question {
     }
 
     fn of(Compiled { protocol, warnings }: Compiled, setting: Setting, resources: &Resources) -> Result<Self> {
-        let moves_one_node = match setting.scheduler {
-            Scheduler::Central => true,
-            Scheduler::Distributed | Scheduler::LocallyCentral | Scheduler::Synchronous => false,
-        };
-        if protocol.has_shared_variable() && !moves_one_node {
+        if protocol.has_shared_variable() && setting.scheduler.moves_several() {
             return Err(Error::input(format!(
                 "{} has a `shared var`, which two nodes could write at once under the {} scheduler; use `--scheduler central`",
                 setting.model, setting.scheduler

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, SELF, Sort, Span};
-use stabcheck_lang::{Instance, Protocol};
+use stabcheck_lang::{Input, Instance, Protocol};
 use stabcheck_reference::{End, Simulation};
 use stabcheck_report::{Caveat, Check};
 use stabcheck_verdict::{Budget, Finding};
@@ -110,9 +110,10 @@ impl Question {
     /// Whether a random run meets the probe in time. That only spares a search, which would find the same.
     fn is_sampled(&self, instance: &Instance, probe: &Probe, time: Duration, budget: &Budget) -> bool {
         // The simulator runs until `legitimate`, so the condition takes its place; `faults` would change with it.
-        let mut needs_search = |part: &Expr| matches!(part.kind, ExprKind::Faults | ExprKind::Quantity(_));
         let mut predicates = instance.protocol.starts.iter().chain([&probe.condition]);
-        if is_about_steps(&probe.condition) || predicates.any(|predicate| predicate.contains(&mut needs_search)) {
+        if is_about_steps(&probe.condition)
+            || predicates.any(|predicate| predicate.uses_faults() || predicate.has_quantity())
+        {
             return false;
         }
         let met = any(probe.bindings.clone(), probe.condition.clone());
@@ -192,11 +193,18 @@ fn written(premise: &Expr, negation: &Expr) -> Span {
 }
 
 fn is_about_steps(condition: &Expr) -> bool {
-    match condition.kind {
-        ExprKind::Next(_) | ExprKind::Moved(..) => true,
+    match condition.input() {
+        Input::Step => true,
         // It is a number for each configuration, though it is defined by steps.
-        ExprKind::Quantity(_) => false,
-        _ => condition.children().into_iter().any(is_about_steps),
+        Input::Quantity => false,
+        Input::Nothing
+        | Input::Local(_)
+        | Input::Constants
+        | Input::Graph
+        | Input::Role(_)
+        | Input::Place(_)
+        | Input::Lists(_)
+        | Input::Faults => condition.children().into_iter().any(is_about_steps),
     }
 }
 

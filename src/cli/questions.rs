@@ -90,7 +90,7 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     match args.format {
         Format::Dot => terminal::print(&stabcheck_report::network_dot(&instance.network))?,
         Format::Prism => {
-            let export = stabcheck_report::prism(&instance, question.setting.scheduler, question.setting.fairness);
+            let export = stabcheck_prism::prism(&instance, question.setting.scheduler, question.setting.fairness);
             let export = export.map_err(|refusal| Error::input(refusal.to_string()))?;
             if let Some(omitted) = export.omitted.first().filter(|_| names_properties) {
                 return Err(Error::input(format!("cannot export `{}`: {}", omitted.property, omitted.reason)));

@@ -8,7 +8,6 @@ mod json;
 mod junit;
 mod names;
 mod page;
-mod prism;
 mod results;
 mod sample;
 mod story;
@@ -19,7 +18,6 @@ mod words;
 pub use dot::network_dot;
 pub use formats::Render;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
-pub use prism::{Inexpressible, Omitted, Prism, prism};
 pub use results::{
     Bound, Caveat, Check, Claim, Coverage, Listed, Measure, MeasureSweep, ModelFailure, Origin, Outcome, QuantityAtEnd,
     Range, RangeRow, Report, Sample, SampleEnd, Setting, Simulation, Size, Status, Suite, Sweep, Tally, Unanswered,

@@ -254,14 +254,6 @@ impl Report {
             _ => &[],
         }
     }
-
-    pub(crate) fn verdict(&self) -> Verdict {
-        match self.status() {
-            Status::Verdict(verdict) => verdict,
-            Status::Finished => Verdict::Holds,
-            Status::Unfinished => Verdict::Undecided,
-        }
-    }
 }
 
 impl Status {

@@ -2,7 +2,7 @@
 
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_reference::Interpreter;
+use stabcheck_semantics::Interpreter;
 
 #[derive(Clone)]
 pub(crate) struct Scene {

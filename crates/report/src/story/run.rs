@@ -2,7 +2,7 @@
 
 use stabcheck_lang::instance::{Domain, Slot};
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_reference::Interpreter;
+use stabcheck_semantics::Interpreter;
 use stabcheck_verdict::{Run, Step};
 
 use super::observe::Scene;

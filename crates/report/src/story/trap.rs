@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use dashu_ratio::RBig;
 use stabcheck_lang::Instance;
-use stabcheck_reference::Interpreter;
+use stabcheck_semantics::Interpreter;
 use stabcheck_verdict::{Move, Step, TrapState};
 
 use super::observe::Scene;
@@ -51,7 +51,7 @@ impl<'a> Trap<'a> {
             let mut choices = Vec::new();
             for moves in &state.choices {
                 let falls = falls(&interpreter, state, moves, &mut left);
-                let follow = |fall: stabcheck_reference::Outcome| {
+                let follow = |fall: stabcheck_semantics::Outcome| {
                     let next = by_content.get(&(&fall.configuration, &fall.counters)).map(|&next| order.number(next));
                     let moves = moves.iter().zip(fall.coins).map(|(made, coins)| Move { coins, ..made.clone() });
                     let step = Step { moves: moves.collect(), configuration: fall.configuration };
@@ -122,7 +122,7 @@ fn falls(
     state: &TrapState,
     moves: &[Move],
     left: &mut usize,
-) -> Vec<stabcheck_reference::Outcome> {
+) -> Vec<stabcheck_semantics::Outcome> {
     let most = OUTCOMES_OF_A_CHOICE.min(*left);
     if most == 0 {
         return Vec::new();

@@ -54,12 +54,8 @@ fn livelock(trap: &Trap, missed: &str, fairness: Fairness) -> String {
         1 => "in this state".to_owned(),
         states => format!("among these {states} states"),
     };
-    let scheduler_chooses = match fairness {
-        Fairness::Unfair | Fairness::Weak | Fairness::Strong | Fairness::Bounded(_) => true,
-        Fairness::Random => false,
-    };
     let stays = match trap.cycle() {
-        _ if !scheduler_chooses => {
+        _ if fairness.is_random() => {
             format!("whatever the scheduler and the coins do, the run stays {place}")
         }
         Some(cycle) if cycle.len() == 1 => "the scheduler can repeat this step forever".to_owned(),
@@ -96,11 +92,9 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
     let is_starved = |&node: &usize| activities[node].run.is_empty() && !activities[node].enabled.is_empty();
     let (steadily, at_times): (Vec<_>, Vec<_>) =
         (0..activities.len()).filter(is_starved).partition(|&node| activities[node].always_enabled);
-    let bound = match fairness {
-        Fairness::Random => return Vec::new(),
-        Fairness::Bounded(bound) => Some(bound),
-        Fairness::Unfair | Fairness::Weak | Fairness::Strong => None,
-    };
+    if fairness.is_random() {
+        return Vec::new();
+    }
     let allowed = if !steadily.is_empty() {
         format!(
             "The scheduler starves {}, though enabled throughout; `--fairness weak` would forbid that.",
@@ -112,7 +106,7 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
              does not.",
             story.names.the_nodes(&at_times)
         )
-    } else if let Some(k) = bound {
+    } else if let Some(k) = fairness.bound() {
         format!("The run is within the bound: while a node waits, no other moves more than {}.", count(k, "time"))
     } else {
         "The run is fair to nodes: each one that is ever enabled in it keeps moving.".to_owned()
