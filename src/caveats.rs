@@ -1,7 +1,7 @@
 //! What a user should know beside a "holds" on one network.
 
 use stabcheck_network::Network;
-use stabcheck_report::{Caveat, Check, Setting, Verdict};
+use stabcheck_results::{Caveat, Check, Setting, Verdict};
 use stabcheck_verdict::Finding;
 
 use crate::error::Result;
@@ -21,9 +21,7 @@ impl Question {
 
     fn not_varied(&self, network: &Network) -> Option<Caveat> {
         let parts: Vec<_> = self.unvaried(network).iter().map(ToString::to_string).collect();
-        let can_be_swept = self.protocol.node_order_use().is_none();
-        (!parts.is_empty())
-            .then(|| Caveat::NotVaried { parts, command: can_be_swept.then(|| self.sweep_command(network)) })
+        (!parts.is_empty()).then(|| Caveat::NotVaried { parts, command: self.sweep_command(network) })
     }
 
     /// The shell command that asks the same of every instance of the network's graph.

@@ -5,7 +5,8 @@ use std::time::Instant;
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
 use stabcheck_reference::{QuantityValue, Unconfirmed};
-use stabcheck_report::{Check, QuantityAtEnd, why_stopped};
+use stabcheck_report::why_stopped;
+use stabcheck_results::{Check, QuantityAtEnd};
 use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics, Task};
 
 use crate::error::{Error, Result};

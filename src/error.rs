@@ -3,7 +3,8 @@
 use std::fmt;
 
 use stabcheck_lang::{Diagnostic, Diagnostics, Instance, Source};
-use stabcheck_report::{ModelFailure, Style, error_text, failure_text, printable, why_stopped};
+use stabcheck_report::{Style, error_text, failure_text, printable, why_stopped};
+use stabcheck_results::ModelFailure;
 use stabcheck_verdict::Stopped;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -64,7 +65,6 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
-    #[allow(dead_code)]
     pub(crate) fn network(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Network, message)
     }
@@ -75,12 +75,6 @@ impl Error {
 
     pub(crate) fn diagnostic(diagnostic: Diagnostic, sources: &[Source]) -> Self {
         Diagnostics { sources: sources.to_vec(), list: vec![diagnostic] }.into()
-    }
-
-    #[allow(dead_code)]
-    pub(crate) fn rendered(text: String) -> Self {
-        let text = anstream::adapter::strip_str(&text).to_string();
-        Self::new(ErrorKind::Model, text.trim_start_matches("error: "))
     }
 
     pub(crate) fn failure(failure: ModelFailure, sources: &[Source], instance: Option<&Instance>) -> Self {

@@ -7,7 +7,7 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::model::Form;
 use stabcheck_network::Network;
 use stabcheck_reference::Unconfirmed;
-use stabcheck_report::{Measure, MeasureSweep, WorstOfSize};
+use stabcheck_results::{Measure, MeasureSweep, WorstOfSize};
 use stabcheck_verdict::{Budget, Measured, Measurement, Stopped, Task, Unit};
 
 use crate::error::{Error, Result};

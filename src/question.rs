@@ -8,7 +8,7 @@ use stabcheck_lang::{
 };
 use stabcheck_network::{Network, Roles};
 use stabcheck_reference::{Failure, NoValue};
-use stabcheck_report::{ModelFailure, Origin, Report, Setting, Unanswered};
+use stabcheck_results::{ModelFailure, Origin, Report, Setting, Unanswered};
 use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
 use crate::error::{Error, Result};

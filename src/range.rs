@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use stabcheck_network::Network;
-use stabcheck_report::{Range, RangeRow, Report};
+use stabcheck_results::{Range, RangeRow, Report};
 use stabcheck_verdict::Stopped;
 
 use crate::error::{Error, Result};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use stabcheck_report::Report;
+use stabcheck_results::Report;
 use stabcheck_verdict::{Budget, Stopped};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -96,7 +96,6 @@ impl Resources {
     }
 
     /// A sweep has one more thread for each worker, and one that reads the graphs.
-    #[allow(dead_code)]
     pub fn for_sweep(&self) -> Self {
         let memory = within_address_space(self.budget.memory, self.threads, self.threads + 2);
         Self { budget: Budget { memory, ..self.budget.clone() }, ..self.clone() }

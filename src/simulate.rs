@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use stabcheck_network::Network;
 use stabcheck_reference::{End, Simulated};
-use stabcheck_report::{Sample, SampleEnd, Simulation};
+use stabcheck_results::{Sample, SampleEnd, Simulation};
 
 use crate::error::Result;
 use crate::question::Question;

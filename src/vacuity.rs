@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, SELF, Sort, Span};
 use stabcheck_lang::{Input, Instance, Protocol};
 use stabcheck_reference::{End, Simulation};
-use stabcheck_report::{Caveat, Check};
+use stabcheck_results::{Caveat, Check};
 use stabcheck_verdict::{Budget, Finding};
 
 use crate::error::Result;
@@ -47,7 +47,6 @@ impl Question {
     }
 
     /// For each rule: that it is enabled at some node.
-    #[allow(dead_code)]
     pub fn rule_probes(&self) -> Vec<Probe> {
         let probes = self.protocol.rules.iter().map(|rule| Probe {
             caveat: Caveat::NeverEnabled { rule: rule.name.clone() },

@@ -1,6 +1,6 @@
 //! Comparing times that may be exact, proved intervals or infinite.
 
-use stabcheck_report::Bound;
+use stabcheck_results::Bound;
 use stabcheck_verdict::Value;
 
 /// Whether the first is provably the larger.

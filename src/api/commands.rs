@@ -1,6 +1,6 @@
 //! What a library user can do with a model.
 
-use stabcheck_report::Report as Found;
+use stabcheck_results::Report as Found;
 
 use super::measurement::Measurement;
 use super::options::Options;

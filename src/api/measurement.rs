@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use stabcheck_report::{Measure, Render, Report, Style};
+use stabcheck_report::{Render, Style};
+use stabcheck_results::{Measure, Report};
 
 use super::values::Time;
 use crate::error::{Error, Result};

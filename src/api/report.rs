@@ -3,7 +3,8 @@
 use std::fmt;
 
 use dashu_int::UBig;
-use stabcheck_report::{Check, Render, Report as Found, Style, Sweep, Verdict as Decided};
+use stabcheck_report::{Render, Style};
+use stabcheck_results::{Check, Report as Found, Sweep, Verdict as Decided};
 use stabcheck_verdict::Finding;
 
 use super::values::{Count, Fairness, Scheduler, Verdict};

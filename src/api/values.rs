@@ -4,7 +4,8 @@ use std::fmt;
 
 use dashu_int::UBig;
 use stabcheck_lang as lang;
-use stabcheck_report::{Verdict as Found, enclosure, value_text};
+use stabcheck_report::{enclosure, value_text};
+use stabcheck_results::Verdict as Found;
 use stabcheck_verdict::{Unit, Value};
 
 /// Nothing that was skipped or cut short is said to hold.

@@ -1,6 +1,7 @@
 //! The exit codes.
 
-use stabcheck_report::{Status, Style, Verdict};
+use stabcheck_report::Style;
+use stabcheck_results::{Status, Verdict};
 
 use super::terminal;
 use crate::error::Result;

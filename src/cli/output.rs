@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use stabcheck_report::{Render, Report, Style};
+use stabcheck_report::{Render, Style};
+use stabcheck_results::Report;
 
 use super::exit::Exit;
 use super::flags::OutputArgs;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use stabcheck_network::Network;
-use stabcheck_report::Report;
+use stabcheck_results::Report;
 use stabcheck_verdict::Stopped;
 
 use super::args::{CheckArgs, ExportArgs, Format, MeasureArgs, SimulateArgs, SweepArgs};

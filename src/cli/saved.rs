@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use stabcheck_reference::Unconfirmed;
-use stabcheck_report::{Outcome, Report, Status, Verdict, printable, why_stopped};
+use stabcheck_report::{claim_line, printable, why_stopped};
+use stabcheck_results::{ClaimResult, Report, Status, Verdict};
 
 use super::args::{MergeArgs, ReplayArgs, SuiteArgs};
 use super::exit::Exit;
@@ -33,7 +34,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
         let resources = resources.clone();
         move || {
             let results = suite.take_report();
-            let is_wrong = results.claims.iter().any(|claim| claim.outcome == Outcome::Error);
+            let is_wrong = results.claims.iter().any(|claim| claim.outcome == ClaimResult::Error);
             output.write(Report::Suite(results), &resources).map(|exit| if is_wrong { Exit::BadInput } else { exit })
         }
     };
@@ -43,7 +44,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
     let warn_once = |question: &Question| {
         terminal::warnings(question).filter(|text| warned.insert(text.clone())).for_each(|text| watch.say(&text));
     };
-    suite.run(&resources, warn_once, |claim| watch.report(&claim.line(terminal::style())));
+    suite.run(&resources, warn_once, |claim| watch.report(&claim_line(claim, terminal::style())));
     drop(watch);
     write()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use stabcheck_report::{Outcome, Verdict};
+use stabcheck_results::{ClaimResult, Verdict};
 
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
 use super::trial::{Found, Trial};
@@ -14,38 +14,38 @@ use crate::resources::Resources;
 use crate::sweep::Graphs;
 
 /// A claim's row before it has run: undecided, if there is anything to check.
-pub fn unstarted(claim: &Claim) -> stabcheck_report::Claim {
+pub fn unstarted(claim: &Claim) -> stabcheck_results::Claim {
     let test = claim.test.as_ref();
-    stabcheck_report::Claim {
+    stabcheck_results::Claim {
         name: claim.name.clone(),
         model: test.map(|test| test.model.clone()).unwrap_or_default(),
         networks: String::new(),
         scheduling: String::new(),
         expected: test.map(|test| expected(&test.expectation)).unwrap_or_default(),
         found: test.map(|_| Verdict::Undecided.to_string()).unwrap_or_default(),
-        outcome: if test.is_some() { Outcome::Undecided } else { Outcome::NothingToCheck },
+        outcome: if test.is_some() { ClaimResult::Undecided } else { ClaimResult::NothingToCheck },
         message: claim.reason.clone(),
         reports: Vec::new(),
         seconds: 0.0,
     }
 }
 
-pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Question)) -> stabcheck_report::Claim {
+pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Question)) -> stabcheck_results::Claim {
     let started = Instant::now();
     let mut row = unstarted(claim);
     let Some(test) = &claim.test else { return row };
-    row.outcome = Outcome::Passed;
+    row.outcome = ClaimResult::Passed;
     if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), compiled) {
-        row.outcome = if error.blames_input() { Outcome::Error } else { Outcome::Undecided };
+        row.outcome = if error.blames_input() { ClaimResult::Error } else { ClaimResult::Undecided };
         row.found = if error.blames_input() { "error" } else { "undecided" }.to_owned();
         row.message = Some(error.message());
     }
-    stabcheck_report::Claim { seconds: started.elapsed().as_secs_f64(), ..row }
+    stabcheck_results::Claim { seconds: started.elapsed().as_secs_f64(), ..row }
 }
 
 /// Ends at the first trial that is not as expected, since that decides the claim.
 fn fill(
-    row: &mut stabcheck_report::Claim,
+    row: &mut stabcheck_results::Claim,
     test: &Test,
     resources: &Resources,
     compiled: &mut dyn FnMut(&Question),
@@ -78,7 +78,7 @@ fn fill(
                 Ok(Found { text, is_expected: false, reports }) => {
                     let expected = number.map_or_else(|| row.expected.clone(), ToString::to_string);
                     row.message = Some(format!("Expected {expected}, and found {text}. {}", trial.place()));
-                    (row.outcome, row.found, row.reports) = (Outcome::Failed, text, reports);
+                    (row.outcome, row.found, row.reports) = (ClaimResult::Failed, text, reports);
                     return Ok(());
                 }
                 Ok(Found { text, reports, .. }) => {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use stabcheck_lang::{Fairness, Scheduler, Source};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
-use stabcheck_report::Verdict;
+use stabcheck_results::Verdict;
 use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};

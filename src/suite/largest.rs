@@ -1,6 +1,6 @@
 //! The largest value of an expression, found by asking which bounds on it always hold.
 
-use stabcheck_report::Verdict;
+use stabcheck_results::Verdict;
 
 use super::number::Number;
 use super::trial::{Extent, Found, Trial, decided};

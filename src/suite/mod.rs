@@ -27,7 +27,7 @@ pub struct Suite {
     name: String,
     claims: Vec<Claim>,
     /// Those of the first claims.
-    results: Mutex<Vec<stabcheck_report::Claim>>,
+    results: Mutex<Vec<stabcheck_results::Claim>>,
     started: Instant,
 }
 
@@ -69,7 +69,7 @@ impl Suite {
         &self,
         resources: &Resources,
         mut compiled: impl FnMut(&Question),
-        done: impl Fn(&stabcheck_report::Claim),
+        done: impl Fn(&stabcheck_results::Claim),
     ) {
         for claim in &self.claims {
             let result = claim::run(claim, resources, &mut compiled);
@@ -79,9 +79,9 @@ impl Suite {
     }
 
     /// The results so far. Another thread may take them while a claim is still running.
-    pub fn take_report(&self) -> stabcheck_report::Suite {
+    pub fn take_report(&self) -> stabcheck_results::Suite {
         let mut claims = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
         claims.extend(self.claims[claims.len()..].iter().map(claim::unstarted));
-        stabcheck_report::Suite { name: self.name.clone(), claims, seconds: self.started.elapsed().as_secs_f64() }
+        stabcheck_results::Suite { name: self.name.clone(), claims, seconds: self.started.elapsed().as_secs_f64() }
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-use stabcheck_report::Bound;
+use stabcheck_results::Bound;
 use stabcheck_verdict::Value;
 
 const LONGEST: usize = 2000;

@@ -1,6 +1,6 @@
 //! One trial of a claim, and whether its verdict is the expected one.
 
-use stabcheck_report::{Check, Report, Status, Verdict};
+use stabcheck_results::{Check, Report, Status, Verdict};
 use stabcheck_verdict::Finding;
 
 use super::format::Target;

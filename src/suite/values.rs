@@ -3,7 +3,8 @@
 use dashu_int::UBig;
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Home;
-use stabcheck_report::{Report, Status, Verdict, value_text};
+use stabcheck_report::value_text;
+use stabcheck_results::{Report, Status, Verdict};
 use stabcheck_verdict::{Finding, Unit, Value};
 
 use super::format::{Subject, Target};

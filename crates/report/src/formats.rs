@@ -2,9 +2,11 @@
 
 use std::io;
 
+use stabcheck_results::Report;
+
 use crate::page::{Page, Reader, Table};
 use crate::story::Story;
-use crate::{Report, Style, dot, html, itf, json, junit, tabular, text};
+use crate::{Style, dot, html, itf, json, junit, tabular, text};
 
 /// The formats of a [`Report`]. Each is a function of the report alone.
 pub trait Render {

@@ -8,7 +8,6 @@ mod json;
 mod junit;
 mod names;
 mod page;
-mod results;
 mod sample;
 mod story;
 mod tabular;
@@ -18,10 +17,9 @@ mod words;
 pub use dot::network_dot;
 pub use formats::Render;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
-pub use results::{
-    Bound, Caveat, Check, Claim, Coverage, Listed, Measure, MeasureSweep, ModelFailure, Origin, Outcome, QuantityAtEnd,
-    Range, RangeRow, Report, Sample, SampleEnd, Setting, Simulation, Size, Status, Suite, Sweep, Tally, Unanswered,
-    Verdict, WorstOfSize,
+pub use stabcheck_results::{
+    Caveat, Check, Claim, ClaimResult as Outcome, Coverage, Listed, Origin, RangeRow, Report, Setting, Size, Status,
+    Suite, Sweep, Tally, Verdict,
 };
-pub use text::{Style, error_text, failure_text, printable};
+pub use text::{Style, claim_line, error_text, failure_text, printable};
 pub use words::{enclosure, value_text, why_stopped};

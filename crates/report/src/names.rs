@@ -183,10 +183,6 @@ pub(crate) fn arguments(network: &Network) -> Option<String> {
     Some(network.arguments()).filter(|arguments| arguments.len() <= LONGEST_ARGUMENTS)
 }
 
-pub(crate) fn edge_list(network: &Network) -> String {
-    arguments(network).unwrap_or_else(|| network_phrase(network))
-}
-
 /// `4 nodes`.
 pub(crate) fn network_phrase(network: &Network) -> String {
     count(network.nodes(), "node")

@@ -1,8 +1,7 @@
 //! The distribution of the stabilization time over a simulation's runs.
 
+use stabcheck_results::{Sample, SampleEnd, Simulation};
 use stabcheck_verdict::Unit;
-
-use crate::{Sample, SampleEnd, Simulation};
 
 /// Of the runs that stabilized.
 pub(crate) struct Summary {
@@ -41,11 +40,5 @@ impl Summary {
             mean: times.iter().map(|&time| time as f64).sum::<f64>() / times.len() as f64,
             histogram: times.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect(),
         })
-    }
-}
-
-impl Simulation {
-    pub(crate) fn ended(&self, end: SampleEnd) -> usize {
-        self.samples.iter().filter(|sample| sample.end == end).count()
     }
 }

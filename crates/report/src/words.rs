@@ -5,9 +5,8 @@ use std::fmt::Display;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
+use stabcheck_results::Setting;
 use stabcheck_verdict::{Method, Stopped, Unit, Value};
-
-use crate::Setting;
 
 /// `1 node`, `2 nodes`.
 pub(crate) fn count(number: impl Display, noun: &str) -> String {

@@ -4,9 +4,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stabcheck_lang::Source;
 use stabcheck_network::Network;
+use stabcheck_results::{Origin, Setting};
 
 use super::saved;
-use crate::{Origin, Setting};
 
 /// The checks in a saved report that have a counterexample: at least one.
 #[derive(Clone, Debug)]

@@ -6,6 +6,10 @@ use serde_json::{Map, Number, Value, json};
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Property;
 use stabcheck_network::Network;
+use stabcheck_results::{
+    Caveat, Check, Claim, ClaimResult, Coverage, Listed, Measure, MeasureSweep, Origin, Range, RangeRow, Report,
+    SampleEnd, Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
+};
 use stabcheck_verdict::{Finding, Measured, Statistics, Value as Time};
 
 use super::tree::{Json, Object};
@@ -13,10 +17,6 @@ use super::{saved, trace};
 use crate::names::Names;
 use crate::sample::Summary;
 use crate::words::{self, why_stopped};
-use crate::{
-    Caveat, Check, Claim, Coverage, Listed, Measure, MeasureSweep, Origin, Outcome, Range, RangeRow, Report, SampleEnd,
-    Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
-};
 
 const LONGEST_INDENTED_GRAPH: usize = 100_000;
 
@@ -160,6 +160,10 @@ fn sweep(sweep: &Sweep) -> Object<'_> {
     });
     let reductions = sweep.skipped.iter().map(ToString::to_string).chain(sweep.statistics.reductions.iter().cloned());
     let work = Statistics { reductions: reductions.collect(), ..sweep.statistics.clone() };
+    let methods = sweep.properties.iter().zip(&sweep.methods).map(|(tally, methods)| {
+        let counts = methods.iter().map(|(&method, &instances)| (words::method(method).1, instances));
+        (tally.name.clone(), counts.collect::<Value>())
+    });
     let instances: u64 = sweep.sizes.iter().map(|size| size.instances).sum();
     Object::document()
         .put("model", &sweep.setting.model)
@@ -168,14 +172,17 @@ fn sweep(sweep: &Sweep) -> Object<'_> {
         .list("sizes", sweep.sizes.iter().map(size))
         .list("properties", tallies)
         .coverage(&sweep.coverage)
-        .request(&sweep.setting, &[])
+        .request(&sweep.setting, &sweep.caveats)
         .maybe("reason", sweep.stopped.as_ref().map(why_stopped))
         .unless_empty("undecided_instances", sweep.undecided.iter().map(listed))
         .unless_empty("violating_instances", sweep.violating.iter().map(listed))
         .maybe("first_violation", sweep.first_violation.as_ref().map(check))
         .nest(
             "statistics",
-            statistics(&work, sweep.seconds).put("instances", instances).put("from_journal", sweep.from_journal),
+            statistics(&work, sweep.seconds)
+                .put("instances", instances)
+                .put("from_journal", sweep.from_journal)
+                .nest("methods", methods.collect::<Map<_, _>>()),
         )
 }
 
@@ -255,11 +262,11 @@ fn range<'a>(range: &'a Range) -> Object<'a> {
 fn suite<'a>(suite: &'a Suite) -> Object<'a> {
     let claim = |claim: &'a Claim| {
         let outcome = match claim.outcome {
-            Outcome::Passed => "passed",
-            Outcome::Failed => "failed",
-            Outcome::Undecided => "undecided",
-            Outcome::Error => "error",
-            Outcome::NothingToCheck => "nothing-to-check",
+            ClaimResult::Passed => "passed",
+            ClaimResult::Failed => "failed",
+            ClaimResult::Undecided => "undecided",
+            ClaimResult::Error => "error",
+            ClaimResult::NothingToCheck => "nothing-to-check",
         };
         Object::default()
             .put("name", &claim.name)

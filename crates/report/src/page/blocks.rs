@@ -2,8 +2,8 @@
 
 use stabcheck_lang::Configuration;
 use stabcheck_network::Network;
+use stabcheck_results::Verdict;
 
-use crate::Verdict;
 use crate::names::{Names, arguments, network_phrase};
 use crate::story::Story;
 

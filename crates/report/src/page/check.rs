@@ -1,12 +1,12 @@
 //! The properties on one network.
 
+use stabcheck_results::{Check, Verdict};
 use stabcheck_verdict::{Finding, Method};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::common::{caveats, instance_preamble, opening, reductions, title};
 use crate::story::Story;
 use crate::words::{big, count, method, seconds, why_stopped};
-use crate::{Check, Verdict};
 
 pub(super) fn page(check: &Check) -> Page<'_> {
     let verdict = check.verdict();

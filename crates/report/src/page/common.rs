@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
+use stabcheck_results::{Caveat, Setting};
 
 use super::blocks::Block;
 use crate::names::{Names, arguments, network_phrase};
 use crate::words::{scheduling, sentence};
-use crate::{Caveat, Setting};
 
 pub(super) fn title(setting: &Setting, instance: &Instance) -> String {
     format!("{} on {}", setting.model, network_phrase(&instance.network))

@@ -1,10 +1,11 @@
 //! The page and the main table of each kind of report.
 
+use stabcheck_results::{Report, Unanswered, Verdict};
+
 use super::blocks::{Block, Cell, Page, Reader, Table};
 use super::common::{lines, preamble};
 use super::{check, measure, range, simulation, suite, sweep};
 use crate::words::why_stopped;
-use crate::{Report, Unanswered, Verdict};
 
 impl<'a> Page<'a> {
     pub fn of(report: &'a Report) -> Self {

@@ -3,6 +3,7 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
+use stabcheck_results::{Bound, Measure, MeasureSweep, Status, Verdict, WorstOfSize};
 use stabcheck_verdict::{Bin, Measured, Value};
 
 use super::blocks::{Block, Cell, Histogram, Page, Plot, Reader, Table, Tone};
@@ -11,7 +12,6 @@ use super::sweep;
 use crate::names::{Names, network_phrase};
 use crate::story::Story;
 use crate::words::{big, count, enclosure, ends, seconds, unit, value_text, why_stopped};
-use crate::{Bound, Measure, MeasureSweep, Status, Verdict, WorstOfSize};
 
 /// Neighbouring bins are joined until there are no more than this.
 const BARS: u64 = 25;

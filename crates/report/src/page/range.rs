@@ -1,6 +1,7 @@
 //! One table over the values of some parameters.
 
 use stabcheck_lang::Instance;
+use stabcheck_results::{Bound, Caveat, Range, RangeRow, Report, Setting, Status, Verdict};
 use stabcheck_verdict::Value;
 
 use super::blocks::{Block, Cell, Page, Plot, Reader, Table, Tone};
@@ -8,7 +9,6 @@ use super::common::{caveat, lines, opening, preamble, title};
 use super::measure::{height, time_cells, time_columns};
 use super::{simulation, sweep};
 use crate::words::{abridged, unit, why_stopped};
-use crate::{Bound, Caveat, Range, RangeRow, Report, Setting, Status, Verdict};
 
 pub(super) fn page(range: &Range) -> Page<'_> {
     let varied = range.parameters.join(", ");

@@ -1,5 +1,6 @@
 //! Random runs. Every form of this report says that it is a sample.
 
+use stabcheck_results::{SampleEnd, Simulation};
 use stabcheck_verdict::{Bin, Unit};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
@@ -8,7 +9,6 @@ use super::measure::histogram;
 use crate::sample::Summary;
 use crate::story::Story;
 use crate::words::{count, unit, why_stopped};
-use crate::{SampleEnd, Simulation};
 
 pub(super) fn page(simulation: &Simulation) -> Page<'_> {
     let runs = simulation.samples.len();

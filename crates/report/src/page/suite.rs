@@ -1,10 +1,11 @@
 //! A suite's claims.
 
+use stabcheck_results::{Caveat, Claim, ClaimResult, Report, Suite, Verdict};
+
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::check;
 use super::common::{lines, title};
 use crate::words::{count, seconds};
-use crate::{Caveat, Claim, Outcome, Report, Suite, Verdict};
 
 pub(super) fn page(suite: &Suite) -> Page<'_> {
     let mut blocks = Vec::new();
@@ -51,16 +52,16 @@ fn remarks(claim: &Claim) -> impl Iterator<Item = String> {
 }
 
 fn needs_detail(claim: &Claim) -> bool {
-    matches!(claim.outcome, Outcome::Failed | Outcome::Error)
+    matches!(claim.outcome, ClaimResult::Failed | ClaimResult::Error)
 }
 
 fn totals(suite: &Suite) -> String {
     let kinds = [
-        (Outcome::Passed, "as expected"),
-        (Outcome::Failed, "not as expected"),
-        (Outcome::Undecided, "undecided"),
-        (Outcome::Error, "with an error"),
-        (Outcome::NothingToCheck, "with nothing to check"),
+        (ClaimResult::Passed, "as expected"),
+        (ClaimResult::Failed, "not as expected"),
+        (ClaimResult::Undecided, "undecided"),
+        (ClaimResult::Error, "with an error"),
+        (ClaimResult::NothingToCheck, "with nothing to check"),
     ];
     let totals = kinds.into_iter().filter_map(|(outcome, words)| {
         let claims = suite.claims.iter().filter(|claim| claim.outcome == outcome).count();
@@ -74,13 +75,13 @@ fn totals(suite: &Suite) -> String {
     )
 }
 
-pub(crate) fn outcome_cell(outcome: Outcome) -> Cell {
+pub(crate) fn outcome_cell(outcome: ClaimResult) -> Cell {
     match outcome {
-        Outcome::Passed => Cell::new("ok", Tone::Good),
-        Outcome::Failed => Cell::new("FAILED", Tone::Bad),
-        Outcome::Undecided => Cell::new("undecided", Tone::Unsure),
-        Outcome::Error => Cell::new("ERROR", Tone::Bad),
-        Outcome::NothingToCheck => Cell::new("no check", Tone::Faint),
+        ClaimResult::Passed => Cell::new("ok", Tone::Good),
+        ClaimResult::Failed => Cell::new("FAILED", Tone::Bad),
+        ClaimResult::Undecided => Cell::new("undecided", Tone::Unsure),
+        ClaimResult::Error => Cell::new("ERROR", Tone::Bad),
+        ClaimResult::NothingToCheck => Cell::new("no check", Tone::Faint),
     }
 }
 

@@ -1,13 +1,13 @@
 //! The stories in each kind of report.
 
 use stabcheck_lang::model::Form;
+use stabcheck_results::{Check, Measure, Report, Simulation};
 use stabcheck_verdict::{Counterexample, Ending, Finding};
 
 use super::run::Story;
 use super::trap::Trap;
 use super::why;
 use crate::names::Names;
-use crate::{Check, Measure, Report, Simulation};
 
 impl<'a> Story<'a> {
     fn of_counterexample(check: &'a Check, position: usize, found: &'a Counterexample) -> Self {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use stabcheck_lang::Fairness;
 use stabcheck_lang::model::{Form, Property, RuleId};
+use stabcheck_results::{Check, QuantityAtEnd};
 use stabcheck_verdict::{Counterexample, Ending};
 
 use super::run::Story;
 use super::trap::Trap;
 use crate::names::Names;
 use crate::words::{count, value_text};
-use crate::{Check, QuantityAtEnd};
 
 const QUANTITIES: usize = 8;
 

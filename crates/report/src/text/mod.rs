@@ -5,6 +5,7 @@ mod table;
 mod trace;
 
 use stabcheck_lang::{Diagnostic, Instance, Source};
+use stabcheck_results::{Claim, ModelFailure};
 
 pub use screen::Style;
 use screen::{Screen, tied};
@@ -13,7 +14,6 @@ use crate::names::{Names, arguments, network_phrase};
 use crate::page::{Block, Cell, Histogram, Page, Tone, outcome_cell};
 use crate::story::Story;
 use crate::words::seconds;
-use crate::{Claim, ModelFailure};
 
 pub(crate) fn page(page: &Page, style: Style) -> String {
     let mut screen = Screen::new(style);
@@ -94,14 +94,12 @@ pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option
     format!("{quoted}\n{}", screen.finish())
 }
 
-impl Claim {
-    /// The result in short, to show as soon as the claim is done.
-    pub fn line(&self, style: Style) -> String {
-        let mut screen = Screen::new(style);
-        let Cell { text, tone } = outcome_cell(self.outcome);
-        let time = Cell::new(format!(" {}", tied(&[format!("({})", seconds(self.seconds))])), Tone::Faint);
-        let found = if self.found.is_empty() { String::new() } else { format!(": {}", self.found) };
-        screen.hang(Cell::new(format!("{text:<10}"), tone), &[Cell::plain(self.name.clone() + &found), time]);
-        screen.finish()
-    }
+/// A claim's result in short, to show as soon as the claim is done.
+pub fn claim_line(claim: &Claim, style: Style) -> String {
+    let mut screen = Screen::new(style);
+    let Cell { text, tone } = outcome_cell(claim.outcome);
+    let time = Cell::new(format!(" {}", tied(&[format!("({})", seconds(claim.seconds))])), Tone::Faint);
+    let found = if claim.found.is_empty() { String::new() } else { format!(": {}", claim.found) };
+    screen.hang(Cell::new(format!("{text:<10}"), tone), &[Cell::plain(claim.name.clone() + &found), time]);
+    screen.finish()
 }

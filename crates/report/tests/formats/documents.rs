@@ -1,7 +1,8 @@
 //! JSON, written and read back.
 
 use serde_json::{Value, json};
-use stabcheck_report::{Check, Document, Range, RangeRow, Report, Size, Sweep, Tally};
+use stabcheck_report::Document;
+use stabcheck_results::{Check, Range, RangeRow, Report, Size, Sweep, Tally};
 use stabcheck_verdict::{Finding, Method, Statistics, Stopped};
 
 use crate::support::*;

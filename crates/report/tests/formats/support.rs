@@ -6,7 +6,8 @@ use stabcheck_lang::{Instance, Source};
 use stabcheck_network::Network;
 use stabcheck_reference as reference;
 pub use stabcheck_report::Render;
-use stabcheck_report::{Check, Document, Measure, Origin, Report, Setting, Style, Sweep};
+use stabcheck_report::{Document, Style};
+use stabcheck_results::{Check, Measure, Origin, Report, Setting, Sweep};
 use stabcheck_verdict::{Budget, Measurement, Task, Unit};
 
 pub const DIJKSTRA: &str = "protocol dijkstra on rings with root

@@ -1,6 +1,7 @@
 //! What a reader sees in a terminal.
 
-use stabcheck_report::{ModelFailure, Range, RangeRow, Report, Sample, SampleEnd, Simulation, Style, failure_text};
+use stabcheck_report::{Style, failure_text};
+use stabcheck_results::{ModelFailure, Range, RangeRow, Report, Sample, SampleEnd, Simulation};
 use stabcheck_verdict::Halt;
 use unicode_width::UnicodeWidthStr;
 
@@ -139,7 +140,7 @@ fn a_measure_has_its_mean_histogram_and_longest_run() {
 
 #[test]
 fn a_range_shows_where_a_protocol_starts_to_work_and_which_value_is_fastest() {
-    let range = |report: &dyn Fn(stabcheck_report::Setting) -> Report| {
+    let range = |report: &dyn Fn(stabcheck_results::Setting) -> Report| {
         let row = |k: usize| {
             let mut setting = setting(DIJKSTRA, "central unfair");
             setting.origin.set = vec![("K".to_owned(), k.to_string())];

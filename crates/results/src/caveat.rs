@@ -8,8 +8,8 @@ pub enum Caveat {
     NotVaried {
         /// What differs between the instances, such as `identifiers` and `ports`.
         parts: Vec<String>,
-        /// The shell command that checks them all, if the model can be swept.
-        command: Option<String>,
+        /// The shell command that checks them all.
+        command: String,
     },
     /// The property's `for` ranges over nothing.
     NoBinding {
@@ -35,16 +35,16 @@ impl Caveat {
     }
 
     pub fn command(&self) -> Option<&str> {
-        if let Self::NotVaried { command, .. } = self { command.as_deref() } else { None }
+        if let Self::NotVaried { command, .. } = self { Some(command) } else { None }
     }
 
     /// What comes before the command, if there is one.
     pub fn sentence(&self) -> String {
         match self {
-            Self::NotVaried { parts, command } => format!(
-                "This is one instance of the graph, and the model can tell others from it. Not varied: {}.{}",
-                parts.join(", "),
-                if command.is_some() { " To check them all:" } else { "" }
+            Self::NotVaried { parts, .. } => format!(
+                "This is one instance of the graph, and the model can tell others from it. Not varied: {}. To check \
+                 them all:",
+                parts.join(", ")
             ),
             Self::NoBinding { property } => format!("`{property}` holds vacuously: its `for` is empty."),
             Self::FalsePremise { property, premise } => {

@@ -1,0 +1,104 @@
+//! What was found on one instance: by a check, a measurement or random runs.
+
+use dashu_int::UBig;
+use stabcheck_lang::{Configuration, Instance, Span};
+use stabcheck_verdict::{Finding, Measured, Method, Pick, Run, Statistics, Stopped, Unit, Value};
+
+use crate::{Caveat, Setting, Verdict};
+
+/// The properties on one network.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub setting: Setting,
+    pub instance: Instance,
+    pub legitimate: Option<UBig>,
+    /// One for each of the protocol's properties.
+    pub findings: Vec<Finding>,
+    /// The values that make the counterexamples to bounds false.
+    pub quantities: Vec<QuantityAtEnd>,
+    pub caveats: Vec<Caveat>,
+    pub statistics: Statistics,
+    pub seconds: f64,
+}
+
+/// What a `most`, `expected` or `chance` comes to in the last configuration of a counterexample.
+#[derive(Clone, Debug)]
+pub struct QuantityAtEnd {
+    /// A position among the protocol's properties.
+    pub property: usize,
+    pub span: Span,
+    /// The values of the names that it uses.
+    pub locals: Vec<Pick>,
+    pub value: Value,
+}
+
+/// The stabilization time on one network.
+#[derive(Clone, Debug)]
+pub struct Measure {
+    pub setting: Setting,
+    pub instance: Instance,
+    pub unit: Unit,
+    pub outcome: Result<Measured, Stopped>,
+    pub seconds: f64,
+}
+
+/// Random runs on one network.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    pub setting: Setting,
+    pub instance: Instance,
+    pub seed: u64,
+    /// The most steps that a run was allowed.
+    pub limit: u64,
+    pub samples: Vec<Sample>,
+    /// The run to show, where there is one and it was kept.
+    pub run: Option<Run>,
+    /// Why fewer runs were made than were asked for.
+    pub stopped: Option<Stopped>,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub steps: u64,
+    pub moves: u64,
+    pub rounds: u64,
+    pub end: SampleEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SampleEnd {
+    Legitimate,
+    /// No node is enabled, and the configuration is not known to be legitimate.
+    Terminal,
+    /// The run was cut off.
+    Limit,
+}
+
+/// A failure of the model itself, such as a value outside its range.
+#[derive(Clone, Debug)]
+pub struct ModelFailure {
+    pub message: String,
+    pub span: Span,
+    pub node: Option<usize>,
+    pub configuration: Option<Configuration>,
+}
+
+impl Check {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of_all(self.findings.iter().map(Verdict::of))
+    }
+
+    /// How the property at this position was decided, if it was.
+    pub fn method(&self, property: usize) -> Option<Method> {
+        let is_decided = Verdict::of(&self.findings[property]) != Verdict::Undecided;
+        is_decided.then(|| self.statistics.methods.get(property).copied().unwrap_or(Method::Search))
+    }
+}
+
+impl Simulation {
+    /// How many runs ended in this way.
+    pub fn ended(&self, end: SampleEnd) -> usize {
+        self.samples.iter().filter(|sample| sample.end == end).count()
+    }
+}

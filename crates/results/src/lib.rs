@@ -1,0 +1,19 @@
+//! What the commands of stabcheck found, as plain data, and the verdicts that follow from it. Runs no
+//! protocol, and lays out no report.
+
+mod bound;
+mod caveat;
+mod instance;
+mod report;
+mod setting;
+mod sweep;
+mod traces;
+mod verdict;
+
+pub use bound::Bound;
+pub use caveat::Caveat;
+pub use instance::{Check, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};
+pub use report::{Claim, ClaimResult, Range, RangeRow, Report, Suite, Unanswered};
+pub use setting::{Origin, Setting};
+pub use sweep::{Coverage, Listed, MeasureSweep, Size, Sweep, Tally, WorstOfSize};
+pub use verdict::{Status, Verdict};
