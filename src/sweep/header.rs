@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use stabcheck_lang::{Source, same_tokens};
 use stabcheck_network::Ports;
-use stabcheck_report::{Coverage, Origin, Setting};
+use stabcheck_results::{Coverage, Origin, Setting};
 
 use super::scope::{Graphs, Scope, Shard};
 use crate::error::{Error, Result};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use stabcheck_report::{Coverage, Sweep};
+use stabcheck_results::{Coverage, Sweep};
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::header::Header;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use stabcheck_lang::{Diagnostic, Instance, Protocol};
 use stabcheck_network::{Family, Instances, Network, Visibility};
-use stabcheck_report::{Coverage, Setting};
+use stabcheck_results::{Coverage, Setting};
 use stabcheck_verdict::{Budget, Stopped};
 
 use super::header::Header;
@@ -15,7 +15,7 @@ use super::record::{Answer, GraphRecord, Summary};
 use super::revision::Flaw;
 use super::scope::{Graphs, Scope, Shard};
 use super::{stream, workers};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::question::Question;
 use crate::resources::Engine;
 
@@ -212,10 +212,15 @@ impl SweepPlan {
     }
 
     fn answer(&self, network: &Network, budget: &Budget, check: &impl InstanceCheck) -> Result<Answer> {
-        let answer = self.instance_within(network, budget).and_then(|instance| match instance {
-            Some(instance) => check(&self.question, instance, budget),
-            None => Ok(Answer::excluded()),
-        });
+        let answer = match self.instance_within(network, budget) {
+            Ok(Some(instance)) => match check(&self.question, instance, budget) {
+                // A failure in some configuration already names its instance.
+                Err(error) if error.kind() == ErrorKind::ModelFailure => return Err(error),
+                answer => answer,
+            },
+            Ok(None) => Ok(Answer::excluded()),
+            Err(error) => Err(error),
+        };
         answer.or_else(|error| match error.limit() {
             Some(stopped) => Ok(Answer::undecided(stopped.clone(), self.question.protocol.properties.len())),
             None => Err(error.note(format!("On {}", network.arguments()))),

@@ -7,7 +7,8 @@ use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 use stabcheck_lang::Instance;
 use stabcheck_network::{MAX_NODES, Network, Reduction};
-use stabcheck_report::{Listed, Size, Tally, Verdict, why_stopped};
+use stabcheck_report::why_stopped;
+use stabcheck_results::{Listed, Size, Tally, Verdict};
 use stabcheck_verdict::{Measured, Method, Statistics, Stopped, Value};
 
 use super::revision::REVISION;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use stabcheck_lang::Instance;
-use stabcheck_report::{Check, Coverage, Listed, Sweep, Verdict};
+use stabcheck_results::{Check, Coverage, Listed, Sweep, Verdict};
 use stabcheck_verdict::{Budget, Finding};
 
 use super::plan::{InstanceCheck, SweepPlan, SweepResults};
@@ -13,6 +13,7 @@ use super::record::{Answer, Verdicts};
 use super::scope::Scope;
 use crate::error::{Error, Result};
 use crate::question::Question;
+use crate::resources::Wanted;
 use crate::vacuity::{self, Probe};
 
 impl Question {
@@ -29,7 +30,7 @@ impl Question {
         let probes: Vec<_> = self.sweep_probes().into_iter().map(|probe| (probe, AtomicBool::new(false))).collect();
         move |question: &Question, instance: Instance, budget: &Budget| {
             let started = Instant::now();
-            let checked = question.decide(&instance, false, budget)?;
+            let checked = question.decide(&instance, Wanted::Verdicts, budget)?;
             let verdicts = Verdicts(checked.findings.iter().map(Verdict::of).collect());
             let stopped = checked.findings.into_iter().find_map(|finding| match finding {
                 Finding::Undecided(stopped) => Some(stopped),

@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use stabcheck_network::{Coverage, Family, Ports, Roles, instances};
-use stabcheck_report::Verdict;
+use stabcheck_results::Verdict;
 
 use super::*;
 use crate::sweep::record::Verdicts;

@@ -131,26 +131,23 @@ fn ended_at_violation(sweep: &Sweep) -> bool {
     violating(sweep) > 0 && sweep.stopped.is_none() && sweep.coverage.missing_shards.is_empty()
 }
 
-/// The graphs of a size that a budget left open, and those that came after the first violation.
-fn undecided_and_untried(sweep: &Sweep, size: &Size) -> (u64, u64) {
-    if ended_at_violation(sweep) { (size.undecided - size.untried, size.untried) } else { (size.undecided, 0) }
-}
-
-fn total_undecided_and_untried(sweep: &Sweep) -> (u64, u64) {
-    let sizes = sweep.sizes.iter().map(|size| undecided_and_untried(sweep, size));
-    sizes.fold((0, 0), |total, size| (total.0 + size.0, total.1 + size.1))
+/// How many graphs a budget left open, and how many came after the first violation.
+fn undecided_and_untried(sweep: &Sweep) -> (u64, u64) {
+    let open: u64 = sweep.sizes.iter().map(|size| size.undecided).sum();
+    let untried = if ended_at_violation(sweep) { sweep.sizes.iter().map(|size| size.untried).sum() } else { 0 };
+    (open - untried, untried)
 }
 
 pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
-    let (all_undecided, all_untried) = total_undecided_and_untried(sweep);
+    let (all_undecided, all_untried) = undecided_and_untried(sweep);
     let splits_off_untried = reader == Reader::Person && all_untried > 0;
     let row = |size: &Size| {
         let at_least = if size.cut_short { "at least " } else { "" };
         let toned = |number: u64, tone| if number > 0 { tone } else { Tone::Plain };
         let skipped =
             if size.skipped > 0 || reader == Reader::Program { size.skipped.to_string() } else { String::new() };
-        let (undecided, untried) =
-            if splits_off_untried { undecided_and_untried(sweep, size) } else { (size.undecided, 0) };
+        let untried = if splits_off_untried { size.untried } else { 0 };
+        let undecided = size.undecided - untried;
         let mut row = vec![
             Cell::plain(size.nodes),
             Cell::plain(format!("{at_least}{}", size.graphs)),
@@ -185,7 +182,7 @@ pub(super) fn violating(sweep: &Sweep) -> u64 {
 }
 
 fn conclusion(sweep: &Sweep) -> Cell {
-    let (undecided, untried) = total_undecided_and_untried(sweep);
+    let (undecided, untried) = undecided_and_untried(sweep);
     let graphs = count(sweep.graphs(), "graph");
     let at_least = if sweep.sizes.iter().any(|size| size.cut_short) { "at least " } else { "" };
     let verdict = sweep.verdict();
