@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use stabcheck_results::{Caveat, Check, Claim, ClaimResult, RangeRow, Report, Status, Sweep, Verdict};
 use stabcheck_verdict::Finding;
 
 use crate::page::{Page, range_setting};
 use crate::story::Story;
 use crate::words::{count, why_stopped};
-use crate::{Caveat, Check, Claim, Outcome, RangeRow, Report, Status, Style, Sweep, Verdict, text};
+use crate::{Style, text};
 
 pub(crate) fn document(report: &Report) -> String {
     let mut document = quick_junit::Report::new("stabcheck");
@@ -131,10 +132,10 @@ fn claim(claim: &Claim) -> TestCase {
         claim.message.iter().cloned().chain(reports).collect::<Vec<_>>().join("\n")
     };
     let status = match claim.outcome {
-        Outcome::Passed => TestCaseStatus::success(),
-        Outcome::Failed => unsuccessful(NonSuccessKind::Failure, &message, &detail()),
-        Outcome::Undecided | Outcome::Error => unsuccessful(NonSuccessKind::Error, &message, &detail()),
-        Outcome::NothingToCheck => {
+        ClaimResult::Passed => TestCaseStatus::success(),
+        ClaimResult::Failed => unsuccessful(NonSuccessKind::Failure, &message, &detail()),
+        ClaimResult::Undecided | ClaimResult::Error => unsuccessful(NonSuccessKind::Error, &message, &detail()),
+        ClaimResult::NothingToCheck => {
             let mut skipped = TestCaseStatus::skipped();
             skipped.set_message(claim.message.as_deref().unwrap_or(&claim.found));
             skipped

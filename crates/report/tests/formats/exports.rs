@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use stabcheck_network::Family;
-use stabcheck_report::{Claim, Outcome, Report, Suite, network_dot};
+use stabcheck_report::network_dot;
+use stabcheck_results::{Claim, ClaimResult, Report, Suite};
 
 use crate::support::*;
 
@@ -83,7 +84,13 @@ fn junit_is_xml_whatever_the_names() {
         reports: vec![violated.clone()],
         seconds: 0.5,
     };
-    let outcomes = [Outcome::Passed, Outcome::Failed, Outcome::Undecided, Outcome::Error, Outcome::NothingToCheck];
+    let outcomes = [
+        ClaimResult::Passed,
+        ClaimResult::Failed,
+        ClaimResult::Undecided,
+        ClaimResult::Error,
+        ClaimResult::NothingToCheck,
+    ];
     let suite = Report::Suite(Suite { name: "<s>".to_owned(), claims: outcomes.map(claim).to_vec(), seconds: 1.0 });
     for (report, expected) in [(&suite, [5, 1, 2, 1]), (&violated, [2, 2, 0, 0])] {
         let written = report.junit();
