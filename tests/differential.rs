@@ -19,9 +19,9 @@ use std::sync::Arc;
 use engines::{Engine, Question, ends};
 use rayon::prelude::*;
 use stabcheck_engine::{Path, Tuning};
+use stabcheck_generate::{Case, case_within};
 use stabcheck_lang::model::Form;
 use stabcheck_lang::{Embedded, Fairness, Instance, Scheduler, compile};
-use stabcheck_reference::generate::{Case, case_within};
 use stabcheck_reference::{Interpreter, confirm_run, diagnose, instantiate};
 use stabcheck_verdict::{Bin, Budget, Checked, Finding, Halt, Measured, Measurement, Run, Stopped, Unit, Value};
 

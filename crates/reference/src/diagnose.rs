@@ -67,7 +67,7 @@ fn try_binding(graph: &mut StateGraph, number: usize, form: &Form, binding: &Loc
         Form::Step(predicate) => {
             graph.expand(number)?.try_for_each(|t| graph.holds_over(property_scope, number, t, predicate).map(drop))
         }
-        _ => form
+        Form::Always(_) | Form::Converges(_) | Form::LeadsTo(..) => form
             .predicates()
             .into_iter()
             .try_for_each(|predicate| graph.holds_at(property_scope, number, predicate).map(drop)),

@@ -117,7 +117,7 @@ impl<'a> Scope<'a> {
                 self.admit_fraction(left.bits().max(right.bits()))?;
                 left.number().apply(operator, &right.number()).map(Datum::from)
             }
-            _ => number::apply(left, operator, right),
+            Sort::Bool | Sort::Int | Sort::Node | Sort::Edge | Sort::Enum(_) => number::apply(left, operator, right),
         };
         result.or_else(|undefined| match undefined {
             Undefined::Because(reason) => self.fail(whole.span, reason),

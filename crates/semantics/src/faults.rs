@@ -35,7 +35,9 @@ impl<'a> Context<'a> {
             table.push(if is_legitimate(self, configuration)? { 0 } else { FAR });
             Ok(false)
         })?;
-        // A Hamming distance, taken one node at a time. A node's slots are adjacent digits of the index.
+        // `faults` is a Hamming distance, so it can be found one node at a time: among the configurations
+        // that differ only at this node, none is more than 1 above the least. Those are `stride` apart,
+        // since a node's slots are adjacent digits of the index.
         let mut stride = 1;
         for owned in slots.chunk_by(|a, b| a.owner == b.owner) {
             let states: usize = owned.iter().map(|slot| slot.domain.size() as usize).product();

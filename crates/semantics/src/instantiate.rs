@@ -136,7 +136,7 @@ impl Builder {
         let variables = &context.instance.protocol.variables;
         let places = |variable: &Variable| match variable.home {
             Home::Node { .. } => context.nodes(),
-            _ => context.instance.edges.len(),
+            Home::Register | Home::OutPort | Home::InPort | Home::Channel { .. } => context.instance.edges.len(),
         };
         let mut bytes = variables.iter().map(places).sum::<usize>() * size_of::<Option<usize>>();
         context.budget.afford(bytes as u128)?;

@@ -121,7 +121,8 @@ impl<'a> Scope<'a> {
 
     /// The locals, as each turn of the clauses leaves them.
     pub fn bindings(&mut self, clauses: &[Clause], span: Span) -> Eval<Vec<Locals>> {
-        let bytes = size_of::<(LocalId, Datum)>() * (self.locals.len() + clauses.len());
+        // Each is an allocation of its own, which the allocator rounds up.
+        let bytes = 64 + size_of::<(LocalId, Datum)>() * (self.locals.len() + clauses.len());
         self.collect(clauses, span, bytes, |scope| Ok(scope.locals.clone()))
     }
 

@@ -50,7 +50,7 @@ impl<'a> RandomScheduler<'a> {
             self.pending.swap_remove(&node);
         }
         if let Some(bound) = self.bound.as_mut().filter(|_| changed) {
-            bound.wait(node, is_enabled);
+            if is_enabled { bound.begin_waiting(node) } else { bound.stop_waiting(node) }
         }
     }
 
@@ -124,10 +124,14 @@ impl Bound {
         Self { k, now: 0, last_moves: vec![VecDeque::new(); nodes], since: vec![0; nodes], waiting: BTreeSet::new() }
     }
 
-    fn wait(&mut self, node: usize, is_enabled: bool) {
-        self.waiting.remove(&(self.since[node], node));
+    fn begin_waiting(&mut self, node: usize) {
+        self.stop_waiting(node);
         self.since[node] = self.now;
-        self.waiting.extend(is_enabled.then_some((self.now, node)));
+        self.waiting.insert((self.now, node));
+    }
+
+    fn stop_waiting(&mut self, node: usize) {
+        self.waiting.remove(&(self.since[node], node));
     }
 
     fn hold_back(&self, movers: &mut Vec<usize>) {
@@ -147,7 +151,7 @@ impl Bound {
                 self.last_moves[node].pop_front();
             }
             self.last_moves[node].push_back(self.now - 1);
-            self.wait(node, true);
+            self.begin_waiting(node);
         }
     }
 }

@@ -79,7 +79,7 @@ fn what_a_loop_keeps_counts_as_memory() {
     let elsewhere = [
         "rule r { for a in 0..2000 { with 1/2 { } } }",
         "property p: for a in 0..60000, b in 0..60000: always a + b >= 0",
-        "init when all(all(a != b for b in 0..1000) for a in 0..60000)",
+        "init when all(all(a != b for b in 0..1000) for a in 0..1000)",
     ];
     for line in in_rules.iter().chain(&elsewhere) {
         let instance = pair(&format!("var x: bool\n{line}\nproperty quiet: silent"));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use stabcheck_generate::{Case, case, case_within};
 use stabcheck_lang::{Embedded, Instance, Scheduler, compile};
-use stabcheck_reference::generate::{Case, case, case_within};
 use stabcheck_reference::{check, diagnose, instantiate, measure, replay, unmet_requirement};
 use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Halt, Measurement, Task, Unit, Value};
 

@@ -1,7 +1,7 @@
 //! Simulated runs are possible runs, with the right odds.
 
+use stabcheck_generate::case_within;
 use stabcheck_lang::Instance;
-use stabcheck_reference::generate::case_within;
 use stabcheck_reference::{End, Interpreter, Simulated, Simulation, confirm_run, measure, simulate};
 use stabcheck_verdict::{Measurement, Task, Unit, Value};
 
