@@ -54,8 +54,8 @@ impl Question {
     }
 
     /// The one place where an engine is asked about an instance's properties.
-    pub fn decide(&self, instance: &Instance, wanted: impl Into<Wanted>, budget: &Budget) -> Result<Checked> {
-        let task = Task { witnesses: wanted.into() != Wanted::Verdicts, ..self.task() };
+    pub fn decide(&self, instance: &Instance, wanted: Wanted, budget: &Budget) -> Result<Checked> {
+        let task = Task { witnesses: wanted != Wanted::Verdicts, ..self.task() };
         let check = match self.resources.engine {
             Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::check,
             Engine::Reference => stabcheck_reference::check,

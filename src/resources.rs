@@ -33,11 +33,6 @@ pub enum Engine {
     Reference,
 }
 
-impl Engine {
-    #[allow(non_upper_case_globals, dead_code)]
-    pub const Fast: Self = Self::Auto;
-}
-
 /// How much is to be found out about each property. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -47,12 +42,6 @@ pub enum Wanted {
     Counterexamples,
     /// With every count that a search can compute, however long that takes. It is for a program.
     Counts,
-}
-
-impl From<bool> for Wanted {
-    fn from(witnesses: bool) -> Self {
-        if witnesses { Self::Counts } else { Self::Verdicts }
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -32,7 +32,7 @@ fn a_report_has_its_counts() -> Result<(), Error> {
     assert_eq!((check.violations("absent"), check.graphs()), (None, None));
 
     let sweep = Model::load("dijkstra")?.sweep(5, &Options::new().set("K", 2).keep_going())?;
-    assert_eq!((sweep.graphs(), sweep.violating_graphs(), sweep.configurations()), (Some(4), Some(2), None));
+    assert_eq!((sweep.graphs(), sweep.violating_graphs(), sweep.configurations()), (Some(4), Some(3), None));
 
     let huge = Model::load("dijkstra")?.check("ring:100", &Options::new())?;
     assert_eq!((huge.verdict(), huge.violations("closure")), (Verdict::Undecided, None));

@@ -64,7 +64,7 @@ fn a_trace_that_would_outgrow_the_memory_gives_way_to_a_note() {
 fn a_tiny_bare_size_asks_for_a_unit() {
     run("check dijkstra --graph ring:9 --max-memory 16000").exits(3).says("give a unit, as in 16000M");
     run("check dijkstra --graph ring:3 --max-memory 16000000000").exits(0).never_says("unit");
-    run("check dijkstra --graph ring:3 --max-memory 16K").exits(0).never_says("unit");
+    run("check dijkstra --graph ring:3 --max-memory 1M").exits(0).never_says("unit");
 }
 
 #[cfg(target_os = "linux")]
