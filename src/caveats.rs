@@ -1,7 +1,7 @@
 //! What a user should know beside a "holds" on one network.
 
 use stabcheck_network::Network;
-use stabcheck_results::{Caveat, Check, Setting, Verdict};
+use stabcheck_results::{Caveat, Check, Verdict};
 use stabcheck_verdict::Finding;
 
 use crate::error::Result;
@@ -26,17 +26,17 @@ impl Question {
 
     /// The shell command that asks the same of every instance of the network's graph.
     fn sweep_command(&self, network: &Network) -> String {
-        let Setting { origin, scheduler, fairness, .. } = &self.setting;
-        let mut flags: Vec<_> = origin.set.iter().map(|(name, value)| ("--set", format!("{name}={value}"))).collect();
-        if *scheduler != usual_scheduler(&self.protocol) {
-            flags.push(("--scheduler", scheduler.to_string()));
+        let setting = &self.setting;
+        let mut flags: Vec<_> = setting.set.iter().map(|(name, value)| ("--set", format!("{name}={value}"))).collect();
+        if setting.scheduler() != usual_scheduler(&self.protocol) {
+            flags.push(("--scheduler", setting.scheduler().to_string()));
         }
-        if *fairness != self.protocol.fairness.unwrap_or_default() {
-            flags.push(("--fairness", fairness.to_string()));
+        if setting.fairness() != self.protocol.fairness.unwrap_or_default() {
+            flags.push(("--fairness", setting.fairness().to_string()));
         }
-        flags.extend(origin.properties.iter().map(|name| ("--property", name.clone())));
-        flags.extend(origin.prove.iter().map(|property| ("--prove", property.clone())));
-        flags.extend(origin.from.iter().map(|predicate| ("--from", predicate.clone())));
+        flags.extend(setting.properties.iter().map(|name| ("--property", name.clone())));
+        flags.extend(setting.prove.iter().map(|property| ("--prove", property.clone())));
+        flags.extend(setting.from.iter().map(|predicate| ("--from", predicate.clone())));
 
         let model = quoted(&model::argument(&self.protocol.sources[0]));
         let mut command = format!("stabcheck sweep {model} {}", network.without_roles().arguments());
@@ -44,7 +44,7 @@ impl Question {
             // A value that begins with a dash would be taken for a flag.
             command += &format!(" {flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(&value));
         }
-        command + if origin.force { " --force" } else { "" }
+        command + if setting.force { " --force" } else { "" }
     }
 }
 

@@ -3,33 +3,17 @@
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
-use stabcheck_lang::{
-    Compiled, Configuration, Diagnostic, Fairness, Instance, Loader, Protocol, Request, Scheduler, Source,
-};
+use stabcheck_lang::{Compiled, Configuration, Diagnostic, Instance, Protocol, Scheduler, compile};
 use stabcheck_network::{Network, Roles};
 use stabcheck_reference::{Failure, NoValue};
-use stabcheck_results::{ModelFailure, Origin, Report, Setting, Unanswered};
+use stabcheck_results::{ModelFailure, Report, Setting, Unanswered};
 use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
 use crate::error::{Error, Result};
 use crate::model::{Model, load_saved};
 use crate::resources::Resources;
 
-/// What is asked about a model, on whatever networks.
-#[derive(Clone, Debug, Default)]
-pub struct Ask {
-    pub set: Vec<(String, String)>,
-    pub properties: Vec<String>,
-    pub prove: Vec<String>,
-    pub from: Option<String>,
-    pub scheduler: Option<Scheduler>,
-    pub fairness: Option<Fairness>,
-    /// Whether to accept networks outside the model's family and `requires`.
-    pub force: bool,
-    /// Whether it is a measurement or a sample, which decides no property.
-    pub only_time: bool,
-}
-
+/// A [`Setting`] with its model compiled, and the resources to answer it. Each command is a method of it.
 #[derive(Clone)]
 pub struct Question {
     pub protocol: Arc<Protocol>,
@@ -39,7 +23,6 @@ pub struct Question {
     pub warnings: Vec<Diagnostic>,
     /// A row of a range is only for the networks on which its values are within these.
     pub ceilings: Vec<Ceiling>,
-    pub only_time: bool,
 }
 
 /// The upper end of a parameter's range, where that depends on the network.
@@ -56,48 +39,38 @@ pub struct Ceiling {
 pub struct Parameter(Arc<Protocol>);
 
 impl Question {
-    pub fn new(model: &Model, ask: &Ask, resources: &Resources) -> Result<Self> {
+    pub fn new(model: &Model, asked: &Setting, resources: &Resources) -> Result<Self> {
         let files = model.files()?;
-        let Ask { set, properties, prove, from, force, .. } = ask.clone();
-        let mut origin = Origin { sources: Vec::new(), set, prove, from, properties, force };
-        let compiled = compile(files.main(), &origin, &files)?;
-        origin.sources = files.finish()?;
-
+        let compiled = compile(&asked.request(files.main()), &files)?;
         let protocol = &compiled.protocol;
-        let scheduler = ask.scheduler.unwrap_or(usual_scheduler(protocol));
-        let fairness = ask.fairness.or(protocol.fairness).unwrap_or_default();
-        Self::of(
-            compiled,
-            Setting { model: model.name.clone(), origin, scheduler, fairness, notes: Vec::new() },
-            resources,
-        )
-        .map(|question| Self { only_time: ask.only_time, ..question })
+        let setting = Setting {
+            model: model.name.clone(),
+            sources: files.finish()?,
+            scheduler: Some(asked.scheduler.unwrap_or(usual_scheduler(protocol))),
+            fairness: Some(asked.fairness.or(protocol.fairness).unwrap_or_default()),
+            ..asked.clone()
+        };
+        Self::of(compiled, setting, resources)
     }
 
     /// The question that a report or a journal saved.
     pub fn saved(setting: Setting, resources: &Resources) -> Result<Self> {
-        let sources = &setting.origin.sources;
+        let sources = &setting.sources;
         let main = sources.first().ok_or_else(|| Error::input("the model's source was not saved"))?;
         let compiled =
-            compile(main.clone(), &setting.origin, &|from: &str, path: &str| load_saved(sources, from, path))?;
+            compile(&setting.request(main.clone()), &|from: &str, path: &str| load_saved(sources, from, path))?;
         Self::of(compiled, setting, resources)
     }
 
     fn of(Compiled { protocol, warnings }: Compiled, setting: Setting, resources: &Resources) -> Result<Self> {
-        if protocol.has_shared_variable() && setting.scheduler.moves_several() {
+        if protocol.has_shared_variable() && setting.scheduler().moves_several() {
             return Err(Error::input(format!(
                 "{} has a `shared var`, which two nodes could write at once under the {} scheduler; use `--scheduler central`",
-                setting.model, setting.scheduler
+                setting.model,
+                setting.scheduler()
             )));
         }
-        Ok(Self {
-            protocol: Arc::new(protocol),
-            setting,
-            resources: resources.clone(),
-            warnings,
-            ceilings: Vec::new(),
-            only_time: false,
-        })
+        Ok(Self { protocol: Arc::new(protocol), setting, resources: resources.clone(), warnings, ceilings: Vec::new() })
     }
 
     pub fn with_notes(&self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -107,8 +80,12 @@ impl Question {
     }
 
     pub fn task(&self) -> Task {
-        let Setting { scheduler, fairness, .. } = self.setting;
-        Task { scheduler, fairness, reduce: self.resources.reduce, witnesses: true }
+        Task {
+            scheduler: self.setting.scheduler(),
+            fairness: self.setting.fairness(),
+            reduce: self.resources.reduce,
+            witnesses: true,
+        }
     }
 
     pub fn roles(&self) -> Roles {
@@ -176,8 +153,13 @@ impl Question {
 
     /// The report of a question whose budget ran out before it had any other.
     pub fn unanswered(&self, stopped: &Stopped) -> Report {
-        let properties =
-            self.protocol.properties.iter().filter(|_| !self.only_time).map(|property| property.name.clone()).collect();
+        let properties = self
+            .protocol
+            .properties
+            .iter()
+            .filter(|_| !self.setting.only_time)
+            .map(|property| property.name.clone())
+            .collect();
         Report::Unanswered(Box::new(Unanswered { setting: self.setting.clone(), properties, stopped: stopped.clone() }))
     }
 
@@ -202,7 +184,7 @@ impl Question {
     }
 
     fn no_start(&self) -> Error {
-        let predicate = if self.setting.origin.from.is_some() { "`init` and `--from`" } else { "`init`" };
+        let predicate = if self.setting.from.is_some() { "`init` and `--from`" } else { "`init`" };
         Error::input(format!("there is no start: no configuration satisfies {predicate}, so nothing was checked"))
     }
 
@@ -234,9 +216,4 @@ fn fails(
     instance: Option<&Instance>,
 ) -> Error {
     Error::failure(ModelFailure { message, span, node, configuration }, &protocol.sources, instance)
-}
-
-fn compile(main: Source, origin: &Origin, loader: &dyn Loader) -> Result<Compiled> {
-    let Origin { set, prove, from, properties, .. } = origin.clone();
-    Ok(stabcheck_lang::compile(&Request { main, set, prove, from, properties }, loader)?)
 }

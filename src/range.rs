@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use stabcheck_network::Network;
-use stabcheck_results::{Range, RangeRow, Report};
+use stabcheck_results::{Range, RangeRow, Report, Setting};
 use stabcheck_verdict::Stopped;
 
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::question::{Ask, Ceiling, Parameter, Question};
+use crate::question::{Ceiling, Parameter, Question};
 use crate::resources::Resources;
 
 const MOST_ROWS: usize = 10_000;
@@ -19,7 +19,7 @@ pub type Networks<'a> = &'a dyn Fn(&mut dyn FnMut(&Network) -> Result<()>) -> Re
 
 #[derive(Clone)]
 struct Row {
-    ask: Ask,
+    setting: Setting,
     /// The parameters whose values here are in their ranges on only some networks: each one's position in
     /// `set`, and the upper end of its range.
     ceilings: Vec<(usize, String)>,
@@ -41,13 +41,13 @@ enum Values<'a> {
 }
 
 /// The positions in `set` of the parameters that have several values.
-pub fn varying(ask: &Ask) -> Vec<usize> {
-    (0..ask.set.len()).filter(|&at| Values::of(&ask.set[at].1).is_some()).collect()
+pub fn varying(setting: &Setting) -> Vec<usize> {
+    (0..setting.set.len()).filter(|&at| Values::of(&setting.set[at].1).is_some()).collect()
 }
 
 /// With each parameter that varies at its first value, so that it compiles.
-pub fn first(ask: &Ask) -> Ask {
-    let mut first = ask.clone();
+pub fn first(setting: &Setting) -> Setting {
+    let mut first = setting.clone();
     for (_, text) in &mut first.set {
         *text = match Values::of(text) {
             Some(Values::List(values)) => values[0].to_owned(),
@@ -60,13 +60,14 @@ pub fn first(ask: &Ask) -> Ask {
 
 impl Table {
     /// The parameter that the model declares last varies fastest, since its range may depend on the others.
-    pub fn new(model: Model, ask: &Ask, first: Question, networks: Networks) -> Result<Self> {
-        let mut order = varying(ask);
-        order.sort_by_key(|&at| first.protocol.constants.iter().position(|constant| constant.name == ask.set[at].0));
-        let rows = vec![Row { ask: ask.clone(), ceilings: Vec::new() }];
-        let mut table = Self { model, question: first, varying: varying(ask), rows, results: Mutex::default() };
+    pub fn new(model: Model, setting: &Setting, first: Question, networks: Networks) -> Result<Self> {
+        let mut order = varying(setting);
+        order
+            .sort_by_key(|&at| first.protocol.constants.iter().position(|constant| constant.name == setting.set[at].0));
+        let rows = vec![Row { setting: setting.clone(), ceilings: Vec::new() }];
+        let mut table = Self { model, question: first, varying: varying(setting), rows, results: Mutex::default() };
         for at in order {
-            let (name, values) = &ask.set[at];
+            let (name, values) = &setting.set[at];
             let mut longer = Vec::new();
             for row in &table.rows {
                 longer.extend(match Values::of(values) {
@@ -103,7 +104,7 @@ impl Table {
         if let Some(stopped) = stopped {
             let mut question = self.question.clone();
             for row in &self.rows[results.len()..] {
-                question.setting.origin.set.clone_from(&row.ask.set);
+                question.setting.set.clone_from(&row.setting.set);
                 results.push(Ok(question.unanswered(stopped)));
             }
         }
@@ -114,17 +115,17 @@ impl Table {
         }
         let is_wrong = results.iter().any(|result| result.as_ref().is_err_and(Error::blames_input));
         let rows = self.rows.iter().zip(results).map(|(row, result)| RangeRow {
-            values: self.varying.iter().map(|&at| row.ask.set[at].1.clone()).collect(),
+            values: self.varying.iter().map(|&at| row.setting.set[at].1.clone()).collect(),
             report: result.map_err(|error| error.message()),
         });
-        let parameters = self.varying.iter().map(|&at| self.rows[0].ask.set[at].0.clone()).collect();
+        let parameters = self.varying.iter().map(|&at| self.rows[0].setting.set[at].0.clone()).collect();
         Ok((Report::Range(Range { parameters, rows: rows.collect() }), is_wrong))
     }
 
     fn question_of(&self, row: &Row, resources: &Resources) -> Result<Question> {
-        let mut question = Question::new(&self.model, &row.ask, resources)?;
+        let mut question = Question::new(&self.model, &row.setting, resources)?;
         for (at, high) in &row.ceilings {
-            let (name, _) = &row.ask.set[*at];
+            let (name, _) = &row.setting.set[*at];
             let most = self.parameter(row, *at, high)?;
             question.ceilings.push(Ceiling {
                 value: question.parameter(name),
@@ -137,8 +138,8 @@ impl Table {
 
     /// A parameter with another expression in place of the row's.
     fn parameter(&self, row: &Row, at: usize, text: &str) -> Result<Parameter> {
-        let question = Question::new(&self.model, &first(&row.with(at, text).ask), &self.question.resources)?;
-        Ok(question.parameter(&row.ask.set[at].0))
+        let question = Question::new(&self.model, &first(&row.with(at, text).setting), &self.question.resources)?;
+        Ok(question.parameter(&row.setting.set[at].0))
     }
 
     /// The rows of `low..high`. If the ends depend on the network, as in `n-2..n`, the rows are `low`,
@@ -155,7 +156,7 @@ impl Table {
                 value.filter(|value| value.is_int()).and_then(|value| value.numerator().try_into().ok()).ok_or_else(|| {
                     Error::input(format!(
                         "`{text}`, an end of the range of {}, is not an integer; list fractions with commas, as in `1/4,1/2`",
-                        row.ask.set[at].0
+                        row.setting.set[at].0
                     ))
                 })
             };
@@ -180,7 +181,7 @@ impl Table {
 impl Row {
     fn with(&self, at: usize, value: &str) -> Self {
         let mut row = self.clone();
-        row.ask.set[at].1 = value.to_owned();
+        row.setting.set[at].1 = value.to_owned();
         row
     }
 }

@@ -25,13 +25,13 @@ pub fn replay(name: &str, bytes: &[u8], resources: &Resources) -> Result<Vec<Rep
 fn replay_check(check: SavedCheck, resources: &Resources) -> Result<Vec<Replay>> {
     let SavedCheck { setting, network, counterexamples, .. } = check;
     let model = &setting.model;
-    let scheduler = setting.scheduler;
-    let fairness = setting.fairness;
+    let scheduler = setting.scheduler();
+    let fairness = setting.fairness();
     let nodes = network.nodes();
     let context = format!("of {model} on {nodes} nodes ({scheduler}, {fairness})");
     let question = Question::saved(setting, resources)?;
     resources.install(|budget| {
-        let instance = match question.objection(&network)?.filter(|_| !question.setting.origin.force) {
+        let instance = match question.objection(&network)?.filter(|_| !question.setting.force) {
             Some(objection) => Err(Unconfirmed::Rejected(objection)),
             None => Ok(question.instantiate(&network)?),
         };

@@ -104,16 +104,16 @@ impl Resources {
 
     /// Why the whole command must end, if it must.
     pub fn stopped(&self) -> Option<Stopped> {
-        self.budget.spend(0).err()
+        self.budget.check_cancelled().err()
     }
 
     /// Fails if the whole command must end. It is for work that has no partial result to show.
-    pub fn go_on(&self) -> Result<()> {
+    pub fn check_cancelled(&self) -> Result<()> {
         self.stopped().map_or(Ok(()), |stopped| Err(Error::stopped(&stopped)))
     }
 
     /// Work that was stopped gets a moment more, to explain what it has found.
-    pub fn with_last_word(&self) -> Self {
+    pub fn with_grace_period(&self) -> Self {
         let moment = match self.stopped() {
             None => return self.clone(),
             Some(Stopped::Cancelled) => Duration::from_millis(250),

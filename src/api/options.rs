@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use stabcheck_network::ReadOptions;
+use stabcheck_results::Setting;
 use stabcheck_verdict::Measurement;
 
 use super::values::{Cost, Fairness, Scheduler};
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::measure::{DEFAULT_PRECISION, require_precision};
 use crate::model::Model;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 use crate::resources::Resources;
 use crate::sweep::Scope;
 
@@ -23,7 +24,7 @@ use crate::sweep::Scope;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    ask: Ask,
+    setting: Setting,
     scheduler: Option<String>,
     fairness: Option<String>,
     family: Option<String>,
@@ -69,26 +70,26 @@ impl Options {
 
     /// Gives a parameter a number, or an expression such as `n-1`.
     pub fn set(mut self, parameter: &str, value: impl fmt::Display) -> Self {
-        self.ask.set.retain(|(earlier, _)| earlier != parameter);
-        self.ask.set.push((parameter.to_owned(), value.to_string()));
+        self.setting.set.retain(|(earlier, _)| earlier != parameter);
+        self.setting.set.push((parameter.to_owned(), value.to_string()));
         self
     }
 
     /// Checks only this property of the model, and the others that are named or written.
     pub fn property(mut self, name: &str) -> Self {
-        self.ask.properties.push(name.to_owned());
+        self.setting.properties.push(name.to_owned());
         self
     }
 
     /// Checks only this property, such as `always tokens >= 1`, and the others that are named or written.
     pub fn prove(mut self, property: &str) -> Self {
-        self.ask.prove.push(property.to_owned());
+        self.setting.prove.push(property.to_owned());
         self
     }
 
     /// Keeps only the starts that satisfy a predicate.
     pub fn from(mut self, predicate: &str) -> Self {
-        self.ask.from = Some(predicate.to_owned());
+        self.setting.from = Some(predicate.to_owned());
         self
     }
 
@@ -174,8 +175,9 @@ impl Options {
     }
 
     pub(super) fn question(&self, model: &Model) -> Result<Question> {
-        let ask = Ask { scheduler: parse(&self.scheduler)?, fairness: parse(&self.fairness)?, ..self.ask.clone() };
-        let question = Question::new(model, &ask, &Resources::new(self.threads, self.max_memory, self.timeout))?;
+        let setting =
+            Setting { scheduler: parse(&self.scheduler)?, fairness: parse(&self.fairness)?, ..self.setting.clone() };
+        let question = Question::new(model, &setting, &Resources::new(self.threads, self.max_memory, self.timeout))?;
         let sources = &question.protocol.sources;
         Ok(question.with_notes(
             question.warnings.iter().map(|warning| warning.render(sources, stabcheck_report::Style::default().color)),

@@ -28,8 +28,8 @@ impl Report {
         Ok(Self {
             whole,
             properties: question.protocol.properties.iter().map(|property| property.name.clone()).collect(),
-            scheduler: Scheduler::of(question.setting.scheduler),
-            fairness: Fairness::of(question.setting.fairness),
+            scheduler: Scheduler::of(question.setting.scheduler()),
+            fairness: Fairness::of(question.setting.fairness()),
         })
     }
 

@@ -8,11 +8,11 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
+use stabcheck_results::Setting;
 
 use super::terminal;
 use super::units::{missing_unit, parse_duration, parse_memory};
 use crate::graph::Graph;
-use crate::question::Ask;
 use crate::resources::{Engine, Resources, Wanted};
 use crate::sweep::{Graphs, Scope, Shard, parse_size, parse_sizes};
 
@@ -155,9 +155,9 @@ pub struct SearchArgs {
 }
 
 impl ModelArgs {
-    pub fn ask(&self, PropertyArgs { properties, prove }: PropertyArgs) -> Ask {
+    pub fn setting(&self, PropertyArgs { properties, prove }: PropertyArgs) -> Setting {
         let &Self { scheduler, fairness, force, .. } = self;
-        Ask {
+        Setting {
             set: self.set.clone(),
             properties,
             prove,
@@ -165,13 +165,13 @@ impl ModelArgs {
             scheduler,
             fairness,
             force,
-            only_time: false,
+            ..Setting::default()
         }
     }
 
     /// For a measurement or a sample.
-    pub fn ask_of_time(&self) -> Ask {
-        Ask { only_time: true, ..self.ask(PropertyArgs::default()) }
+    pub fn setting_of_time(&self) -> Setting {
+        Setting { only_time: true, ..self.setting(PropertyArgs::default()) }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use stabcheck_network::Network;
-use stabcheck_results::Report;
+use stabcheck_results::{Report, Setting};
 use stabcheck_verdict::Stopped;
 
 use super::args::{CheckArgs, ExportArgs, Format, MeasureArgs, SimulateArgs, SweepArgs};
@@ -15,14 +15,14 @@ use super::{output, terminal};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Loaded};
 use crate::model::Model;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 use crate::range::{self, Networks, Table};
 use crate::resources::Resources;
 use crate::sweep::{Graphs, Scope, Survey};
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
     let session =
-        Session::new(&args.model.model, args.model.ask(args.properties), &args.search.resources(&args.output))?;
+        Session::new(&args.model.model, args.model.setting(args.properties), &args.search.resources(&args.output))?;
     session.question.require_property()?;
     session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
         question.check_with_caveats(network).map(|check| Report::Check(Box::new(check)))
@@ -31,7 +31,7 @@ pub fn check(args: CheckArgs) -> Result<Exit> {
 
 pub fn sweep(args: SweepArgs) -> Result<Exit> {
     let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources(&args.output) };
-    let session = Session::new(&args.model.model, args.model.ask(args.properties), &resources)?;
+    let session = Session::new(&args.model.model, args.model.setting(args.properties), &resources)?;
     session.question.require_property()?;
     let mut scope = args.scope.scope(args.reading, args.shard);
     if let Some(graph) = args.graph {
@@ -48,7 +48,7 @@ pub fn sweep(args: SweepArgs) -> Result<Exit> {
 
 pub fn measure(args: MeasureArgs) -> Result<Exit> {
     let resources = Resources { instance_timeout: args.scope.instance_timeout, ..args.search.resources(&args.output) };
-    let session = Session::new(&args.model.model, args.model.ask_of_time(), &resources)?;
+    let session = Session::new(&args.model.model, args.model.setting_of_time(), &resources)?;
     session.question.about_convergence()?;
     let measurement = args.measurement();
     if args.graph.is_given() {
@@ -63,7 +63,7 @@ pub fn measure(args: MeasureArgs) -> Result<Exit> {
 }
 
 pub fn simulate(args: SimulateArgs) -> Result<Exit> {
-    let session = Session::new(&args.model.model, args.model.ask_of_time(), &args.budget.resources())?;
+    let session = Session::new(&args.model.model, args.model.setting_of_time(), &args.budget.resources())?;
     session.on_graph(&args.graph.graph(args.reading), &args.output, |question, network| {
         let simulation = question.simulate(network, args.seed, args.runs, args.max_steps)?;
         Ok(Report::Simulation(Box::new(simulation)))
@@ -72,9 +72,9 @@ pub fn simulate(args: SimulateArgs) -> Result<Exit> {
 
 pub fn export(args: ExportArgs) -> Result<Exit> {
     let resources = Resources::new(None, None, None);
-    let ask = args.model.ask(args.properties);
-    let names_properties = !ask.properties.is_empty() || !ask.prove.is_empty();
-    let session = Session::new(&args.model.model, ask, &resources)?;
+    let setting = args.model.setting(args.properties);
+    let names_properties = !setting.properties.is_empty() || !setting.prove.is_empty();
+    let session = Session::new(&args.model.model, setting, &resources)?;
     session.require_single_values("an export")?;
     let graph = args.graph.graph(args.reading);
     if let Some(props) = &args.props {
@@ -90,7 +90,7 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     match args.format {
         Format::Dot => terminal::print(&stabcheck_report::network_dot(&instance.network))?,
         Format::Prism => {
-            let export = stabcheck_prism::prism(&instance, question.setting.scheduler, question.setting.fairness);
+            let export = stabcheck_prism::prism(&instance, question.setting.scheduler(), question.setting.fairness());
             let export = export.map_err(|refusal| Error::input(refusal.to_string()))?;
             if let Some(omitted) = export.omitted.first().filter(|_| names_properties) {
                 return Err(Error::input(format!("cannot export `{}`: {}", omitted.property, omitted.reason)));
@@ -107,24 +107,24 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
 struct Session<'a> {
     path: &'a Path,
     model: Model,
-    ask: Ask,
+    setting: Setting,
     /// With each parameter that varies at its first value.
     question: Question,
     watch: Watch,
 }
 
 impl<'a> Session<'a> {
-    fn new(path: &'a Path, ask: Ask, resources: &Resources) -> Result<Self> {
+    fn new(path: &'a Path, setting: Setting, resources: &Resources) -> Result<Self> {
         let watch = Watch::start(resources);
         let model = Model::load(path)?;
-        let question = Question::new(&model, &range::first(&ask), resources)?;
+        let question = Question::new(&model, &range::first(&setting), resources)?;
         terminal::warnings(&question).for_each(|warning| watch.say(&warning));
-        Ok(Self { path, model, ask, question, watch })
+        Ok(Self { path, model, setting, question, watch })
     }
 
     fn require_single_values(&self, what: &str) -> Result<()> {
-        range::varying(&self.ask).first().map_or(Ok(()), |&at| {
-            let (name, values) = &self.ask.set[at];
+        range::varying(&self.setting).first().map_or(Ok(()), |&at| {
+            let (name, values) = &self.setting.set[at];
             Err(Error::input(format!("{what} takes one value for each parameter, and {name} is {values}")))
         })
     }
@@ -171,12 +171,12 @@ impl<'a> Session<'a> {
         output: &OutputArgs,
         run: impl Fn(&Question) -> Result<Report>,
     ) -> Result<Exit> {
-        let Self { model, ask, question, watch, .. } = self;
+        let Self { model, setting, question, watch, .. } = self;
         let resources = question.resources.clone();
-        let result = if range::varying(&ask).is_empty() {
+        let result = if range::varying(&setting).is_empty() {
             run(&question)
         } else {
-            match Table::new(model, &ask, question.clone(), networks) {
+            match Table::new(model, &setting, question.clone(), networks) {
                 Ok(table) => return run_table(table, watch, output, &resources, run),
                 Err(error) => Err(error),
             }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use stabcheck_results::{ClaimResult, Verdict};
+use stabcheck_results::{ClaimResult, Setting, Verdict};
 
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
 use super::trial::{Found, Trial};
 use crate::error::Result;
 use crate::model::Model;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 use crate::resources::Resources;
 use crate::sweep::Graphs;
 
@@ -51,9 +51,9 @@ fn fill(
     compiled: &mut dyn FnMut(&Question),
 ) -> Result<()> {
     let model = Model::load_from(&test.folder, Path::new(&test.model))?.with_edits(test.edits.clone());
-    let question = Question::new(&model, &test.asks[0], resources)?;
+    let question = Question::new(&model, &test.settings[0], resources)?;
     compiled(&question);
-    row.scheduling = scheduling(&test.asks, &question);
+    row.scheduling = scheduling(&test.settings, &question);
     row.networks = networks(test, &question);
 
     let cases: Vec<_> = match &test.expectation {
@@ -61,11 +61,11 @@ fn fill(
         _ => test.networks.targets().into_iter().map(|target| (target, None)).collect(),
     };
     let mut undecided = None;
-    for ask in &test.asks {
+    for setting in &test.settings {
         let mut texts = Vec::new();
         for (target, number) in &cases {
-            resources.go_on()?;
-            let trial = Trial { model: &model, ask, target, resources };
+            resources.check_cancelled()?;
+            let trial = Trial { model: &model, setting, target, resources };
             let mut found = match (&test.expectation, number) {
                 (Expectation::Values(subject, _), Some(number)) => trial.value(subject, number),
                 (Expectation::Violated, _) => trial.violated(),
@@ -120,14 +120,14 @@ fn distinct(texts: Vec<String>) -> String {
     }
 }
 
-fn scheduling(asks: &[Ask], question: &Question) -> String {
-    let words = |word: &dyn Fn(&Ask) -> String| {
-        let words: Vec<_> = asks.iter().map(word).collect();
+fn scheduling(settings: &[Setting], question: &Question) -> String {
+    let words = |word: &dyn Fn(&Setting) -> String| {
+        let words: Vec<_> = settings.iter().map(word).collect();
         let first = words.iter().enumerate().filter(|(at, word)| !words[..*at].contains(word));
         first.map(|(_, word)| word.as_str()).collect::<Vec<_>>().join("/")
     };
-    let schedulers = words(&|ask| ask.scheduler.unwrap_or(question.setting.scheduler).to_string());
-    format!("{schedulers}, {}", words(&|ask| ask.fairness.unwrap_or(question.setting.fairness).to_string()))
+    let schedulers = words(&|setting| setting.scheduler.unwrap_or(question.setting.scheduler()).to_string());
+    format!("{schedulers}, {}", words(&|setting| setting.fairness.unwrap_or(question.setting.fairness()).to_string()))
 }
 
 /// What is really computed: a table of values may leave some of a sweep's sizes out.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use stabcheck_lang::{Fairness, Scheduler, Source};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
-use stabcheck_results::Verdict;
+use stabcheck_results::{Setting, Verdict};
 use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
@@ -13,7 +13,6 @@ use super::number::Number;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::Edit;
-use crate::question::Ask;
 use crate::sweep::{Scope, parse_size, parse_sizes};
 
 const QUESTION: &[&str] = &["model", "scheduler", "fairness", "from", "force"];
@@ -43,7 +42,7 @@ pub struct Test {
     pub model: String,
     pub edits: Vec<Edit>,
     /// One for each scheduler and fairness.
-    pub asks: Vec<Ask>,
+    pub settings: Vec<Setting>,
     pub networks: Networks,
     pub expectation: Expectation,
 }
@@ -135,7 +134,7 @@ impl Reader<'_> {
             folder: self.folder.to_owned(),
             model: keys.require("model")?.text()?,
             edits: lineage.iter().map(|keys| keys.list("edits", edit)).collect::<Result<Vec<_>>>()?.concat(),
-            asks: asks(&keys, parameters(lineage)?)?,
+            settings: settings(&keys, parameters(lineage)?)?,
             expectation: expectation(&keys, &networks, by_default)?,
             networks,
         };
@@ -196,7 +195,7 @@ fn edit(item: Item) -> Result<Edit> {
     Ok(Edit { file: keys.read("file", Item::text)?, replace, with })
 }
 
-fn asks(keys: &Keys, set: Vec<(String, String)>) -> Result<Vec<Ask>> {
+fn settings(keys: &Keys, set: Vec<(String, String)>) -> Result<Vec<Setting>> {
     fn choices<T: FromStr<Err = String>>(keys: &Keys, key: &str) -> Result<Vec<Option<T>>> {
         let listed = keys.list(key, |item| item.parse(T::from_str).map(Some))?;
         Ok(if listed.is_empty() { vec![None] } else { listed })
@@ -206,16 +205,16 @@ fn asks(keys: &Keys, set: Vec<(String, String)>) -> Result<Vec<Ask>> {
     if schedulers.len() * fairnesses.len() > 100 {
         return Err(keys.whole.error("a claim takes at most 100 pairs of a scheduler and a fairness"));
     }
-    let ask = Ask {
+    let setting = Setting {
         set,
         properties: keys.list("properties", Item::text)?,
         prove: keys.list("prove", Item::text)?,
         from: keys.read("from", Item::text)?,
         force: keys.read("force", Item::boolean)?.unwrap_or(false),
-        ..Ask::default()
+        ..Setting::default()
     };
     let pairs = schedulers.iter().flat_map(|&scheduler| fairnesses.iter().map(move |&fairness| (scheduler, fairness)));
-    Ok(pairs.map(|(scheduler, fairness)| Ask { scheduler, fairness, ..ask.clone() }).collect())
+    Ok(pairs.map(|(scheduler, fairness)| Setting { scheduler, fairness, ..setting.clone() }).collect())
 }
 
 fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {

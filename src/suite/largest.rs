@@ -1,11 +1,11 @@
 //! The largest value of an expression, found by asking which bounds on it always hold.
 
-use stabcheck_results::Verdict;
+use stabcheck_results::{Setting, Verdict};
 
 use super::number::Number;
 use super::trial::{Extent, Found, Trial, decided};
 use crate::error::Result;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 
 impl Trial<'_> {
     /// The expected value is right if the expression reaches it and never exceeds it, which takes two checks.
@@ -35,8 +35,8 @@ impl<'a> Bounds<'a> {
     fn holds(&self, relation: &str, bound: impl std::fmt::Display) -> Result<bool> {
         let Self { trial, bindings, expression } = self;
         let property = format!("{bindings} always ({expression}) {relation} {bound}");
-        let ask = Ask { prove: vec![property.trim().to_owned()], ..trial.ask.clone() };
-        let report = trial.decide(&Question::new(trial.model, &ask, trial.resources)?, Extent::FirstViolation)?;
+        let setting = Setting { prove: vec![property.trim().to_owned()], ..trial.setting.clone() };
+        let report = trial.decide(&Question::new(trial.model, &setting, trial.resources)?, Extent::FirstViolation)?;
         Ok(decided(&report)? == Verdict::Holds)
     }
 

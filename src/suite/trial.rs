@@ -1,18 +1,18 @@
 //! One trial of a claim, and whether its verdict is the expected one.
 
-use stabcheck_results::{Check, Report, Status, Verdict};
+use stabcheck_results::{Check, Report, Setting, Status, Verdict};
 use stabcheck_verdict::Finding;
 
 use super::format::Target;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 use crate::resources::Resources;
 
 /// One question of a claim: a scheduler and a fairness, on a network or a sweep.
 pub struct Trial<'a> {
     pub model: &'a Model,
-    pub ask: &'a Ask,
+    pub setting: &'a Setting,
     pub target: &'a Target,
     pub resources: &'a Resources,
 }
@@ -32,7 +32,7 @@ pub struct Found {
 
 impl Trial<'_> {
     pub fn question(&self) -> Result<Question> {
-        Question::new(self.model, self.ask, self.resources)
+        Question::new(self.model, self.setting, self.resources)
     }
 
     pub fn decide(&self, question: &Question, extent: Extent) -> Result<Report> {
@@ -58,17 +58,22 @@ impl Trial<'_> {
 
     /// Each property that is named must fail, so each is checked by itself.
     pub fn violated(&self) -> Result<Found> {
-        let none = Ask { properties: Vec::new(), prove: Vec::new(), ..self.ask.clone() };
-        let named =
-            self.ask.properties.iter().map(|name| (name, Ask { properties: vec![name.clone()], ..none.clone() }));
-        let written = self.ask.prove.iter().map(|text| (text, Ask { prove: vec![text.clone()], ..none.clone() }));
-        let mut asks: Vec<_> = named.chain(written).map(|(name, ask)| (format!("{name} holds"), ask)).collect();
-        if asks.len() <= 1 {
-            asks = vec![("holds".to_owned(), self.ask.clone())];
+        let none = Setting { properties: Vec::new(), prove: Vec::new(), ..self.setting.clone() };
+        let named = self
+            .setting
+            .properties
+            .iter()
+            .map(|name| (name, Setting { properties: vec![name.clone()], ..none.clone() }));
+        let written =
+            self.setting.prove.iter().map(|text| (text, Setting { prove: vec![text.clone()], ..none.clone() }));
+        let mut settings: Vec<_> =
+            named.chain(written).map(|(name, setting)| (format!("{name} holds"), setting)).collect();
+        if settings.len() <= 1 {
+            settings = vec![("holds".to_owned(), self.setting.clone())];
         }
         let mut reports = Vec::new();
-        for (text, ask) in asks {
-            let report = self.decide(&Question::new(self.model, &ask, self.resources)?, Extent::FirstViolation)?;
+        for (text, setting) in settings {
+            let report = self.decide(&Question::new(self.model, &setting, self.resources)?, Extent::FirstViolation)?;
             if decided(&report)? == Verdict::Holds {
                 return Ok(Found { text, is_expected: false, reports: vec![report] });
             }
@@ -86,7 +91,7 @@ impl Trial<'_> {
                 self.question().map(|question| scope.describe(question.protocol.family)).unwrap_or_default()
             }
         };
-        let chosen = [self.ask.scheduler.map(|it| it.to_string()), self.ask.fairness.map(|it| it.to_string())];
+        let chosen = [self.setting.scheduler.map(|it| it.to_string()), self.setting.fairness.map(|it| it.to_string())];
         format!("On {}.", [networks].into_iter().chain(chosen.into_iter().flatten()).collect::<Vec<_>>().join(", "))
     }
 }

@@ -4,7 +4,7 @@ use dashu_int::UBig;
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Home;
 use stabcheck_report::value_text;
-use stabcheck_results::{Report, Status, Verdict};
+use stabcheck_results::{Report, Setting, Status, Verdict};
 use stabcheck_verdict::{Finding, Unit, Value};
 
 use super::format::{Subject, Target};
@@ -12,7 +12,7 @@ use super::number::{Number, show};
 use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_undecided};
 use crate::error::{Error, Result};
 use crate::measure::measurement;
-use crate::question::{Ask, Question};
+use crate::question::Question;
 use crate::resources::{Resources, Wanted};
 use crate::sweep::Survey;
 use crate::value;
@@ -64,7 +64,7 @@ impl Trial<'_> {
 
     /// The violating configurations on a network, or the violating graphs of a sweep's worst size.
     fn violations(&self) -> Result<(UBig, Report)> {
-        let question = Question::new(self.model, self.ask, &self.counting())?;
+        let question = Question::new(self.model, self.setting, &self.counting())?;
         if matches!(self.target, Target::Graph(_)) && question.protocol.properties.len() != 1 {
             return Err(Error::input("`violations` is about one property: name it with `properties` or `prove`"));
         }
@@ -89,8 +89,8 @@ impl Trial<'_> {
     }
 
     fn legitimate(&self) -> Result<UBig> {
-        let ask = Ask { properties: vec!["closure".to_owned()], ..self.ask.clone() };
-        let question = Question::new(self.model, &ask, &self.counting())?;
+        let setting = Setting { properties: vec!["closure".to_owned()], ..self.setting.clone() };
+        let question = Question::new(self.model, &setting, &self.counting())?;
         self.most(&question, |instance| {
             let check = question.check(&instance.network)?;
             check.legitimate.clone().ok_or_else(|| why_undecided(&Report::Check(Box::new(check))))
@@ -113,7 +113,7 @@ impl Trial<'_> {
         let mut most = None;
         survey.each_graph(|_, networks| {
             for network in networks {
-                self.resources.go_on()?;
+                self.resources.check_cancelled()?;
                 most = most.take().max(survey.instance(&network)?.as_ref().map(&count).transpose()?);
             }
             Ok(())

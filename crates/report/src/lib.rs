@@ -17,9 +17,5 @@ mod words;
 pub use dot::network_dot;
 pub use formats::Render;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
-pub use stabcheck_results::{
-    Caveat, Check, Claim, ClaimResult as Outcome, Coverage, Listed, Origin, RangeRow, Report, Setting, Size, Status,
-    Suite, Sweep, Tally, Verdict,
-};
 pub use text::{Style, claim_line, error_text, failure_text, printable};
 pub use words::{enclosure, value_text, why_stopped};

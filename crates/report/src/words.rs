@@ -91,13 +91,13 @@ pub(crate) fn method(method: Method) -> (&'static str, &'static str) {
 }
 
 pub(crate) fn scheduling(setting: &Setting) -> String {
-    let fairness = match setting.fairness {
+    let fairness = match setting.fairness() {
         Fairness::Unfair => "unfair".to_owned(),
         fairness @ (Fairness::Weak | Fairness::Strong | Fairness::Bounded(_) | Fairness::Random) => {
             format!("{fairness} fairness")
         }
     };
-    format!("{} scheduler, {fairness}", setting.scheduler)
+    format!("{} scheduler, {fairness}", setting.scheduler())
 }
 
 /// Floats that enclose a value, unless it is infinite. The upper one is infinite past the largest float.

@@ -14,6 +14,6 @@ pub use bound::Bound;
 pub use caveat::Caveat;
 pub use instance::{Check, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};
 pub use report::{Claim, ClaimResult, Range, RangeRow, Report, Suite, Unanswered};
-pub use setting::{Origin, Setting};
+pub use setting::Setting;
 pub use sweep::{Coverage, Listed, MeasureSweep, Size, Sweep, Tally, WorstOfSize};
 pub use verdict::{Status, Verdict};

@@ -1,39 +1,47 @@
-//! What was asked.
+//! What is asked about a model.
 
-use stabcheck_lang::{Compiled, Diagnostics, Embedded, Fairness, Request, Scheduler, Source};
+use stabcheck_lang::{Fairness, Request, Scheduler, Source};
 
-/// All that is needed to compile a protocol again.
+/// What is asked about a model, on whatever networks. The user gives some of it, and compiling the
+/// model fills in the rest. A report or a journal saves it, and can compile the model again from it alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Origin {
+pub struct Setting {
+    /// A built-in name, or a file's stem.
+    pub model: String,
     /// The main file, then each file that it uses, under the name that the loader gave it.
     pub sources: Vec<Source>,
     /// Each parameter's name and expression.
     pub set: Vec<(String, String)>,
-    pub prove: Vec<String>,
-    pub from: Option<String>,
-    /// The properties chosen by name.
+    /// The model's properties that were chosen by name.
     pub properties: Vec<String>,
-    /// Whether a network outside the model's family was allowed.
+    /// The properties that were written in place.
+    pub prove: Vec<String>,
+    /// A predicate that narrows the starts.
+    pub from: Option<String>,
+    /// Left open by a user who wants the model's own, which compiling then puts here.
+    pub scheduler: Option<Scheduler>,
+    /// Left open and filled in like the scheduler.
+    pub fairness: Option<Fairness>,
+    /// Whether to accept networks outside the model's family and `requires`.
     pub force: bool,
-}
-
-/// What was asked, whatever the network.
-#[derive(Clone, Debug, Default)]
-pub struct Setting {
-    /// A built-in name, or a file's stem.
-    pub model: String,
-    pub origin: Origin,
-    pub scheduler: Scheduler,
-    pub fairness: Fairness,
-    /// Sentences on how the input was read, such as whether a pair is one-way.
+    /// Whether it is a measurement or a sample, which decides no property.
+    pub only_time: bool,
+    /// Sentences for the report, such as how the network's file was read.
     pub notes: Vec<String>,
 }
 
-impl Origin {
-    /// Compiles from the saved sources alone.
-    pub fn compile(&self) -> Result<Compiled, Diagnostics> {
-        let main = self.sources.first().cloned().unwrap_or_else(|| Source::new("", ""));
-        let Self { set, prove, from, properties, .. } = self.clone();
-        stabcheck_lang::compile(&Request { main, set, prove, from, properties }, &Embedded(&self.sources))
+impl Setting {
+    pub fn scheduler(&self) -> Scheduler {
+        self.scheduler.unwrap_or_default()
+    }
+
+    pub fn fairness(&self) -> Fairness {
+        self.fairness.unwrap_or_default()
+    }
+
+    /// What the compiler is asked, given the model's main file.
+    pub fn request(&self, main: Source) -> Request {
+        let Self { set, prove, from, properties, .. } = self;
+        Request { main, set: set.clone(), prove: prove.clone(), from: from.clone(), properties: properties.clone() }
     }
 }

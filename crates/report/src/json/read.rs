@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stabcheck_lang::Source;
 use stabcheck_network::Network;
-use stabcheck_results::{Origin, Setting};
+use stabcheck_results::Setting;
 
 use super::saved;
 
@@ -123,20 +123,17 @@ fn setting(check: &Value, path: &str) -> Result<Setting, Malformed> {
         return Err(malformed(&format!("{path}.sources"), "the model's source is missing"));
     }
     let expression = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let origin = Origin {
+    Ok(Setting {
+        model: word("model")?,
         sources: sources.into_iter().map(|source| Source::new(source.name, source.text)).collect(),
         set: request.set.into_iter().map(|(name, value)| (name, expression(value))).collect(),
         prove: request.prove,
         from: request.from,
         properties: request.properties,
         force: request.force,
-    };
-    Ok(Setting {
-        model: word("model")?,
-        origin,
-        scheduler: word("scheduler")?.parse().map_err(|why| malformed(&format!("{path}.scheduler"), why))?,
-        fairness: word("fairness")?.parse().map_err(|why| malformed(&format!("{path}.fairness"), why))?,
-        notes: Vec::new(),
+        scheduler: Some(word("scheduler")?.parse().map_err(|why| malformed(&format!("{path}.scheduler"), why))?),
+        fairness: Some(word("fairness")?.parse().map_err(|why| malformed(&format!("{path}.fairness"), why))?),
+        ..Setting::default()
     })
 }
 

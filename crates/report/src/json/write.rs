@@ -7,8 +7,8 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::model::Property;
 use stabcheck_network::Network;
 use stabcheck_results::{
-    Caveat, Check, Claim, ClaimResult, Coverage, Listed, Measure, MeasureSweep, Origin, Range, RangeRow, Report,
-    SampleEnd, Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
+    Caveat, Check, Claim, ClaimResult, Coverage, Listed, Measure, MeasureSweep, Range, RangeRow, Report, SampleEnd,
+    Setting, Simulation, Size, Status, Suite, Sweep, Unanswered, Verdict, WorstOfSize,
 };
 use stabcheck_verdict::{Finding, Measured, Statistics, Value as Time};
 
@@ -41,11 +41,11 @@ impl Object<'_> {
     /// What was asked, and the remarks on it.
     fn request(self, setting: &Setting, caveats: &[Caveat]) -> Self {
         self.unless_empty("notes", setting.notes.iter().cloned().chain(caveats.iter().map(Caveat::to_string)))
-            .put("request", request(&setting.origin))
+            .put("request", request(setting))
     }
 
     fn scheduling(self, setting: &Setting) -> Self {
-        self.put("scheduler", setting.scheduler.to_string()).put("fairness", setting.fairness.to_string())
+        self.put("scheduler", setting.scheduler().to_string()).put("fairness", setting.fairness().to_string())
     }
 
     fn on_network(setting: &Setting, instance: &Instance) -> Self {
@@ -111,7 +111,7 @@ fn check(check: &Check) -> Object<'_> {
     let methods = instance.protocol.properties.iter().enumerate().filter_map(|(position, property)| {
         Some((property.name.clone(), json!(words::method(check.method(position)?).1)))
     });
-    let sources = check.setting.origin.sources.iter();
+    let sources = check.setting.sources.iter();
     Object::on_network(&check.setting, instance)
         .put("verdict", check.verdict().to_string())
         .nest("configurations", number_or_text(instance.configurations()))
@@ -310,13 +310,13 @@ fn simulation(simulation: &Simulation) -> Object<'_> {
         .nest("statistics", json!({"seconds": simulation.seconds}))
 }
 
-fn request(origin: &Origin) -> saved::Request {
+fn request(setting: &Setting) -> saved::Request {
     saved::Request {
-        set: origin.set.iter().map(|(name, value)| (name.clone(), json!(value))).collect(),
-        prove: origin.prove.clone(),
-        from: origin.from.clone(),
-        properties: origin.properties.clone(),
-        force: origin.force,
+        set: setting.set.iter().map(|(name, value)| (name.clone(), json!(value))).collect(),
+        prove: setting.prove.clone(),
+        from: setting.from.clone(),
+        properties: setting.properties.clone(),
+        force: setting.force,
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn title(setting: &Setting, instance: &Instance) -> String {
 pub(super) fn preamble(setting: &Setting, parameters: &[(String, String)], assumptions: &[String]) -> Vec<String> {
     let values = parameters.iter().map(|(name, value)| format!("; {name} = {value}"));
     let mut lines = vec![sentence(&(scheduling(setting) + &values.collect::<String>()))];
-    lines.extend(setting.origin.from.iter().map(|from| format!("Only from the starts where `{from}`.")));
+    lines.extend(setting.from.iter().map(|from| format!("Only from the starts where `{from}`.")));
     lines.extend(assumptions.iter().map(|assumption| format!("Assumption: {assumption}")));
     lines.extend(setting.notes.iter().map(|note| sentence(note)));
     lines

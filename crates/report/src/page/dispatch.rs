@@ -44,7 +44,7 @@ impl Table {
 fn unanswered(Unanswered { setting, stopped, .. }: &Unanswered) -> Page<'_> {
     Page {
         title: setting.model.clone(),
-        blocks: vec![lines(preamble(setting, &setting.origin.set, &[])), Block::Text(why_stopped(stopped))],
+        blocks: vec![lines(preamble(setting, &setting.set, &[])), Block::Text(why_stopped(stopped))],
         conclusion: Cell::conclusion(Verdict::Undecided, "it was stopped before it had a result"),
     }
 }

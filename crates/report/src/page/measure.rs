@@ -51,7 +51,7 @@ fn blocks(measure: &Measure) -> Vec<Block<'_>> {
     let rows = rows.map(|(name, value)| vec![Cell::plain(name), Cell::plain(value_text(value))]);
     let mut blocks = opening(network, facts);
     blocks.push(Block::Table(Table::new(&["from", unit(measure.unit)], rows)));
-    blocks.extend(remark(found, measure.setting.fairness).map(Block::Text));
+    blocks.extend(remark(found, measure.setting.fairness()).map(Block::Text));
     blocks.push(Block::Histogram(histogram(unit(measure.unit), "starts", &found.histogram)));
     match Story::of_measure(measure) {
         Some(story) => blocks.push(Block::Story(Box::new(story))),

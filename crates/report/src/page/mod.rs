@@ -11,6 +11,5 @@ mod suite;
 mod sweep;
 
 pub(crate) use blocks::{Block, Cell, Histogram, Page, Plot, Reader, Table, Tone};
-use common::{caveats, lines, preamble, reductions};
 pub(crate) use range::setting as range_setting;
 pub(crate) use suite::outcome_cell;

@@ -36,11 +36,11 @@ pub(super) fn page(range: &Range) -> Page<'_> {
 fn shared<'a>(range: &Range, first: &Report) -> Option<(String, Vec<Block<'a>>)> {
     let unvaried = |setting: &Setting| {
         let mut setting = setting.clone();
-        setting.origin.set.retain(|(name, _)| !range.parameters.contains(name));
+        setting.set.retain(|(name, _)| !range.parameters.contains(name));
         setting
     };
     let on_network = |setting: &Setting, instance: &Instance, more: Option<String>| {
-        let mut facts = preamble(setting, &unvaried(setting).origin.set, &instance.protocol.assumptions);
+        let mut facts = preamble(setting, &unvaried(setting).set, &instance.protocol.assumptions);
         facts.extend(more);
         (title(setting, instance), opening(&instance.network, facts))
     };

@@ -24,7 +24,7 @@ impl<'a> Story<'a> {
         }
         let mut story = Self::new(instance, title, &found.run, trap);
         story.premise = matches!(property.form, Form::LeadsTo(..)).then_some(found.premise);
-        story.why = why::explain(&story, property, found, check.setting.fairness);
+        story.why = why::explain(&story, property, found, check.setting.fairness());
         story.why.extend(why::quantities(check, position, found));
         story
     }

@@ -60,7 +60,7 @@ fn every_kind_of_value_and_pick_comes_back_as_it_was() {
         let check = checked(setting(model, scheduling), &network);
         let written = Report::Check(Box::new(check.clone())).json();
         let saved = &Document::read(written.as_bytes()).unwrap().checks[0];
-        assert_eq!((&saved.network, &saved.setting.origin), (&check.instance.network, &check.setting.origin));
+        assert_eq!((&saved.network, &saved.setting), (&check.instance.network, &check.setting));
         for counterexample in &saved.counterexamples {
             let (property, read) = counterexample.resolve(&check.instance).unwrap();
             let Finding::Violated { counterexample: Some(found), .. } = &check.findings[property] else { panic!() };
@@ -73,13 +73,13 @@ fn every_kind_of_value_and_pick_comes_back_as_it_was() {
 #[test]
 fn the_request_is_saved() {
     let mut setting = setting(DIJKSTRA, "central unfair");
-    setting.origin.set = vec![("K".to_owned(), "n-2".to_owned())];
-    setting.origin.prove = vec!["always all(p.x == 0 for p in nodes)".to_owned()];
-    setting.origin.from = Some("all(p.x == 0 for p in nodes)".to_owned());
-    setting.origin.properties = vec!["closure".to_owned()];
-    setting.origin.force = true;
+    setting.set = vec![("K".to_owned(), "n-2".to_owned())];
+    setting.prove = vec!["always all(p.x == 0 for p in nodes)".to_owned()];
+    setting.from = Some("all(p.x == 0 for p in nodes)".to_owned());
+    setting.properties = vec!["closure".to_owned()];
+    setting.force = true;
     let written = Report::Check(Box::new(checked(setting.clone(), &ring(4)))).json();
-    assert_eq!(Document::read(written.as_bytes()).unwrap().checks[0].setting.origin, setting.origin);
+    assert_eq!(Document::read(written.as_bytes()).unwrap().checks[0].setting, setting);
     assert_eq!(replay(written.as_bytes()), Replay::Genuine(1));
 }
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use stabcheck_lang::{Instance, Source};
+use stabcheck_lang::{Embedded, Instance, Source, compile};
 use stabcheck_network::Network;
 use stabcheck_reference as reference;
 pub use stabcheck_report::Render;
 use stabcheck_report::{Document, Style};
-use stabcheck_results::{Check, Measure, Origin, Report, Setting, Sweep};
+use stabcheck_results::{Check, Measure, Report, Setting, Sweep};
 use stabcheck_verdict::{Budget, Measurement, Task, Unit};
 
 pub const DIJKSTRA: &str = "protocol dijkstra on rings with root
@@ -65,20 +65,21 @@ pub fn setting(model: &str, scheduling: &str) -> Setting {
     let (scheduler, fairness) = scheduling.split_once(' ').unwrap();
     Setting {
         model: "model".to_owned(),
-        origin: Origin { sources: vec![Source::new("model.stab", model)], ..Origin::default() },
-        scheduler: scheduler.parse().unwrap(),
-        fairness: fairness.parse().unwrap(),
-        notes: Vec::new(),
+        sources: vec![Source::new("model.stab", model)],
+        scheduler: Some(scheduler.parse().unwrap()),
+        fairness: Some(fairness.parse().unwrap()),
+        ..Setting::default()
     }
 }
 
 pub fn instance(setting: &Setting, network: &Network) -> Instance {
-    let compiled = setting.origin.compile().unwrap_or_else(|errors| panic!("{errors}"));
+    let request = setting.request(setting.sources[0].clone());
+    let compiled = compile(&request, &Embedded(&setting.sources)).unwrap_or_else(|errors| panic!("{errors}"));
     reference::instantiate(&Arc::new(compiled.protocol), network).unwrap()
 }
 
 pub fn task(setting: &Setting) -> Task {
-    Task { scheduler: setting.scheduler, fairness: setting.fairness, reduce: false, witnesses: true }
+    Task { scheduler: setting.scheduler(), fairness: setting.fairness(), reduce: false, witnesses: true }
 }
 
 pub fn budget() -> Budget {

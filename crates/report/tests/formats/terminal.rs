@@ -143,7 +143,7 @@ fn a_range_shows_where_a_protocol_starts_to_work_and_which_value_is_fastest() {
     let range = |report: &dyn Fn(stabcheck_results::Setting) -> Report| {
         let row = |k: usize| {
             let mut setting = setting(DIJKSTRA, "central unfair");
-            setting.origin.set = vec![("K".to_owned(), k.to_string())];
+            setting.set = vec![("K".to_owned(), k.to_string())];
             RangeRow { values: vec![k.to_string()], report: Ok(report(setting)) }
         };
         Report::Range(Range { parameters: vec!["K".to_owned()], rows: (2..=3).map(row).collect() })
