@@ -58,7 +58,7 @@ impl Loaded {
     /// The question as it is asked on this network, which must be one that the model is meant for.
     pub fn admit(&self, question: &Question) -> Result<Question> {
         let forced = match question.objection(&self.network)? {
-            Some(objection) if question.setting.origin.force => Some(format!("Forced: {objection}.")),
+            Some(objection) if question.setting.force => Some(format!("Forced: {objection}.")),
             Some(objection) => {
                 return Err(Error::network(objection).note("`--force` accepts the network all the same."));
             }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use stabcheck_lang::{Source, same_tokens};
 use stabcheck_network::Ports;
-use stabcheck_results::{Coverage, Origin, Setting};
+use stabcheck_results::{Coverage, Setting};
 
 use super::scope::{Graphs, Scope, Shard};
 use crate::error::{Error, Result};
@@ -41,8 +41,7 @@ pub struct Header {
 
 impl Header {
     pub fn new(question: &Question, scope: &Scope, keep_going: bool) -> Self {
-        let Setting { model, origin, scheduler, fairness, .. } = question.setting.clone();
-        let Origin { sources, mut set, prove, from, properties, force } = origin;
+        let Setting { model, sources, mut set, prove, from, properties, force, .. } = question.setting.clone();
         set.sort();
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -53,8 +52,8 @@ impl Header {
             prove,
             from,
             force,
-            scheduler: scheduler.to_string(),
-            fairness: fairness.to_string(),
+            scheduler: question.setting.scheduler().to_string(),
+            fairness: question.setting.fairness().to_string(),
             family: scope.family.unwrap_or(question.protocol.family).to_string(),
             sizes: match &scope.graphs {
                 Graphs::Sizes(sizes) => Some((*sizes.start(), *sizes.end())),
@@ -73,12 +72,14 @@ impl Header {
     pub fn sweep(&self) -> Option<(Setting, Coverage)> {
         let Self { model, sources, set, properties, prove, from, force, given_ports, .. } = self.clone();
         let sources = sources.into_iter().map(|(name, text)| Source { name, text }).collect();
-        let origin = Origin { sources, set, prove, from, properties, force };
-        let scheduler = self.scheduler.parse().ok()?;
-        let fairness = self.fairness.parse().ok()?;
+        let scheduler = Some(self.scheduler.parse().ok()?);
+        let fairness = Some(self.fairness.parse().ok()?);
         let family = self.family.parse().ok()?;
         let coverage = Coverage { family: self.sizes.map(|_| family), given_ports, ..Coverage::default() };
-        Some((Setting { model, origin, scheduler, fairness, notes: Vec::new() }, coverage))
+        Some((
+            Setting { model, sources, set, prove, from, properties, force, scheduler, fairness, ..Setting::default() },
+            coverage,
+        ))
     }
 
     /// The graphs of all the shards, unless they came from a file.

@@ -44,7 +44,7 @@ impl<F: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'stat
 impl SweepPlan {
     pub fn new(question: &Question, scope: &Scope) -> Result<Self> {
         let protocol = &question.protocol;
-        let is_forced = question.setting.origin.force;
+        let is_forced = question.setting.force;
         let node_order_use = if is_forced { protocol.node_order_use_on_any_graph() } else { protocol.node_order_use() };
         // One given graph has its own node numbers, just as it has for `check`.
         if let Some(span) = node_order_use.filter(|_| !matches!(scope.graphs, Graphs::One(_))) {
@@ -113,7 +113,7 @@ impl SweepPlan {
         if self.scope.file().is_some() && self.scope.family.is_some_and(is_outside) {
             return None;
         }
-        if !self.question.setting.origin.force {
+        if !self.question.setting.force {
             // A failure, or the end of the budget, is left for the instance's own turn to report.
             let may_be_met = |network: Network| {
                 self.question.resources.stopped().is_some()
@@ -133,7 +133,7 @@ impl SweepPlan {
     }
 
     fn instance_within(&self, network: &Network, budget: &Budget) -> Result<Option<Instance>> {
-        if !self.question.setting.origin.force && self.question.unmet_requirement_within(network, budget)?.is_some() {
+        if !self.question.setting.force && self.question.unmet_requirement_within(network, budget)?.is_some() {
             return Ok(None);
         }
         self.question.instantiate_within(network, budget).map(Some)
@@ -143,7 +143,7 @@ impl SweepPlan {
     pub fn each_graph(&self, mut visit: impl FnMut(&Network, Instances) -> Result<()>) -> Result<()> {
         for streamed in stream::open(&self.scope, self.family(), &self.question.resources)?.0 {
             let graph = streamed?.graph;
-            self.question.resources.go_on()?;
+            self.question.resources.check_cancelled()?;
             self.instances(&graph).map_or(Ok(()), |instances| visit(&graph, instances))?;
         }
         Ok(())

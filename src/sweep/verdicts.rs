@@ -98,7 +98,7 @@ impl Question {
     fn witness(&self, violating: &Listed) -> Result<Option<Check>> {
         self.resources.set_status("finding the counterexample");
         let check =
-            match (Self { resources: self.resources.with_last_word(), ..self.clone() }).check(&violating.network) {
+            match (Self { resources: self.resources.with_grace_period(), ..self.clone() }).check(&violating.network) {
                 Err(error) if error.limit().is_some() => return Ok(None),
                 check => check?,
             };

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use stabcheck_results::{Coverage, Listed, Setting, Size, Sweep, Tally, Verdict};
 use stabcheck_verdict::{Method, Stopped};
 
-use super::{Block, Cell, Page, Reader, Table, Tone, caveats, check, lines, preamble, reductions};
+use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::check;
+use super::common::{caveats, lines, preamble, reductions};
 use crate::names::network_phrase;
 use crate::words::{abridged, count, seconds, why_stopped};
-use crate::{Coverage, Listed, Setting, Size, Sweep, Tally, Verdict};
 
 const UNDECIDED_LISTED: usize = 10;
 
@@ -68,11 +70,7 @@ fn work(sweep: &Sweep) -> Vec<String> {
 fn methods((tally, methods): (&Tally, &BTreeMap<Method, u64>)) -> Option<String> {
     let shares = methods.iter().rev().enumerate().map(|(at, (method, &instances))| {
         let instances = if at == 0 { count(instances, "instance") } else { instances.to_string() };
-        let method = match method {
-            Method::Search => "search",
-            Method::Sat => "SAT",
-            Method::Pruning => "pruning and SAT",
-        };
+        let (method, _) = crate::words::method(*method);
         format!("{instances} by {method}")
     });
     let is_only_search = methods.keys().all(|method| *method == Method::Search);
@@ -89,7 +87,7 @@ pub(super) fn title(setting: &Setting, coverage: &Coverage, nodes: impl Iterator
 }
 
 pub(super) fn scope(setting: &Setting, coverage: &Coverage) -> Vec<String> {
-    let mut lines = preamble(setting, &setting.origin.set, &coverage.assumptions);
+    let mut lines = preamble(setting, &setting.set, &coverage.assumptions);
     let ports = match coverage.given_ports {
         true if coverage.has_direction => "Only the given port numbering and direction of each graph.",
         true => "Only the given port numbering of each graph.",
