@@ -78,16 +78,6 @@ impl ReadOptions {
     }
 }
 
-/// [`ReadOptions::load`] with no option given.
-pub fn load(argument: &str, family: Family) -> Result<Reading, ReadError> {
-    ReadOptions::default().load(argument, family)
-}
-
-/// [`ReadOptions::load_all`] with no option given.
-pub fn load_all(argument: &str, family: Family) -> Result<Readings, ReadError> {
-    ReadOptions::default().load_all(argument, family)
-}
-
 /// The network written in `text`: a shape, an edge list, or the contents of a file. Opens no file.
 pub fn parse(text: &str, family: Family) -> Result<Reading, ReadError> {
     ReadOptions::default().parse(text, family)
