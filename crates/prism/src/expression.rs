@@ -312,8 +312,15 @@ impl Printer {
             Binary::Multiply => format!("({a}*{b})"),
             Binary::Min => format!("min({a},{b})"),
             Binary::Max => format!("max({a},{b})"),
-            Binary::Power if right.low >= 0 => format!("pow({a},{b})"),
-            Binary::Power => format!("pow({a},max({b},0))"),
+            Binary::Power => {
+                let exponent = if right.low >= 0 { b } else { format!("max({b},0)") };
+                if left.low >= 0 {
+                    format!("pow({a},{exponent})")
+                } else {
+                    // Storm takes `pow(-2,x)` for `-pow(2,x)`, so the sign is worked out apart.
+                    format!("((({a}<0 & mod({exponent},2)=1) ? -1 : 1)*pow(max({a},-{a}),{exponent}))")
+                }
+            }
             Binary::Div => format!("floor({a}/{divisor})"),
             // Checkers differ on the remainder of a negative number, so it is made positive.
             Binary::Mod => match right.single() {

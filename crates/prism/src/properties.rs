@@ -30,8 +30,9 @@ fn joined(parts: Vec<String>, operator: &str, neutral: &str) -> String {
     }
 }
 
+/// Constants are folded away here and in [`all`], since Storm refuses a formula such as `true | true`.
 fn any(parts: Vec<String>) -> String {
-    joined(parts, " | ", "false")
+    if parts.iter().any(|part| part == "true") { "true".to_owned() } else { joined(parts, " | ", "false") }
 }
 
 fn all(parts: Vec<String>) -> String {

@@ -40,6 +40,18 @@ fn no_remainder_is_taken_of_a_negative_number() {
 }
 
 #[test]
+fn no_power_is_taken_of_a_negative_number() {
+    let body = "var x: 0..1\nrule r when (-2) ** x == 1 { x := 1 }\nproperty quiet: silent";
+    assert_has(&export(body, "ring:2", "central", "unfair").unwrap().model, &["*pow(max((-2),-(-2)),x_0)"]);
+}
+
+#[test]
+fn a_property_that_every_binding_violates_is_one_constant() {
+    let prism = export(&format!("{COIN}property no: for p in nodes: always false"), "ring:2", "central", "unfair");
+    assert_has(&prism.unwrap().properties, &["\"no\": filter(count, true, true);"]);
+}
+
+#[test]
 fn names_clash_with_no_keyword_and_no_other_name() {
     let body = "var endmodule: bool\nvar moved: bool\nrule r when not moved { moved := true }\nproperty quiet: silent";
     let model = export(body, "ring:2", "central", "weak").unwrap().model;
