@@ -1,27 +1,28 @@
-//! Decides each property in the smallest view that can express it.
+//! Decides each property in the smallest reduced system that can express it.
 
 use dashu_int::UBig;
 use stabcheck_ground::{Case, Form, Ground, Property, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, Checked, Finding, Halt, Statistics, Stopped, Task};
 
-use crate::halt::{Halted, of_whole};
+use crate::interruption::{Interruption, of_whole};
+use crate::liveness::{self, Evidence};
 use crate::problem::{Problem, check_limits};
-use crate::reduce::{Coordinates, Demand, Reducer};
+use crate::reduce::{Coordinates, Observation, Reducer};
 use crate::set::Set;
-use crate::space::Space;
+use crate::space::{self, Context, Sources, Space};
 use crate::tuning::Tuning;
 use crate::values::Accuracy;
 use crate::witness::{self, Witness};
-use crate::{liveness, safety};
+use crate::{quantities, safety};
 
 /// Of the quantities in a property, until a comparison needs fractions.
 const PRECISION: f64 = 1e-9;
 
-/// Properties that one space serves.
+/// Properties that share one space.
 struct Group {
     properties: Vec<usize>,
-    demand: Demand,
+    observation: Observation,
     coordinates: Coordinates,
     has_quantities: bool,
 }
@@ -75,24 +76,27 @@ impl<'a> Plan<'a> {
         problem.prepare(&mut reducer).map_err(|halt| of_whole(halt, budget))?;
         let findings = vec![Finding::Undecided(Stopped::Cancelled); problem.ground.properties.len()];
         let mut checked = Checked { legitimate: None, findings, statistics: Statistics::default() };
-        for Group { properties, demand, coordinates, has_quantities } in groups {
-            let mut space =
-                match Space::new(&problem, reducer.view(&problem.plain, coordinates, &demand), has_quantities) {
-                    Ok(space) => space,
-                    Err(halt) => {
-                        let finding = undecided(of_whole(halt, budget))?;
-                        properties.into_iter().for_each(|index| checked.findings[index] = finding.clone());
-                        continue;
-                    }
-                };
+        for Group { properties, observation, coordinates, has_quantities } in groups {
+            let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
+            let space =
+                if has_quantities { space::hashed(&problem, reduced) } else { space::fastest(&problem, reduced) };
+            let mut space = match space {
+                Ok(space) => space,
+                Err(halt) => {
+                    let finding = undecided(of_whole(halt, budget))?;
+                    properties.into_iter().for_each(|index| checked.findings[index] = finding.clone());
+                    continue;
+                }
+            };
             for index in properties {
-                let finding = count_legitimate(&mut space, index, &mut checked.legitimate)
-                    .and_then(|()| settle(&mut space, index));
-                checked.findings[index] = finding.or_else(|halted| undecided(of_whole(space.halt(halted), budget)))?;
+                let finding = count_legitimate(&mut *space, index, &mut checked.legitimate)
+                    .and_then(|()| settle(&mut *space, index));
+                checked.findings[index] =
+                    finding.or_else(|interruption| undecided(of_whole(space.context().halt(interruption), budget)))?;
             }
             let statistics = &mut checked.statistics;
-            statistics.explored = statistics.explored.max(space.explored());
-            statistics.reductions.append(&mut space.view.reductions);
+            statistics.explored = statistics.explored.max(space.context().explored());
+            statistics.reductions.append(&mut space.context_mut().reduced.reductions);
         }
         checked.statistics.reductions.sort();
         checked.statistics.reductions.dedup();
@@ -125,72 +129,94 @@ fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, St
         let mut cases = properties.iter().flat_map(|&index| &problem.ground.properties[index].cases);
         let has_quantities = !problem.plain.quantities(&roots).is_empty();
         let fails_in_steps = properties.iter().any(|&index| problem.ground.properties[index].step_fails != Term::FALSE);
-        let demand = problem.demand(roots, fails_in_steps || cases.any(|case| !matches!(case.form, Form::Always(_))));
-        let coordinates = reducer.coordinates(&problem.plain, &demand, &problem.budget)?;
+        let needs_steps = |case: &Case| match case.form {
+            Form::Always(_) => false,
+            Form::Step(_) | Form::Converges(_) | Form::LeadsTo(..) => true,
+        };
+        let mut observation = problem.observation(roots);
+        observation.steps |= fails_in_steps || cases.any(needs_steps);
+        let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
         match groups.iter_mut().find(|group| group.coordinates == coordinates && group.has_quantities == has_quantities)
         {
             Some(group) => {
                 group.properties.extend(properties);
-                group.demand.roots.extend(demand.roots);
+                group.observation.roots.extend(observation.roots);
             }
-            None => groups.push(Group { properties: properties.to_vec(), demand, coordinates, has_quantities }),
+            None => groups.push(Group { properties: properties.to_vec(), observation, coordinates, has_quantities }),
         }
     }
     Ok(groups)
 }
 
-fn count_legitimate(space: &mut Space<'_>, index: usize, count: &mut Option<UBig>) -> Result<(), Halted> {
-    let problem = space.problem;
+fn count_legitimate(space: &mut Space<'_>, index: usize, count: &mut Option<UBig>) -> Result<(), Interruption> {
+    let Context { problem, reduced, .. } = space.context();
     if let (Some(legitimate), None) = (problem.ground.legitimate, &count)
         && problem.instance.protocol.properties[index].of_legitimacy
     {
-        safety::rule_out(space, space.view.term(legitimate.fails))?;
-        *count = Some(space.reachable(space.view.term(legitimate.holds))?.count() * &space.view.multiplicity);
+        let (holds, fails) = (reduced.term(legitimate.holds), reduced.term(legitimate.fails));
+
+        safety::rule_out(space, fails)?;
+        let legitimate = space.reachable(holds)?;
+        *count = Some(space.count(&legitimate));
     }
     Ok(())
 }
 
 /// With intervals, and with fractions if those cannot tell.
-fn settle(space: &mut Space<'_>, index: usize) -> Result<Finding, Halted> {
-    let property = space.problem.ground.properties[index].map(|term| space.view.term(term));
+fn settle(space: &mut Space<'_>, index: usize) -> Result<Finding, Interruption> {
+    let context = space.context();
+    let property = context.problem.ground.properties[index].map(|term| context.reduced.term(term));
     for accuracy in [Accuracy::Near(PRECISION), Accuracy::Finer(PRECISION), Accuracy::Exact] {
-        space.reset_quantities(accuracy);
-        match decide(space, &property) {
-            Err(Halted::Unsettled) => {}
+        space.context_mut().quantities.clear();
+        match decide(space, &property, accuracy) {
+            Err(Interruption::Imprecise) => {}
             decided => return decided,
         }
     }
-    Err(Halted::Unsettled)
+    Err(Interruption::Imprecise)
 }
 
-fn decide(space: &mut Space<'_>, property: &Property) -> Result<Finding, Halted> {
-    space.budget.check_cancelled()?;
+fn decide(space: &mut Space<'_>, property: &Property, accuracy: Accuracy) -> Result<Finding, Interruption> {
+    space.context().budget.check_cancelled()?;
+    quantities::solve_all(space, &[property.fails, property.step_fails], accuracy)?;
     safety::rule_out(space, property.fails)?;
     safety::rule_out_in_steps(space, property.step_fails)?;
-    let (mut violating, mut best): (Option<Set>, Option<(&Case, Witness)>) = (None, None);
+    let mut violating: Option<Set> = None;
+    let mut shortest: Option<(&Case, Witness)> = None;
     for case in &property.cases {
-        space.budget.check_cancelled()?;
+        let (mut set, evidence) = violations(space, case.form, accuracy)?;
+        let length = shortest.as_ref().map_or(usize::MAX, |(_, witness)| witness.walk.hops.len());
         // Another binding may give a shorter run only where runs must come from a start.
-        let wanted = space.problem.task.witnesses
-            && best.as_ref().is_none_or(|best| !best.1.walk.hops.is_empty() && !space.is_dense());
-        let (mut set, witness) = match case.form {
-            Form::Always(p) => safety::always(space, p, wanted)?,
-            Form::Step(r) => safety::step(space, r, wanted)?,
-            Form::Converges(target) => liveness::reaches(space, None, target, wanted)?,
-            Form::LeadsTo(premise, target) => liveness::reaches(space, Some(premise), target, wanted)?,
-        };
-        if let Some(witness) =
-            witness.filter(|new| best.as_ref().is_none_or(|best| new.walk.hops.len() < best.1.walk.hops.len()))
+        let may_improve = shortest.is_none() || (length > 0 && space.search().is_some());
+        // The verdict stands even if the budget does not stretch to its witness.
+        if space.context().problem.task.witnesses
+            && may_improve
+            && !set.is_empty()
+            && let Ok(witness) = witness::find(space, case.form, &set, evidence)
+            && witness.walk.hops.len() < length
         {
-            best = Some((case, witness));
+            shortest = Some((case, witness));
         }
         violating.iter().for_each(|earlier| set.unite(earlier));
         violating = Some(set).filter(|set| !set.is_empty());
     }
     let Some(violating) = violating else { return Ok(Finding::Holds) };
-    let counterexample = best.and_then(|(case, witness)| witness::counterexample(space, &case.binding, &witness));
-    Ok(Finding::Violated {
-        violations: Some(violating.count() * &space.view.multiplicity),
-        counterexample: counterexample.map(Box::new),
-    })
+    let counterexample =
+        shortest.and_then(|(case, witness)| witness::counterexample(space.context(), &case.binding, &witness));
+    Ok(Finding::Violated { violations: Some(space.count(&violating)), counterexample: counterexample.map(Box::new) })
+}
+
+fn violations(space: &mut Space<'_>, form: Form, accuracy: Accuracy) -> Result<(Set, Option<Evidence>), Interruption> {
+    space.context().budget.check_cancelled()?;
+    let terms = match form {
+        Form::Always(term) | Form::Step(term) | Form::Converges(term) => vec![term],
+        Form::LeadsTo(premise, target) => vec![premise, target],
+    };
+    quantities::solve_all(space, &terms, accuracy)?;
+    match form {
+        Form::Always(holds) => Ok((safety::always(space, holds)?, None)),
+        Form::Step(holds) => Ok((safety::step(space, holds)?, None)),
+        Form::Converges(target) => liveness::violations(space, Sources::Starts, target),
+        Form::LeadsTo(premise, target) => liveness::violations(space, Sources::Reachable(premise), target),
+    }
 }

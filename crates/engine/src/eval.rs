@@ -45,7 +45,7 @@ pub struct Evaluator {
     columns: Vec<i64>,
     lanes: usize,
     /// Set once a quantity's interval was too wide to decide a comparison.
-    pub unsettled: bool,
+    pub imprecise: bool,
 }
 
 impl Evaluator {
@@ -58,7 +58,7 @@ impl Evaluator {
         }
         let ops = order.into_iter().map(|term| terms.op(term).clone()).collect();
         let program = Arc::new(Program { ops, position, faults: system.faults.clone() });
-        Self { program, columns: Vec::new(), lanes: 0, unsettled: false }
+        Self { program, columns: Vec::new(), lanes: 0, imprecise: false }
     }
 
     /// The most states to run on at once.
@@ -114,7 +114,7 @@ impl Evaluator {
                 Op::Test(test) => {
                     for (lane, out) in out.iter_mut().enumerate() {
                         let answer = test.decide(&|term| of(term)[lane], &|index| inputs.quantity(index, lane));
-                        self.unsettled |= answer.is_none();
+                        self.imprecise |= answer.is_none();
                         *out = answer.unwrap_or(false).into();
                     }
                 }
@@ -193,7 +193,8 @@ impl Radix {
         let mut numbers = Vec::with_capacity(self.count as usize);
         numbers.push(0);
         for (&digit, &size) in self.digits.iter().zip(&self.sizes) {
-            let (stride, below) = (part.place_of(digit).map_or(0, |place| part.strides[place] as u32), numbers.len());
+            let stride = part.place_of(digit).map_or(0, |place| part.strides[place] as u32);
+            let below = numbers.len();
             for value in 1..size as u32 {
                 numbers.extend_from_within(..below);
                 numbers[below * value as usize..].iter_mut().for_each(|number| *number += value * stride);

@@ -1,22 +1,40 @@
 //! The fast engine: it reduces, searches and solves. Prints nothing, opens no file and knows no protocol.
 //!
 //! It runs on the rayon pool of its caller, and gives the same answers on any number of threads.
+//!
+//! Each module uses only those in the rows above its own.
+//!
+//! | Modules | Their job |
+//! |---|---|
+//! | `tuning`, `scheduling`, `set`, `interruption` | thresholds, what schedulers allow, sets of bits, and errors |
+//! | `mdp`, then `values` | a stored Markov decision process, and the solvers that take one |
+//! | `system`, then `eval` | an instance as digits and moves, and the values of its terms |
+//! | `dense`, `explicit`, `reduce` | bit-parallel fixpoints, the hash store, and the reductions |
+//! | `faults`, then `problem` | an instance made ready for questions |
+//! | `space` | one trait for sets of states and their steps, over `dense` or `explicit` |
+//! | `safety`, `liveness` | verdicts, as set algebra |
+//! | `quantities`, `witness` | the values in properties, and counterexamples |
+//! | `check`, `measure` | the entry points |
 
 mod check;
 mod dense;
 mod eval;
 mod explicit;
 mod faults;
-mod graph;
-mod halt;
+mod interruption;
 mod liveness;
+mod mdp;
 mod measure;
 mod problem;
+mod quantities;
 mod reduce;
 mod safety;
+mod scheduling;
 mod set;
 mod space;
 mod system;
+#[cfg(test)]
+mod testing;
 mod tuning;
 mod values;
 mod witness;

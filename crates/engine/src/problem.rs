@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 
 use stabcheck_ground::{Ground, Op, Term, unroll_within};
-use stabcheck_lang::{Configuration, Fairness, Instance};
+use stabcheck_lang::{Configuration, Instance};
 use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
 use crate::explicit::{Product, each_solution};
-use crate::reduce::{Demand, Reducer, View};
-use crate::system::{Duties, Nodes, System};
+use crate::mdp::Constraints;
+use crate::reduce::{Observation, ReducedSystem, Reducer};
+use crate::system::{Nodes, System};
 use crate::tuning::Tuning;
 use crate::{dense, faults};
 
@@ -60,11 +61,11 @@ impl<'a> Problem<'a> {
     /// Halts if the term holds in any configuration.
     fn rule_out(&mut self, fails: Term, reducer: &mut Reducer) -> Result<(), Halt> {
         for cause in self.plain.terms.alternatives(fails) {
-            let demand = Demand { roots: vec![cause], steps: false, slice: true, quotient: self.task.reduce };
-            let coordinates = reducer.coordinates(&self.plain, &demand, &self.budget)?;
-            let mut view = reducer.view(&self.plain, coordinates, &demand);
-            if let Some(state) = example(&mut view, cause, &self.budget)? {
-                return Err(Halt::Fails(self.configuration(&view.lift(&state))));
+            let observation = Observation { roots: vec![cause], steps: false, slice: true, quotient: self.task.reduce };
+            let coordinates = reducer.coordinates(&self.plain, &observation, &self.budget)?;
+            let mut reduced = reducer.reduce(&self.plain, coordinates, &observation);
+            if let Some(state) = example(&mut reduced, cause, &self.budget)? {
+                return Err(Halt::Fails(self.configuration(&reduced.lift(&state))));
             }
         }
         Ok(())
@@ -76,32 +77,30 @@ impl<'a> Problem<'a> {
 
     /// The counters that the fairness needs.
     pub fn product(&self) -> Product {
-        Product {
-            bound: if let Fairness::Bounded(bound) = self.task.fairness { Some(bound) } else { None },
-            rounds: false,
-        }
+        Product { bound: self.task.fairness.bound(), rounds: false }
     }
 
-    /// A demand for these terms, their quantities and the starts.
-    pub fn demand(&self, roots: Vec<Term>, steps: bool) -> Demand {
-        let (starts, reduce) = (self.ground.starts.map(|starts| starts.holds), self.task.reduce);
-        let steps = steps || starts.is_some() || !self.plain.quantities(&roots).is_empty();
+    /// Of these terms, their quantities and the starts. It has steps only if one of those needs them.
+    pub fn observation(&self, roots: Vec<Term>) -> Observation {
+        let starts = self.ground.starts.map(|starts| starts.holds);
+        let reduce = self.task.reduce;
+        let steps = starts.is_some() || !self.plain.quantities(&roots).is_empty();
         let mut roots = self.plain.with_quantities(roots, &self.ground.quantities);
         roots.extend(starts);
         // How many configurations are reachable depends on all of their digits.
-        Demand { roots, steps, slice: reduce && starts.is_none(), quotient: reduce }
+        Observation { roots, steps, slice: reduce && starts.is_none(), quotient: reduce }
     }
 }
 
-fn example(view: &mut View, plain: Term, budget: &Budget) -> Result<Option<Vec<u64>>, Stopped> {
-    let term = view.term(plain);
-    if view.system.states() <= MAX_EVALUATED
-        && let Ok((layout, _)) = dense::lay_out(&view.system, budget)
+fn example(reduced: &mut ReducedSystem, plain: Term, budget: &Budget) -> Result<Option<Vec<u64>>, Stopped> {
+    let term = reduced.term(plain);
+    if reduced.system.states() <= MAX_EVALUATED
+        && let Ok((layout, _)) = dense::lay_out(&reduced.system, budget)
     {
-        return Ok(dense::select(&mut view.system, &layout, term, budget)?.first().map(|at| layout.digits_at(at)));
+        return Ok(dense::select(&mut reduced.system, &layout, term, budget)?.first().map(|at| layout.digits_at(at)));
     }
     let mut example = None;
-    each_solution(&view.system, term, budget, |state| {
+    each_solution(&reduced.system, term, budget, |state| {
         example = Some(state.to_vec());
         Ok(ControlFlow::Break(()))
     })?;
@@ -110,7 +109,8 @@ fn example(view: &mut View, plain: Term, budget: &Budget) -> Result<Option<Vec<u
 
 /// Quick whatever the size of the instance.
 pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result<(), Stopped> {
-    let (protocol, nodes) = (&instance.protocol, instance.network.nodes());
+    let protocol = &instance.protocol;
+    let nodes = instance.network.nodes();
     if nodes > Nodes::BITS as usize {
         if protocol.starts.is_none() {
             let sizes = instance.slots.iter().map(|slot| u128::from(slot.domain.size()));
@@ -118,11 +118,11 @@ pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result
         }
         return Err(Stopped::Limit(format!("the engine takes at most {} nodes; try `simulate`", Nodes::BITS)));
     }
-    let duties = nodes * (1 + protocol.rules.iter().filter(|rule| rule.fair).count());
-    if duties > Duties::BITS as usize && matches!(task.fairness, Fairness::Weak | Fairness::Strong) {
-        let most = Duties::BITS;
+    let constraints = nodes * (1 + protocol.rules.iter().filter(|rule| rule.fair).count());
+    if constraints > Constraints::BITS as usize && task.fairness.forbids_starvation() {
+        let most = Constraints::BITS;
         return Err(Stopped::Limit(format!(
-            "fairness is owed to {duties} nodes and rules, and {most} is the most; try a smaller network"
+            "fairness is owed to {constraints} nodes and rules, and {most} is the most; try a smaller network"
         )));
     }
     Ok(())

@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::system::members;
-
 /// Words of zeros at each end, so that a block may be read at any shift.
 pub const MARGIN: usize = 24;
 
@@ -50,6 +48,10 @@ impl Set {
         self.first().is_none()
     }
 
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).all(|(word, other)| word.load(Relaxed) & !other.load(Relaxed) == 0)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.iter_words(0..self.words().len())
     }
@@ -86,4 +88,13 @@ impl Clone for Set {
     fn clone(&self) -> Self {
         Self { words: self.words.iter().map(|word| AtomicU64::new(word.load(Relaxed))).collect() }
     }
+}
+
+/// The places of the ones in a word, ascending.
+pub fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(lowest)
+    })
 }

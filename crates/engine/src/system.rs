@@ -1,6 +1,8 @@
 //! A transition system over digits, in which a move adds to some of them.
 //!
-//! Increments, unlike assignments, survive a change of coordinates, and two movers may share a digit.
+//! A digit is a variable's value as a number from 0. A move is kept as what it adds to each digit, and
+//! not as what it assigns, for two reasons. Additions stay additions under a linear change of
+//! coordinates, and those of several movers can be added up where they touch the same digit.
 
 use std::sync::Arc;
 
@@ -9,12 +11,11 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::instance::Domain;
 use stabcheck_lang::model::RuleId;
 
+use crate::mdp::Constraints;
 use crate::tuning::Tuning;
 
 /// A set of nodes.
 pub type Nodes = u64;
-/// A set of what fairness is owed to: nodes, and their fair rules.
-pub type Duties = u128;
 
 #[derive(Clone)]
 pub struct System {
@@ -39,38 +40,43 @@ pub struct Node {
 #[derive(Clone)]
 pub struct Choice {
     pub rules: Vec<RuleId>,
-    pub serves: Duties,
+    /// The fairness constraints that taking it satisfies.
+    pub satisfies: Constraints,
     pub guard: Term,
-    pub odds: Term,
-    pub outcomes: Vec<Outcome>,
+    /// A random scheduler that moves the node takes this choice once in so many times.
+    pub choice_count: Term,
+    pub outcomes: Vec<Branch>,
 }
 
+/// One outcome of a move's coins.
 #[derive(Clone)]
-pub struct Outcome {
+pub struct Branch {
     pub possible: Term,
     pub probability: Real,
     /// Digits, and what is added to them modulo their sizes if the node moves alone.
     pub adds: Vec<(usize, Term)>,
-    /// Channels that it receives from. With other movers these stand in for their `adds`.
+    /// Channels that it receives from. Where the sender may move too, these are used in place of
+    /// the `adds` to those channels.
     pub pops: Vec<(usize, Term)>,
 }
 
 impl System {
-    /// Nodes past the 64th and duties past the 128th are missing from their sets, so such a system must not be searched.
+    /// Nodes past the 64th and fairness constraints past the 128th are missing from their sets, so such a system must not be searched.
     pub fn new(instance: &Instance, ground: &Ground, tuning: &Tuning) -> Self {
         let mut terms = ground.terms.clone();
         let rules = &instance.protocol.rules;
         let fair: Vec<_> = (0..rules.len()).map(RuleId).filter(|rule| rules[rule.0].fair).collect();
         let node = |(p, node): (usize, &stabcheck_ground::Node)| {
-            let duty = |kind: usize| Duties::checked_shl(1, (kind * ground.nodes.len() + p) as u32).unwrap_or(0);
+            let constraint =
+                |kind: usize| Constraints::checked_shl(1, (kind * ground.nodes.len() + p) as u32).unwrap_or(0);
             let choice = |choice: &stabcheck_ground::Choice| Choice {
                 rules: choice.rules.clone(),
-                serves: (fair.iter().zip(1..))
+                satisfies: (fair.iter().zip(1..))
                     .filter(|(rule, _)| choice.rules.contains(rule))
-                    .fold(duty(0), |serves, (_, kind)| serves | duty(kind)),
+                    .fold(constraint(0), |satisfies, (_, kind)| satisfies | constraint(kind)),
                 guard: choice.guard,
-                odds: choice.odds,
-                outcomes: choice.outcomes.iter().map(|outcome| Outcome::new(&mut terms, outcome)).collect(),
+                choice_count: choice.odds,
+                outcomes: choice.outcomes.iter().map(|outcome| Branch::new(&mut terms, outcome)).collect(),
             };
             let adjacent = instance
                 .network
@@ -115,7 +121,7 @@ impl System {
         digits
     }
 
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    pub fn outcomes(&self) -> impl Iterator<Item = &Branch> {
         self.nodes.iter().flat_map(Node::outcomes)
     }
 
@@ -160,14 +166,14 @@ impl System {
 }
 
 impl Node {
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    pub fn outcomes(&self) -> impl Iterator<Item = &Branch> {
         self.choices.iter().flat_map(|choice| &choice.outcomes)
     }
 
     /// The terms that decide which steps there are and how likely, whatever they change.
     pub fn conditions(&self) -> Vec<Term> {
         let mut terms = vec![self.enabled, self.fails];
-        terms.extend(self.choices.iter().flat_map(|choice| [choice.guard, choice.odds]));
+        terms.extend(self.choices.iter().flat_map(|choice| [choice.guard, choice.choice_count]));
         for outcome in self.outcomes() {
             terms.push(outcome.possible);
             outcome.probability.for_each_term(&mut |term| terms.push(term));
@@ -184,7 +190,7 @@ impl Node {
     }
 }
 
-impl Outcome {
+impl Branch {
     fn new(terms: &mut Terms, outcome: &stabcheck_ground::Outcome) -> Self {
         let add = |&(digit, new): &(usize, Term)| (digit, increment(terms, digit, new, 8));
         let adds = outcome.writes.iter().map(add).filter(|add| add.1 != Term::ZERO).collect();
@@ -203,13 +209,4 @@ fn increment(terms: &mut Terms, digit: usize, new: Term, depth: u32) -> Term {
     let old = terms.digit(digit);
     let difference = terms.binary(Binary::Subtract, new, old);
     terms.modulo(difference, terms.sizes()[digit] as i64)
-}
-
-/// The members of a set, ascending.
-pub fn members(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize)?;
-        set &= set - 1;
-        Some(lowest)
-    })
 }

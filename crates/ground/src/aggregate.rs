@@ -4,7 +4,8 @@ use stabcheck_lang::instance::Interval;
 use stabcheck_lang::model::{Aggregator, Comparison, Generator, Operator, Sort};
 
 use crate::list::{Item, Needed};
-use crate::unroll::{Unrolled, Unroller, Value};
+use crate::path::Value;
+use crate::unroll::{Unrolled, Unroller};
 use crate::{Binary, Extended, Real, Term};
 
 impl Unroller<'_> {

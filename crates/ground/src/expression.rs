@@ -6,8 +6,8 @@ use stabcheck_lang::instance::{Domain, Interval};
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NONE, NodeFact, Operator, Place, Sort};
 use stabcheck_verdict::Stopped;
 
-use crate::statement::Cell;
-use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
+use crate::path::{Cell, Value};
+use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Extended, Op, Real, Term, Test};
 
 impl Unroller<'_> {
@@ -32,37 +32,32 @@ impl Unroller<'_> {
 
     pub fn value(&mut self, expr: &Expr) -> Unrolled<Value> {
         self.spend()?;
-        match &expr.kind {
-            ExprKind::Infinite => Ok(Value::Real(Real::Constant(Extended::Infinite))),
-            ExprKind::Local(local) => Ok(self.path.local(*local).clone()),
+        let instance = self.instance;
+        let integer = match &expr.kind {
+            // These may be fractions.
+            ExprKind::Infinite => return Ok(Value::Real(Real::Constant(Extended::Infinite))),
+            ExprKind::Local(local) => return Ok(self.path.local(*local).clone()),
             ExprKind::Constant(constant) => {
                 let value = &self.instance.constants[constant.0];
-                Ok(match i64::try_from(value.numerator()) {
+                return Ok(match i64::try_from(value.numerator()) {
                     Ok(integer) if expr.sort != Sort::Ratio => Value::Term(self.terms.constant(integer)),
                     _ => Value::Real(Real::number(value.clone())),
-                })
+                });
             }
             ExprKind::Let(local, value, body) => {
                 let value = self.value(value)?;
-                self.binding(*local, value, |unroller| unroller.value(body))
+                return self.binding(*local, value, |unroller| unroller.value(body));
             }
-            ExprKind::If(condition, then, otherwise) => self.conditional(condition, then, otherwise),
+            ExprKind::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise),
             ExprKind::Arithmetic(operator, a, b) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
-                Ok(self.arithmetic(*operator, a, b, expr.sort))
+                return Ok(self.arithmetic(*operator, a, b, expr.sort));
             }
-            ExprKind::Index(list, index) => self.index(list, index),
-            ExprKind::Aggregate(aggregator, generator) => self.aggregate(*aggregator, generator, expr.sort),
-            ExprKind::Next(inner) => self.next(inner),
-            ExprKind::Quantity(quantity) => self.quantity(quantity).map(Value::Real),
-            _ => self.integer(expr).map(Value::Term),
-        }
-    }
-
-    /// The expressions that are never fractions.
-    fn integer(&mut self, expr: &Expr) -> Unrolled<Term> {
-        let instance = self.instance;
-        match &expr.kind {
+            ExprKind::Index(list, index) => return self.index(list, index),
+            ExprKind::Aggregate(aggregator, generator) => return self.aggregate(*aggregator, generator, expr.sort),
+            ExprKind::Next(inner) => return self.next(inner),
+            ExprKind::Quantity(quantity) => return self.quantity(quantity).map(Value::Real),
+            // These never are.
             ExprKind::Literal(value) => Ok(self.terms.constant(*value)),
             ExprKind::Read(place) => self.read(place),
             ExprKind::Fact(fact) => Ok(self.fact(*fact)),
@@ -74,8 +69,8 @@ impl Unroller<'_> {
                 unroller.distances(p).get(q).copied().filter(|&distance| distance != usize::MAX)
             }),
             ExprKind::Not(a) => self.term(a).map(|a| self.terms.not(a)),
-            ExprKind::And(a, b) => self.lazy(a, b, true),
-            ExprKind::Or(a, b) => self.lazy(a, b, false),
+            ExprKind::And(a, b) => self.and(a, b),
+            ExprKind::Or(a, b) => self.or(a, b),
             ExprKind::Compare(comparison, a, b) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
                 Ok(self.compare(*comparison, a, b))
@@ -97,19 +92,26 @@ impl Unroller<'_> {
                 })
             }
             ExprKind::Faults => self.faults(),
-            _ => unreachable!("`value` takes the other expressions"),
-        }
+        };
+        integer.map(Value::Term)
     }
 
-    /// `and` if `going_on` is true, and `or` if it is false.
-    fn lazy(&mut self, a: &Expr, b: &Expr, going_on: bool) -> Unrolled<Term> {
+    fn and(&mut self, a: &Expr, b: &Expr) -> Unrolled<Term> {
         let a = self.term(a)?;
-        let needed = if going_on { a } else { self.terms.not(a) };
-        if needed == Term::FALSE {
-            return Ok(a);
-        }
-        let b = self.under(needed, |unroller| unroller.term(b))?;
-        Ok(if going_on { self.terms.and([a, b]) } else { self.terms.or([a, b]) })
+        let b = self.term_if(a, b)?;
+        Ok(b.map_or(a, |b| self.terms.and([a, b])))
+    }
+
+    fn or(&mut self, a: &Expr, b: &Expr) -> Unrolled<Term> {
+        let a = self.term(a)?;
+        let needed = self.terms.not(a);
+        let b = self.term_if(needed, b)?;
+        Ok(b.map_or(a, |b| self.terms.or([a, b])))
+    }
+
+    /// An operand that is evaluated only where it is needed. `None` if it never is.
+    fn term_if(&mut self, needed: Term, expr: &Expr) -> Unrolled<Option<Term>> {
+        (needed != Term::FALSE).then(|| self.under(needed, |unroller| unroller.term(expr))).transpose()
     }
 
     fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Unrolled<Value> {
@@ -344,10 +346,4 @@ impl Unroller<'_> {
         self.fail(nothing_is_legitimate);
         Ok(faults)
     }
-}
-
-pub(crate) fn too_many() -> Stopped {
-    Stopped::Limit(format!(
-        "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
-    ))
 }

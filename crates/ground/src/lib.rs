@@ -6,14 +6,17 @@ mod expression;
 mod list;
 mod movement;
 mod op;
+mod path;
 mod program;
 mod real;
 mod statement;
+mod term;
 mod terms;
 mod unroll;
 
-pub use op::{Binary, Bounds, Op, Term};
+pub use op::{Binary, Bounds, Op};
 pub use program::{Case, Choice, Cost, Form, Goal, Ground, Node, Outcome, Predicate, Property, Quantity};
 pub use real::{Extended, Real, Test, Unknown};
+pub use term::Term;
 pub use terms::Terms;
 pub use unroll::{TooLarge, unroll, unroll_within};

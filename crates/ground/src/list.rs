@@ -3,9 +3,8 @@
 use stabcheck_lang::instance::{Domain, Queue};
 use stabcheck_lang::model::{Clause, Expr, Generator, List, Side};
 
-use crate::expression::too_many;
-use crate::statement::Cell;
-use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
+use crate::path::{Cell, Value};
+use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Term};
 
 /// A condition under which the item is in the list, and the item.
@@ -125,7 +124,8 @@ impl Unroller<'_> {
             let single = matches!(list, List::Messages(place) if self.slots(place)?.len() == 1);
             return Ok(self.first(items.into_iter().take(if single { 1 } else { usize::MAX }).collect()));
         }
-        let (mut before, mut candidates) = (Term::ZERO, Vec::new());
+        let mut before = Term::ZERO;
+        let mut candidates = Vec::new();
         for (present, item) in items {
             self.check_budget()?;
             let here = self.terms.binary(Binary::Equal, index, before);
@@ -179,7 +179,8 @@ impl Unroller<'_> {
     }
 
     pub fn generate(&mut self, generator: &Generator, needed: Needed) -> Unrolled<Vec<Item>> {
-        let (mut items, going_on) = (Vec::new(), std::cell::Cell::new(Term::TRUE));
+        let mut items = Vec::new();
+        let going_on = std::cell::Cell::new(Term::TRUE);
         self.guarded_clauses(&generator.clauses, Term::TRUE, &going_on, &mut |unroller, present| {
             items.push((present, unroller.value(&generator.item)?));
             if needed == Needed::FirstItem {

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use stabcheck_lang::model::{RuleId, SELF};
 
-use crate::expression::too_many;
-use crate::statement::{Cell, Path};
-use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
+use crate::path::{Cell, Path, Value};
+use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Choice, Node, Outcome, Term};
 
 /// Rules that run in one move.
@@ -14,7 +13,7 @@ use crate::{Binary, Choice, Node, Outcome, Term};
 struct Combination {
     rules: Vec<RuleId>,
     guard: Term,
-    odds: Term,
+    choice_count: Term,
 }
 
 impl Unroller<'_> {
@@ -26,7 +25,8 @@ impl Unroller<'_> {
             let guards = rules.iter().map(|rule| unroller.term(&rule.guard)).collect::<Unrolled<Vec<_>>>()?;
             let mut choices = Vec::new();
             for combination in unroller.combinations(&guards)? {
-                let mut paths = vec![Path { guard: combination.guard, odds: combination.odds, ..start.clone() }];
+                let mut paths =
+                    vec![Path { guard: combination.guard, choice_count: combination.choice_count, ..start.clone() }];
                 for rule in &combination.rules {
                     paths = unroller.extend(paths, |unroller| {
                         let path = std::mem::take(&mut unroller.path);
@@ -45,7 +45,7 @@ impl Unroller<'_> {
     fn combinations(&mut self, guards: &[Term]) -> Unrolled<Vec<Combination>> {
         let rules = &self.instance.protocol.rules;
         let ids: Vec<_> = (0..rules.len()).map(RuleId).collect();
-        let mut combinations = vec![Combination { rules: Vec::new(), guard: Term::TRUE, odds: Term::ONE }];
+        let mut combinations = vec![Combination { rules: Vec::new(), guard: Term::TRUE, choice_count: Term::ONE }];
         for layer in ids.chunk_by(|a, b| rules[a.0].layer == rules[b.0].layer) {
             let enabled = self.terms.or(layer.iter().map(|rule| guards[rule.0]));
             let idle = self.terms.not(enabled);
@@ -58,7 +58,7 @@ impl Unroller<'_> {
                     longer.push(Combination {
                         rules: combination.rules.iter().copied().chain([rule]).collect(),
                         guard: self.terms.and([combination.guard, guards[rule.0]]),
-                        odds: self.terms.binary(Binary::Multiply, combination.odds, count),
+                        choice_count: self.terms.binary(Binary::Multiply, combination.choice_count, count),
                     });
                 }
                 longer.push(Combination { guard: self.terms.and([combination.guard, idle]), ..combination });
@@ -79,14 +79,14 @@ impl Unroller<'_> {
         for path in paths {
             self.check_budget()?;
             if self.terms.and([path.guard, path.possible]) != Term::FALSE {
-                groups.entry((path.chosen.clone(), path.odds)).or_default().push(path);
+                groups.entry((path.chosen.clone(), path.choice_count)).or_default().push(path);
             }
         }
-        let choice = |((chosen, odds), paths): ((Vec<_>, Term), Vec<Path>)| {
+        let choice = |((chosen, choice_count), paths): ((Vec<_>, Term), Vec<Path>)| {
             let guard = self.terms.or(paths.iter().map(|path| path.guard));
             let chosen = chosen.into_iter().map(|(local, _, value)| (local, value)).collect();
             let outcomes = paths.into_iter().map(|path| self.outcome(path, guard)).collect();
-            let choice = Choice { rules: rules.to_vec(), chosen, guard, odds, outcomes };
+            let choice = Choice { rules: rules.to_vec(), chosen, guard, odds: choice_count, outcomes };
             self.kept_bytes += choice.bytes();
             self.check_budget().map(|()| choice)
         };

@@ -3,74 +3,16 @@
 use stabcheck_lang::instance::{Domain, Queue};
 use stabcheck_lang::model::{Comparison, Expr, Generator, Home, LocalId, Operator, Place, Stmt, StmtKind};
 
-use crate::expression::too_many;
 use crate::list::Needed;
-use crate::unroll::{MAX_CASES, Unrolled, Unroller, Value};
+use crate::path::{Cell, Path, Value};
+use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Real, Term};
 
-/// Something that a move may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cell {
-    Position(usize),
-    /// Kept beside a channel's position, so that a sender depends on nothing else of it.
-    Length(usize),
-    Pops(usize),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Path {
-    pub locals: Vec<(LocalId, Value)>,
-    pub cells: Vec<(Cell, Term)>,
-    /// Where the scheduler can make this path's choices.
-    pub guard: Term,
-    /// Where, given those, its coins can fall as they do.
-    pub possible: Term,
-    pub odds: Term,
-    pub probability: Real,
-    /// Each with the item's position in its list, which tells choices apart.
-    pub chosen: Vec<(LocalId, usize, Term)>,
-    pub coins: Vec<(LocalId, Term)>,
-}
-
-impl Default for Path {
-    fn default() -> Self {
-        Self {
-            locals: Vec::new(),
-            cells: Vec::new(),
-            guard: Term::TRUE,
-            possible: Term::TRUE,
-            odds: Term::ONE,
-            probability: Real::number(1),
-            chosen: Vec::new(),
-            coins: Vec::new(),
-        }
-    }
-}
-
-impl Path {
-    pub fn local(&self, local: LocalId) -> &Value {
-        &self.locals.iter().rfind(|bound| bound.0 == local).expect("the type checker binds every local").1
-    }
-
-    fn bytes(&self) -> usize {
-        let lists = size_of_val(&self.locals[..]) + size_of_val(&self.cells[..]) + size_of_val(&self.chosen[..]);
-        // A list that has been pushed to has room for as much again.
-        size_of::<Self>() + 2 * (lists + size_of_val(&self.coins[..]))
-    }
-
-    fn written(&self, cell: Cell) -> Option<Term> {
-        self.cells.iter().find(|entry| entry.0 == cell).map(|entry| entry.1)
-    }
-
-    fn write(&mut self, cell: Cell, value: Term) {
-        self.cells.retain(|entry| entry.0 != cell);
-        self.cells.push((cell, value));
-    }
-
-    fn toss(&mut self, local: LocalId, value: Term, probability: Real) {
-        self.coins.push((local, value));
-        self.probability = Real::binary(Operator::Multiply, self.probability.clone(), probability);
-    }
+/// Who decides which way a path forks.
+#[derive(Clone, Copy, PartialEq)]
+enum Picker {
+    Scheduler,
+    Coin,
 }
 
 impl Unroller<'_> {
@@ -159,8 +101,8 @@ impl Unroller<'_> {
             StmtKind::With { coin, probability, then, otherwise } => {
                 return self.with(*coin, probability, then, otherwise);
             }
-            StmtKind::Draw(local, generator) => return self.pick(*local, generator, true),
-            StmtKind::Choose(local, generator) => return self.pick(*local, generator, false),
+            StmtKind::Draw(local, generator) => return self.pick(*local, generator, Picker::Coin),
+            StmtKind::Choose(local, generator) => return self.pick(*local, generator, Picker::Scheduler),
         }
         Ok(vec![std::mem::take(&mut self.path)])
     }
@@ -171,9 +113,8 @@ impl Unroller<'_> {
             return self.block(before, if holds != 0 { then } else { otherwise });
         }
         let branches = [(condition, then), (self.terms.not(condition), otherwise)];
-        let chooses = branches.iter().any(|branch| any(branch.1, &|kind| matches!(kind, StmtKind::Choose(..))));
-        let tosses = |kind: &StmtKind| matches!(kind, StmtKind::With { .. } | StmtKind::Draw(..));
-        let forks = chooses || branches.iter().any(|branch| any(branch.1, &tosses));
+        let forks_by = |picker| branches.iter().any(|branch| forks(branch.1, picker));
+        let chooses = forks_by(Picker::Scheduler);
         let mut ends = Vec::new();
         for (condition, statements) in branches {
             let mut path = before.clone();
@@ -181,7 +122,7 @@ impl Unroller<'_> {
             *narrowed = self.terms.and([*narrowed, condition]);
             ends.push(self.block(path, statements)?);
         }
-        if forks {
+        if chooses || forks_by(Picker::Coin) {
             return Ok(ends.concat());
         }
         // A branch that cannot be taken has no path, and then the other one is always right.
@@ -202,7 +143,8 @@ impl Unroller<'_> {
         let invalid = [less(heads.clone(), Real::number(0)), less(Real::number(1), heads.clone())];
         let positive = [less(Real::number(0), heads.clone()), less(heads.clone(), Real::number(1))];
         invalid.into_iter().for_each(|invalid| self.fail(invalid));
-        let (before, mut paths) = (std::mem::take(&mut self.path), Vec::new());
+        let before = std::mem::take(&mut self.path);
+        let mut paths = Vec::new();
         let sides = [(Term::TRUE, heads, then), (Term::FALSE, tails, otherwise)];
         for ((side, probability, statements), positive) in sides.into_iter().zip(positive) {
             let mut path = before.clone();
@@ -213,8 +155,8 @@ impl Unroller<'_> {
         Ok(paths)
     }
 
-    /// `uniform` if `by_coin`, else `choose`.
-    fn pick(&mut self, local: LocalId, generator: &Generator, by_coin: bool) -> Unrolled<Vec<Path>> {
+    /// `uniform` or `choose`.
+    fn pick(&mut self, local: LocalId, generator: &Generator, picker: Picker) -> Unrolled<Vec<Path>> {
         let items = self.generate(generator, Needed::AllItems)?;
         self.fail_if_empty(&items);
         let count = self.terms.sum(0, items.iter().map(|item| (item.0, 1)));
@@ -227,12 +169,12 @@ impl Unroller<'_> {
             let mut path = self.path.clone();
             let Value::Term(value) = item else { unreachable!("the type checker allows no fraction here") };
             path.locals.push((local, item));
-            if by_coin {
+            if picker == Picker::Coin {
                 path.possible = self.terms.and([path.possible, present]);
                 path.toss(local, value, share.clone());
             } else {
                 path.guard = self.terms.and([path.guard, present]);
-                path.odds = self.terms.binary(Binary::Multiply, path.odds, count);
+                path.choice_count = self.terms.binary(Binary::Multiply, path.choice_count, count);
                 path.chosen.push((local, position, value));
             }
             self.check_budget().map(|()| path)
@@ -271,7 +213,8 @@ impl Unroller<'_> {
                 self.under(condition, |unroller| unroller.fail_unless(has_room));
             }
             let weights = (0..queue.capacity.max(1)).map(|place| queue.messages.size.pow(place) as i64);
-            let (weight, digit) = (self.terms.table(length, weights.collect()), self.terms.sum(1, [(position, 1)]));
+            let weight = self.terms.table(length, weights.collect());
+            let digit = self.terms.sum(1, [(position, 1)]);
             let added = self.terms.binary(Binary::Multiply, weight, digit);
             let sent = self.terms.and([condition, has_room]);
             let added = self.terms.select(sent, added, Term::ZERO);
@@ -299,15 +242,16 @@ impl Unroller<'_> {
     }
 }
 
-fn any(statements: &[Stmt], wanted: &dyn Fn(&StmtKind) -> bool) -> bool {
-    statements.iter().any(|statement| {
-        wanted(&statement.kind)
-            || match &statement.kind {
-                StmtKind::If(_, then, otherwise) | StmtKind::With { then, otherwise, .. } => {
-                    any(then, wanted) || any(otherwise, wanted)
-                }
-                StmtKind::For(_, _, body) => any(body, wanted),
-                _ => false,
-            }
+/// Whether the statements leave anything to this picker.
+fn forks(statements: &[Stmt], picker: Picker) -> bool {
+    statements.iter().any(|statement| match &statement.kind {
+        StmtKind::Choose(..) => picker == Picker::Scheduler,
+        StmtKind::Draw(..) => picker == Picker::Coin,
+        StmtKind::With { then, otherwise, .. } => {
+            picker == Picker::Coin || forks(then, picker) || forks(otherwise, picker)
+        }
+        StmtKind::If(_, then, otherwise) => forks(then, picker) || forks(otherwise, picker),
+        StmtKind::For(_, _, body) => forks(body, picker),
+        StmtKind::Assign(..) | StmtKind::Let(..) | StmtKind::Send(..) | StmtKind::Receive(..) => false,
     })
 }

@@ -4,8 +4,8 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, LocalId};
 use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
+use crate::path::{Path, Value};
 use crate::program::COPIES;
-use crate::statement::Path;
 use crate::{Case, Cost, Form, Goal, Ground, Predicate, Property, Quantity, Real, Term, Terms};
 
 /// The most items in one list, and the most ways for one node to move.
@@ -20,12 +20,6 @@ pub struct TooLarge(pub String);
 
 pub(crate) type Unrolled<T> = Result<T, Stopped>;
 
-#[derive(Clone, Debug)]
-pub(crate) enum Value {
-    Term(Term),
-    Real(Real),
-}
-
 pub(crate) struct Unroller<'a> {
     pub instance: &'a Instance,
     pub terms: Terms,
@@ -34,7 +28,8 @@ pub(crate) struct Unroller<'a> {
     /// What must hold, beyond the path's own conditions, for the present expression to be evaluated.
     conditions: Vec<Term>,
     failures: Vec<Term>,
-    /// Of configurations and of steps: those that count whether or not a value is needed.
+    /// The failures in a step predicate, and in a quantity's cost and goal: first those of configurations,
+    /// then those of steps. They count whether or not the value around them is needed.
     outright_failures: (Vec<Term>, Vec<Term>),
     quantities: Vec<Quantity>,
     distances: Vec<Option<Vec<usize>>>,
@@ -241,4 +236,10 @@ impl Unroller<'_> {
             }
         })
     }
+}
+
+pub(crate) fn too_many() -> Stopped {
+    Stopped::Limit(format!(
+        "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
+    ))
 }

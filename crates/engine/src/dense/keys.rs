@@ -1,4 +1,7 @@
 //! Groups the blocks on which some terms are the same function of the low digits.
+//!
+//! A table then needs one entry for each group. The groups are found by evaluating every valuation of
+//! the high digits, which suits a space that is listed whole. A search uses `explicit::key` instead.
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Binary, Op, Term};
@@ -67,7 +70,9 @@ impl Keys {
     }
 }
 
-/// Terms of the high digits alone, through which the roots see all that they see of those.
+/// Terms that read only high digits, such that the roots depend on the high digits only through them.
+/// For `a + b + x == 0` with only `x` low, that is the one term `a + b`. Two blocks in which all of
+/// these terms are equal get the same key.
 fn features(system: &mut System, layout: &Layout, roots: &[Term]) -> Vec<Term> {
     let terms = &mut system.terms;
     let order = terms.below(roots, |_| true);

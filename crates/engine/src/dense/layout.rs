@@ -1,5 +1,7 @@
 //! Where each state's bit is: a few low digits make a block, and the high digits number the blocks.
 
+use stabcheck_verdict::{Budget, Stopped};
+
 use crate::eval::Radix;
 use crate::system::System;
 
@@ -15,6 +17,22 @@ pub struct Layout {
     pub words: usize,
     /// How far the bit moves when each digit grows by one.
     pub strides: Vec<u64>,
+}
+
+/// The most sets that a verdict holds at once. One that holds needs three.
+const SETS: u128 = 5;
+
+/// A layout, with the bytes that its sets and indexes need, if those can be afforded.
+pub fn lay_out(system: &System, budget: &Budget) -> Result<(Layout, u128), Stopped> {
+    budget.afford(system.states() / 8 * SETS)?;
+    let layout = Layout::new(system);
+    let per_block = layout.words as u128 * 8 * SETS + (system.nodes.len() as u128 + 5) * 4;
+    let bytes = u128::from(layout.high.count) * per_block;
+    budget.claim(bytes)?;
+    if layout.high.count >= u32::MAX.into() {
+        return Err(Stopped::Limit("the space has more than 2^32 blocks of states; try a smaller network".to_owned()));
+    }
+    Ok((layout, bytes))
 }
 
 impl Layout {
@@ -100,7 +118,7 @@ fn choose_low(system: &System) -> Vec<usize> {
     for seed in (0..sizes.len()).filter(|&seed| !sizes[..seed].contains(&sizes[seed])) {
         let (mut low, mut states, mut terms) = (Vec::new(), 1, vec![1.0; system.nodes.len()]);
         let mut next = Some(seed).filter(|&seed| sizes[seed] <= most);
-        // Few valuations differ in their effect, hence the root.
+        // Many values of a digit have the same effect, so the terms grow more like the square root of its size.
         let growth = |digit: usize| (sizes[digit] as f64).sqrt();
         while let Some(digit) = next {
             low.push(digit);

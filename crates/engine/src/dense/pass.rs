@@ -11,9 +11,9 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use stabcheck_verdict::Stopped;
 
-use super::Steps;
-use super::cover::{Coins, Cover};
+use super::preimage::{Coins, Movers, PreImage};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
+use super::steps::Steps;
 use crate::set::Set;
 use crate::tuning::Path;
 
@@ -33,10 +33,10 @@ impl<'a> Update<'a> {
         set
     }
 
-    fn cover(self, steps: &'a Steps) -> Cover<'a> {
+    fn preimage(self, steps: &'a Steps) -> PreImage<'a> {
         match self {
-            Self::Keep { target, coins, .. } => Cover::new(steps, target, coins),
-            Self::Grow { set, .. } => Cover::new(steps, set, Coins::Any),
+            Self::Keep { target, coins, .. } => PreImage::new(steps, target, coins),
+            Self::Grow { set, .. } => PreImage::new(steps, set, Coins::Any),
         }
     }
 }
@@ -46,7 +46,7 @@ const DONE: u32 = u32::MAX;
 
 /// Updates some blocks in order, and counts those that changed.
 struct Visit<'a, 'b> {
-    cover: &'b mut Cover<'a>,
+    preimage: &'b mut PreImage<'a>,
     update: Update<'a>,
     blocks: &'b mut [u32],
 }
@@ -58,13 +58,14 @@ impl Kernel for Visit<'_, '_> {
     fn run<V: Vector, const N: usize>(self) -> usize {
         let mut changed = 0;
         for slot in self.blocks {
-            let (block, set) = (*slot as usize, self.update.set());
+            let block = *slot as usize;
+            let set = self.update.set();
             let before = Block::<V, N>::load(set.with_margins(), block, &Offset::ZERO);
             let open = match self.update {
                 Update::Keep { .. } => before,
                 Update::Grow { within, .. } => Block::load(within.with_margins(), block, &Offset::ZERO).without(before),
             };
-            let missing = if open.is_empty() { open } else { self.cover.missing(block, open) };
+            let missing = if open.is_empty() { open } else { self.preimage.missing(block, open) };
             let (change, after, still_open) = match self.update {
                 Update::Keep { .. } => (missing, before.without(missing), before.without(missing)),
                 Update::Grow { .. } => (open.without(missing), before.or(open.without(missing)), missing),
@@ -81,9 +82,11 @@ impl Kernel for Visit<'_, '_> {
     }
 }
 
-/// Reads what the visits of some scattered blocks will read first, so that they wait for memory together.
+/// Prefetches: reads the first words that the visits of some scattered blocks will need, so that their
+/// cache misses overlap.
 fn touch(steps: &Steps, set: &Set, blocks: &[u32]) {
-    let (mut touched, width) = (0, steps.layout.words);
+    let mut touched = 0;
+    let width = steps.layout.words;
     for table in &steps.tables {
         blocks.iter().for_each(|&block| touched |= u64::from(table.entry_of_block[block as usize]));
     }
@@ -99,31 +102,37 @@ pub struct Passes<'a> {
     live: Vec<u32>,
     /// Whether they come after most of their successors.
     is_sorted: bool,
-    /// See [`Cover::patience`].
-    pub patience: u64,
+    /// See [`PreImage::max_outcomes`].
+    pub max_outcomes: u64,
 }
 
 impl<'a> Passes<'a> {
     pub fn new(steps: &'a Steps) -> Self {
-        Self { steps, live: (0..steps.layout.blocks() as u32).collect(), is_sorted: false, patience: u64::MAX }
+        Self { steps, live: (0..steps.layout.blocks() as u32).collect(), is_sorted: false, max_outcomes: u64::MAX }
     }
 
     /// Gives the number of blocks that changed.
-    pub fn once(&mut self, update: Update<'_>, singles_only: bool) -> Result<usize, Stopped> {
-        let (steps, patience, is_sorted) = (self.steps, self.patience, self.is_sorted);
+    pub fn once(&mut self, update: Update<'_>, movers: Movers) -> Result<usize, Stopped> {
+        let steps = self.steps;
+        let max_outcomes = self.max_outcomes;
+        let is_sorted = self.is_sorted;
         // A block with steps of several nodes may be as much work as a task without.
-        let stride =
-            steps.tuning.blocks_per_run.min(if steps.shared.is_some() && !singles_only { 8 } else { usize::MAX });
+        let stride = steps.tuning.blocks_per_run.min(if steps.shared.is_some() && movers == Movers::Any {
+            8
+        } else {
+            usize::MAX
+        });
         let first_writer = OnceLock::new();
         let task = |blocks: &mut [u32]| {
-            let (mut cover, mut changed) = (update.cover(steps), 0);
-            (cover.singles_only, cover.patience) = (singles_only, patience);
+            let mut preimage = update.preimage(steps);
+            let mut changed = 0;
+            (preimage.tried, preimage.max_outcomes) = (movers, max_outcomes);
             for blocks in blocks.chunks_mut(stride) {
                 if is_sorted {
                     touch(steps, update.set(), blocks);
                 }
                 let states = blocks.len() as u64 * steps.layout.low.count;
-                changed += dispatch(steps.layout.words, Visit { cover: &mut cover, update, blocks });
+                changed += dispatch(steps.layout.words, Visit { preimage: &mut preimage, update, blocks });
                 steps.budget.spend(states)?;
             }
             let thread = rayon::current_thread_index();
@@ -135,7 +144,7 @@ impl<'a> Passes<'a> {
         let changed = self.live.par_chunks_mut(stride * 2).map(task).try_reduce(|| 0, |a, b| Ok(a + b))?;
         self.live.retain(|&block| block != DONE);
         if !self.is_sorted {
-            // Chains run both ways through the blocks.
+            // A pass follows a chain of moves far only in one direction, so the directions alternate.
             self.live.reverse();
         }
         Ok(changed)
@@ -151,7 +160,7 @@ impl<'a> Passes<'a> {
         }
     }
 
-    pub fn until_stable(&mut self, update: Update<'_>, singles_only: bool) -> Result<(), Stopped> {
+    pub fn until_stable(&mut self, update: Update<'_>, movers: Movers) -> Result<(), Stopped> {
         let tuning = &self.steps.tuning;
         let (mut slow, mut passes) = (0, 0u32);
         loop {
@@ -160,13 +169,13 @@ impl<'a> Passes<'a> {
                 self.sort();
             }
             passes = passes.saturating_add(1);
-            match self.once(update, singles_only)? {
+            match self.once(update, movers)? {
                 0 => return Ok(()),
                 changed => slow = if changed * tuning.slow_pass_ratio < self.live.len() { slow + 1 } else { 0 },
             }
             if slow == tuning.slow_passes {
                 tuning.note(Path::Worklist);
-                self.follow_changes(update, singles_only)?;
+                self.follow_changes(update, movers)?;
                 slow = 0;
             }
         }
@@ -174,21 +183,24 @@ impl<'a> Passes<'a> {
 
     /// Revisits a block only when one that it read has changed, so that a long chain does not cost
     /// a pass for each step. Gives up, losing nothing, when its lists outgrow the sets.
-    fn follow_changes(&mut self, update: Update<'_>, singles_only: bool) -> Result<(), Stopped> {
-        let (steps, bits) = (self.steps, self.steps.layout.block_bits() as i64);
-        let (mut readers, mut room) = (HashMap::<i64, Vec<u32>>::new(), steps.layout.blocks() * 2 + (1 << 20));
+    fn follow_changes(&mut self, update: Update<'_>, movers: Movers) -> Result<(), Stopped> {
+        let steps = self.steps;
+        let bits = self.steps.layout.block_bits() as i64;
+        let mut readers = HashMap::<i64, Vec<u32>>::new();
+        let mut room = steps.layout.blocks() * 2 + (1 << 20);
         let mut queue: VecDeque<_> = self.live.iter().copied().collect();
         let mut queued = vec![false; steps.layout.blocks()];
         queue.iter().for_each(|&block| queued[block as usize] = true);
-        let mut cover = update.cover(steps);
-        (cover.singles_only, cover.patience) = (singles_only, self.patience);
+        let mut preimage = update.preimage(steps);
+        (preimage.tried, preimage.max_outcomes) = (movers, self.max_outcomes);
         while let Some(block) = queue.pop_front() {
             queued[block as usize] = false;
-            cover.reads = Some(Vec::new());
+            preimage.reads = Some(Vec::new());
             let mut slot = [block];
-            let changed = dispatch(steps.layout.words, Visit { cover: &mut cover, update, blocks: &mut slot }) > 0;
+            let changed =
+                dispatch(steps.layout.words, Visit { preimage: &mut preimage, update, blocks: &mut slot }) > 0;
             steps.budget.spend(steps.layout.low.count)?;
-            let reads = cover.reads.take().into_iter().flatten().filter(|_| slot[0] != DONE);
+            let reads = preimage.reads.take().into_iter().flatten().filter(|_| slot[0] != DONE);
             let mut read: Vec<_> =
                 reads.flat_map(|at| [at.div_euclid(bits), (at + bits - 1).div_euclid(bits)]).collect();
             read.sort_unstable();

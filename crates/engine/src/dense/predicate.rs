@@ -41,7 +41,8 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
     if term == Term::FALSE {
         return Ok(set);
     }
-    let (gates, full) = (circuit(system, layout, term, budget)?, layout.full());
+    let gates = circuit(system, layout, term, budget)?;
+    let full = layout.full();
     // Each thread holds a run of blocks for each gate.
     budget.afford((gates.len() * BLOCKS_PER_RUN.min(layout.blocks()) * layout.words * 8) as u128)?;
     let tasks = set.words().par_chunks(BLOCKS_PER_TASK * layout.words).enumerate();
@@ -63,7 +64,9 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
 
 /// Operands first.
 fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) -> Result<Vec<Gate>, Stopped> {
-    let (mut gates, mut gate_of, mut stack) = (Vec::new(), HashMap::new(), vec![root]);
+    let mut gates = Vec::new();
+    let mut gate_of = HashMap::new();
+    let mut stack = vec![root];
     let mut bytes = 0;
     while let Some(&term) = stack.last() {
         if gate_of.contains_key(&term) {
@@ -121,7 +124,8 @@ fn take_apart(system: &mut System, term: Term) -> Option<(Vec<Term>, Option<Rang
 }
 
 fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Budget) -> Result<Gate, Stopped> {
-    let (evaluator, lanes_of) = (Evaluator::new(system, &[term]), layout.masks(&keys.low));
+    let evaluator = Evaluator::new(system, &[term]);
+    let lanes_of = layout.masks(&keys.low);
     let mask = |evaluator: &mut Evaluator, key| {
         let mut mask = [0; MAX_WORDS];
         keys.tabulate(key, evaluator, |run, first, _| {

@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 use stabcheck_verdict::Stopped;
 
-use super::Steps;
 use super::shared::Shared;
+use super::steps::Steps;
 use super::table::{Shift, Table};
 use crate::set::Set;
 
@@ -36,7 +36,8 @@ pub fn thin(steps: &Steps, shared: &Shared, set: &Set) -> Result<(), Stopped> {
 }
 
 fn thin_block(steps: &Steps, shared: &Shared, set: &Set, block: usize, round: u32) {
-    let (layout, base) = (&steps.layout, block * steps.layout.block_bits());
+    let layout = &steps.layout;
+    let base = block * steps.layout.block_bits();
     let mut positions = set.iter_words(base / 64..base / 64 + layout.words).peekable();
     if positions.peek().is_none() {
         return;

@@ -1,6 +1,7 @@
 //! Digits that several movers may add to in one step, as they do in a quotient.
 //!
-//! Their offsets do not add up, since each assumes that it alone decides whether the digit wraps.
+//! The bit offset of one move depends on whether its addition wraps around the digit's size. Two moves
+//! may wrap together where neither does alone, so their offsets cannot simply be added.
 //! So the amounts are added in fields wide enough for any sum, and tables turn those into a position.
 
 use stabcheck_verdict::{Budget, Stopped};
@@ -27,7 +28,9 @@ impl Shared {
         let sizes = system.sizes();
         let mut writers = vec![0; sizes.len()];
         system.nodes.iter().flat_map(|node| node.written()).for_each(|digit| writers[digit] += 1);
-        let (mut field, mut chunks, mut used) = (vec![None; sizes.len()], Vec::<(u32, Vec<i64>)>::new(), 0);
+        let mut field = vec![None; sizes.len()];
+        let mut chunks = Vec::<(u32, Vec<i64>)>::new();
+        let mut used = 0;
         for digit in (0..sizes.len()).filter(|&digit| writers[digit] > 1) {
             let bits = ((writers[digit] + 1) * (sizes[digit] - 1)).ilog2() + 1;
             if used + bits > u128::BITS || bits > 24 {

@@ -26,7 +26,7 @@ pub struct Shift {
 
 /// The outcomes of one choice, as positions in [`Table::shifts`].
 #[derive(Clone, Copy)]
-pub struct Outcomes {
+pub struct ShiftRange {
     pub start: u32,
     pub end: u32,
     /// Whether one of them changes nothing. It is then the last.
@@ -44,7 +44,7 @@ pub struct Jump {
 #[derive(Clone, Copy)]
 pub struct Toss {
     pub mask: u32,
-    pub outcomes: Outcomes,
+    pub outcomes: ShiftRange,
 }
 
 /// The states of a block that have the same choices.
@@ -78,24 +78,24 @@ pub struct Table {
     pub shifts: Vec<Shift>,
     /// The `alone` of each shift, kept apart for the hottest loop.
     pub offsets: Vec<Offset>,
-    choices: Vec<Outcomes>,
+    choices: Vec<ShiftRange>,
     classes: Vec<Class>,
     /// For each entry and each valuation of the low digits that the node sees, its class.
     class_at: Vec<u32>,
-    /// That valuation, for each state of a block.
+    /// For each state of a block, its valuation of the low digits that the node sees.
     pub valuation_of_lane: Vec<u32>,
     valuations: usize,
 }
 
 /// What to evaluate for a node's table.
-pub struct Plan {
+pub struct TableInputs {
     node: usize,
     roots: Vec<Term>,
     digit_terms: Vec<Term>,
     keys: Keys,
 }
 
-impl Plan {
+impl TableInputs {
     pub fn new(system: &mut System, layout: &Layout, node: usize, budget: &Budget) -> Result<Self, Stopped> {
         let mut roots: Vec<_> = system.nodes[node].choices.iter().map(|choice| choice.guard).collect();
         for outcome in system.nodes[node].outcomes() {
@@ -120,7 +120,7 @@ struct Builder<'a> {
     system: &'a System,
     layout: &'a Layout,
     shared: Option<&'a Shared>,
-    plan: &'a Plan,
+    inputs: &'a TableInputs,
     table: Table,
     /// Each different [`Moves`], numbered, and its choices.
     kinds: HashMap<Moves, u32>,
@@ -131,25 +131,27 @@ struct Builder<'a> {
 }
 
 impl Table {
-    /// With `shared`, it also serves steps in which several nodes move.
+    /// With `shared`, it can also be used for steps in which several nodes move.
     pub fn new(
         system: &System,
         layout: &Layout,
         shared: Option<&Shared>,
-        plan: &Plan,
+        inputs: &TableInputs,
         budget: &Budget,
     ) -> Result<Self, Stopped> {
-        let node = &system.nodes[plan.node];
+        let node = &system.nodes[inputs.node];
         let table = Self { adjacent: node.adjacent, ..Self::default() };
         let (kinds, known_masks, known_entries) = Default::default();
         let choices_of_kind = Vec::new();
         let mut builder =
-            Builder { system, layout, shared, plan, table, kinds, choices_of_kind, known_masks, known_entries };
-        let (mut evaluator, lanes_of) = (Evaluator::new(system, &plan.roots), layout.masks(&plan.keys.low));
-        let (mut entry_of_key, mut moves) = (Vec::new(), Moves::new());
-        for key in 0..plan.keys.count() {
+            Builder { system, layout, shared, inputs, table, kinds, choices_of_kind, known_masks, known_entries };
+        let mut evaluator = Evaluator::new(system, &inputs.roots);
+        let lanes_of = layout.masks(&inputs.keys.low);
+        let mut entry_of_key = Vec::new();
+        let mut moves = Moves::new();
+        for key in 0..inputs.keys.count() {
             let mut kinds = Vec::with_capacity(lanes_of.len());
-            plan.keys.tabulate(key, &mut evaluator, |run, _, lanes| {
+            inputs.keys.tabulate(key, &mut evaluator, |run, _, lanes| {
                 for lane in 0..lanes {
                     builder.moves(node, run, lane, &mut moves);
                     kinds.push(builder.kind(&moves));
@@ -170,9 +172,9 @@ impl Table {
         }
         let mut table = builder.table;
         table.offsets = table.shifts.iter().map(|shift| Offset::new(shift.alone)).collect();
-        table.valuation_of_lane = layout.low.restrictions(&plan.keys.low);
+        table.valuation_of_lane = layout.low.restrictions(&inputs.keys.low);
         table.valuations = lanes_of.len();
-        table.entry_of_block = plan.keys.of_blocks(layout);
+        table.entry_of_block = inputs.keys.of_blocks(layout);
         table.entry_of_block.iter_mut().for_each(|key| *key = entry_of_key[*key as usize]);
         Ok(table)
     }
@@ -190,7 +192,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn choices_of(&self, class: &Class) -> &[Outcomes] {
+    pub fn choices_of(&self, class: &Class) -> &[ShiftRange] {
         &self.choices[class.choices.start as usize..class.choices.end as usize]
     }
 
@@ -238,7 +240,7 @@ impl Builder<'_> {
         let mut shift = Shift::default();
         for &(digit, amount) in adds {
             let (amount, size) = (run.value(amount, lane), self.system.sizes()[digit] as i64);
-            let wraps = run.value(self.plan.digit_terms[digit], lane) + amount >= size;
+            let wraps = run.value(self.inputs.digit_terms[digit], lane) + amount >= size;
             let offset = (amount - if wraps { size } else { 0 }) * self.layout.strides[digit] as i64;
             shift.alone += offset;
             match self.shared.map(|shared| shared.pack(digit, amount as u64)) {
@@ -252,12 +254,13 @@ impl Builder<'_> {
 
     fn kind(&mut self, moves: &Moves) -> u32 {
         *self.kinds.entry_ref(&moves[..]).or_insert_with(|| {
-            let (table, first) = (&mut self.table, self.choices_of_kind.last().map_or(0, |last| last.end));
+            let table = &mut self.table;
+            let first = self.choices_of_kind.last().map_or(0, |last| last.end);
             for shifts in moves.split(|&shift| shift == END).filter(|shifts| !shifts.is_empty()) {
                 let start = table.shifts.len() as u32;
                 table.shifts.extend(shifts);
                 let idles = shifts.iter().any(|shift| shift.alone == 0);
-                table.choices.push(Outcomes { start, end: table.shifts.len() as u32, idles });
+                table.choices.push(ShiftRange { start, end: table.shifts.len() as u32, idles });
             }
             self.choices_of_kind.push(first..table.choices.len() as u32);
             self.choices_of_kind.len() as u32 - 1
@@ -287,7 +290,8 @@ impl Builder<'_> {
             self.table.class_at.extend(self.shared.map(|_| (self.table.classes.len() + class) as u32));
         }
         for (kind, mask) in distinct.into_iter().zip(masks) {
-            let (mask, choices) = (self.mask(mask), self.choices_of_kind[kind as usize].clone());
+            let mask = self.mask(mask);
+            let choices = self.choices_of_kind[kind as usize].clone();
             let table = &mut self.table;
             for &outcomes in &table.choices[choices.start as usize..choices.end as usize] {
                 match table.shifts[outcomes.start as usize..outcomes.end as usize] {

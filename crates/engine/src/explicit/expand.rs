@@ -5,10 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 use stabcheck_lang::Scheduler;
 use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
+use super::action_table::ActionTable;
 use super::codec::Codec;
-use super::labels::Labels;
 use super::memo::{Change, Effect, Local, Memo, Moves};
-use crate::system::{Nodes, System, members};
+use crate::scheduling::separates_neighbors;
+use crate::set::members;
+use crate::system::{Nodes, System};
 use crate::tuning::{Path, Tuning};
 
 /// The most successors of one state.
@@ -44,7 +46,7 @@ impl Extension {
         self.product.bound.map(|_| (0..nodes).map(row).collect())
     }
 
-    /// No node, between rounds.
+    /// The nodes that the present round waits for. Empty between two rounds.
     pub fn pending(&self, state: &[u64]) -> Nodes {
         self.codec.fields.last().filter(|_| self.product.rounds).map_or(0, |field| field.get(state))
     }
@@ -54,28 +56,29 @@ impl Extension {
 #[derive(Default)]
 pub struct Successors {
     pub states: Vec<u64>,
-    /// For each step, its label and its number of outcomes. Filled only if `labelled`.
+    /// For each step, its action and its number of outcomes. Filled only if `keeps_steps`.
     pub steps: Vec<(u32, u32)>,
-    pub labelled: bool,
+    pub keeps_steps: bool,
     enabled: Vec<(usize, Moves)>,
     /// The moves of the step being built, as positions in the memo.
     picked: Vec<usize>,
-    /// For each node, the waiting nodes that it may overtake no more.
+    /// For each node, the waiting nodes whose counter for it has reached the bound.
     barred: Vec<Nodes>,
     /// The movers of each outcome of the present state, in a product.
     movers: Vec<Nodes>,
 }
 
 impl Successors {
-    /// Each step's label and outcomes, where states have this many words.
+    /// Each step's action and outcomes, where states have this many words.
     pub fn by_step(&self, width: usize) -> impl Iterator<Item = (u32, std::slice::Chunks<'_, u64>)> {
-        self.steps.iter().scan(&self.states[..], move |rest, &(label, outcomes)| {
-            Some((label, rest.split_off(..outcomes as usize * width)?.chunks(width)))
+        self.steps.iter().scan(&self.states[..], move |rest, &(action, outcomes)| {
+            Some((action, rest.split_off(..outcomes as usize * width)?.chunks(width)))
         })
     }
 
-    pub fn new(labelled: bool) -> Self {
-        Self { labelled, ..Self::default() }
+    /// The default keeps only the states.
+    pub fn with_steps() -> Self {
+        Self { keeps_steps: true, ..Self::default() }
     }
 
     pub fn clear(&mut self) {
@@ -84,13 +87,13 @@ impl Successors {
     }
 }
 
-pub enum Trouble {
+pub enum ExpandError {
     /// The model fails in the state.
-    Fails,
+    ModelError,
     Stopped(Stopped),
 }
 
-pub struct Machine {
+pub struct SuccessorGenerator {
     pub codec: Codec,
     pub scheduler: Scheduler,
     sizes: Vec<u64>,
@@ -98,11 +101,11 @@ pub struct Machine {
     pub locals: Vec<Local>,
     pub tuning: Tuning,
     budget: Budget,
-    labels: RwLock<Labels>,
+    actions: RwLock<ActionTable>,
     memos: Vec<Mutex<Memo>>,
 }
 
-impl Machine {
+impl SuccessorGenerator {
     pub fn new(system: &System, scheduler: Scheduler, budget: &Budget) -> Self {
         let codec = Codec::new(system);
         if codec.words > 1 {
@@ -116,7 +119,7 @@ impl Machine {
             channels: system.channels.clone(),
             tuning: system.tuning.clone(),
             budget: budget.clone(),
-            labels: RwLock::default(),
+            actions: RwLock::default(),
             memos: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
         }
     }
@@ -126,7 +129,8 @@ impl Machine {
     }
 
     pub fn extension(&self, product: Product) -> Result<Extension, Stopped> {
-        let (nodes, counter_bits) = (self.nodes() as u32, product.bound.map_or(0, |bound| bound.ilog2() + 1));
+        let nodes = self.nodes() as u32;
+        let counter_bits = product.bound.map_or(0, |bound| bound.ilog2() + 1);
         if nodes * counter_bits > u64::BITS {
             return Err(Stopped::Limit("a node's counters need more than 64 bits; try a smaller bound".to_owned()));
         }
@@ -135,15 +139,15 @@ impl Machine {
         Ok(Extension { product, codec, counter_bits })
     }
 
-    /// Of its tables, between searches' batches.
+    /// Of its tables. It skips those that a thread is using.
     pub fn bytes(&self) -> u128 {
         let memos = self.memos.iter().filter_map(|memo| memo.try_lock().ok()).map(|memo| memo.bytes());
-        (memos.sum::<usize>() + self.labels().bytes()) as u128
+        (memos.sum::<usize>() + self.actions().bytes()) as u128
     }
 
     /// No state may be expanded while this is held.
-    pub fn labels(&self) -> RwLockReadGuard<'_, Labels> {
-        self.labels.read().unwrap_or_else(PoisonError::into_inner)
+    pub fn actions(&self) -> RwLockReadGuard<'_, ActionTable> {
+        self.actions.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// This thread's memo. It must not be held across parallel work, which may come back to this thread.
@@ -161,7 +165,7 @@ impl Machine {
 
     #[inline(always)]
     pub fn look_up(&self, memo: &mut Memo, p: usize, state: &[u64]) -> Moves {
-        memo.look_up(p, &self.locals[p], state, &self.codec, &self.labels)
+        memo.look_up(p, &self.locals[p], state, &self.codec, &self.actions)
     }
 
     pub fn size(&self, digit: u32) -> u64 {
@@ -191,14 +195,16 @@ impl Machine {
         extension: &Extension,
         state: &[u64],
         out: &mut Successors,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ExpandError> {
         let mut expansion = self.begin(memo, extension, state, out)?;
         let count = expansion.out.enabled.len();
         match self.scheduler {
             _ if count == 0 => {}
             Scheduler::Central => expansion.singles(),
             Scheduler::Synchronous => expansion.steps_of(count, 0, 0, None)?,
-            _ => (1..=count).try_for_each(|movers| expansion.steps_of(movers, 0, 0, None))?,
+            Scheduler::Distributed | Scheduler::LocallyCentral => {
+                (1..=count).try_for_each(|movers| expansion.steps_of(movers, 0, 0, None))?
+            }
         }
         expansion.finish();
         Ok(())
@@ -220,7 +226,7 @@ impl Machine {
         state: &[u64],
         choices: &[(usize, usize)],
     ) -> Option<Vec<(Vec<u64>, Vec<usize>)>> {
-        let (mut memo, mut out) = (self.memo(), Successors::new(false));
+        let (mut memo, mut out) = (self.memo(), Successors::default());
         let mut expansion = self.begin(&mut memo, extension, state, &mut out).ok()?;
         let mut outcomes = vec![Vec::new()];
         for &(node, choice) in choices {
@@ -249,7 +255,7 @@ impl Machine {
         extension: &'a Extension,
         state: &'a [u64],
         out: &'a mut Successors,
-    ) -> Result<Expansion<'a>, Trouble> {
+    ) -> Result<Expansion<'a>, ExpandError> {
         memo.prepare(&self.locals, &self.tuning);
         out.enabled.clear();
         out.picked.clear();
@@ -257,7 +263,7 @@ impl Machine {
         let mut enabled = 0;
         for p in 0..self.nodes() {
             match self.look_up(memo, p, state) {
-                Moves::FAILS => return Err(Trouble::Fails),
+                Moves::FAILS => return Err(ExpandError::ModelError),
                 moves if moves.start < moves.end => {
                     out.enabled.push((p, moves));
                     enabled |= 1 << p;
@@ -273,12 +279,12 @@ impl Machine {
                 members(enabled).for_each(|q| out.barred[q] |= Nodes::from(extension.counter(row, q) == bound) << p);
             }
         }
-        Ok(Expansion { machine: self, first: out.states.len(), memo, extension, state, out, enabled, effort: 0 })
+        Ok(Expansion { generator: self, first: out.states.len(), memo, extension, state, out, enabled, effort: 0 })
     }
 }
 
 struct Expansion<'a> {
-    machine: &'a Machine,
+    generator: &'a SuccessorGenerator,
     memo: &'a mut Memo,
     extension: &'a Extension,
     state: &'a [u64],
@@ -314,42 +320,42 @@ impl Expansion<'_> {
                 continue;
             }
             for picked in moves.start as usize..moves.end as usize {
-                let (step, before) = (&self.memo.moves[picked], self.out.states.len());
+                let step = &self.memo.moves[picked];
+                let before = self.out.states.len();
                 for effect in &self.memo.effects[step.effects.clone()] {
-                    self.machine.push_after(self.memo, effect, state, &mut self.out.states);
+                    self.generator.push_after(self.memo, effect, state, &mut self.out.states);
                 }
-                self.record(1 << p, step.label, before);
+                self.record(1 << p, step.action, before);
             }
         }
     }
 
     /// The steps that add so many more movers, from a place among the enabled nodes onwards.
-    fn steps_of(&mut self, more: usize, from: usize, movers: Nodes, label: Option<u32>) -> Result<(), Trouble> {
+    fn steps_of(&mut self, more: usize, from: usize, movers: Nodes, action: Option<u32>) -> Result<(), ExpandError> {
         self.spend(1, 0)?;
         if more == 0 {
             let outcomes =
                 self.out.picked.iter().fold(1, |all: usize, &at| all.saturating_mul(self.memo.moves[at].effects.len()));
             if outcomes.saturating_add((self.out.states.len() - self.first) / self.state.len()) > MAX_SUCCESSORS {
                 let limit = format!("a state has more than {MAX_SUCCESSORS} successors; try the central scheduler");
-                return Err(Trouble::Stopped(Stopped::Limit(limit)));
+                return Err(ExpandError::Stopped(Stopped::Limit(limit)));
             }
             if self.is_allowed(movers) {
                 self.spend(0, outcomes)?;
-                self.emit(movers, label.unwrap_or(0));
+                self.emit(movers, action.unwrap_or(0));
             }
             return Ok(());
         }
         for place in from..=self.out.enabled.len() - more {
             let (p, moves) = self.out.enabled[place];
-            if self.machine.scheduler == Scheduler::LocallyCentral && self.machine.locals[p].node.adjacent & movers != 0
-            {
+            if separates_neighbors(self.generator.scheduler) && self.generator.locals[p].node.adjacent & movers != 0 {
                 continue;
             }
             for picked in moves.start as usize..moves.end as usize {
-                let single = self.memo.moves[picked].label;
-                let longer = match label.filter(|_| self.out.labelled) {
+                let single = self.memo.moves[picked].action;
+                let longer = match action.filter(|_| self.out.keeps_steps) {
                     Some(before) => *self.memo.joined.entry((before, single)).or_insert_with(|| {
-                        self.machine.labels.write().unwrap_or_else(PoisonError::into_inner).join(before, single)
+                        self.generator.actions.write().unwrap_or_else(PoisonError::into_inner).join(before, single)
                     }),
                     None => single,
                 };
@@ -363,9 +369,9 @@ impl Expansion<'_> {
 
     /// One state can have millions of steps, so the budget is looked at on the way through them.
     #[inline(always)]
-    fn spend(&mut self, tries: usize, successors: usize) -> Result<(), Trouble> {
+    fn spend(&mut self, tries: usize, successors: usize) -> Result<(), ExpandError> {
         self.effort += tries + successors;
-        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(Trouble::Stopped) }
+        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(ExpandError::Stopped) }
     }
 
     #[cold]
@@ -373,15 +379,17 @@ impl Expansion<'_> {
         self.effort = 0;
         // Each thread may be doing the same, and the store will copy the successors.
         let words = self.out.states.len() + successors * self.state.len();
-        let bytes = (32 * words + self.memo.bytes() + self.machine.labels().bytes()) as u128;
-        self.machine.budget.afford(bytes * rayon::current_num_threads() as u128)?;
+        let bytes = (32 * words + self.memo.bytes() + self.generator.actions().bytes()) as u128;
+        self.generator.budget.afford(bytes * rayon::current_num_threads() as u128)?;
         ensure_allocatable(bytes)?;
-        self.machine.budget.check_cancelled()
+        self.generator.budget.check_cancelled()
     }
 
     /// Appends every combination of the picked moves' outcomes.
-    fn emit(&mut self, movers: Nodes, label: u32) {
-        let (before, memo, out) = (self.out.states.len(), &*self.memo, &mut *self.out);
+    fn emit(&mut self, movers: Nodes, action: u32) {
+        let before = self.out.states.len();
+        let memo = &*self.memo;
+        let out = &mut *self.out;
         let effects = |picked: &usize| &memo.effects[memo.moves[*picked].effects.clone()];
         for combination in 0..out.picked.iter().map(|picked| effects(picked).len() as u32).product() {
             let start = out.states.len();
@@ -396,24 +404,25 @@ impl Expansion<'_> {
             });
             let mut pops = false;
             for effect in fallen.clone() {
-                self.machine.add(&memo.changes[effect.adds.clone()], &mut out.states[start..]);
+                self.generator.add(&memo.changes[effect.adds.clone()], &mut out.states[start..]);
                 pops |= !effect.pops.is_empty();
             }
             // A send's amount assumes the length from before the step, so pops come last.
             if pops {
-                fallen
-                    .for_each(|effect| self.machine.pop(&memo.changes[effect.pops.clone()], &mut out.states[start..]));
+                fallen.for_each(|effect| {
+                    self.generator.pop(&memo.changes[effect.pops.clone()], &mut out.states[start..])
+                });
             }
         }
-        self.record(movers, label, before);
+        self.record(movers, action, before);
     }
 
     #[inline(always)]
-    fn record(&mut self, movers: Nodes, label: u32, before: usize) {
+    fn record(&mut self, movers: Nodes, action: u32, before: usize) {
         let in_product = self.extension.product != Product::default();
-        if self.out.labelled || in_product {
+        if self.out.keeps_steps || in_product {
             let outcomes = (self.out.states.len() - before) / self.state.len();
-            self.out.steps.extend(self.out.labelled.then_some((label, outcomes as u32)));
+            self.out.steps.extend(self.out.keeps_steps.then_some((action, outcomes as u32)));
             self.out.movers.extend(std::iter::repeat_n(movers, if in_product { outcomes } else { 0 }));
         }
     }
@@ -421,7 +430,7 @@ impl Expansion<'_> {
     /// Brings the counters and the pending nodes of the successors up to date.
     #[inline(always)]
     fn finish(self) {
-        let Self { machine, memo, extension, state, out, enabled, first, .. } = self;
+        let Self { generator, memo, extension, state, out, enabled, first, .. } = self;
         if out.movers.is_empty() {
             return;
         }
@@ -429,7 +438,7 @@ impl Expansion<'_> {
         for (after, &movers) in out.states[first..].chunks_exact_mut(state.len()).zip(&out.movers) {
             let mut waiting = 0;
             for p in members(enabled & !movers) {
-                let moves = machine.look_up(memo, p, after);
+                let moves = generator.look_up(memo, p, after);
                 waiting |= Nodes::from(moves.start < moves.end) << p;
             }
             if extension.product.bound.is_some() {

@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use bitvec::vec::BitVec;
 use rayon::prelude::*;
-use stabcheck_lang::Scheduler;
+
 use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 
-use super::expand::{Extension, Machine, Product, Successors, Trouble};
+use super::expand::{ExpandError, Extension, Product, SuccessorGenerator, Successors};
 use super::sleep::{Awake, Groups, SleepSets};
 use super::store::{Offer, Store};
-use crate::graph::Graph;
-use crate::halt::Halted;
+use crate::interruption::Interruption;
+use crate::mdp::{Actions, Mdp};
 use crate::system::System;
 
 /// About how many successors one task generates.
@@ -35,12 +34,19 @@ pub struct Search {
 pub struct Explored {
     pub store: Store,
     pub extension: Extension,
-    pub graph: Graph,
-    /// Of each step.
-    pub labels: Vec<u32>,
-    /// The states where the search stopped. Any other without a step is terminal.
-    pub stopped: BitVec,
+    /// Its goal is where the search stopped.
+    pub mdp: Mdp,
     pub sources: usize,
+    /// Of the store and the generator's tables.
+    pub other_bytes: u128,
+}
+
+/// What a search does at a state where the model fails.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnModelError {
+    Report,
+    /// For a search that also visits states which are not reachable.
+    DeadEnd,
 }
 
 /// What one task found of the steps.
@@ -53,7 +59,7 @@ struct Found {
     asleep: Vec<Groups>,
 }
 
-impl Machine {
+impl SuccessorGenerator {
     /// A store of the configurations that `write` gives for the sources, with zero counters.
     pub fn seed(
         &self,
@@ -62,7 +68,8 @@ impl Machine {
         mut write: impl FnMut(usize, &mut [u64]),
         budget: &Budget,
     ) -> Result<Store, Stopped> {
-        let (mut store, mut batch) = (Store::new(extension.words(), &self.tuning), Vec::new());
+        let mut store = Store::new(extension.words(), &self.tuning);
+        let mut batch = Vec::new();
         for source in sources {
             let start = batch.len();
             batch.resize(start + extension.words(), 0);
@@ -76,27 +83,26 @@ impl Machine {
         Ok(store)
     }
 
-    pub fn successors(&self, extension: &Extension, state: &[u64]) -> Result<Successors, Halted> {
-        let mut out = Successors::new(true);
-        self.expand(&mut self.memo(), extension, state, &mut out).map_err(|trouble| self.halt(trouble, state))?;
+    pub fn successors(&self, extension: &Extension, state: &[u64]) -> Result<Successors, Interruption> {
+        let mut out = Successors::with_steps();
+        self.expand(&mut self.memo(), extension, state, &mut out).map_err(|error| self.interruption(error, state))?;
         Ok(out)
     }
 
-    pub fn halt(&self, trouble: Trouble, state: &[u64]) -> Halted {
-        match trouble {
-            Trouble::Fails => Halted::Fails(self.codec.unpack(state)),
-            Trouble::Stopped(stopped) => stopped.into(),
+    pub fn interruption(&self, error: ExpandError, state: &[u64]) -> Interruption {
+        match error {
+            ExpandError::ModelError => Interruption::ModelError(self.codec.unpack(state)),
+            ExpandError::Stopped(stopped) => stopped.into(),
         }
     }
 }
 
 struct Frontier<'a> {
-    machine: &'a Machine,
+    generator: &'a SuccessorGenerator,
     extension: &'a Extension,
     stop: Option<StateTest<'a>>,
-    labelled: bool,
-    /// Whether a state where the model fails is merely a dead end.
-    lenient: bool,
+    keeps_steps: bool,
+    on_error: OnModelError,
     budget: &'a Budget,
     /// The states that make a task, judging by the last batch.
     grain: usize,
@@ -105,7 +111,11 @@ struct Frontier<'a> {
 
 impl Frontier<'_> {
     /// Expands the first few of some states. Gives where it got to, and what each task found.
-    fn advance(&mut self, store: &mut Store, states: Range<usize>) -> Result<(usize, Vec<Offer>, Vec<Found>), Halted> {
+    fn advance(
+        &mut self,
+        store: &mut Store,
+        states: Range<usize>,
+    ) -> Result<(usize, Vec<Offer>, Vec<Found>), Interruption> {
         let tasks = (store.len() >> 15).clamp(4, TASKS_PER_THREAD) * rayon::current_num_threads();
         let end = states.end.min(states.start + self.grain * tasks);
         let tasks: Vec<_> =
@@ -123,32 +133,35 @@ impl Frontier<'_> {
         Ok((end, offers, found))
     }
 
-    fn task(&self, store: &Store, states: Range<usize>) -> Result<(Offer, Found), Halted> {
+    fn task(&self, store: &Store, states: Range<usize>) -> Result<(Offer, Found), Interruption> {
         self.budget.spend(states.len() as u64)?;
-        let (machine, mut memo) = (self.machine, self.machine.memo());
-        let (mut out, mut found) = (Successors::new(self.labelled), Found::default());
+        let generator = self.generator;
+        let mut memo = self.generator.memo();
+        let mut out = if self.keeps_steps { Successors::with_steps() } else { Successors::default() };
+        let mut found = Found::default();
         out.states.reserve(TASK_SUCCESSORS * store.width() * 5 / 4);
         for id in states {
             let state = store.state(id);
-            let (before, stops) = (out.steps.len(), self.stop.is_some_and(|stop| stop(&state[..machine.codec.words])));
+            let before = out.steps.len();
+            let stops = self.stop.is_some_and(|stop| stop(&state[..generator.codec.words]));
             if !stops {
                 let expanded = match &self.sleep {
                     Some(sleep) => {
                         let out = Awake { states: &mut out.states, asleep: &mut found.asleep };
-                        sleep.expand(machine, &mut memo, (id, state), out)
+                        sleep.expand(generator, &mut memo, (id, state), out)
                     }
-                    None => machine.expand(&mut memo, self.extension, state, &mut out),
+                    None => generator.expand(&mut memo, self.extension, state, &mut out),
                 };
                 match expanded {
-                    Err(Trouble::Fails) if self.lenient => {}
-                    result => result.map_err(|trouble| machine.halt(trouble, state))?,
+                    Err(ExpandError::ModelError) if self.on_error == OnModelError::DeadEnd => {}
+                    result => result.map_err(|error| generator.interruption(error, state))?,
                 }
                 if out.states.len() > TASK_SUCCESSORS << 8 {
                     self.budget.afford(out.states.len() as u128 * 32 * rayon::current_num_threads() as u128)?;
                     self.budget.check_cancelled()?;
                 }
             }
-            found.step_counts.extend(self.labelled.then(|| (!stops).then_some((out.steps.len() - before) as u32)));
+            found.step_counts.extend(self.keeps_steps.then(|| (!stops).then_some((out.steps.len() - before) as u32)));
         }
         found.steps = out.steps;
         Ok((store.offer(&out.states), found))
@@ -158,17 +171,27 @@ impl Frontier<'_> {
 /// All that can be reached from the states in the store.
 pub fn search(
     system: &System,
-    machine: &Machine,
+    generator: &SuccessorGenerator,
     extension: Extension,
     mut store: Store,
-    lenient: bool,
+    on_error: OnModelError,
     budget: &Budget,
-) -> Result<Search, Halted> {
+) -> Result<Search, Interruption> {
     // Counters make all moves depend on each other, and a dead end may lie on the one order that is tried.
-    let may_sleep = machine.scheduler == Scheduler::Central && extension.product == Product::default() && !lenient;
+    let may_sleep = !generator.scheduler.moves_several()
+        && extension.product == Product::default()
+        && on_error == OnModelError::Report;
     let sleep = may_sleep.then(|| SleepSets::new(system, store.len()));
-    let mut frontier =
-        Frontier { machine, extension: &extension, stop: None, labelled: false, lenient, budget, grain: 16, sleep };
+    let mut frontier = Frontier {
+        generator,
+        extension: &extension,
+        stop: None,
+        keeps_steps: false,
+        on_error,
+        budget,
+        grain: 16,
+        sleep,
+    };
     let (mut levels, mut done) = (vec![0], 0);
     while done < store.len() {
         let level_end = store.len();
@@ -176,7 +199,7 @@ pub fn search(
         while done < level_end {
             done = frontier.advance(&mut store, done..level_end)?.0;
             let sleep_bytes = frontier.sleep.as_ref().map_or(0, SleepSets::bytes);
-            budget.afford(store.bytes() + machine.bytes() + sleep_bytes + size_of_val(&levels[..]) as u128)?;
+            budget.afford(store.bytes() + generator.bytes() + sleep_bytes + size_of_val(&levels[..]) as u128)?;
         }
     }
     Ok(Search { store, extension, levels })
@@ -184,45 +207,47 @@ pub fn search(
 
 /// The same with its steps, going no further from the configurations where `stop` holds.
 pub fn explore(
-    machine: &Machine,
+    generator: &SuccessorGenerator,
     extension: Extension,
     mut store: Store,
     stop: StateTest<'_>,
     budget: &Budget,
-) -> Result<Explored, Halted> {
+) -> Result<Explored, Interruption> {
     let mut frontier = Frontier {
-        machine,
+        generator,
         extension: &extension,
         stop: Some(stop),
-        labelled: true,
-        lenient: false,
+        keeps_steps: true,
+        on_error: OnModelError::Report,
         budget,
         grain: 16,
         sleep: None,
     };
-    let (sources, mut graph, mut labels, mut stopped) = (store.len(), Graph::new(), Vec::new(), BitVec::new());
-    while graph.states() < store.len() {
-        let states = graph.states()..store.len();
+    let sources = store.len();
+    let mut mdp = Mdp::default();
+    while mdp.graph.states() < store.len() {
+        let states = mdp.graph.states()..store.len();
         let (_, offers, found) = frontier.advance(&mut store, states)?;
         for (offer, found) in offers.iter().zip(found) {
-            graph.append(
+            mdp.graph.append(
                 found.step_counts.iter().map(|count| count.unwrap_or(0)),
                 found.steps.iter().map(|step| step.1),
                 &offer.ids,
             )?;
-            stopped.extend(found.step_counts.iter().map(Option::is_none));
-            labels.extend(found.steps.iter().map(|step| step.0));
+            mdp.goal.extend(found.step_counts.iter().map(Option::is_none));
+            mdp.action_of_step.extend(found.steps.iter().map(|step| step.0));
         }
-        budget.afford(machine.bytes() + bytes_to_analyse(&store, &graph))?;
+        budget.afford(generator.bytes() + store.bytes() + mdp.bytes_to_analyse())?;
     }
-    ensure_allocatable(bytes_to_analyse(&store, &graph) - store.bytes() - graph.bytes())?;
-    Ok(Explored { store, extension, graph, labels, stopped, sources })
+    ensure_allocatable(mdp.bytes_to_analyse() - mdp.graph.bytes())?;
+    mdp.actions = Actions::clone(&generator.actions());
+    Ok(Explored { other_bytes: generator.bytes() + store.bytes(), store, extension, mdp, sources })
 }
 
 impl Search {
     /// Of states that are all sources.
-    pub fn of_sources(machine: &Machine, store: Store) -> Result<Self, Stopped> {
-        Ok(Self { levels: vec![0, store.len()], extension: machine.extension(Product::default())?, store })
+    pub fn of_sources(generator: &SuccessorGenerator, store: Store) -> Result<Self, Stopped> {
+        Ok(Self { levels: vec![0, store.len()], extension: generator.extension(Product::default())?, store })
     }
 
     pub fn sources(&self) -> usize {
@@ -231,15 +256,20 @@ impl Search {
 
     /// A shortest path from a source to a state, as its states. Searches the levels again, since
     /// no state keeps its parent.
-    pub fn path_to(&self, machine: &Machine, mut id: usize, budget: &Budget) -> Result<Vec<usize>, Stopped> {
+    pub fn path_to(
+        &self,
+        generator: &SuccessorGenerator,
+        mut id: usize,
+        budget: &Budget,
+    ) -> Result<Vec<usize>, Stopped> {
         let mut path = vec![id];
         for level in self.levels.windows(2).rev().skip_while(|level| level[1] > path[0]).collect::<Vec<_>>() {
             let wanted = self.store.state(id);
             let parent_among = |start: usize| {
-                let (mut memo, mut out) = (machine.memo(), Successors::new(false));
+                let (mut memo, mut out) = (generator.memo(), Successors::default());
                 let is_parent = |&parent: &usize| {
                     out.clear();
-                    let expanded = machine.expand(&mut memo, &self.extension, self.store.state(parent), &mut out);
+                    let expanded = generator.expand(&mut memo, &self.extension, self.store.state(parent), &mut out);
                     expanded.is_ok() && out.states.chunks(wanted.len()).any(|state| state == wanted)
                 };
                 budget.check_cancelled().map(|()| (start..level[1].min(start + 256)).find(is_parent)).transpose()
@@ -250,22 +280,5 @@ impl Search {
         }
         path.reverse();
         Ok(path)
-    }
-}
-
-/// Whatever follows needs the labels, one more graph (the steps backwards, or equations), and a few
-/// words for each state.
-fn bytes_to_analyse(store: &Store, graph: &Graph) -> u128 {
-    store.bytes() + 2 * graph.bytes() + (9 * graph.step_count() + graph.targets.len() + 32 * store.len()) as u128
-}
-
-impl Explored {
-    /// What is left of a budget while this is analysed.
-    pub fn beside(&self, machine: &Machine, budget: &Budget) -> Budget {
-        budget.minus(machine.bytes() + bytes_to_analyse(&self.store, &self.graph))
-    }
-
-    pub fn is_terminal(&self, state: usize) -> bool {
-        self.graph.steps(state).is_empty() && !self.stopped[state]
     }
 }

@@ -1,4 +1,6 @@
-//! One number for all that some terms can tell of a packed state.
+//! A number for each packed state, such that some terms have equal values in states with equal numbers.
+//!
+//! It is computed for each node in each state of a search, so it is only a few look-ups and additions.
 
 use std::collections::BTreeMap;
 
@@ -32,17 +34,17 @@ impl Key {
     pub fn new(system: &System, codec: &Codec, roots: &[Term], budget: &Budget) -> Self {
         let mut remainders: Vec<_> =
             system.terms.below(roots, |_| true).into_iter().filter_map(|term| Remainder::new(system, term)).collect();
-        // A remainder pays only if it stands for more valuations than it has values.
-        let otherwise_used = views(system, roots, &remainders);
+        // Keying on a remainder helps only if the digits that nothing else reads have more valuations than it has values.
+        let otherwise_used = subterms(system, roots, &remainders);
         remainders.retain(|remainder| {
             let hidden = remainder.parts.iter().map(|part| part.0).filter(|digit| !otherwise_used.contains_key(digit));
             Radix::new(hidden.collect(), system.sizes()).count > remainder.modulus
         });
         let mut key = Self { count: Some(1), ..Self::default() };
-        for (digit, views) in views(system, roots, &remainders) {
+        for (digit, subterms) in subterms(system, roots, &remainders) {
             let (field, size) = (codec.fields[digit], system.sizes()[digit]);
             // Without classes the key is merely larger. Whoever uses it will see that the time is up.
-            let classes = (size <= MAX_CLASSIFIED).then(|| classes(system, digit, &views, budget).ok()).flatten();
+            let classes = (size <= MAX_CLASSIFIED).then(|| classes(system, digit, &subterms, budget).ok()).flatten();
             let count = classes.iter().flatten().max().map_or(size, |last| last + 1);
             let weight = key.widen(count);
             match classes.filter(|_| count < size) {
@@ -53,8 +55,8 @@ impl Key {
             }
         }
         for Remainder { parts, modulus, largest, .. } in remainders {
-            let (weight, parts) =
-                (key.widen(modulus), parts.into_iter().map(|(digit, factor)| (codec.fields[digit], factor)));
+            let weight = key.widen(modulus);
+            let parts = parts.into_iter().map(|(digit, factor)| (codec.fields[digit], factor));
             key.sums.push((parts.collect(), (0..=largest).map(|sum| sum % modulus * weight).collect()));
         }
         key
@@ -100,18 +102,20 @@ impl Remainder {
     }
 }
 
-/// For each digit, the largest terms of it alone: the roots see it only through those and the remainders,
+/// For each digit, the largest subterms that read no other digit. The roots depend on the digit only
+/// through those and through the remainders,
 /// which are in the order of their terms.
-fn views(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<usize, Vec<Term>> {
+fn subterms(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<usize, Vec<Term>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Reads {
         Nothing,
         One(usize),
         Several,
     }
-    let (terms, is_remainder) =
-        (&system.terms, |term| remainders.binary_search_by_key(&term, |remainder| remainder.term).is_ok());
-    let (mut reads, mut used) = (vec![Reads::Nothing; terms.count()], roots.to_vec());
+    let terms = &system.terms;
+    let is_remainder = |term| remainders.binary_search_by_key(&term, |remainder| remainder.term).is_ok();
+    let mut reads = vec![Reads::Nothing; terms.count()];
+    let mut used = roots.to_vec();
     for term in terms.below(roots, |term| !is_remainder(term)) {
         if is_remainder(term) {
             reads[term.index()] = Reads::Several;
@@ -132,27 +136,29 @@ fn views(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<
     }
     used.sort_unstable();
     used.dedup();
-    let mut views = BTreeMap::<_, Vec<_>>::new();
+    let mut subterms = BTreeMap::<_, Vec<_>>::new();
     for term in used {
         if let Reads::One(digit) = reads[term.index()] {
-            views.entry(digit).or_default().push(term);
+            subterms.entry(digit).or_default().push(term);
         }
     }
-    views
+    subterms
 }
 
-/// Numbers a digit's values so that those which the views do not tell apart get the same number.
-fn classes(system: &System, digit: usize, views: &[Term], budget: &Budget) -> Result<Vec<u64>, Stopped> {
+/// Numbers a digit's values so that those which the subterms do not tell apart get the same number.
+fn classes(system: &System, digit: usize, subterms: &[Term], budget: &Budget) -> Result<Vec<u64>, Stopped> {
     let (mut known, mut classes) = (HashMap::<Vec<i64>, u64>::new(), Vec::new());
     Radix::new(vec![digit], system.sizes()).tabulate(
-        &mut Evaluator::new(system, views),
+        &mut Evaluator::new(system, subterms),
         |_| 0,
         |run, _, lanes| {
             for lane in 0..lanes {
                 let next = known.len() as u64;
-                classes.push(*known.entry(views.iter().map(|&view| run.value(view, lane)).collect()).or_insert(next));
+                classes.push(
+                    *known.entry(subterms.iter().map(|&subterm| run.value(subterm, lane)).collect()).or_insert(next),
+                );
             }
-            budget.afford((known.len() * views.len() * 8) as u128)?;
+            budget.afford((known.len() * subterms.len() * 8) as u128)?;
             budget.check_cancelled()
         },
     )?;

@@ -1,4 +1,6 @@
-//! Local tables that fill on demand: a node's moves, by what it can tell of the state.
+//! A cache of each node's moves, by the [`Key`] of the state. It fills as a search meets new keys.
+//!
+//! `dense::table` holds moves too, but for all states in advance, and as shifts of whole blocks of bits.
 
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -8,11 +10,12 @@ use hashbrown::HashMap;
 use stabcheck_ground::{Extended, Term};
 use stabcheck_verdict::Budget;
 
+use super::action_table::ActionTable;
 use super::codec::Codec;
 use super::key::Key;
-use super::labels::{Label, Labels};
 use crate::eval::Evaluator;
-use crate::system::{Node, Outcome, System};
+use crate::mdp::Action;
+use crate::system::{Branch, Node, System};
 use crate::tuning::{Path, Tuning};
 
 /// Adds to a digit, or pops a channel.
@@ -38,7 +41,7 @@ impl Effect {
 
 pub struct Move {
     pub choice: usize,
-    pub label: u32,
+    pub action: u32,
     pub effects: Range<usize>,
 }
 
@@ -55,7 +58,7 @@ impl Moves {
     const UNKNOWN: Self = Self { start: u32::MAX, end: 0 };
 }
 
-/// A node, and how to make a key of all that it can tell of a state.
+/// A node, with the means to compute its moves and the key that they depend on.
 pub struct Local {
     pub node: Node,
     evaluator: Evaluator,
@@ -74,8 +77,8 @@ impl Local {
     }
 }
 
-/// The additions that no pop stands in for.
-fn adds(outcome: &Outcome) -> impl Iterator<Item = &(usize, Term)> {
+/// The additions to all digits but the channels that the move receives from.
+fn adds(outcome: &Branch) -> impl Iterator<Item = &(usize, Term)> {
     outcome.adds.iter().filter(|add| outcome.pops.iter().all(|pop| pop.0 != add.0))
 }
 
@@ -137,27 +140,42 @@ impl Memo {
     }
 
     #[inline(always)]
-    pub fn look_up(&mut self, p: usize, local: &Local, state: &[u64], codec: &Codec, labels: &RwLock<Labels>) -> Moves {
+    pub fn look_up(
+        &mut self,
+        p: usize,
+        local: &Local,
+        state: &[u64],
+        codec: &Codec,
+        actions: &RwLock<ActionTable>,
+    ) -> Moves {
         let known = match &self.nodes[p].0 {
             Index::Direct(moves) => moves[local.key.of(state) as usize],
             Index::Hashed(moves) => moves.get(&local.key.of(state)).copied().unwrap_or(Moves::UNKNOWN),
             Index::Absent => Moves::UNKNOWN,
         };
-        if known == Moves::UNKNOWN { self.learn(p, local, state, codec, labels) } else { known }
+        if known == Moves::UNKNOWN { self.learn(p, local, state, codec, actions) } else { known }
     }
 
     #[cold]
-    fn learn(&mut self, p: usize, local: &Local, state: &[u64], codec: &Codec, labels: &RwLock<Labels>) -> Moves {
+    fn learn(&mut self, p: usize, local: &Local, state: &[u64], codec: &Codec, actions: &RwLock<ActionTable>) -> Moves {
         self.nodes[p].1.run_on(|digit| codec.fields[digit].get(state));
-        let (start, fails) = (self.moves.len() as u32, self.nodes[p].1.value(local.node.fails, 0) != 0);
+        let start = self.moves.len() as u32;
+        let fails = self.nodes[p].1.value(local.node.fails, 0) != 0;
         for (index, choice) in local.node.choices.iter().enumerate() {
             if !fails && self.nodes[p].1.value(choice.guard, 0) != 0 {
                 let first = self.effects.len();
                 let probabilities = self.learn_effects(p, &choice.outcomes);
-                let odds = self.nodes[p].1.value(choice.odds, 0) as u64;
-                let label = Label { before: None, node: p, choice: index, odds, probabilities, serves: choice.serves };
-                let label = labels.write().unwrap_or_else(PoisonError::into_inner).single(label);
-                self.moves.push(Move { choice: index, label, effects: first..self.effects.len() });
+                let choice_count = self.nodes[p].1.value(choice.choice_count, 0) as u64;
+                let action = Action {
+                    before: None,
+                    node: p,
+                    choice: index,
+                    choice_count,
+                    probabilities,
+                    satisfies: choice.satisfies,
+                };
+                let action = actions.write().unwrap_or_else(PoisonError::into_inner).single(action);
+                self.moves.push(Move { choice: index, action, effects: first..self.effects.len() });
             }
         }
         let moves = if fails { Moves::FAILS } else { Moves { start, end: self.moves.len() as u32 } };
@@ -169,7 +187,7 @@ impl Memo {
         moves
     }
 
-    fn learn_effects(&mut self, p: usize, outcomes: &[Outcome]) -> Arc<[RBig]> {
+    fn learn_effects(&mut self, p: usize, outcomes: &[Branch]) -> Arc<[RBig]> {
         let value = |term| self.nodes[p].1.value(term, 0);
         let (mut places, mut probabilities) = (HashMap::new(), Vec::<RBig>::new());
         for (index, outcome) in outcomes.iter().enumerate().filter(|(_, outcome)| value(outcome.possible) != 0) {

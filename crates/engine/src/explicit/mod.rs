@@ -1,10 +1,10 @@
 //! States one at a time: packed into words, expanded from local tables, and kept in a hash store.
 
+mod action_table;
 mod codec;
 mod expand;
 mod explore;
 mod key;
-mod labels;
 mod memo;
 mod shard;
 mod sleep;
@@ -13,10 +13,9 @@ mod step_terms;
 mod store;
 
 pub use codec::Codec;
-pub use expand::{Extension, Machine, Product, Successors};
-pub use explore::{Explored, Search, explore, search};
-pub use labels::Labels;
+pub use expand::{Extension, Product, SuccessorGenerator, Successors};
+pub use explore::{Explored, OnModelError, Search, explore, search};
 pub use memo::Change;
 pub use starts::each_solution;
-pub use step_terms::{Edge, StepTerms};
+pub use step_terms::{Edge, StepTerms, edges};
 pub use store::Store;

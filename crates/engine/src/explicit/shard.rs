@@ -58,7 +58,8 @@ impl Shard {
 
     /// In place, since fresh pages cost more than the moves, and stall the other threads too.
     fn grow(&mut self, size: usize) {
-        let (old, mut late) = (self.slots.len(), Vec::new());
+        let old = self.slots.len();
+        let mut late = Vec::new();
         self.slots.reserve_exact(size - old);
         self.slots.resize(size, 0);
         for at in (0..old).rev() {

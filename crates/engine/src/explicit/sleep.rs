@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use bitvec::prelude::*;
 use stabcheck_verdict::{Stopped, ensure_allocatable};
 
-use super::expand::{Machine, Trouble};
+use super::expand::{ExpandError, SuccessorGenerator};
 use super::memo::{Memo, Moves};
 use super::store::Offer;
 use crate::system::{Choice, System};
@@ -45,16 +45,16 @@ impl SleepSets {
     #[inline(always)]
     pub fn expand(
         &self,
-        machine: &Machine,
+        generator: &SuccessorGenerator,
         memo: &mut Memo,
         (id, state): (usize, &[u64]),
         out: Awake<'_>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ExpandError> {
         let asleep = id.checked_sub(self.first).map_or(0, |place| self.queue[place]);
         match state.len() {
-            1 => self.independence.expand(machine, memo, &state[..1], asleep, out),
-            2 => self.independence.expand(machine, memo, &state[..2], asleep, out),
-            _ => self.independence.expand(machine, memo, state, asleep, out),
+            1 => self.independence.expand(generator, memo, &state[..1], asleep, out),
+            2 => self.independence.expand(generator, memo, &state[..2], asleep, out),
+            _ => self.independence.expand(generator, memo, state, asleep, out),
         }
     }
 
@@ -113,7 +113,8 @@ impl Independence {
     fn new(system: &System) -> Self {
         let by_choice = system.nodes.iter().map(|node| node.choices.len()).sum::<usize>() <= Groups::BITS as usize;
         let none = bitvec![0; system.sizes().len()];
-        let (mut footprints, mut group_of) = (Vec::new(), vec![Vec::new(); system.nodes.len()]);
+        let mut footprints = Vec::new();
+        let mut group_of = vec![Vec::new(); system.nodes.len()];
         for (node, groups) in system.nodes.iter().zip(&mut group_of) {
             for choice in &node.choices {
                 if by_choice || groups.is_empty() {
@@ -142,22 +143,22 @@ impl Independence {
     #[inline(always)]
     fn expand(
         &self,
-        machine: &Machine,
+        generator: &SuccessorGenerator,
         memo: &mut Memo,
         state: &[u64],
         asleep: Groups,
         out: Awake<'_>,
-    ) -> Result<(), Trouble> {
-        memo.prepare(&machine.locals, &machine.tuning);
-        for node in 0..machine.nodes() {
-            let moves = machine.look_up(memo, node, state);
+    ) -> Result<(), ExpandError> {
+        memo.prepare(&generator.locals, &generator.tuning);
+        for node in 0..generator.nodes() {
+            let moves = generator.look_up(memo, node, state);
             if moves == Moves::FAILS {
-                return Err(Trouble::Fails);
+                return Err(ExpandError::ModelError);
             }
             for step in &memo.moves[moves.start as usize..moves.end as usize] {
                 let Some(asleep) = self.after(asleep, node, step.choice) else { continue };
                 for effect in memo.effects[step.effects.clone()].iter().filter(|effect| !effect.is_idle()) {
-                    machine.push_after(memo, effect, state, out.states);
+                    generator.push_after(memo, effect, state, out.states);
                     out.asleep.push(asleep);
                 }
             }

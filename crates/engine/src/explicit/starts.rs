@@ -15,8 +15,10 @@ pub fn each_solution(
     mut found: impl FnMut(&[u64]) -> Result<ControlFlow<()>, Stopped>,
 ) -> Result<(), Stopped> {
     let mut narrower = Narrower::new(system, term, budget)?;
-    // Ranges to give to digits, the next last. Only those marked are worth a look; the others undo.
-    let (mut stack, mut turns) = (Vec::new(), 0u64);
+    // Ranges to give to digits, the next one last. An entry marked `true` is a half to search, and one
+    // marked `false` restores the range from before it was halved.
+    let mut stack = Vec::new();
+    let mut turns = 0u64;
     let mut settled = 0;
     loop {
         let matters =
@@ -103,7 +105,8 @@ impl<'a> Narrower<'a> {
     fn narrow(&mut self, digit: usize, range: Bounds) {
         self.ranges[digit] = range;
         for &term in &self.dependents[digit] {
-            let (op, of) = (self.system.terms.op(term), |operand: Term| self.bounds[operand.index()]);
+            let op = self.system.terms.op(term);
+            let of = |operand: Term| self.bounds[operand.index()];
             let exact = || {
                 let mut known = true;
                 op.for_each_operand(|operand| known &= of(operand).single().is_some());

@@ -3,16 +3,27 @@
 use stabcheck_ground::{Extended, Op, Term};
 
 use super::codec::Codec;
-use super::labels::Labels;
+use super::expand::{Extension, Successors};
 use crate::eval::{Evaluator, Inputs};
+use crate::mdp::Actions;
 use crate::system::System;
 
 /// One outcome of a step.
 #[derive(Clone, Copy)]
 pub struct Edge<'a> {
     pub from: &'a [u64],
-    pub label: u32,
+    pub action: u32,
     pub to: &'a [u64],
+}
+
+/// `sources` gives the state that each step is from.
+pub fn edges<'a>(
+    successors: &'a Successors,
+    sources: impl Iterator<Item = &'a [u64]>,
+    extension: &Extension,
+) -> Vec<Edge<'a>> {
+    let steps = successors.by_step(extension.words()).zip(sources);
+    steps.flat_map(|((action, outcomes), from)| outcomes.map(move |to| Edge { from, action, to })).collect()
 }
 
 /// Bounds on a quantity in a packed configuration.
@@ -35,16 +46,16 @@ impl<'a> StepTerms<'a> {
     }
 
     /// Whether a quantity's interval was ever too wide to decide it.
-    pub fn is_unsettled(&self) -> bool {
-        self.before.unsettled
+    pub fn is_imprecise(&self) -> bool {
+        self.before.imprecise
     }
 
-    pub fn holds(&mut self, edges: &[Edge<'_>], labels: &Labels, quantity: QuantityAt<'_>) -> Vec<bool> {
+    pub fn holds(&mut self, edges: &[Edge<'_>], actions: &Actions, quantity: QuantityAt<'_>) -> Vec<bool> {
         let mut holds = Vec::with_capacity(edges.len());
         for edges in edges.chunks(self.before.max_lanes().min(self.after.max_lanes())) {
             self.after.run(edges.len(), &mut self.codec.inputs(|lane| edges[lane].to));
             let (system, codec, after) = (self.system, self.codec, &self.after);
-            self.before.run(edges.len(), &mut Step { system, codec, after, edges, labels, quantity });
+            self.before.run(edges.len(), &mut Step { system, codec, after, edges, actions, quantity });
             holds.extend(self.before.column(self.term).iter().map(|&value| value != 0));
         }
         holds
@@ -56,7 +67,7 @@ struct Step<'a> {
     codec: &'a Codec,
     after: &'a Evaluator,
     edges: &'a [Edge<'a>],
-    labels: &'a Labels,
+    actions: &'a Actions,
     quantity: QuantityAt<'a>,
 }
 
@@ -69,7 +80,7 @@ impl Inputs for Step<'_> {
                     rule.is_none_or(|rule| self.system.nodes[node].choices[choice].rules.contains(&rule))
                 };
                 for (out, edge) in column.iter_mut().zip(self.edges) {
-                    *out = self.labels.moves(edge.label).any(|mover| mover.node == node && runs(mover.choice)).into();
+                    *out = self.actions.moves(edge.action).any(|mover| mover.node == node && runs(mover.choice)).into();
                 }
             }
             _ => self.codec.inputs(|lane| self.edges[lane].from).fill(op, column),

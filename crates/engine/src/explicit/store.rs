@@ -8,7 +8,7 @@ use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
 use super::shard::Shard;
 use crate::tuning::{Path, Tuning};
 
-/// How many searches wait for memory together.
+/// How many look-ups are begun at once, so that their cache misses overlap.
 const GROUP: usize = 64;
 const UNKNOWN: u32 = u32::MAX;
 
@@ -188,9 +188,11 @@ impl Store {
         }
         let is_small = candidates < self.tuning.parallel_batch;
         let grain = if is_small { usize::MAX } else { 1 };
-        let (words, share) = (&self.words, candidates / self.shards.len());
+        let words = &self.words;
+        let share = candidates / self.shards.len();
         let insert_into = |(shard, table)| {
-            let (mut candidates, mut first) = (Vec::with_capacity(share + share / 4), known as u32);
+            let mut candidates = Vec::with_capacity(share + share / 4);
+            let mut first = known as u32;
             for offer in offers.iter() {
                 let candidate = |&(tag, id): &(u32, u32)| Candidate { tag, id: first + id, fate: Fate::Copy(0) };
                 candidates.extend(offer.of_shard(shard).iter().map(candidate));
@@ -222,7 +224,8 @@ impl Store {
     /// Drops the copies among the candidates, which follow the known states. Gives each one's final number.
     fn close_gaps(&mut self, known: usize, by_shard: &[Vec<Candidate>]) -> Vec<u32> {
         // First each candidate gets the one that it is a copy of.
-        let (width, mut next) = (self.width, known);
+        let width = self.width;
+        let mut next = known;
         let mut ids: Vec<_> = (0..(self.len() - known) as u32).collect();
         for candidate in by_shard.iter().flatten() {
             if let Fate::Copy(first) = candidate.fate {

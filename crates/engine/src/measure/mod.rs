@@ -1,25 +1,25 @@
 //! The stabilization time, by the cheapest method that fits.
 
+mod coins;
 mod peel;
 mod summary;
 
 use stabcheck_ground::{Cost, Goal, Quantity, Term};
-use stabcheck_lang::{Fairness, Instance, Scheduler};
+use stabcheck_lang::{Fairness, Instance};
 use stabcheck_verdict::{Budget, Halt, Measured, Measurement, Statistics, Stopped, Task, Unit, Value};
 
-use self::summary::Summary;
-use crate::halt::{Halted, of_whole};
+use self::summary::{Summary, Timed};
+use crate::interruption::{Interruption, of_whole};
 use crate::problem::{Problem, check_limits};
-use crate::reduce::Reducer;
+use crate::quantities::{self, Solved};
+use crate::reduce::{Observation, Reducer};
+use crate::scheduling::moves_all_enabled;
 use crate::set::Set;
-use crate::space::Space;
+use crate::space::{self, Space};
 use crate::tuning::Tuning;
-use crate::values::{self, Accuracy, Solved, Values};
+use crate::values::{self, Accuracy, Values, longest};
 use crate::witness::{self, Walk};
 use crate::{liveness, safety};
-
-/// The times of the starts, the position of the worst, and a longest run from there.
-type Timed = (Summary, usize, Option<Walk>);
 
 /// Measures `expected(COST until legitimate)` over the starts.
 pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {
@@ -50,53 +50,58 @@ fn stabilization_time(
     problem.prepare(&mut reducer)?;
     let no_target = || Stopped::Limit("the model has no `legitimate`, so no stabilization time".to_owned());
     let legitimate = problem.ground.legitimate.ok_or_else(no_target)?;
-    let demand = problem.demand(vec![legitimate.holds, legitimate.fails], true);
-    let coordinates = reducer.coordinates(&problem.plain, &demand, &problem.budget)?;
-    let mut space = Space::new(&problem, reducer.view(&problem.plain, coordinates, &demand), false)?;
-    let (target, fails) = (space.view.term(legitimate.holds), space.view.term(legitimate.fails));
-    let timed = safety::rule_out(&mut space, fails).and_then(|()| time(&mut space, target, measurement));
-    let (summary, worst, walk) = timed.map_err(|halted| space.halt(halted))?;
+    let observation = Observation { steps: true, ..problem.observation(vec![legitimate.holds, legitimate.fails]) };
+    let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
+    let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
+    let (target, fails) = (reduced.term(legitimate.holds), reduced.term(legitimate.fails));
+    let space = &mut *space::fastest(&problem, reduced)?;
+    let timed = safety::rule_out(space, fails).and_then(|()| time(space, target, measurement));
+    let context = space.context();
+    let Timed { summary, worst_start, longest_run } = timed.map_err(|interruption| context.halt(interruption))?;
     Ok(Measured {
-        worst_start: problem.configuration(&space.view.lift(&space.codec.unpack(&space.state(worst)))),
-        longest_run: walk.and_then(|walk| witness::run(&space, &walk)),
-        histogram: summary.histogram(&space.view.multiplicity),
+        worst_start: problem.configuration(&context.reduced.lift(&context.codec.unpack(&space.state(worst_start)))),
+        longest_run: longest_run.and_then(|walk| witness::run(context, &walk)),
+        histogram: summary.histogram(&context.reduced.multiplicity),
         worst: summary.worst,
         mean: summary.mean,
         statistics: Statistics {
-            explored: space.explored(),
-            reductions: space.view.reductions.clone(),
+            explored: context.explored(),
+            reductions: context.reduced.reductions.clone(),
             ..Statistics::default()
         },
     })
 }
 
-fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Result<Timed, Halted> {
-    let Task { scheduler, fairness, .. } = space.problem.task;
-    let cost = match (measurement.unit, scheduler) {
-        (Unit::Steps, _) | (Unit::Moves, Scheduler::Central) | (Unit::Rounds, Scheduler::Synchronous) => Cost::Steps,
-        (Unit::Moves, _) => Cost::Moves,
-        (Unit::Rounds, _) => Cost::Rounds,
+fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Result<Timed, Interruption> {
+    let Task { scheduler, fairness, .. } = space.context().problem.task;
+    let cost = match measurement.unit {
+        Unit::Moves if scheduler.moves_several() => Cost::Moves,
+        Unit::Rounds if !moves_all_enabled(scheduler) => Cost::Rounds,
+        Unit::Steps | Unit::Moves | Unit::Rounds => Cost::Steps,
     };
-    let has_coins = space.view.system.has_coins();
-    // Weak and strong fairness can be put off, so they take no step off a run.
-    let counts_layers =
-        !has_coins && cost == Cost::Steps && !matches!(fairness, Fairness::Bounded(_) | Fairness::Random);
-    if space.is_dense()
-        && counts_layers
+    let has_coins = space.context().reduced.system.has_coins();
+    let allows_every_finite_run = match fairness {
+        // Weak and strong fairness can be put off, so they take no step off a run.
+        Fairness::Unfair | Fairness::Weak | Fairness::Strong => true,
+        Fairness::Bounded(_) | Fairness::Random => false,
+    };
+    if !has_coins
+        && cost == Cost::Steps
+        && allows_every_finite_run
         && let Some(timed) = peel::times(space, target)?
     {
         return Ok(timed);
     }
     let starts = space.starts()?;
     let general = |space: &mut Space<'_>, accuracy| {
-        values::solve(space, Quantity::Expected(cost, Goal::Configuration(target)), &starts, accuracy)
+        quantities::solve(space, Quantity::Expected(cost, Goal::Configuration(target)), &starts, accuracy)
     };
     let precision = measurement.precision;
     if measurement.exact {
         let solved = general(space, Accuracy::Exact)?;
         return Ok(summarize(space, &starts, solved, precision).expect("exact values are precise"));
     }
-    let factors = space.is_dense() && has_coins && scheduler == Scheduler::Synchronous;
+    let factors = has_coins && moves_all_enabled(scheduler) && space.bit_parallel_steps()?.is_some();
     let factored = if factors { synchronous(space, target, &starts, cost, precision)? } else { None };
     let solved = factored.map_or_else(|| general(space, Accuracy::Near(precision)), Ok)?;
     if let Some(timed) = summarize(space, &starts, solved, precision) {
@@ -104,11 +109,11 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
     }
     for accuracy in [Accuracy::Finer(precision), Accuracy::Exact] {
         let solved = match general(space, accuracy) {
-            Err(Halted::Stopped(stopped)) if stopped == values::too_large() => break,
+            Err(Interruption::Stopped(stopped)) if stopped == values::too_large() => break,
             solved => solved?,
         };
         if let Some(mut timed) = summarize(space, &starts, solved, precision) {
-            timed.0.approximate(precision);
+            timed.summary.approximate(precision);
             return Ok(timed);
         }
     }
@@ -121,17 +126,16 @@ fn synchronous(
     starts: &Set,
     cost: Cost,
     precision: f64,
-) -> Result<Option<Solved>, Halted> {
-    let outside = space.view.system.terms.not(target);
-    let mut finite = space.select(outside)?;
-    let doomed = liveness::doomed(space, target, &finite)?;
-    // Fairness is owed to fair rules too, and only the general method knows them.
-    if !doomed.is_empty() && space.problem.instance.protocol.rules.iter().any(|rule| rule.fair) {
+) -> Result<Option<Solved>, Interruption> {
+    let mut finite = space.select_not(target)?;
+    let prob0e = liveness::prob0e(space, target, &finite)?;
+    // A fair rule may rule out a trap, and only the general method takes fairness into account.
+    if !prob0e.is_empty() && space.context().problem.instance.protocol.rules.iter().any(|rule| rule.fair) {
         return Ok(None);
     }
-    let infinite = space.steps()?.reaching(doomed, &finite)?;
+    let infinite = space.reach_backward(prob0e, &finite)?;
     finite.subtract(&infinite);
-    let Some(bounds) = values::synchronous_times(space, &finite, cost == Cost::Moves, precision)? else {
+    let Some(bounds) = coins::synchronous_times(space, &finite, cost, precision)? else {
         return Ok(None);
     };
     let mut bounds = bounds.into_iter();
@@ -140,17 +144,20 @@ fn synchronous(
         (_, true) => (f64::INFINITY, f64::INFINITY),
         _ => (0.0, 0.0),
     };
-    Ok(Some(Solved { values: Values::Intervals(starts.iter().map(value).collect()), graph: None }))
+    Ok(Some(Solved { values: Values::Intervals(starts.iter().map(value).collect()), process: None }))
 }
 
 /// `None` if the values are too imprecise.
 fn summarize(space: &Space<'_>, starts: &Set, solved: Solved, precision: f64) -> Option<Timed> {
     let (summary, worst) = Summary::of(&solved.values, starts.count() as usize, precision)?;
-    let walk = match (&solved.values, &solved.graph) {
-        (Values::Integers(times), Some(graph)) if space.problem.task.witnesses && summary.worst != Value::Infinite => {
-            values::longest_walk(space, graph, times, worst)
+    let longest_run = match (&solved.values, &solved.process) {
+        (Values::Integers(times), Some((process, store)))
+            if space.context().problem.task.witnesses && summary.worst != Value::Infinite =>
+        {
+            longest::run(process, times, worst)
+                .map(|path| Walk::along(space.context(), &process.mdp, store, worst, &path))
         }
         _ => None,
     };
-    Some((summary, starts.iter().nth(worst).expect("the worst is a start"), walk))
+    Some(Timed { summary, worst_start: starts.iter().nth(worst).expect("the worst is a start"), longest_run })
 }

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use stabcheck_ground::Term;
 
-use super::Timed;
-use super::summary::Summary;
+use super::summary::{Summary, Timed};
 use crate::explicit::Product;
-use crate::halt::Halted;
-use crate::liveness;
+use crate::interruption::Interruption;
+
 use crate::set::Set;
 use crate::space::Space;
 use crate::values::INFINITE;
@@ -19,20 +18,25 @@ const MAX_LAYERS: u64 = 1024;
 /// What a stored state with its steps may take.
 const STORED_BYTES: u128 = 1024;
 
-/// In steps. `None` if there are too many layers.
-pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Halted> {
-    let outside = space.view.system.terms.not(target);
-    let mut open = space.select(outside)?;
-    let (states, dead) = (space.view.system.states() as u64, liveness::deadlocks(space, &open)?);
-    let mut infinite = space.steps()?.reaching(dead, &open)?;
+/// In steps. `None` if there are too many layers, or the space would have to store its steps.
+pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Interruption> {
+    if space.bit_parallel_steps()?.is_none() {
+        return Ok(None);
+    }
+    let mut open = space.select_not(target)?;
+    let states = space.context().reduced.system.states() as u64;
+    let dead = space.deadlocks(&open)?;
+    let mut infinite = space.reach_backward(dead, &open)?;
     open.subtract(&infinite);
 
-    let (budget, wants_run) = (space.budget.clone(), space.problem.task.witnesses);
+    let budget = space.context().budget.clone();
+    let wants_run = space.context().problem.task.witnesses;
     let can_store = budget.afford(u128::from(states) * STORED_BYTES).is_ok();
     let (mut left, mut time, mut worst) = (open.count(), 0u64, None);
-    let (mut counts, mut gray) =
-        (BTreeMap::from([(0, states - left - infinite.count())]), Some(Vec::new()).filter(|_| wants_run));
-    let endless = space.steps()?.peel(open, |before, after| {
+    let mut counts = BTreeMap::from([(0, states - left - infinite.count())]);
+    let mut gray = Some(Vec::new()).filter(|_| wants_run);
+    let steps = space.bit_parallel_steps()?.expect("it had them above");
+    let endless = steps.peel(open, |before, after| {
         time += 1;
         let staying = after.count();
         counts.insert(time, std::mem::replace(&mut left, staying) - staying);
@@ -50,10 +54,11 @@ pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Halte
     let start = infinite.first().or(worst).unwrap_or(0);
     // The time stands even if the budget does not stretch to its run.
     let walk = gray.filter(|_| infinite.is_empty()).and_then(|planes| descend(space, &planes, start, time).ok());
-    Ok(Some((Summary::of_counts(counts), start, walk)))
+    Ok(Some(Timed { summary: Summary::of_counts(counts), worst_start: start, longest_run: walk }))
 }
 
-/// Each state's time is kept in Gray code, a set for each bit, since counting up then changes one set.
+/// Adds 1 to the time of each lasting state. The times are kept as one set for each bit. They are in
+/// Gray code, where adding 1 flips a single bit, so that only one set changes.
 fn count_up(planes: &mut Vec<Set>, time: u64, lasting: &Set) {
     match planes.get_mut(time.trailing_zeros() as usize) {
         Some(plane) => plane.toggle(lasting),
@@ -61,20 +66,21 @@ fn count_up(planes: &mut Vec<Set>, time: u64, lasting: &Set) {
     }
 }
 
-fn descend(space: &Space<'_>, planes: &[Set], start: usize, time: u64) -> Result<Walk, Halted> {
-    let extension = space.machine().extension(Product::default())?;
+fn descend(space: &Space<'_>, planes: &[Set], start: usize, time: u64) -> Result<Walk, Interruption> {
+    let extension = space.context().generator().extension(Product::default())?;
     let code = |state: &[u64]| {
         planes.iter().rev().fold(0, |code, plane| code << 1 | u64::from(plane.contains(space.position(state))))
     };
     let mut walk = Walk { start: space.state(start), hops: Vec::new() };
     let mut state = walk.start.clone();
     for left in (0..time).rev() {
-        space.budget.check_cancelled()?;
-        let successors = space.machine().successors(&extension, &state)?;
+        space.context().budget.check_cancelled()?;
+        let successors = space.context().generator().successors(&extension, &state)?;
         let mut edges =
-            successors.by_step(state.len()).flat_map(|(label, outcomes)| outcomes.map(move |to| (label, to)));
-        let (label, to) = edges.find(|(_, to)| code(to) == left ^ left >> 1).expect("some successor is one layer down");
-        walk.hops.push(Hop::new(space, label, to));
+            successors.by_step(state.len()).flat_map(|(action, outcomes)| outcomes.map(move |to| (action, to)));
+        let (action, to) =
+            edges.find(|(_, to)| code(to) == left ^ left >> 1).expect("some successor is one layer down");
+        walk.hops.push(Hop::new(space.context(), action, to));
         state = to.to_vec();
     }
     Ok(walk)

@@ -10,6 +10,15 @@ use stabcheck_ground::Extended;
 use stabcheck_verdict::{Bin, Value};
 
 use crate::values::{INFINITE, Values, enclose};
+use crate::witness::Walk;
+
+/// What each way of measuring gives.
+pub struct Timed {
+    pub summary: Summary,
+    /// Its position.
+    pub worst_start: usize,
+    pub longest_run: Option<Walk>,
+}
 
 pub struct Summary {
     pub worst: Value,

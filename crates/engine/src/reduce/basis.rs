@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 /// A sum of multiples of digits that all have the modulus as their size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct LinearForm {
     pub modulus: u64,
     /// By ascending digit, with no factor 0.
     pub parts: Vec<(usize, u64)>,
 }
 
-impl Form {
+impl LinearForm {
     pub fn unit(digit: usize, modulus: u64) -> Self {
         Self { modulus, parts: vec![(digit, 1)] }
     }
@@ -68,14 +68,14 @@ fn inverse(value: u64, modulus: u64) -> Option<u64> {
 /// Forms in reduced echelon form, by pivot. Each has its expression in the forms that were inserted.
 #[derive(Default)]
 pub struct Echelon {
-    pub rows: BTreeMap<usize, (Form, Form)>,
+    pub rows: BTreeMap<usize, (LinearForm, LinearForm)>,
 }
 
 impl Echelon {
     /// Says whether the form added a row. If it can neither add one nor be expressed, gives what is left of it.
-    pub fn insert(&mut self, form: &Form) -> Result<bool, Form> {
+    pub fn insert(&mut self, form: &LinearForm) -> Result<bool, LinearForm> {
         let modulus = form.modulus;
-        let (mut rest, mut expression) = (form.clone(), Form::unit(self.rows.len(), modulus));
+        let (mut rest, mut expression) = (form.clone(), LinearForm::unit(self.rows.len(), modulus));
         for &(digit, factor) in &form.parts {
             if let Some(row) = self.rows.get(&digit) {
                 rest.add(&row.0, modulus - factor);
@@ -99,24 +99,25 @@ impl Echelon {
 #[derive(PartialEq, Eq)]
 pub struct Basis {
     /// Forms of the plain digits.
-    pub coordinates: Vec<Form>,
+    pub coordinates: Vec<LinearForm>,
     /// Each plain digit as a form of the coordinates, in one configuration that has them.
-    pub section: Vec<Form>,
+    pub section: Vec<LinearForm>,
 }
 
 impl Basis {
     /// Coordinates that determine all the forms, taken from the earliest of them.
-    pub fn spanning(forms: Vec<Form>, digits: usize) -> Self {
-        let (mut echelon, mut coordinates) = (Echelon::default(), Vec::new());
+    pub fn spanning(forms: Vec<LinearForm>, digits: usize) -> Self {
+        let mut echelon = Echelon::default();
+        let mut coordinates = Vec::new();
         let mut pending: Vec<_> = forms.into_iter().rev().filter(|form| form.modulus > 1).collect();
         while let Some(form) = pending.pop() {
             match echelon.insert(&form) {
                 Ok(true) => coordinates.push(form),
                 Ok(false) => {}
-                Err(rest) => pending.extend(rest.parts.iter().map(|part| Form::unit(part.0, rest.modulus))),
+                Err(rest) => pending.extend(rest.parts.iter().map(|part| LinearForm::unit(part.0, rest.modulus))),
             }
         }
-        let mut section = vec![Form::zero(1); digits];
+        let mut section = vec![LinearForm::zero(1); digits];
         for (pivot, (_, expression)) in echelon.rows {
             section[pivot] = expression;
         }
@@ -124,8 +125,8 @@ impl Basis {
     }
 
     /// A form that the coordinates determine, as a form of them.
-    pub fn express(&self, plain: &Form) -> Form {
-        let mut form = Form::zero(plain.modulus);
+    pub fn express(&self, plain: &LinearForm) -> LinearForm {
+        let mut form = LinearForm::zero(plain.modulus);
         plain.parts.iter().for_each(|&(digit, factor)| form.add(&self.section[digit], factor));
         form
     }
@@ -139,7 +140,7 @@ mod tests {
     fn coordinates_are_uniform_and_determine_every_pair_of_forms() {
         for modulus in [4u64, 6] {
             let vector = |number: u64| vec![number % modulus, number / modulus];
-            let form = |number| Form {
+            let form = |number| LinearForm {
                 modulus,
                 parts: vector(number).into_iter().enumerate().filter(|part| part.1 != 0).collect(),
             };

@@ -1,8 +1,11 @@
 //! Slicing and the translation quotient, as one linear change of coordinates.
 
 mod basis;
+mod observation;
 mod shifts;
 mod slice;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -11,20 +14,12 @@ use hashbrown::HashMap;
 use stabcheck_ground::{Op, Term, Terms};
 use stabcheck_verdict::{Budget, Stopped};
 
-use self::basis::{Basis, Form};
+use self::basis::{Basis, LinearForm};
+pub use self::observation::Observation;
 use self::shifts::{Atom, Atoms};
-use crate::system::{Choice, Node, Outcome, System};
+use crate::system::{Branch, Choice, Node, System};
 
-/// What a view must be able to answer.
-#[derive(Clone)]
-pub struct Demand {
-    pub roots: Vec<Term>,
-    pub steps: bool,
-    pub slice: bool,
-    pub quotient: bool,
-}
-
-/// Finds coordinates for demands on one system, tabulating each of its terms at most once.
+/// Finds coordinates for observations of one system, tabulating each of its terms at most once.
 #[derive(Default)]
 pub struct Reducer {
     atoms: Atoms,
@@ -39,7 +34,7 @@ pub struct Coordinates {
 }
 
 /// A system in fewer digits. Each of its states stands for equally many plain configurations.
-pub struct View {
+pub struct ReducedSystem {
     pub system: System,
     pub multiplicity: UBig,
     pub reductions: Vec<String>,
@@ -55,61 +50,70 @@ impl Coordinates {
 }
 
 impl Reducer {
-    pub fn coordinates(&mut self, plain: &System, demand: &Demand, budget: &Budget) -> Result<Coordinates, Stopped> {
+    pub fn coordinates(
+        &mut self,
+        plain: &System,
+        observation: &Observation,
+        budget: &Budget,
+    ) -> Result<Coordinates, Stopped> {
         budget.check_cancelled()?;
-        let kept = if demand.slice { slice::kept(plain, demand) } else { vec![true; plain.sizes().len()] };
-        let forms = if demand.quotient {
-            self.atoms.forms(plain, &observed(plain, demand, &kept), budget)?
+        let kept = if observation.slice { slice::kept(plain, observation) } else { vec![true; plain.sizes().len()] };
+        let forms = if observation.quotient {
+            self.atoms.forms(plain, &observed(plain, observation, &kept), budget)?
         } else {
-            (0..kept.len()).filter(|&digit| kept[digit]).map(|digit| Form::unit(digit, plain.sizes()[digit])).collect()
+            (0..kept.len())
+                .filter(|&digit| kept[digit])
+                .map(|digit| LinearForm::unit(digit, plain.sizes()[digit]))
+                .collect()
         };
-        Ok(Coordinates { basis: Basis::spanning(forms, plain.sizes().len()), kept, steps: demand.steps })
+        Ok(Coordinates { basis: Basis::spanning(forms, plain.sizes().len()), kept, steps: observation.steps })
     }
 
-    /// The coordinates must be those of a demand that has these roots.
-    pub fn view(&self, plain: &System, coordinates: Coordinates, demand: &Demand) -> View {
+    /// The coordinates must be those of an observation that has these roots.
+    pub fn reduce(&self, plain: &System, coordinates: Coordinates, observation: &Observation) -> ReducedSystem {
         let Coordinates { basis, kept, .. } = coordinates;
         let terms = Terms::new(basis.coordinates.iter().map(|form| form.modulus).collect());
         let mut rewriter = Rewriter { terms, basis: &basis, renamed: HashMap::new() };
-        let atom = |term| self.atoms.get(term).filter(|_| demand.quotient);
-        for term in plain.terms.below(&observed(plain, demand, &kept), |term| atom(term).is_none()) {
+        let atom = |term| self.atoms.get(term).filter(|_| observation.quotient);
+        for term in plain.terms.below(&observed(plain, observation, &kept), |term| atom(term).is_none()) {
             let new = match (atom(term), plain.terms.op(term)) {
                 (Some(atom), _) => rewriter.atom(atom),
-                (None, &Op::Digit(digit)) => rewriter.form(&Form::unit(digit, plain.sizes()[digit])),
+                (None, &Op::Digit(digit)) => rewriter.form(&LinearForm::unit(digit, plain.sizes()[digit])),
                 (None, op) => rewriter.terms.rebuild(op, |operand| rewriter.renamed[&operand]),
             };
             rewriter.renamed.insert(term, new);
         }
-        let moving = if demand.steps { &plain.nodes[..] } else { &[] };
+        let moving = if observation.steps { &plain.nodes[..] } else { &[] };
         let nodes = moving.iter().map(|node| rewriter.node(node)).collect();
         let Rewriter { terms, renamed, .. } = rewriter;
         let channels = basis.coordinates.iter().map(|form| plain.channels[form.parts[0].0]).collect();
         let system = System { terms, channels, nodes, faults: plain.faults.clone(), tuning: plain.tuning.clone() };
 
-        let sizes = |wanted| (0..kept.len()).filter(|&digit| kept[digit] == wanted).map(|d| plain.sizes()[d]).collect();
-        let product = |sizes: Vec<u64>| sizes.into_iter().map(UBig::from).product::<UBig>();
-        let (sliced, group) = (product(sizes(false)), product(sizes(true)) / product(system.sizes().to_vec()));
+        let sizes = || plain.sizes().iter().map(|&size| UBig::from(size)).zip(&kept);
+        let sliced: UBig = sizes().filter(|(_, kept)| !**kept).map(|(size, _)| size).product();
+        let unsliced: UBig = sizes().filter(|(_, kept)| **kept).map(|(size, _)| size).product();
+        let group = unsliced / system.sizes().iter().map(|&size| UBig::from(size)).product::<UBig>();
         let reductions = [("slicing", &sliced), ("translation quotient", &group)];
         let reductions = reductions.iter().filter(|(_, factor)| !factor.is_one()).map(|ran| ran.0.to_owned()).collect();
-        View { system, multiplicity: sliced * group, reductions, basis, renamed }
+        ReducedSystem { system, multiplicity: sliced * group, reductions, basis, renamed }
     }
 }
 
 /// Every term whose value the coordinates must determine. Guards come first, since the forms
 /// that are met first become the coordinates, and a guard's forms are local to its node.
-fn observed(plain: &System, demand: &Demand, kept: &[bool]) -> Vec<Term> {
+fn observed(plain: &System, observation: &Observation, kept: &[bool]) -> Vec<Term> {
     let mut terms = Vec::new();
-    if demand.steps {
+    if observation.steps {
         terms.extend(plain.nodes.iter().flat_map(Node::conditions));
         let changes = plain.outcomes().flat_map(|outcome| outcome.adds.iter().chain(&outcome.pops));
         terms.extend(changes.filter(|change| kept[change.0]).map(|change| change.1));
     }
-    terms.extend(&demand.roots);
+    terms.extend(&observation.roots);
     terms
 }
 
-impl View {
-    /// One of the demand's roots, in these coordinates.
+impl ReducedSystem {
+    /// One of the observation's roots, in these coordinates.
     pub fn term(&self, plain: Term) -> Term {
         self.renamed[&plain]
     }
@@ -131,12 +135,12 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn combination(&mut self, modulus: u64, parts: impl IntoIterator<Item = (Term, u64)>) -> Term {
+    fn combination(&mut self, modulus: u64, parts: Vec<(Term, u64)>) -> Term {
         let sum = self.terms.sum(0, parts.into_iter().map(|(term, factor)| (term, factor as i64)));
         self.terms.modulo(sum, modulus as i64)
     }
 
-    fn form(&mut self, plain: &Form) -> Term {
+    fn form(&mut self, plain: &LinearForm) -> Term {
         let form = self.basis.express(plain);
         let parts: Vec<_> = form.parts.iter().map(|&(digit, factor)| (self.terms.digit(digit), factor)).collect();
         self.combination(form.modulus, parts)
@@ -155,9 +159,9 @@ impl Rewriter<'_> {
     fn node(&mut self, node: &Node) -> Node {
         let choice = |choice: &Choice| Choice {
             rules: choice.rules.clone(),
-            serves: choice.serves,
+            satisfies: choice.satisfies,
             guard: self.renamed[&choice.guard],
-            odds: self.renamed[&choice.odds],
+            choice_count: self.renamed[&choice.choice_count],
             outcomes: choice.outcomes.iter().map(|outcome| self.outcome(outcome)).collect(),
         };
         let choices = node.choices.iter().map(choice).collect();
@@ -169,27 +173,28 @@ impl Rewriter<'_> {
         }
     }
 
-    fn outcome(&mut self, outcome: &Outcome) -> Outcome {
-        Outcome {
+    fn outcome(&mut self, outcome: &Branch) -> Branch {
+        Branch {
             possible: self.renamed[&outcome.possible],
             probability: outcome.probability.map(&mut |term| self.renamed[&term]),
-            adds: self.changes(&outcome.adds, true),
-            pops: self.changes(&outcome.pops, false),
+            adds: self.changes(&outcome.adds, Self::combination),
+            pops: // A channel is a coordinate by itself, and a number of messages is not taken modulo its size.
+ self.changes(&outcome.pops, |_, _, parts| parts[0].0),
         }
     }
 
     /// A coordinate changes by its form of the plain digits' changes.
-    fn changes(&mut self, plain: &[(usize, Term)], modular: bool) -> Vec<(usize, Term)> {
+    fn changes(
+        &mut self,
+        plain: &[(usize, Term)],
+        combine: impl Fn(&mut Self, u64, Vec<(Term, u64)>) -> Term,
+    ) -> Vec<(usize, Term)> {
         let mut changes = Vec::new();
         for (coordinate, form) in self.basis.coordinates.iter().enumerate() {
             let part =
                 |&(digit, change): &(usize, Term)| form.factor(digit).map(|factor| (self.renamed[&change], factor));
             let parts: Vec<_> = plain.iter().filter_map(part).collect();
-            let change = match parts[..] {
-                [] => Term::ZERO,
-                [(only, _)] if !modular => only,
-                _ => self.combination(form.modulus, parts),
-            };
+            let change = if parts.is_empty() { Term::ZERO } else { combine(self, form.modulus, parts) };
             if change != Term::ZERO {
                 changes.push((coordinate, change));
             }

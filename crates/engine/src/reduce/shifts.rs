@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use stabcheck_ground::{Binary, Op, Term};
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::basis::{Echelon, Form};
+use super::basis::{Echelon, LinearForm};
 use crate::eval::{Evaluator, Radix};
 use crate::system::System;
 use crate::tuning::Path;
@@ -16,7 +16,7 @@ const PROBES: usize = 12;
 
 /// A term that depends on its digits only through fewer forms.
 pub struct Atom {
-    pub forms: Vec<Form>,
+    pub forms: Vec<LinearForm>,
     /// Indexed by the forms' values, the first lowest.
     pub table: Arc<[i64]>,
 }
@@ -34,7 +34,7 @@ impl Atoms {
     }
 
     /// Forms that determine the terms: single digits first, then in the order met.
-    pub fn forms(&mut self, system: &System, roots: &[Term], budget: &Budget) -> Result<Vec<Form>, Stopped> {
+    pub fn forms(&mut self, system: &System, roots: &[Term], budget: &Budget) -> Result<Vec<LinearForm>, Stopped> {
         let (mut forms, mut seen) = (Vec::new(), HashSet::new());
         let mut stack: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(term) = stack.pop() {
@@ -50,7 +50,7 @@ impl Atoms {
             }
             match (self.get(term), system.terms.op(term)) {
                 (Some(atom), _) => forms.extend(atom.forms.iter().cloned()),
-                (None, &Op::Digit(digit)) => forms.push(Form::unit(digit, system.sizes()[digit])),
+                (None, &Op::Digit(digit)) => forms.push(LinearForm::unit(digit, system.sizes()[digit])),
                 (None, op) => op.for_each_operand(|operand| stack.push(operand)),
             }
         }
@@ -60,7 +60,8 @@ impl Atoms {
     }
 }
 
-/// Whether it only combines or counts conditions, whose own forms are more local than its would be.
+/// Whether it only combines or counts conditions. Those are then tabulated one by one, which gives
+/// forms of fewer digits than one table of them all would.
 fn is_logic(system: &System, term: Term) -> bool {
     let op = |term| system.terms.op(term);
     let is_condition =
@@ -84,7 +85,7 @@ fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, St
         match op(part) {
             Op::Next(_) | Op::Moved(..) | Op::Faults(_) => return Ok(None),
             Op::Test(test) if !test.quantities().is_empty() => return Ok(None),
-            // A channel's code is no residue, and a table over it would be tried for each operand in vain.
+            // Shifting a channel's code is no symmetry of a protocol, so its table would be searched in vain.
             Op::Digit(digit) if system.channels[*digit].is_some() => return Ok(None),
             Op::Digit(digit) => support.push(*digit),
             _ => {}
@@ -110,13 +111,14 @@ fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, St
     if shifts.rows.is_empty() {
         return Ok(None);
     }
-    // A shift can bring each pivot to 0, and the other digits are then what matters.
+    // Shifts can bring all pivot digits to 0 without changing the term. So it depends only on what the
+    // other digits are after that, and each of those values is a linear form.
     let others: Vec<_> = (0..radix.digits.len()).filter(|place| !shifts.rows.contains_key(place)).collect();
     let form = |&place: &usize| {
-        let mut form = Form::unit(radix.digits[place], radix.sizes[place]);
+        let mut form = LinearForm::unit(radix.digits[place], radix.sizes[place]);
         for (&pivot, (shift, _)) in &shifts.rows {
             if let Some(factor) = shift.factor(place) {
-                form.add(&Form::unit(radix.digits[pivot], form.modulus), form.modulus - factor);
+                form.add(&LinearForm::unit(radix.digits[pivot], form.modulus), form.modulus - factor);
             }
         }
         form
@@ -146,7 +148,7 @@ fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon,
             (place, (radix.value(place, candidate as u64) + radix.sizes[place] - origin[place]) % radix.sizes[place])
         };
         let parts: Vec<_> = places.clone().map(moved).filter(|part| part.1 != 0).collect();
-        let shift = Form { modulus: radix.sizes[parts[0].0], parts };
+        let shift = LinearForm { modulus: radix.sizes[parts[0].0], parts };
         if shift.parts.iter().any(|part| radix.sizes[part.0] != shift.modulus) {
             continue;
         }
@@ -174,16 +176,17 @@ fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon,
 }
 
 /// Where the shift takes each point.
-fn image(radix: &Radix, shift: &Form) -> Vec<usize> {
+fn image(radix: &Radix, shift: &LinearForm) -> Vec<usize> {
     let mut image = vec![0];
     for (place, (&size, &stride)) in radix.sizes.iter().zip(&radix.strides).enumerate() {
-        let (by, below) = (shift.factor(place).unwrap_or(0), std::mem::take(&mut image));
+        let by = shift.factor(place).unwrap_or(0);
+        let below = std::mem::take(&mut image);
         (0..size).for_each(|value| image.extend(below.iter().map(|to| to + ((value + by) % size * stride) as usize)));
     }
     image
 }
 
-fn shifted(radix: &Radix, at: usize, shift: &Form) -> usize {
+fn shifted(radix: &Radix, at: usize, shift: &LinearForm) -> usize {
     shift.parts.iter().fold(at as u64, |to, &(place, by)| {
         let wraps = radix.value(place, at as u64) + by >= shift.modulus;
         to + by * radix.strides[place] - if wraps { shift.modulus * radix.strides[place] } else { 0 }

@@ -31,7 +31,8 @@ pub fn iterate(
     budget: &Budget,
     mut sweep: impl FnMut(&mut [f64]),
 ) -> Result<bool, Stopped> {
-    let (mut history, mut change) = (History::default(), Vec::new());
+    let mut history = History::default();
+    let mut change = Vec::new();
     let (mut best, mut least, mut stalled) = (Vec::new(), f64::INFINITY, 0);
     let (mut plain_left, mut plain_next) = (0, STALL);
     for _ in 0..pace.max_iterations {
@@ -115,7 +116,8 @@ impl History {
 
     /// Of each iterate but the newest, by least squares.
     fn shares(&self) -> Option<Vec<f64>> {
-        let (last, products) = (self.iterates.len() - 1, &self.products);
+        let last = self.iterates.len() - 1;
+        let products = &self.products;
         let entry = |i: usize, j: usize| {
             let towards = products[last][last] - products[i][last];
             if j == last {

@@ -6,31 +6,36 @@ use dashu_ratio::RBig;
 use rayon::prelude::*;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped};
 
 use super::number::{Number, TINY, Weights, options};
-use super::{Accuracy, Costed, Values};
-use crate::space::Space;
+use super::solution::{Accuracy, Values};
+use crate::mdp::Mdp;
 
 /// The most work on fractions, by [`Number::weight`].
 const MAX_EXACT_WORK: u64 = 400_000_000;
 
-pub fn within(space: &Space<'_>, costed: &Costed, steps: u64, accuracy: Accuracy) -> Result<Values, Stopped> {
-    let (explored, labels) = (&costed.explored, space.machine().labels());
+pub fn within(
+    mdp: &Mdp,
+    fairness: Fairness,
+    steps: u64,
+    accuracy: Accuracy,
+    budget: &Budget,
+) -> Result<Values, Stopped> {
     if let Accuracy::Finer(_) | Accuracy::Exact = accuracy {
-        let weights = Weights::<RBig>::new(explored, &labels, &space.budget)?.expect("no fraction is too small");
-        let chances = iterate(space, costed, &weights, steps, MAX_EXACT_WORK, |chance| chance)?;
+        let weights = Weights::<RBig>::new(mdp, budget)?.expect("no fraction is too small");
+        let chances = iterate(mdp, fairness, &weights, steps, MAX_EXACT_WORK, budget, |chance| chance)?;
         return Ok(Values::Fractions(chances.into_iter().map(Extended::Finite).collect()));
     }
-    let Some(weights) = Weights::<f64>::new(explored, &labels, &space.budget)? else {
-        return Ok(Values::Intervals(vec![(0.0, 1.0); explored.graph.states()]));
+    let Some(weights) = Weights::<f64>::new(mdp, budget)? else {
+        return Ok(Values::Intervals(vec![(0.0, 1.0); mdp.graph.states()]));
     };
     // Only what is certain is 1, and only what is impossible is 0.
     let keep_apart = |chance: f64| chance.clamp(TINY, 1f64.next_down());
-    let chances = iterate(space, costed, &weights, steps, u64::MAX, keep_apart)?;
+    let chances = iterate(mdp, fairness, &weights, steps, u64::MAX, budget, keep_apart)?;
     // In one step of a state with e edges and w roundings in a weight, the weighted sum has at most
     // w + e + 3 roundings and the total of the shares w + e. The quotient and the clamp add three.
-    let widest = (0..explored.graph.states()).map(|state| explored.graph.all_edges(state).len()).max().unwrap_or(0);
+    let widest = (0..mdp.graph.states()).map(|state| mdp.graph.all_edges(state).len()).max().unwrap_or(0);
     let roundings = (2 * (weights.roundings + widest) + 8) as f64 * (steps as f64 + 1.0);
     // Each is a factor within exp(±EPSILON), and they compound. Doubling covers this formula's own.
     let error = (roundings * f64::EPSILON).exp_m1() * 2.0;
@@ -45,24 +50,26 @@ pub fn within(space: &Space<'_>, costed: &Costed, steps: u64, accuracy: Accuracy
 
 /// `uncertain` adjusts each chance that is neither certain nor impossible.
 fn iterate<T: Number>(
-    space: &Space<'_>,
-    costed: &Costed,
+    mdp: &Mdp,
+    fairness: Fairness,
     weights: &Weights<T>,
     steps: u64,
     mut work_left: u64,
+    budget: &Budget,
     uncertain: impl Fn(T) -> T + Sync,
 ) -> Result<Vec<T>, Stopped> {
-    let (explored, graph) = (&costed.explored, &costed.explored.graph);
-    let random = space.problem.task.fairness == Fairness::Random;
+    let graph = &mdp.graph;
+    let random = fairness.is_random();
     let (zero, one) = (T::whole(0), T::whole(1));
-    let mut chances: Vec<_> = explored.stopped.iter().map(|stopped| T::whole((*stopped).into())).collect();
+    let mut chances: Vec<_> = mdp.goal.iter().map(|is_goal| T::whole((*is_goal).into())).collect();
     for _ in 0..steps {
         let of_option = |steps: Range<usize>| {
             let (mut sum, mut total, mut certain) = (T::whole(0), T::whole(0), true);
             // Not read off the sum, which may underflow to 0.
             let mut impossible = true;
             for step in steps {
-                let ((outcomes, share), mut of_step) = (weights.of(explored.labels[step]), T::whole(0));
+                let (outcomes, share) = weights.of(mdp.action_of_step[step]);
+                let mut of_step = T::whole(0);
                 for (target, weight) in graph.outcomes(step).zip(outcomes) {
                     of_step.add_product(weight, &chances[target]);
                     certain &= chances[target] == one;
@@ -80,7 +87,7 @@ fn iterate<T: Number>(
                 uncertain(if random { sum.over(&total) } else { sum })
             }
         };
-        let least = |state| options(explored, state, random).map(of_option).reduce(|a, b| if b < a { b } else { a });
+        let least = |state| options(mdp, state, random).map(of_option).reduce(|a, b| if b < a { b } else { a });
         let next: Vec<_> = (0..graph.states())
             .into_par_iter()
             .with_min_len(1024)
@@ -92,8 +99,8 @@ fn iterate<T: Number>(
         chances = next;
         let work = chances.iter().map(T::weight).max().unwrap_or(0) * graph.targets.len() as u64;
         work_left = work_left.checked_sub(work).ok_or_else(super::eliminate::too_large)?;
-        space.budget.afford(2 * chances.iter().map(T::bytes).sum::<usize>() as u128)?;
-        space.budget.spend(graph.states() as u64)?;
+        budget.afford(2 * chances.iter().map(T::bytes).sum::<usize>() as u128)?;
+        budget.spend(graph.states() as u64)?;
     }
     Ok(chances)
 }

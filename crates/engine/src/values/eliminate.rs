@@ -101,7 +101,8 @@ pub fn all_blocks<T: Number>(
 
 /// Numbered from 0, without gaps.
 fn classes_by_estimate(estimate: &[f64]) -> Vec<usize> {
-    let (mut order, mut classes): (Vec<_>, _) = ((0..estimate.len()).collect(), vec![0; estimate.len()]);
+    let mut classes = vec![0; estimate.len()];
+    let mut order = Vec::from_iter(0..estimate.len());
     order.sort_by(|&a, &b| estimate[a].total_cmp(&estimate[b]));
     for pair in order.windows(2) {
         classes[pair[1]] = classes[pair[0]] + usize::from(estimate[pair[1]] > estimate[pair[0]] * (1.0 + 1e-9));
@@ -159,7 +160,8 @@ impl<T: Number> Eliminator<'_, T> {
         classes: &[usize],
         values: &[T],
     ) -> Result<Option<Vec<T>>, Stopped> {
-        let (zero, mut solved) = (T::whole(0), Vec::<Solved<T>>::new());
+        let zero = T::whole(0);
+        let mut solved = Vec::<Solved<T>>::new();
         let mut bytes = 0;
         for (class, &row) in rows.iter().enumerate() {
             self.budget.spend(1)?;

@@ -5,13 +5,12 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use stabcheck_lang::Fairness;
-use stabcheck_verdict::Stopped;
 
-use super::Costed;
+use stabcheck_verdict::{Budget, Stopped};
+
+use super::costs::CostMdp;
 use super::number::{Number, Weights, options};
-use crate::graph::Graph;
-use crate::space::Space;
+use crate::mdp::SparseMdp;
 use crate::tuning::Tuning;
 
 /// A state's unknown, or its known value.
@@ -51,7 +50,7 @@ impl Unknowns {
 
 pub struct Equations<T> {
     /// Its states are the unknowns, its steps their rows, and its edges the other unknowns in a row.
-    pub graph: Graph,
+    pub graph: SparseMdp,
     /// Where each row's numbers start. Rows that differ only in their unknowns share them.
     numbers_of_row: Vec<u32>,
     /// A row's probability of reaching a known value, its constant, then each unknown's weight.
@@ -65,27 +64,34 @@ pub struct Equations<T> {
 impl<T: Number> Equations<T> {
     /// A row's return to its own unknown is solved for, so a slow coin costs no iterations.
     /// `None` if a probability is too small for this kind of number.
-    pub fn new(space: &Space<'_>, costed: &Costed, unknowns: &Unknowns) -> Result<Option<Self>, Stopped> {
-        let (explored, graph) = (&costed.explored, &costed.explored.graph);
-        let Some(weights) = Weights::<T>::new(explored, &space.machine().labels(), &space.budget)? else {
+    pub fn new(
+        process: &CostMdp,
+        unknowns: &Unknowns,
+        tuning: &Tuning,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Stopped> {
+        let (mdp, graph) = (&process.mdp, &process.mdp.graph);
+        let Some(weights) = Weights::<T>::new(mdp, budget)? else {
             return Ok(None);
         };
-        let random = space.problem.task.fairness == Fairness::Random;
-        let (blocks, numbers_of_row) = (unknowns.blocks.clone(), Vec::with_capacity(graph.step_count()));
+        let random = process.fairness.is_random();
+        let blocks = unknowns.blocks.clone();
+        let numbers_of_row = Vec::with_capacity(graph.step_count());
         let mut equations = Self {
             graph: graph.with_same_room(),
             numbers_of_row,
             numbers: Vec::new(),
             blocks,
             roundings: 0,
-            tuning: space.view.system.tuning.clone(),
+            tuning: tuning.clone(),
         };
-        let (budget, mut shared, mut others) =
-            (explored.beside(space.machine(), &space.budget), HashMap::new(), Vec::new());
+        let budget = budget.minus(mdp.bytes_to_analyse());
+        let mut shared = HashMap::new();
+        let mut others = Vec::new();
         for unknown in 0..unknowns.ends.len() {
             let own = Role(unknown as u32);
             for &state in unknowns.states_of(unknown) {
-                for steps in options(explored, state as usize, random) {
+                for steps in options(mdp, state as usize, random) {
                     let edges = graph.edges(steps.start).start..graph.edges(steps.end - 1).end;
                     let role = |edge: usize| unknowns.roles[graph.targets[edge] as usize];
                     let (mut kinds, mut leaves, mut kept) = (0u64, false, 0);
@@ -93,7 +99,7 @@ impl<T: Number> Equations<T> {
                     for edge in edges.clone() {
                         let (is_known, is_own) = (role(edge).unknown().is_none(), role(edge) == own);
                         kinds = kinds << 3
-                            | u64::from(costed.costs[edge] > 0) << 2
+                            | u64::from(process.costs[edge] > 0) << 2
                             | u64::from(is_known) << 1
                             | u64::from(is_own);
                         leaves |= !is_own;
@@ -110,12 +116,13 @@ impl<T: Number> Equations<T> {
                         // row's value takes a product and e additions: 2w + 3e + 6 in all.
                         equations.roundings = equations.roundings.max(3 * (weights.roundings + edges.len()) + 8);
                         let leaves = |edge| role(edge).unknown().map(|other| other != unknown);
-                        equations.add_numbers(weights.edges(explored, steps.clone()), &costed.costs, leaves)
+                        equations.add_numbers(weights.edges(mdp, steps.clone()), &process.costs, leaves)
                     };
-                    // One label, one cost where there is any, and the same kinds of edge give the same numbers.
+                    // The action fixes the probabilities and the size of any cost. So rows with the same action and
+                    // the same `kinds` have the same numbers, if three bits for each edge fit in a word.
                     let is_shared = steps.len() == 1 && edges.len() <= 21;
                     let numbers = if is_shared {
-                        *shared.entry((explored.labels[steps.start], kinds)).or_insert_with(add)
+                        *shared.entry((mdp.action_of_step[steps.start], kinds)).or_insert_with(add)
                     } else {
                         add()
                     };
@@ -124,7 +131,7 @@ impl<T: Number> Equations<T> {
             }
             equations.graph.end_state();
             if unknown % 4096 == 4095 {
-                space.budget.check_cancelled()?;
+                budget.check_cancelled()?;
                 budget.afford(size_of_val(&equations.numbers[..]) as u128)?;
             }
         }
@@ -138,7 +145,8 @@ impl<T: Number> Equations<T> {
         costs: &[u8],
         leaves: impl Fn(usize) -> Option<bool>,
     ) -> u32 {
-        let (first, mut leaving) = (self.numbers.len(), T::whole(0));
+        let first = self.numbers.len();
+        let mut leaving = T::whole(0);
         self.numbers.extend([T::whole(0), T::whole(0)]);
         for (edge, weight) in edges {
             self.numbers[first + 1].add_product(&weight, &T::whole(costs[edge].into()));

@@ -2,30 +2,35 @@
 
 use bitvec::prelude::*;
 use dashu_ratio::RBig;
-use stabcheck_ground::{Cost, Extended};
+use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::{Budget, Stopped};
 
+use super::costs::CostMdp;
 use super::equations::{Equations, Role, Unknowns};
-use super::{Accuracy, Costed, Values, eliminate, prove, wide};
-use crate::explicit::Store;
-use crate::graph::{Components, Part, end_components};
-use crate::liveness::{self, Missing};
-use crate::space::Space;
+use super::solution::{Accuracy, Values};
+use super::{eliminate, prove, wide};
+use crate::mdp::{Avoidance, Components, FairMdp, SubMdp, end_components};
+use crate::tuning::Tuning;
 
 /// The most states for which fractions are tried.
 const MAX_EXACT_STATES: usize = 2_000_000;
 
-pub fn total(space: &Space<'_>, mut costed: Costed, accuracy: Accuracy) -> Result<Values, Stopped> {
-    // From here on states are only numbers.
-    costed.explored.store = Store::new(1, &space.view.system.tuning);
-    let (unknowns, sources) = (unknowns(space, &costed)?, costed.explored.sources);
-    let equations = Equations::<f64>::new(space, &costed, &unknowns)?;
+/// The values of the first `sources` states.
+pub fn total(
+    process: CostMdp,
+    sources: usize,
+    accuracy: Accuracy,
+    tuning: &Tuning,
+    budget: &Budget,
+) -> Result<Values, Stopped> {
+    let unknowns = unknowns(&process, budget)?;
+    let equations = Equations::<f64>::new(&process, &unknowns, tuning, budget)?;
     let roles = unknowns.roles[..sources].to_vec();
-    let budget = &space.budget;
+
     let precision = match accuracy {
         Accuracy::Near(precision) => {
-            drop((costed, unknowns));
+            drop((process, unknowns));
             let bounds = equations.map_or(Ok(None), |equations| prove::bounds(&equations, precision, budget))?;
             return Ok(intervals(&roles, bounds));
         }
@@ -39,7 +44,7 @@ pub fn total(space: &Space<'_>, mut costed: Costed, accuracy: Accuracy) -> Resul
     let float_precision = equations
         .zip(estimate.as_ref())
         .map_or(f64::INFINITY, |(equations, estimate)| prove::least_bias(&equations, estimate));
-    let exact = Equations::<RBig>::new(space, &costed, &unknowns)?.expect("no fraction is too small");
+    let exact = Equations::<RBig>::new(&process, &unknowns, tuning, budget)?.expect("no fraction is too small");
     let in_fractions =
         |work| eliminate::exactly(&exact, estimate.as_deref(), work, budget).map(|values| fractions(&roles, &values));
     // Fractions say the most, but can grow to thousands of digits where wider floats would do.
@@ -48,7 +53,7 @@ pub fn total(space: &Space<'_>, mut costed: Costed, accuracy: Accuracy) -> Resul
             Err(stopped) if stopped == eliminate::too_large() => {}
             quick => return quick,
         }
-        let rounded = Equations::new(space, &costed, &unknowns)?.expect("wide floats do not underflow");
+        let rounded = Equations::new(&process, &unknowns, tuning, budget)?.expect("wide floats do not underflow");
         if let Some(bounds) = wide::bounds(&rounded, &exact, budget)? {
             return Ok(intervals(&roles, Some(bounds)));
         }
@@ -80,27 +85,23 @@ struct Qualitative {
     infinite: BitVec,
     positive: BitVec,
     /// The end components in which no step costs anything.
-    free: Vec<Part>,
+    free: Vec<SubMdp>,
 }
 
-fn qualitative(space: &Space<'_>, costed: &Costed) -> Result<Qualitative, Stopped> {
-    let (explored, graph, fairness) = (&costed.explored, &costed.explored.graph, space.problem.task.fairness);
-    if costed.certain && matches!(costed.cost, Cost::Steps | Cost::Moves) {
-        return Ok(Qualitative {
-            infinite: bitvec![0; graph.states()],
-            positive: !explored.stopped.clone(),
-            free: Vec::new(),
-        });
+fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, Stopped> {
+    let (mdp, graph) = (&process.mdp, &process.mdp.graph);
+    if process.always_arrives && !process.costs.contains(&0) {
+        return Ok(Qualitative { infinite: bitvec![0; graph.states()], positive: !mdp.goal.clone(), free: Vec::new() });
     }
-    let Missing { backwards, states: mut infinite, .. } = Missing::new(space, explored, fairness)?;
-    let (mut free, pays) =
-        (Vec::new(), |edges: std::ops::Range<usize>| costed.costs[edges].iter().any(|&cost| cost > 0));
-    if matches!(fairness, Fairness::Weak | Fairness::Strong) {
+    let Avoidance { predecessors, states: mut infinite, .. } = Avoidance::new(mdp, process.fairness, budget)?;
+    let mut free = Vec::new();
+    let pays = |edges: std::ops::Range<usize>| process.costs[edges].iter().any(|&cost| cost > 0);
+    if process.fairness.forbids_starvation() {
         // Fairness can be put off, so a scheduler may linger in any end component for as long as it likes.
         for part in end_components(
-            &liveness::fair(space, explored, Fairness::Unfair),
-            &backwards,
-            &explored.beside(space.machine(), &space.budget),
+            &FairMdp { mdp, fairness: Fairness::Unfair },
+            &predecessors,
+            &budget.minus(mdp.bytes_to_analyse()),
         )? {
             if part.steps.iter().any(|&step| pays(graph.edges(step as usize))) {
                 infinite.set(part.states[0] as usize, true);
@@ -108,20 +109,21 @@ fn qualitative(space: &Space<'_>, costed: &Costed) -> Result<Qualitative, Stoppe
                 free.push(part);
             }
         }
-        infinite = backwards.reaching(infinite);
+        infinite = predecessors.reaching(infinite);
     }
-    let positive = backwards.reaching((0..graph.states()).map(|state| pays(graph.all_edges(state))).collect());
+    let positive = predecessors.reaching((0..graph.states()).map(|state| pays(graph.all_edges(state))).collect());
     Ok(Qualitative { infinite, positive, free })
 }
 
-fn unknowns(space: &Space<'_>, costed: &Costed) -> Result<Unknowns, Stopped> {
-    let (graph, Qualitative { infinite, positive, free }) = (&costed.explored.graph, qualitative(space, costed)?);
+fn unknowns(process: &CostMdp, budget: &Budget) -> Result<Unknowns, Stopped> {
+    let graph = &process.mdp.graph;
+    let Qualitative { infinite, positive, free } = qualitative(process, budget)?;
     let mut unknowns =
         Unknowns { roles: vec![Role::ZERO; graph.states()], states: Vec::new(), ends: Vec::new(), blocks: Vec::new() };
     infinite.iter_ones().for_each(|state| unknowns.roles[state] = Role::INFINITE);
     let part_of: hashbrown::HashMap<_, _> =
         free.iter().flat_map(|part| part.states.iter().map(move |&state| (state, part))).collect();
-    for members in Components::new(graph, &space.budget)?.iter() {
+    for members in Components::new(graph, budget)?.iter() {
         let first = unknowns.ends.len();
         for state in members {
             if unknowns.roles[*state as usize] == Role::ZERO && positive[*state as usize] {

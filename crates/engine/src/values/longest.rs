@@ -1,37 +1,29 @@
 //! The largest total cost over all runs: a longest path through the components.
 
 use bitvec::vec::BitVec;
-use stabcheck_ground::Cost;
-use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::Costed;
-use crate::graph::Components;
-use crate::space::Space;
-use crate::witness::{Hop, Walk};
+use super::costs::CostMdp;
+use super::solution::INFINITE;
+use crate::mdp::{Components, SparseMdp};
 
-pub const INFINITE: u64 = u64::MAX;
-
-/// Infinite also in the states of `infinite`.
-pub fn paths(
-    costed: &Costed,
-    fairness: Fairness,
-    infinite: Option<BitVec>,
-    budget: &Budget,
-) -> Result<Vec<u64>, Stopped> {
-    let (explored, graph) = (&costed.explored, &costed.explored.graph);
-    let is_time = !matches!(costed.cost, Cost::Count(_));
-    // A fair run that never ends a round does not exist, so under fairness only costly cycles count.
-    let any_cycle = is_time && !matches!(fairness, Fairness::Weak | Fairness::Strong);
-    let (components, mut values) = (Components::new(graph, budget)?, vec![0u64; graph.states()]);
+/// From each state. Infinite also from those that can reach `infinite`.
+pub fn costs(process: &CostMdp, infinite: Option<BitVec>, budget: &Budget) -> Result<Vec<u64>, Stopped> {
+    let CostMdp { mdp, is_time, .. } = process;
+    let graph = &mdp.graph;
+    // A run that stays in a cycle misses the goal, so its time is infinite. But under weak or strong
+    // fairness no run stays in a cycle that ends no round, so only a cycle with a cost counts there.
+    let any_cycle = *is_time && !process.fairness.forbids_starvation();
+    let components = Components::new(graph, budget)?;
+    let mut values = vec![0u64; graph.states()];
     for (component, members) in components.iter().enumerate() {
         let mut most = 0;
         for state in members.iter().map(|&state| state as usize) {
-            if (is_time && explored.is_terminal(state)) || infinite.as_ref().is_some_and(|infinite| infinite[state]) {
+            if (*is_time && mdp.is_deadlock(state)) || infinite.as_ref().is_some_and(|infinite| infinite[state]) {
                 most = INFINITE;
             }
             for edge in graph.all_edges(state) {
-                let (target, cost) = (graph.targets[edge] as usize, costed.costs[edge].into());
+                let (target, cost) = (graph.targets[edge] as usize, process.costs[edge].into());
                 let endless = components.of_state[target] as usize == component && (any_cycle || cost > 0);
                 most = most.max(if endless { INFINITE } else { values[target].saturating_add(cost) });
             }
@@ -42,14 +34,18 @@ pub fn paths(
 }
 
 /// A run to the goal that costs a state's whole value, which must be a finite time.
-pub fn longest_walk(space: &Space<'_>, costed: &Costed, values: &[u64], start: usize) -> Option<Walk> {
-    let (explored, graph) = (&costed.explored, &costed.explored.graph);
-    // The edges that lose nothing may have cycles of no cost, so this is a search and not a descent.
-    let (mut tight, mut steps) = (crate::graph::Graph::new(), Vec::new());
+/// It is given as each step with its outcome.
+pub fn run(process: &CostMdp, values: &[u64], start: usize) -> Option<Vec<(usize, usize)>> {
+    let graph = &process.mdp.graph;
+    // An edge is tight if its cost and its target's value add up to its source's. Tight edges may form
+    // cycles of no cost, so following them blindly might never end, and they are searched instead.
+    let mut tight = SparseMdp::default();
+    let mut steps = Vec::new();
     for (state, &value) in values.iter().enumerate() {
         for step in graph.steps(state) {
-            let keeps_up =
-                |&edge: &usize| values[graph.targets[edge] as usize].saturating_add(costed.costs[edge].into()) == value;
+            let keeps_up = |&edge: &usize| {
+                values[graph.targets[edge] as usize].saturating_add(process.costs[edge].into()) == value
+            };
             if graph.edges(step).any(|edge| keeps_up(&edge)) {
                 tight.push_step(graph.edges(step).filter(keeps_up).map(|edge| graph.targets[edge]));
                 steps.push(step);
@@ -57,8 +53,6 @@ pub fn longest_walk(space: &Space<'_>, costed: &Costed, values: &[u64], start: u
         }
         tight.end_state();
     }
-    let (_, path) = tight.shortest_path(vec![start], |state| explored.stopped[state], |nearest| nearest[0])?;
-    let hops =
-        path.into_iter().map(|(step, to)| Hop::new(space, explored.labels[steps[step]], explored.store.state(to)));
-    Some(Walk { start: explored.store.state(start)[..space.codec.words].to_vec(), hops: hops.collect() })
+    let (_, path) = tight.shortest_path(vec![start], |state| process.mdp.goal[state], |nearest| nearest[0])?;
+    Some(path.into_iter().map(|(step, to)| (steps[step], to)).collect())
 }

@@ -6,7 +6,7 @@ use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use stabcheck_verdict::{Budget, Stopped};
 
-use crate::explicit::{Explored, Labels};
+use crate::mdp::Mdp;
 
 /// The least probability that floating point is used for. A product of two is at least 1e-280, well
 /// above 2.2e-308, where floats begin to lose their relative accuracy.
@@ -122,26 +122,26 @@ pub fn enclose(fraction: &RBig) -> (f64, f64) {
     }
 }
 
-/// The probabilities of each label's outcomes, and its weight for a random scheduler.
+/// The probabilities of each action's outcomes, and its weight for a random scheduler.
 pub struct Weights<T> {
-    by_label: Vec<Option<(Vec<T>, T)>>,
+    by_action: Vec<Option<(Vec<T>, T)>>,
     /// The most roundings in one of them.
     pub roundings: usize,
 }
 
 impl<T: Number> Weights<T> {
     /// `None` if a probability is too small for this kind of number.
-    pub fn new(explored: &Explored, labels: &Labels, budget: &Budget) -> Result<Option<Self>, Stopped> {
-        let mut weights = Self { by_label: vec![None; labels.len()], roundings: 0 };
+    pub fn new(mdp: &Mdp, budget: &Budget) -> Result<Option<Self>, Stopped> {
+        let mut weights = Self { by_action: vec![None; mdp.actions.len()], roundings: 0 };
         let mut bytes = 0;
-        for &label in &explored.labels {
-            if weights.by_label[label as usize].is_none() {
+        for &action in &mdp.action_of_step {
+            if weights.by_action[action as usize].is_none() {
                 let (mut outcomes, mut share) = (vec![T::whole(1)], T::whole(1));
-                for mover in labels.moves(label) {
+                for mover in mdp.actions.moves(action) {
                     let own = mover.probabilities.iter().map(T::of);
                     outcomes =
                         own.flat_map(|own| outcomes.iter().map(|later| own.times(later)).collect::<Vec<_>>()).collect();
-                    share = share.over(&T::whole(mover.odds));
+                    share = share.over(&T::whole(mover.choice_count));
                 }
                 if outcomes.iter().chain([&share]).any(T::is_tiny) {
                     return Ok(None);
@@ -151,28 +151,23 @@ impl<T: Number> Weights<T> {
                 budget.check_cancelled()?;
                 // For each mover: converting its probability and multiplying by it, then converting
                 // its number of choices and dividing by that.
-                weights.roundings = weights.roundings.max(4 * labels.moves(label).count());
-                weights.by_label[label as usize] = Some((outcomes, share));
+                weights.roundings = weights.roundings.max(4 * mdp.actions.moves(action).count());
+                weights.by_action[action as usize] = Some((outcomes, share));
             }
         }
         Ok(Some(weights))
     }
 
-    pub fn of(&self, label: u32) -> &(Vec<T>, T) {
-        self.by_label[label as usize].as_ref().expect("each label was weighed")
+    pub fn of(&self, action: u32) -> &(Vec<T>, T) {
+        self.by_action[action as usize].as_ref().expect("each action was weighed")
     }
 
     /// Each edge of some steps with its probability, up to a common factor, if they are drawn at random.
-    pub fn edges<'a>(
-        &'a self,
-        explored: &'a Explored,
-        steps: std::ops::Range<usize>,
-    ) -> impl Iterator<Item = (usize, T)> {
+    pub fn edges<'a>(&'a self, mdp: &'a Mdp, steps: std::ops::Range<usize>) -> impl Iterator<Item = (usize, T)> {
         let alone = steps.len() == 1;
         steps.flat_map(move |step| {
-            let (outcomes, share) = self.of(explored.labels[step]);
-            explored
-                .graph
+            let (outcomes, share) = self.of(mdp.action_of_step[step]);
+            mdp.graph
                 .edges(step)
                 .zip(outcomes.iter().map(move |outcome| if alone { outcome.clone() } else { outcome.times(share) }))
         })
@@ -180,8 +175,8 @@ impl<T: Number> Weights<T> {
 }
 
 /// A state's steps, grouped as the scheduler chooses among them: one by one, or at `random` all together.
-pub fn options(explored: &Explored, state: usize, random: bool) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let steps = explored.graph.steps(state);
+pub fn options(mdp: &Mdp, state: usize, random: bool) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let steps = mdp.graph.steps(state);
     let length = if random { steps.len().max(1) } else { 1 };
     steps.step_by(length).map(move |first| first..first + length)
 }

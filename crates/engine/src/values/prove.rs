@@ -107,3 +107,64 @@ fn bound(
     values.iter_mut().for_each(|value| *value = value.max(0.0));
     Ok(is_bound(equations, &values, side).then_some(values))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The one equation x = constant + weight * x, with a solver that is off by a factor.
+    struct Line {
+        constant: f64,
+        weight: f64,
+        off_by: f64,
+    }
+
+    impl Bellman for Line {
+        fn unknowns(&self) -> usize {
+            1
+        }
+
+        fn roundings(&self) -> usize {
+            2
+        }
+
+        fn apply(&self, values: &[f64]) -> Vec<f64> {
+            vec![self.constant + self.weight * values[0]]
+        }
+
+        fn solve(&self, values: &mut [f64], bias: f64, _: f64, _: &Budget) -> Result<bool, Stopped> {
+            values[0] = (self.constant + bias) / (1.0 - self.weight) * self.off_by;
+            Ok(true)
+        }
+    }
+
+    fn sides(constant: f64, weight: f64, value: f64) -> [bool; 2] {
+        [Side::Lower, Side::Upper].map(|side| is_bound(&Line { constant, weight, off_by: 1.0 }, &[value], side))
+    }
+
+    #[test]
+    fn a_bound_must_be_clear_of_every_rounding() {
+        // The right-hand side is 1 at every value, give or take six epsilons.
+        let at = |epsilons: f64| sides(1.0, 0.0, 1.0 + epsilons * f64::EPSILON);
+        assert_eq!([at(-7.0), at(-5.0), at(5.0), at(7.0)], [[true, false], [false; 2], [false; 2], [false, true]]);
+    }
+
+    #[test]
+    fn underflow_and_overflow_prove_nothing() {
+        assert_eq!(sides(0.0, 0.5, 0.0), [true, false]);
+        assert_eq!(sides(1e-310, 0.0, 1e-311), [false, false]);
+        assert_eq!(sides(f64::MAX, 0.5, f64::MAX), [false, false]);
+        assert_eq!(sides(1.0, 0.5, f64::INFINITY), [false, false]);
+    }
+
+    #[test]
+    fn a_wrong_guess_gives_no_bounds_and_a_right_one_narrow_ones() {
+        let bounds =
+            |constant, off_by| bounds(&Line { constant, weight: 0.5, off_by }, 1e-6, &Budget::with_memory(0)).unwrap();
+        assert_eq!([bounds(1.0, 0.999), bounds(1.0, 1.001)], [None, None]);
+        for constant in [1e-5, 1.0, 1e5] {
+            let (low, high) = bounds(constant, 1.0).unwrap()[0];
+            assert!(low < 2.0 * constant && 2.0 * constant < high && high - low <= low * 1e-6, "{constant}");
+        }
+    }
+}

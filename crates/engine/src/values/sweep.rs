@@ -89,7 +89,8 @@ impl Narrow {
         let mut rows = Vec::with_capacity(graph.steps(block.end - 1).end - graph.steps(block.start).start);
         for (owner, unknown) in (0..).zip(block.clone()) {
             for (place, row) in graph.steps(unknown).enumerate() {
-                let ((_, constant, terms), follows) = (equations.row(row), -i32::from(place > 0));
+                let (_, constant, terms) = equations.row(row);
+                let follows = -i32::from(place > 0);
                 let mut row = Row { constant: constant + bias, weights: [0.0; 2], unknowns: [0; 2], owner, follows };
                 let mut used = 0;
                 for (other, &weight) in terms {

@@ -95,3 +95,37 @@ impl Number for FBig {
         size_of::<Self>() + BITS / 4
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use stabcheck_lang::Fairness;
+
+    use super::super::costs::CostMdp;
+    use super::super::equations::{Role, Unknowns};
+    use super::*;
+    use crate::mdp::Mdp;
+    use crate::tuning::Tuning;
+
+    /// A loop of two steps that is left once in 10^30 times, or twice as often if the scheduler prefers.
+    fn slow_loop<T: Number>(cost: u8) -> Equations<T> {
+        let whole = 10u128.pow(30);
+        let toss = |way_out| format!("0: {way_out}/{whole} 0, {}/{whole} 2", whole - way_out);
+        let mdp = Mdp::written(&["goal", &format!("{} | {}", toss(2), toss(1)), "0: 1 1"]);
+        let process =
+            CostMdp { mdp, fairness: Fairness::Unfair, costs: vec![cost; 5], is_time: true, always_arrives: true };
+        let blocks = Vec::from_iter(std::iter::once(0..2));
+        let mut unknowns = Unknowns { roles: vec![Role::ZERO; 3], states: Vec::new(), ends: Vec::new(), blocks };
+        unknowns.add(&[1]);
+        unknowns.add(&[2]);
+        Equations::new(&process, &unknowns, &Tuning::default(), &Budget::with_memory(1 << 20)).unwrap().unwrap()
+    }
+
+    #[test]
+    fn only_a_guess_that_passes_the_exact_check_is_a_bound() {
+        let bounds =
+            |guessed, checked| bounds(&slow_loop(guessed), &slow_loop(checked), &Budget::with_memory(1 << 20)).unwrap();
+        let truth = enclose(&RBig::from(2 * 10u128.pow(30) - 1));
+        assert_eq!(bounds(1, 1).unwrap()[0], truth);
+        assert_eq!([bounds(1, 2), bounds(2, 1)], [None, None]);
+    }
+}

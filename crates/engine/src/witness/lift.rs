@@ -1,80 +1,80 @@
-//! Replays a view's witness on the plain system, where each of its steps exists with the same choices.
+//! Replays a reduced system's witness on the plain system, where each of its steps exists with the same choices.
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
 use stabcheck_lang::model::LocalId;
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
-use super::{Choices, Close, MAX_TRAP, Walk, Witness};
+use super::walk::{Choices, End, MAX_TRAP, Walk, Witness};
 use crate::eval::Evaluator;
-use crate::explicit::{Extension, Machine};
-use crate::graph::{Components, Graph};
-use crate::space::Space;
+use crate::explicit::{Extension, SuccessorGenerator};
+use crate::mdp::{Components, SparseMdp};
+use crate::space::Context;
 
 /// `None` if the trap is too large in plain configurations.
-pub fn counterexample(space: &Space<'_>, binding: &[(LocalId, i64)], witness: &Witness) -> Option<Counterexample> {
-    let mut lifter = Lifter::new(space)?;
+pub fn counterexample(context: &Context<'_>, binding: &[(LocalId, i64)], witness: &Witness) -> Option<Counterexample> {
+    let mut lifter = Lifter::new(context)?;
     let (mut run, end) = lifter.run(&witness.walk, witness.premise)?;
-    let ending = match &witness.close {
-        Close::Configuration => Ending::Configuration,
-        Close::Step => Ending::Step,
-        Close::Deadlock => Ending::Deadlock,
-        Close::Livelock(strategy) => Ending::Livelock(lifter.trap(strategy, end, &mut run)?),
+    let ending = match &witness.end {
+        End::Configuration => Ending::Configuration,
+        End::Step => Ending::Step,
+        End::Deadlock => Ending::Deadlock,
+        End::Livelock(strategy) => Ending::Livelock(lifter.trap(strategy, end, &mut run)?),
     };
     let binding = binding.iter().map(|&(local, value)| Pick { local, value }).collect();
     Some(Counterexample { binding, run, premise: witness.premise, ending })
 }
 
-pub fn run(space: &Space<'_>, walk: &Walk) -> Option<Run> {
-    Some(Lifter::new(space)?.run(walk, 0)?.0)
+pub fn run(context: &Context<'_>, walk: &Walk) -> Option<Run> {
+    Some(Lifter::new(context)?.run(walk, 0)?.0)
 }
 
 /// About what a move takes with its small lists.
 const MOVE_BYTES: u128 = 160;
 
 /// About what a step takes, with the step of the walk that it comes from.
-fn step_bytes(space: &Space<'_>, moves: usize) -> u128 {
-    192 + 8 * space.problem.instance.slots.len() as u128 + moves as u128 * MOVE_BYTES
+fn step_bytes(context: &Context<'_>, moves: usize) -> u128 {
+    192 + 8 * context.problem.instance.slots.len() as u128 + moves as u128 * MOVE_BYTES
 }
 
 struct Lifter<'a> {
-    space: &'a Space<'a>,
-    machine: Machine,
+    context: &'a Context<'a>,
+    generator: SuccessorGenerator,
     extension: Extension,
     /// Of the values that `choose` and the coins give.
     picks: Evaluator,
 }
 
 impl<'a> Lifter<'a> {
-    fn new(space: &'a Space<'a>) -> Option<Self> {
-        let problem = space.problem;
-        let machine = Machine::new(&problem.plain, problem.task.scheduler, &space.budget);
+    fn new(context: &'a Context<'a>) -> Option<Self> {
+        let problem = context.problem;
+        let generator = SuccessorGenerator::new(&problem.plain, problem.task.scheduler, &context.budget);
         let choices = problem.ground.nodes.iter().flat_map(|node| &node.choices);
         let picks =
             choices.flat_map(|choice| choice.outcomes.iter().flat_map(|outcome| &outcome.coins).chain(&choice.chosen));
         let picks = Evaluator::new(&problem.plain, &picks.map(|pick| pick.1).collect::<Vec<_>>());
-        Some(Self { space, extension: machine.extension(problem.product()).ok()?, machine, picks })
+        Some(Self { context, extension: generator.extension(problem.product()).ok()?, generator, picks })
     }
 
-    /// The view's state, with the same counters.
+    /// The reduced state, with the same counters.
     fn project(&self, state: &[u64]) -> Vec<u64> {
-        let mut projected = self.space.codec.pack(&self.space.view.project(&self.machine.codec.unpack(state)));
-        projected.extend(&state[self.machine.codec.words..]);
+        let mut projected = self.context.codec.pack(&self.context.reduced.project(&self.generator.codec.unpack(state)));
+        projected.extend(&state[self.generator.codec.words..]);
         projected
     }
 
     fn configuration(&self, state: &[u64]) -> Vec<i64> {
-        self.space.problem.configuration(&self.machine.codec.unpack(state))
+        self.context.problem.configuration(&self.generator.codec.unpack(state))
     }
 
     /// With the coins of these outcomes, if there are any.
     fn moves(&mut self, state: &[u64], choices: &Choices, outcomes: &[usize]) -> Vec<Move> {
-        self.picks.run_on(|digit| self.machine.codec.fields[digit].get(state));
+        self.picks.run_on(|digit| self.generator.codec.fields[digit].get(state));
         let picks = |picks: &[(LocalId, Term)]| {
             picks.iter().map(|&(local, term)| Pick { local, value: self.picks.value(term, 0) }).collect()
         };
         let one = |(place, &(node, choice)): (usize, &(usize, usize))| {
-            let choice = &self.space.problem.ground.nodes[node].choices[choice];
+            let choice = &self.context.problem.ground.nodes[node].choices[choice];
             let coins = outcomes.get(place).map_or_else(Vec::new, |&outcome| picks(&choice.outcomes[outcome].coins));
             Move { node, rules: choice.rules.clone(), chosen: picks(&choice.chosen), coins }
         };
@@ -89,7 +89,7 @@ impl<'a> Lifter<'a> {
         wanted: impl Fn(&Self, &[u64]) -> bool,
     ) -> Option<Step> {
         let (next, outcomes) =
-            self.machine.follow(&self.extension, state, choices)?.into_iter().find(|(to, _)| wanted(self, to))?;
+            self.generator.follow(&self.extension, state, choices)?.into_iter().find(|(to, _)| wanted(self, to))?;
         let moves = self.moves(state, choices, &outcomes);
         *state = next;
         Some(Step { moves, configuration: self.configuration(state) })
@@ -97,22 +97,22 @@ impl<'a> Lifter<'a> {
 
     /// The run, and its last state.
     fn run(&mut self, walk: &Walk, premise: usize) -> Option<(Run, Vec<u64>)> {
-        let mut state = self.machine.codec.pack(&self.space.view.lift(&self.space.codec.unpack(&walk.start)));
+        let mut state = self.generator.codec.pack(&self.context.reduced.lift(&self.context.codec.unpack(&walk.start)));
         state.resize(self.extension.words(), 0);
         let mut run = Run { start: self.configuration(&state), steps: Vec::new() };
         let mut bytes = 0;
         for hop in &walk.hops {
-            bytes += step_bytes(self.space, hop.choices.len());
-            self.space.budget.afford(bytes).and_then(|()| self.space.budget.spend(1)).ok()?;
+            bytes += step_bytes(self.context, hop.choices.len());
+            self.context.budget.afford(bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
             run.steps.push(self.step(&mut state, &hop.choices, |lifter, to| lifter.project(to).starts_with(&hop.to))?);
             if run.steps.len() == premise {
-                state[self.machine.codec.words..].fill(0);
+                state[self.generator.codec.words..].fill(0);
             }
         }
         Some((run, state))
     }
 
-    /// Follows the strategy from the run's end. Digits that the view lacks may take a while to
+    /// Follows the strategy from the run's end. Digits that the reduced system lacks may take a while to
     /// settle, so the run is extended into a bottom component of what that reaches.
     fn trap(
         &mut self,
@@ -120,7 +120,8 @@ impl<'a> Lifter<'a> {
         end: Vec<u64>,
         run: &mut Run,
     ) -> Option<Vec<TrapState>> {
-        let (mut ids, mut states, mut graph) = (HashMap::<_, _>::from([(end.clone(), 0)]), vec![end], Graph::new());
+        let (mut ids, mut states, mut graph) =
+            (HashMap::<_, _>::from([(end.clone(), 0)]), vec![end], SparseMdp::default());
         let mut choices_of_step = Vec::new();
         while let Some(state) = states.get(graph.states()).cloned() {
             for choices in strategy.get(&self.project(&state))? {
@@ -130,21 +131,21 @@ impl<'a> Lifter<'a> {
                         states.len() as u32 - 1
                     })
                 };
-                graph.push_step(self.machine.follow(&self.extension, &state, choices)?.into_iter().map(id));
+                graph.push_step(self.generator.follow(&self.extension, &state, choices)?.into_iter().map(id));
                 choices_of_step.push(choices);
             }
             graph.end_state();
-            let bytes = states.len() as u128 * step_bytes(self.space, 0) + choices_of_step.len() as u128 * MOVE_BYTES;
-            self.space.budget.afford(bytes).and_then(|()| self.space.budget.spend(1)).ok()?;
+            let bytes = states.len() as u128 * step_bytes(self.context, 0) + choices_of_step.len() as u128 * MOVE_BYTES;
+            self.context.budget.afford(bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
             if states.len() > MAX_TRAP {
                 return None;
             }
         }
-        let components = Components::new(&graph, &self.space.budget).ok()?;
+        let components = Components::new(&graph, &self.context.budget).ok()?;
         let mut members: Vec<_> = components.members(0).iter().map(|&id| id as usize).collect();
         members.sort_unstable();
-        let entry = if run.steps.is_empty() && self.space.problem.ground.starts.is_none() {
-            // Any configuration is a start, and the view cannot tell this one from the first.
+        let entry = if run.steps.is_empty() && self.context.problem.ground.starts.is_none() {
+            // Any configuration is a start, and the reduced system cannot tell this one from the first.
             let entry = *members.iter().find(|&&id| self.project(&states[id]) == self.project(&states[0]))?;
             run.start = self.configuration(&states[entry]);
             entry
@@ -160,7 +161,7 @@ impl<'a> Lifter<'a> {
         members.rotate_left(before);
         let trap_state = |id: usize| TrapState {
             configuration: self.configuration(&states[id]),
-            counters: self.extension.counters(&states[id], self.machine.nodes()),
+            counters: self.extension.counters(&states[id], self.generator.nodes()),
             choices: graph.steps(id).map(|step| self.moves(&states[id], choices_of_step[step], &[])).collect(),
         };
         Some(members.into_iter().map(trap_state).collect())

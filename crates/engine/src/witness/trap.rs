@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::{Close, Hop, MAX_TRAP, Walk, Witness, too_large};
+use super::walk::{End, MAX_TRAP, Walk, Witness, too_large};
 use crate::explicit::Explored;
-use crate::graph::{Components, Fair, Part};
-use crate::halt::Halted;
-use crate::liveness::{self, Missing};
-use crate::space::Space;
+use crate::interruption::Interruption;
+use crate::mdp::{Avoidance, Components, FairMdp, SparseMdp, SubMdp};
+use crate::space::Context;
 
 /// How many of the nearest states to try for the smallest trap.
 const SEEDS: usize = 12;
@@ -19,21 +18,22 @@ const SEEDS: usize = 12;
 type Strategy = BTreeMap<usize, Vec<usize>>;
 
 pub fn lasso(
-    space: &Space<'_>,
+    context: &Context<'_>,
     explored: &Explored,
-    missing: &Missing,
+    avoidance: &Avoidance,
     sources: Vec<usize>,
-) -> Result<Witness, Halted> {
+) -> Result<Witness, Interruption> {
     const NO_TRAP: u32 = u32::MAX;
-    let (graph, fairness) = (&explored.graph, space.problem.task.fairness);
-    let bottoms = if fairness == Fairness::Random { bottom_components(space, explored)? } else { Vec::new() };
+    let (mdp, graph) = (&explored.mdp, &explored.mdp.graph);
+    let fairness = context.problem.task.fairness;
+    let bottoms = if fairness.is_random() { bottom_components(graph, &context.budget)? } else { Vec::new() };
     let mut trap_of = vec![NO_TRAP; graph.states()];
-    for (trap, states) in (0..).zip(missing.traps.iter().map(|trap| &trap.states).chain(&bottoms)) {
+    for (trap, states) in (0..).zip(avoidance.traps.iter().map(|trap| &trap.states).chain(&bottoms)) {
         states.iter().for_each(|&state| trap_of[state as usize] = trap);
     }
-    let fair = liveness::fair(space, explored, fairness);
-    let strategy_from = |state: usize| match missing.traps.get(trap_of[state] as usize) {
-        Some(trap) => small_trap(trap, &fair, state, &space.budget),
+    let fair = FairMdp { mdp, fairness };
+    let strategy_from = |state: usize| match avoidance.traps.get(trap_of[state] as usize) {
+        Some(trap) => small_trap(trap, &fair, state, &context.budget),
         None => Ok(bottoms[trap_of[state] as usize]
             .iter()
             .map(|&state| (state as usize, graph.steps(state as usize).collect()))
@@ -41,7 +41,7 @@ pub fn lasso(
     };
     let mut strategy = None;
     let pick = |nearest: &[usize]| {
-        nearest.iter().copied().find(|&state| explored.is_terminal(state)).unwrap_or_else(|| {
+        nearest.iter().copied().find(|&state| mdp.is_deadlock(state)).unwrap_or_else(|| {
             let tries = (SEEDS * 50_000 / graph.states()).clamp(1, SEEDS);
             let seeds =
                 nearest.iter().step_by(nearest.len().div_ceil(tries)).map(|&state| (state, strategy_from(state)));
@@ -52,19 +52,17 @@ pub fn lasso(
             state
         })
     };
-    let is_end = |state| trap_of[state] != NO_TRAP || explored.is_terminal(state);
+    let is_end = |state| trap_of[state] != NO_TRAP || mdp.is_deadlock(state);
     let (source, path) = graph.shortest_path(sources, is_end, pick).expect("a violating source reaches an end");
-    let hops =
-        path.into_iter().map(|(step, to)| Hop::new(space, explored.labels[step], explored.store.state(to))).collect();
-    let walk = Walk { start: explored.store.state(source)[..space.codec.words].to_vec(), hops };
-    let close = match strategy.transpose()? {
-        None => Close::Deadlock,
+    let walk = Walk::along(context, mdp, &explored.store, source, &path);
+    let end = match strategy.transpose()? {
+        None => End::Deadlock,
         Some(strategy) if strategy.len() > MAX_TRAP => return Err(too_large()),
         Some(strategy) => {
-            let labels = space.machine().labels();
-            let choices =
-                |steps: Vec<usize>| steps.into_iter().map(|step| labels.choices(explored.labels[step])).collect();
-            Close::Livelock(
+            let choices = |steps: Vec<usize>| {
+                steps.into_iter().map(|step| mdp.actions.choices(mdp.action_of_step[step])).collect()
+            };
+            End::Livelock(
                 strategy
                     .into_iter()
                     .map(|(state, steps)| (explored.store.state(state).to_vec(), choices(steps)))
@@ -72,12 +70,12 @@ pub fn lasso(
             )
         }
     };
-    Ok(Witness { walk, premise: 0, close })
+    Ok(Witness { walk, premise: 0, end })
 }
 
 /// The components that have steps, none of which leaves.
-fn bottom_components(space: &Space<'_>, explored: &Explored) -> Result<Vec<Vec<u32>>, Halted> {
-    let (graph, components) = (&explored.graph, Components::new(&explored.graph, &space.budget)?);
+fn bottom_components(graph: &SparseMdp, budget: &Budget) -> Result<Vec<Vec<u32>>, Stopped> {
+    let components = Components::new(graph, budget)?;
     let stays = |&state: &u32| {
         let targets = &graph.targets[graph.all_edges(state as usize)];
         !targets.is_empty()
@@ -87,14 +85,16 @@ fn bottom_components(space: &Space<'_>, explored: &Explored) -> Result<Vec<Vec<u
 }
 
 /// A fair end component through one state of a maximal one. The scheduler heads back to that state
-/// from everywhere, and makes a detour for each duty that it would otherwise neglect.
-fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize, budget: &Budget) -> Result<Strategy, Stopped> {
-    let (graph, home) = (&trap.graph, trap.states.partition_point(|&state| (state as usize) < through));
-    let (backwards, mut distance, mut queue) =
-        (graph.backwards(), vec![u32::MAX; graph.states()], VecDeque::from([home]));
+/// from everywhere, and makes a detour for each fairness constraint that it would otherwise break.
+fn small_trap(trap: &SubMdp, fair: &FairMdp<'_>, through: usize, budget: &Budget) -> Result<Strategy, Stopped> {
+    let graph = &trap.graph;
+    let home = trap.states.partition_point(|&state| (state as usize) < through);
+    let predecessors = graph.predecessors();
+    let mut distance = vec![u32::MAX; graph.states()];
+    let mut queue = VecDeque::from([home]);
     distance[home] = 0;
     while let Some(state) = queue.pop_front() {
-        for (_, source) in backwards.steps_into(state) {
+        for (_, source) in predecessors.steps_into(state) {
             if distance[source] == u32::MAX {
                 distance[source] = distance[state] + 1;
                 queue.push_back(source);
@@ -120,24 +120,28 @@ fn small_trap(trap: &Part, fair: &Fair<'_>, through: usize, budget: &Budget) -> 
             }
         }
         let steps = strategy.values().flatten().copied().map(whole_step);
-        let neglected = fair.neglected(strategy.keys().copied().map(whole_state), steps);
-        if neglected == 0 {
+        let unmet = fair.unmet(strategy.keys().copied().map(whole_state), steps);
+        if unmet == 0 {
             let whole =
                 |(state, steps): (usize, Vec<usize>)| (whole_state(state), steps.into_iter().map(whole_step).collect());
             return Ok(strategy.into_iter().map(whole).collect());
         }
-        let duty = 1 << neglected.trailing_zeros();
-        let serving = |state| graph.steps(state).find(|&step| fair.served(whole_step(step)) & duty != 0);
-        let lifts = |state| fair.fairness == Fairness::Weak && fair.owed(whole_state(state)) & duty == 0;
+        let constraint = 1 << unmet.trailing_zeros();
+        let satisfying = |state| graph.steps(state).find(|&step| fair.satisfied_by(whole_step(step)) & constraint != 0);
+        // Under weak fairness it is enough to visit a state where the constraint is not enabled.
+        let disables = |state| match fair.fairness {
+            Fairness::Weak => fair.enabled(whole_state(state)) & constraint == 0,
+            Fairness::Strong | Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => false,
+        };
         let detour = graph.shortest_path(
             strategy.keys().copied().collect(),
-            |state| serving(state).is_some() || lifts(state),
+            |state| satisfying(state).is_some() || disables(state),
             |nearest| nearest[0],
         );
         let (state, path) = detour.expect("the maximal end component is fair");
         // Only its first step, so that each state on the way gets a homeward step too.
-        let step = path.first().map(|hop| hop.0).or_else(|| serving(state));
-        let step = step.expect("a duty that is lifted in the trap is not neglected");
+        let step = path.first().map(|hop| hop.0).or_else(|| satisfying(state));
+        let step = step.expect("an unmet constraint is not disabled anywhere in the strategy");
         strategy.entry(state).or_default().push(step);
         pending.extend(graph.outcomes(step));
     }

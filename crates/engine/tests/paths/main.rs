@@ -9,7 +9,7 @@ use dashu_int::UBig;
 use stabcheck_engine::{Path, Tuning, check, check_tuned, measure, measure_tuned};
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Network;
-use stabcheck_reference::{self as reference, generate, instantiate};
+use stabcheck_reference::{self as reference, instantiate};
 use stabcheck_verdict::{Budget, Checked, Finding, Halt, Measurement, Stopped, Task, Unit, Value};
 
 fn on_ring(nodes: usize, text: &str) -> Instance {
@@ -224,7 +224,7 @@ fn counterexamples_do_not_depend_on_the_threads() {
     let pools = [1, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     let mut violated = 0;
     for seed in 0..60 {
-        let case = generate::case_within(seed, 20_000);
+        let case = stabcheck_generate::case_within(seed, 20_000);
         let protocol = compile(&case.request(), &Embedded(&case.parts)).unwrap().protocol;
         let fairness = [Fairness::Unfair, Fairness::Strong, Fairness::Weak][seed as usize % 3];
         let task = Task { fairness, ..task(Scheduler::Central, true) };

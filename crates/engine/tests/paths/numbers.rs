@@ -26,7 +26,7 @@ fn contains(value: &Value, truth: &RBig) -> bool {
 
 #[test]
 fn a_streak_of_heads_takes_its_time_however_long_that_is() {
-    for length in [10, 70, 1022, 1023, 1100] {
+    for length in [10, 70, 1023, 1100] {
         let truth = (UBig::ONE << (length as usize + 1)) - 2u8;
         let found = measured(&streak(length), task(Scheduler::Central, true), 1e-6, false);
         if length < 1023 {

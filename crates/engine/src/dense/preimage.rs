@@ -1,19 +1,26 @@
 //! Which states of one block have a step into a set.
 
-use stabcheck_lang::Scheduler;
-
-use super::Steps;
 use super::shared::Shared;
 use super::simd::{Block, Offset, Vector};
-use super::table::{Outcomes, Shift, Table};
-use crate::set::Set;
-use crate::system::{Nodes, members};
+use super::steps::Steps;
+use super::table::{Shift, ShiftRange, Table};
+use crate::scheduling::{moves_all_enabled, separates_neighbors};
+use crate::set::{Set, members};
+use crate::system::Nodes;
 
 /// How much of a step must be in the set.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Coins {
     /// Every outcome. The states asked about must be in the set themselves.
     All,
+    Any,
+}
+
+/// Which steps to try.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Movers {
+    /// Only those of one node, unless the scheduler makes all enabled nodes move.
+    One,
     Any,
 }
 
@@ -39,14 +46,13 @@ struct Mover {
     at: usize,
 }
 
-pub struct Cover<'a> {
+pub struct PreImage<'a> {
     steps: &'a Steps,
     set: &'a Set,
     coins: Coins,
-    /// Whether to leave out the steps of several nodes, where the scheduler has others.
-    pub singles_only: bool,
+    pub tried: Movers,
     /// How many outcomes of a step of several nodes to try before taking the rest on trust.
-    pub patience: u64,
+    pub max_outcomes: u64,
     /// If present, gets each position that is read.
     pub reads: Option<Vec<i64>>,
     parts: Vec<Part<'a>>,
@@ -61,6 +67,9 @@ trait Cell: Copy {
     fn without(self, other: Self) -> Self;
     fn is_empty(self) -> bool;
 }
+
+/// The cell of just the state in its lane.
+const ONE_STATE: bool = true;
 
 impl Cell for bool {
     #[inline(always)]
@@ -96,17 +105,18 @@ impl<V: Vector, const N: usize> Cell for Block<V, N> {
     }
 }
 
-impl<'a> Cover<'a> {
+impl<'a> PreImage<'a> {
     pub fn new(steps: &'a Steps, set: &'a Set, coins: Coins) -> Self {
         let (parts, movers, tossing) = Default::default();
-        Self { steps, set, coins, singles_only: false, patience: u64::MAX, reads: None, parts, movers, tossing }
+        Self { steps, set, coins, tried: Movers::Any, max_outcomes: u64::MAX, reads: None, parts, movers, tossing }
     }
 
     /// Those of the wanted states that have no step into the set.
     #[inline(always)]
     pub fn missing<V: Vector, const N: usize>(&mut self, block: usize, wanted: Block<V, N>) -> Block<V, N> {
-        let (steps, mut missing) = (self.steps, wanted);
-        let synchronous = steps.scheduler == Scheduler::Synchronous;
+        let steps = self.steps;
+        let mut missing = wanted;
+        let synchronous = moves_all_enabled(steps.scheduler);
         if !synchronous {
             if let Some(reads) = &mut self.reads {
                 note_single_moves(reads, steps, block);
@@ -119,7 +129,7 @@ impl<'a> Cover<'a> {
             }
         }
         match &steps.shared {
-            Some(shared) if synchronous || !self.singles_only => self.together(shared, block, missing),
+            Some(shared) if synchronous || self.tried == Movers::Any => self.together(shared, block, missing),
             _ => missing,
         }
     }
@@ -140,7 +150,7 @@ impl<'a> Cover<'a> {
             missing = missing.without(mask.and(Block::load(set, block, &jump.offset)));
         }
         for toss in &table.tosses[entry.tosses.0 as usize..entry.tosses.1 as usize] {
-            let Outcomes { start, end, idles } = toss.outcomes;
+            let ShiftRange { start, end, idles } = toss.outcomes;
             let mut mask = Block::from_mask(&masks[toss.mask as usize].0);
             if self.coins == Coins::All {
                 for offset in &table.offsets[start as usize..end as usize - usize::from(idles)] {
@@ -164,10 +174,11 @@ impl<'a> Cover<'a> {
         block: usize,
         wanted: Block<V, N>,
     ) -> Block<V, N> {
-        let (steps, base) = (self.steps, (block * N * 256) as i64);
+        let steps = self.steps;
+        let base = (block * N * 256) as i64;
         let high = shared.pack_all(&steps.layout.high, block as u64);
         let (mut left, mut missing) = (wanted.mask(), wanted.mask());
-        let needed = if steps.scheduler == Scheduler::Synchronous { 1 } else { 2 };
+        let needed = if moves_all_enabled(steps.scheduler) { 1 } else { 2 };
         // How many states to take singly before looking for a cell again, and how many after that.
         let (mut singly, mut backoff) = (0, 1);
         for word in 0..4 * N {
@@ -198,7 +209,7 @@ impl<'a> Cover<'a> {
                 }
                 singly -= 1;
                 left[word] &= left[word] - 1;
-                if self.movers.len() >= needed && !self.search(shared, true, lane, origin, packed) {
+                if self.movers.len() >= needed && !self.search(shared, ONE_STATE, lane, origin, packed) {
                     missing[word] &= !(1 << (lane % 64));
                 }
             }
@@ -206,14 +217,18 @@ impl<'a> Cover<'a> {
         Block::from_mask(&missing)
     }
 
-    /// Where nodes may stay, an outcome that changes nothing adds no target, and a choice that has
-    /// one is never better than staying.
+    /// Adds a node and its choices to those from which steps of several nodes are made.
+    ///
+    /// If the scheduler may leave the node out, it skips outcomes that change nothing, since leaving
+    /// the node out gives the same state. Under [`Coins::All`] it skips the whole choice: if all of its
+    /// outcomes land in the set, then so does the step without the node.
     #[inline(always)]
-    fn offer(&mut self, node: usize, table: &'a Table, choices: &[Outcomes]) {
-        let (first, may_stay) = (self.parts.len(), self.steps.scheduler != Scheduler::Synchronous);
+    fn offer(&mut self, node: usize, table: &'a Table, choices: &[ShiftRange]) {
+        let first = self.parts.len();
+        let may_stay = !moves_all_enabled(self.steps.scheduler);
         for choice in choices {
-            let (outcomes, idles) =
-                (&table.shifts[choice.start as usize..choice.end as usize], may_stay && choice.idles);
+            let outcomes = &table.shifts[choice.start as usize..choice.end as usize];
+            let idles = may_stay && choice.idles;
             if self.coins == Coins::Any {
                 for shift in &outcomes[..outcomes.len() - usize::from(idles)] {
                     self.parts.push(Part { private: shift.private, shared: shift.shared, outcomes: &[] });
@@ -227,11 +242,13 @@ impl<'a> Cover<'a> {
         }
     }
 
-    /// Counts through the steps like an odometer, and gives the states that none of them serves.
+    /// Counts through the steps like an odometer, and gives the states that none of them takes into the set.
     #[inline(always)]
     fn search<C: Cell>(&mut self, shared: &Shared, mut missing: C, lane: usize, origin: i64, mut packed: u128) -> C {
-        let (scheduler, mut private, mut moving) = (self.steps.scheduler, origin + lane as i64, 0 as Nodes);
-        let may_stay = scheduler != Scheduler::Synchronous;
+        let scheduler = self.steps.scheduler;
+        let mut private = origin + lane as i64;
+        let mut moving = 0 as Nodes;
+        let may_stay = !moves_all_enabled(scheduler);
         for mover in &mut self.movers {
             mover.at = mover.first;
             private += self.parts[mover.at].private;
@@ -240,14 +257,14 @@ impl<'a> Cover<'a> {
         }
         for turn in 1u32.. {
             let several = !may_stay || moving & moving.wrapping_sub(1) != 0;
-            if several && (scheduler != Scheduler::LocallyCentral || self.is_independent(moving)) {
+            if several && (!separates_neighbors(scheduler) || self.is_independent(moving)) {
                 let target = private + shared.position(packed);
                 self.note(target - lane as i64);
-                let mut served = missing.landing(self.set, target, lane);
-                if self.coins == Coins::All && !served.is_empty() {
-                    served = self.other_outcomes(shared, served, lane, private, packed);
+                let mut landed = missing.landing(self.set, target, lane);
+                if self.coins == Coins::All && !landed.is_empty() {
+                    landed = self.other_outcomes(shared, landed, lane, private, packed);
                 }
-                missing = missing.without(served);
+                missing = missing.without(landed);
             }
             if missing.is_empty() || (turn.is_multiple_of(1 << 20) && self.steps.is_stopped()) {
                 break;
@@ -287,7 +304,7 @@ impl<'a> Cover<'a> {
     fn other_outcomes<C: Cell>(
         &mut self,
         shared: &Shared,
-        mut served: C,
+        mut landed: C,
         lane: usize,
         mut private: i64,
         mut packed: u128,
@@ -298,7 +315,7 @@ impl<'a> Cover<'a> {
                 self.tossing.push((self.parts[mover.at].outcomes, 0));
             }
         }
-        for turn in 1..self.patience {
+        for turn in 1..self.max_outcomes {
             let mut carried = true;
             for (outcomes, at) in &mut self.tossing {
                 let before = outcomes[*at];
@@ -310,14 +327,14 @@ impl<'a> Cover<'a> {
                     break;
                 }
             }
-            if carried || served.is_empty() || (turn.is_multiple_of(1 << 20) && self.steps.is_stopped()) {
+            if carried || landed.is_empty() || (turn.is_multiple_of(1 << 20) && self.steps.is_stopped()) {
                 break;
             }
             let target = private + shared.position(packed);
             self.note(target - lane as i64);
-            served = served.landing(self.set, target, lane);
+            landed = landed.landing(self.set, target, lane);
         }
-        served
+        landed
     }
 }
 

@@ -2,7 +2,7 @@
 
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::Graph;
+use super::sparse::SparseMdp;
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -22,7 +22,7 @@ struct Frame {
 }
 
 impl Components {
-    pub fn new(graph: &Graph, budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(graph: &SparseMdp, budget: &Budget) -> Result<Self, Stopped> {
         let mut found = Self { of_state: vec![UNSEEN; graph.states()], states: Vec::new(), first: vec![0] };
         let (mut place, mut open, mut frames) = (vec![UNSEEN; graph.states()], Vec::new(), Vec::<Frame>::new());
         let mut visited = 0u32;

@@ -5,57 +5,71 @@ use rayon::prelude::*;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, Stopped};
 
-use super::{Backwards, Components, Graph};
-use crate::system::Duties;
+use super::actions::Constraints;
+use super::components::Components;
+use super::process::Mdp;
+use super::sparse::{Predecessors, SparseMdp};
 
 /// Some states and steps of a graph, as a graph of their own.
-pub struct Part {
-    pub graph: Graph,
+pub struct SubMdp {
+    pub graph: SparseMdp,
     /// Their numbers in the whole, ascending.
     pub states: Vec<u32>,
     pub steps: Vec<u32>,
 }
 
-/// What fairness asks of an end component.
-pub struct Fair<'a> {
+/// A process, and what fairness asks of its end components.
+pub struct FairMdp<'a> {
+    pub mdp: &'a Mdp,
     pub fairness: Fairness,
-    pub graph: &'a Graph,
-    pub labels: &'a [u32],
-    /// By label.
-    pub serves: Vec<Duties>,
 }
 
-impl Fair<'_> {
-    pub fn served(&self, step: usize) -> Duties {
-        self.serves[self.labels[step] as usize]
+impl FairMdp<'_> {
+    pub fn satisfied_by(&self, step: usize) -> Constraints {
+        self.mdp.action(step).satisfies
     }
 
-    pub fn owed(&self, state: usize) -> Duties {
-        self.graph.steps(state).fold(0, |owed, step| owed | self.served(step))
+    /// The constraints that some step of the state would satisfy.
+    pub fn enabled(&self, state: usize) -> Constraints {
+        self.mdp.graph.steps(state).fold(0, |enabled, step| enabled | self.satisfied_by(step))
     }
 
-    /// What a scheduler that stays among these states, by these steps, would owe and never give.
-    pub fn neglected(&self, states: impl Iterator<Item = usize>, steps: impl Iterator<Item = usize>) -> Duties {
-        let owed = states.map(|state| self.owed(state));
-        let owed = match self.fairness {
-            Fairness::Weak => owed.fold(Duties::MAX, |always, owed| always & owed),
-            Fairness::Strong => owed.fold(0, |ever, owed| ever | owed),
-            _ => return 0,
+    /// The constraints that a scheduler breaks if it stays among these states for ever, by these steps.
+    pub fn unmet(&self, states: impl Iterator<Item = usize>, steps: impl Iterator<Item = usize>) -> Constraints {
+        let enabled = states.map(|state| self.enabled(state));
+        let required = match self.fairness {
+            Fairness::Weak => enabled.fold(Constraints::MAX, |always, enabled| always & enabled),
+            Fairness::Strong => enabled.fold(0, |ever, enabled| ever | enabled),
+            Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => return 0,
         };
-        steps.fold(owed, |left, step| left & !self.served(step))
+        steps.fold(required, |left, step| left & !self.satisfied_by(step))
+    }
+
+    /// The constraints that no part of an unfair end component can satisfy, but that a part can escape by
+    /// leaving out the states where they are enabled. `None` if no part of it is fair.
+    fn escapable(&self, unmet: Constraints) -> Option<Constraints> {
+        match self.fairness {
+            Fairness::Strong => Some(unmet),
+            // An unmet weak constraint is enabled in every state.
+            Fairness::Weak | Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => None,
+        }
     }
 }
 
 enum Piece {
-    Done(Part),
+    Done(SubMdp),
     /// To be refined without these states.
-    Open(Part, BitVec),
+    Open(SubMdp, BitVec),
 }
 
 /// In the order of their first states.
-pub fn end_components(fair: &Fair<'_>, backwards: &Backwards, budget: &Budget) -> Result<Vec<Part>, Stopped> {
-    let whole = fair.graph;
-    let mut pieces = refine(whole, backwards, bitvec![0; whole.states()], None, fair, budget)?;
+pub fn end_components(
+    fair: &FairMdp<'_>,
+    predecessors: &Predecessors,
+    budget: &Budget,
+) -> Result<Vec<SubMdp>, Stopped> {
+    let whole = &fair.mdp.graph;
+    let mut pieces = refine(whole, predecessors, bitvec![0; whole.states()], None, fair, budget)?;
     let mut done = Vec::new();
     while !pieces.is_empty() {
         let mut open = Vec::new();
@@ -67,7 +81,7 @@ pub fn end_components(fair: &Fair<'_>, backwards: &Backwards, budget: &Budget) -
         }
         let refined = open
             .into_par_iter()
-            .map(|(part, without)| refine(&part.graph, &part.graph.backwards(), without, Some(&part), fair, budget));
+            .map(|(part, without)| refine(&part.graph, &part.graph.predecessors(), without, Some(&part), fair, budget));
         pieces = refined.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     }
     done.sort_unstable_by_key(|part| part.states[0]);
@@ -75,15 +89,15 @@ pub fn end_components(fair: &Fair<'_>, backwards: &Backwards, budget: &Budget) -
 }
 
 fn refine(
-    graph: &Graph,
-    backwards: &Backwards,
+    graph: &SparseMdp,
+    predecessors: &Predecessors,
     without: BitVec,
-    within: Option<&Part>,
-    fair: &Fair<'_>,
+    within: Option<&SubMdp>,
+    fair: &FairMdp<'_>,
     budget: &Budget,
 ) -> Result<Vec<Piece>, Stopped> {
     budget.spend(graph.states() as u64)?;
-    let trimmed = trim(graph, backwards, without, within, budget)?;
+    let trimmed = trim(graph, predecessors, without, within, budget)?;
     let components = Components::new(&trimmed.graph, budget)?;
     let mut place = vec![0; trimmed.states.len()];
     let sorted = |members: &[u32]| {
@@ -102,34 +116,31 @@ fn refine(
             return (!part.steps.is_empty()).then_some(Piece::Open(part, without));
         }
         let states = part.states.iter().map(|&state| state as usize);
-        match (fair.neglected(states.clone(), part.steps.iter().map(|&step| step as usize)), fair.fairness) {
-            (0, _) => Some(Piece::Done(part)),
-            (neglected, Fairness::Strong) => {
-                states.enumerate().for_each(|(at, state)| without.set(at, fair.owed(state) & neglected != 0));
-                Some(Piece::Open(part, without))
-            }
-            // No smaller part is weakly fair either.
-            _ => None,
+        let unmet = fair.unmet(states.clone(), part.steps.iter().map(|&step| step as usize));
+        if unmet == 0 {
+            return Some(Piece::Done(part));
         }
+        let escapable = fair.escapable(unmet)?;
+        states.enumerate().for_each(|(at, state)| without.set(at, fair.enabled(state) & escapable != 0));
+        Some(Piece::Open(part, without))
     };
     Ok(members.into_par_iter().enumerate().filter_map(piece).collect())
 }
 
-/// The largest part, outside some states, in which each state has a step that stays in it.
-fn trim(
-    graph: &Graph,
-    backwards: &Backwards,
-    mut gone: BitVec,
-    within: Option<&Part>,
-    budget: &Budget,
-) -> Result<Part, Stopped> {
+/// The largest set, outside some states, in which each state has a step whose outcomes all stay in it.
+pub fn largest_trap(graph: &SparseMdp, predecessors: &Predecessors, excluded: BitVec) -> BitVec {
+    !outside_trap(graph, predecessors, excluded).0
+}
+
+/// The states that are not in the [`largest_trap`], and the steps that may lead to one of those.
+fn outside_trap(graph: &SparseMdp, predecessors: &Predecessors, mut gone: BitVec) -> (BitVec, BitVec) {
     let mut left: Vec<_> = (0..graph.states()).map(|state| graph.steps(state).len() as u32).collect();
     let mut stack: Vec<_> =
         (0..graph.states() as u32).filter(|&state| gone[state as usize] || left[state as usize] == 0).collect();
     stack.iter().for_each(|&state| gone.set(state as usize, true));
     let mut leaves = bitvec![0; graph.step_count()];
     while let Some(state) = stack.pop() {
-        for (step, source) in backwards.steps_into(state as usize) {
+        for (step, source) in predecessors.steps_into(state as usize) {
             if !leaves.replace(step, true) {
                 left[source] -= 1;
                 if left[source] == 0 && !gone.replace(source, true) {
@@ -138,7 +149,20 @@ fn trim(
             }
         }
     }
-    let (members, mut place): (Vec<_>, _) = (gone.iter_zeros().map(|state| state as u32).collect(), left);
+    (gone, leaves)
+}
+
+/// The [`largest_trap`], with the steps that stay in it.
+fn trim(
+    graph: &SparseMdp,
+    predecessors: &Predecessors,
+    gone: BitVec,
+    within: Option<&SubMdp>,
+    budget: &Budget,
+) -> Result<SubMdp, Stopped> {
+    let (gone, leaves) = outside_trap(graph, predecessors, gone);
+    let members: Vec<_> = gone.iter_zeros().map(|state| state as u32).collect();
+    let mut place = vec![0; graph.states()];
     (0..).zip(&members).for_each(|(at, &state)| place[state as usize] = at);
     // It is held up to four times over: as pieces, backwards, trimmed again and split again.
     let bytes = |&state: &u32| {
@@ -151,13 +175,13 @@ fn trim(
 
 /// `place` gives each member's position among the members.
 fn extract(
-    graph: &Graph,
-    within: Option<&Part>,
+    graph: &SparseMdp,
+    within: Option<&SubMdp>,
     members: Vec<u32>,
     keeps: impl Fn(usize) -> bool,
     place: &[u32],
-) -> Part {
-    let mut part = Part { graph: Graph::new(), states: members, steps: Vec::new() };
+) -> SubMdp {
+    let mut part = SubMdp { graph: SparseMdp::default(), states: members, steps: Vec::new() };
     for state in &mut part.states {
         for step in graph.steps(*state as usize).filter(|&step| keeps(step)) {
             part.graph.push_step(graph.outcomes(step).map(|target| place[target]));

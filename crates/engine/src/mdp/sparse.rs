@@ -1,31 +1,28 @@
-//! A stored decision process: each state has steps to choose from, and each step has outcomes.
-
-mod components;
-mod end_components;
+//! The graph of a decision process: each state has steps to choose from, and each step has edges to
+//! its outcomes. States, steps and edges are each numbered consecutively.
 
 use std::ops::Range;
 
 use bitvec::prelude::*;
 use stabcheck_verdict::{Stopped, ensure_allocatable};
 
-pub use self::components::Components;
-pub use self::end_components::{Fair, Part, end_components};
-
 #[derive(Clone)]
-pub struct Graph {
+pub struct SparseMdp {
     first_step: Vec<u32>,
     first_edge: Vec<u32>,
     pub targets: Vec<u32>,
 }
 
-impl Graph {
-    pub fn new() -> Self {
+impl Default for SparseMdp {
+    fn default() -> Self {
         Self { first_step: vec![0], first_edge: vec![0], targets: Vec::new() }
     }
+}
 
+impl SparseMdp {
     /// An empty graph with room for as much as this one has, so that it never has to move.
     pub fn with_same_room(&self) -> Self {
-        let mut graph = Self::new();
+        let mut graph = Self::default();
         graph.first_step.reserve(self.states());
         graph.first_edge.reserve(self.step_count());
         graph.targets.reserve(self.targets.len());
@@ -92,7 +89,7 @@ impl Graph {
         Ok(())
     }
 
-    /// Adds a step to the state that [`Graph::end_state`] will add.
+    /// Adds a step to the state that [`SparseMdp::end_state`] will add.
     #[inline]
     pub fn push_step(&mut self, outcomes: impl IntoIterator<Item = u32>) {
         self.targets.extend(outcomes);
@@ -104,12 +101,14 @@ impl Graph {
         self.first_step.push(self.step_count() as u32);
     }
 
-    pub fn backwards(&self) -> Backwards {
-        // Counted two places up, so that filling in turns the ends into the starts.
+    pub fn predecessors(&self) -> Predecessors {
+        // A counting sort by target. State s is counted at s + 2, so after summing its start is at s + 1.
+        // Filling in moves that to its end, which is the next state's start.
         let mut first = vec![0u32; self.states() + 2];
         self.targets.iter().for_each(|&target| first[target as usize + 2] += 1);
         (1..first.len()).for_each(|state| first[state] += first[state - 1]);
-        let (mut steps, mut owner) = (vec![0; self.targets.len()], Vec::with_capacity(self.step_count()));
+        let mut steps = vec![0; self.targets.len()];
+        let mut owner = Vec::with_capacity(self.step_count());
         for state in 0..self.states() {
             for step in self.steps(state) {
                 owner.push(state as u32);
@@ -119,18 +118,18 @@ impl Graph {
                 }
             }
         }
-        Backwards { first, steps, owner }
+        Predecessors { first, steps, owner }
     }
 }
 
 /// For each state, the steps that may end in it.
-pub struct Backwards {
+pub struct Predecessors {
     first: Vec<u32>,
     steps: Vec<u32>,
     owner: Vec<u32>,
 }
 
-impl Backwards {
+impl Predecessors {
     /// Each step with the state that has it.
     pub fn steps_into(&self, state: usize) -> impl Iterator<Item = (usize, usize)> {
         let steps = &self.steps[self.first[state] as usize..self.first[state + 1] as usize];
@@ -138,11 +137,16 @@ impl Backwards {
     }
 
     /// A set, and the states from which a run may reach it.
-    pub fn reaching(&self, mut set: BitVec) -> BitVec {
+    pub fn reaching(&self, set: BitVec) -> BitVec {
+        self.reaching_through(set, |_| true)
+    }
+
+    /// The same, by runs whose earlier states are all `allowed`.
+    pub fn reaching_through(&self, mut set: BitVec, allowed: impl Fn(usize) -> bool) -> BitVec {
         let mut stack: Vec<_> = set.iter_ones().map(|state| state as u32).collect();
         while let Some(state) = stack.pop() {
             for (_, source) in self.steps_into(state as usize) {
-                if !set.replace(source, true) {
+                if allowed(source) && !set.replace(source, true) {
                     stack.push(source as u32);
                 }
             }
@@ -151,7 +155,7 @@ impl Backwards {
     }
 }
 
-impl Graph {
+impl SparseMdp {
     /// A shortest path from one of the sources to a state that is `wanted`, as the source and then
     /// each step with its outcome. Of the nearest such states it takes the one that `pick` does.
     pub fn shortest_path(
@@ -162,7 +166,8 @@ impl Graph {
     ) -> Option<(usize, Vec<(usize, usize)>)> {
         const UNSEEN: (u32, u32) = (u32::MAX, 0);
         const SOURCE: (u32, u32) = (u32::MAX, 1);
-        let (mut came_by, mut level) = (vec![UNSEEN; self.states()], sources);
+        let mut came_by = vec![UNSEEN; self.states()];
+        let mut level = sources;
         level.iter().for_each(|&source| came_by[source] = SOURCE);
         while !level.iter().any(|&state| wanted(state)) {
             for state in std::mem::take(&mut level) {

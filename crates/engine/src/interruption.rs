@@ -1,17 +1,17 @@
-//! Why work inside one view ended early.
+//! Why work on one reduced system ended early.
 
 use stabcheck_verdict::{Budget, Halt, Stopped};
 
-pub enum Halted {
+pub enum Interruption {
     /// The model fails in the state with these digits.
-    Fails(Vec<u64>),
+    ModelError(Vec<u64>),
     NoStart,
     Stopped(Stopped),
     /// A quantity's interval was too wide to decide a comparison.
-    Unsettled,
+    Imprecise,
 }
 
-impl From<Stopped> for Halted {
+impl From<Stopped> for Interruption {
     fn from(stopped: Stopped) -> Self {
         Self::Stopped(stopped)
     }

@@ -1,0 +1,67 @@
+//! The tables from which the steps of any block of states can be read.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use stabcheck_lang::Scheduler;
+use stabcheck_verdict::{Budget, Stopped};
+
+use super::layout::Layout;
+use super::order;
+use super::shared::Shared;
+use super::table::{Table, TableInputs};
+use crate::scheduling::moves_all_enabled;
+use crate::system::System;
+use crate::tuning::Tuning;
+
+/// The steps of a system under one scheduler.
+pub struct Steps {
+    pub(super) layout: Arc<Layout>,
+    pub(super) scheduler: Scheduler,
+    pub(super) tables: Vec<Table>,
+    /// The nodes that may move alone, those with the fewest outcomes first. Once they have settled all
+    /// of a block, the dearer ones are skipped.
+    pub(super) cheapest_first: Vec<usize>,
+    order: OnceLock<Option<Vec<u32>>>,
+    /// Present where several nodes may move at once.
+    pub(super) shared: Option<Shared>,
+    pub(super) budget: Budget,
+    pub(super) tuning: Tuning,
+}
+
+impl Steps {
+    pub fn new(
+        system: &mut System,
+        layout: Arc<Layout>,
+        scheduler: Scheduler,
+        budget: &Budget,
+    ) -> Result<Self, Stopped> {
+        let shared = scheduler.moves_several().then(|| Shared::new(system, &layout, budget)).transpose()?;
+        let inputs = (0..system.nodes.len()).map(|node| TableInputs::new(system, &layout, node, budget));
+        let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
+        let tables = inputs.par_iter().map(|inputs| Table::new(system, &layout, shared.as_ref(), inputs, budget));
+        let tables: Vec<_> = tables.collect::<Result<_, _>>()?;
+        let mut cheapest_first =
+            if moves_all_enabled(scheduler) { Vec::new() } else { Vec::from_iter(0..tables.len()) };
+        cheapest_first.sort_by_cached_key(|&node| tables[node].most_terms());
+        Ok(Self {
+            tables,
+            cheapest_first,
+            order: OnceLock::new(),
+            layout,
+            scheduler,
+            shared,
+            budget: budget.clone(),
+            tuning: system.tuning.clone(),
+        })
+    }
+
+    pub(super) fn successors_first(&self) -> Option<&[u32]> {
+        self.order.get_or_init(|| order::successors_first(&self.layout, &self.tables)).as_deref()
+    }
+
+    /// Lets a long inner loop give up with any answer. Its pass looks at the budget next, and fails.
+    pub(super) fn is_stopped(&self) -> bool {
+        self.budget.check_cancelled().is_err()
+    }
+}

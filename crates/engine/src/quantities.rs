@@ -1,0 +1,152 @@
+//! Turns a quantity on a state space into a plain decision process, and hands that to its solver.
+
+use rayon::prelude::*;
+use stabcheck_ground::{Cost, Goal, Quantity, Term};
+
+use crate::explicit::{Edge, Explored, Product, StepTerms, Store};
+use crate::interruption::Interruption;
+use crate::liveness;
+use crate::mdp::Avoidance;
+use crate::set::Set;
+use crate::space::{Context, Space};
+use crate::values::{Accuracy, CostMdp, Values, chance, expected, longest};
+
+pub struct Solved {
+    /// Of the sources in their order, and then perhaps of other states.
+    pub values: Values,
+    /// The process and its states. Kept only for integer values, which have a longest run.
+    pub process: Option<(CostMdp, Store)>,
+}
+
+/// Solves the quantities in the terms at every state, unless the space has their values already.
+pub fn solve_all(space: &mut Space<'_>, terms: &[Term], accuracy: Accuracy) -> Result<(), Interruption> {
+    if space.context().problem.ground.quantities.is_empty() {
+        return Ok(());
+    }
+    for index in space.context().reduced.system.quantities(terms) {
+        let Context { problem, reduced, quantities, .. } = space.context();
+        if !quantities.contains_key(&index) {
+            let quantity = problem.ground.quantities[index].map(|term| reduced.term(term));
+            let everywhere = space.select(Term::TRUE)?;
+            let values = solve(space, quantity, &everywhere, accuracy)?.values;
+            space.context_mut().quantities.insert(index, values);
+        }
+    }
+    Ok(())
+}
+
+pub fn solve(
+    space: &mut Space<'_>,
+    quantity: Quantity,
+    sources: &Set,
+    accuracy: Accuracy,
+) -> Result<Solved, Interruption> {
+    let always_arrives = match quantity {
+        Quantity::Expected(_, Goal::Configuration(goal)) if space.bit_parallel_steps()?.is_some() => {
+            let outside = space.select_not(goal)?;
+            liveness::prob0e(space, goal, &outside)?.is_empty()
+        }
+        Quantity::Expected(..) | Quantity::Most(..) | Quantity::Chance(..) => false,
+    };
+    let (Explored { store, mdp, sources, other_bytes, .. }, costs) = explore_with_costs(space, quantity, sources)?;
+    let Context { problem, reduced, budget, .. } = space.context();
+    let fairness = problem.task.fairness;
+    let is_time = match quantity.cost() {
+        Cost::Steps | Cost::Moves | Cost::Rounds => true,
+        Cost::Count(_) => false,
+    };
+    let process = CostMdp { mdp, fairness, costs, is_time, always_arrives };
+    let infinite = match quantity {
+        Quantity::Chance(_, steps) => {
+            return Ok(Solved {
+                values: chance::within(&process.mdp, fairness, steps, accuracy, budget)?,
+                process: None,
+            });
+        }
+        Quantity::Expected(..) if fairness.is_random() || reduced.system.has_coins() => {
+            drop(store);
+            return Ok(Solved {
+                values: expected::total(process, sources, accuracy, &reduced.system.tuning, budget)?,
+                process: None,
+            });
+        }
+        // Without coins, the worst expected cost is that of the longest run.
+        Quantity::Expected(..) if !always_arrives => {
+            Some(Avoidance::new(&process.mdp, fairness, &budget.minus(other_bytes))?.states)
+        }
+        Quantity::Expected(..) | Quantity::Most(..) => None,
+    };
+    Ok(Solved {
+        values: Values::Integers(longest::costs(&process, infinite, budget)?),
+        process: Some((process, store)),
+    })
+}
+
+/// The steps from the sources up to the goal, and the cost of each edge.
+fn explore_with_costs(
+    space: &mut Space<'_>,
+    quantity: Quantity,
+    sources: &Set,
+) -> Result<(Explored, Vec<u8>), Interruption> {
+    let reached = space.select(match quantity.goal() {
+        Goal::Configuration(goal) => goal,
+        Goal::Step(_) => Term::FALSE,
+    })?;
+    let context = space.context();
+    let product = Product { rounds: quantity.cost() == Cost::Rounds, ..context.problem.product() };
+    let mut explored = space.explore(product, sources, &|position| reached.contains(position))?;
+    let mut costs = costs(context, &explored, quantity.cost())?;
+    if let Goal::Step(term) = quantity.goal() {
+        // A step that meets the goal is redirected, at no cost, to one extra goal state.
+        let meets = on_edges(context, &explored, term)?;
+        let mdp = &mut explored.mdp;
+        for edge in (0..meets.len()).filter(|&edge| meets[edge]) {
+            mdp.graph.targets[edge] = mdp.graph.states() as u32;
+            costs[edge] = 0;
+        }
+        mdp.graph.end_state();
+        mdp.goal.push(true);
+    }
+    Ok((explored, costs))
+}
+
+fn costs(context: &Context<'_>, explored: &Explored, cost: Cost) -> Result<Vec<u8>, Interruption> {
+    let (mdp, graph) = (&explored.mdp, &explored.mdp.graph);
+    let mut costs = vec![1; graph.targets.len()];
+    match cost {
+        Cost::Steps => {}
+        Cost::Moves => {
+            for (step, &action) in mdp.action_of_step.iter().enumerate() {
+                costs[graph.edges(step)].fill(mdp.actions.moves(action).count() as u8);
+            }
+        }
+        Cost::Rounds => {
+            // Only the first step of a round counts.
+            let is_within_round = |&state: &usize| explored.extension.pending(explored.store.state(state)) != 0;
+            (0..graph.states()).filter(is_within_round).for_each(|state| costs[graph.all_edges(state)].fill(0));
+        }
+        Cost::Count(term) => return Ok(on_edges(context, explored, term)?.into_iter().map(u8::from).collect()),
+    }
+    Ok(costs)
+}
+
+/// Whether a step predicate holds on each edge.
+fn on_edges(context: &Context<'_>, explored: &Explored, term: Term) -> Result<Vec<bool>, Interruption> {
+    const STATES_PER_TASK: usize = 512;
+    let Explored { mdp, store, .. } = explored;
+    let task = |terms: &mut StepTerms<'_>, first: usize| {
+        let mut edges = Vec::new();
+        for state in first..mdp.graph.states().min(first + STATES_PER_TASK) {
+            for step in mdp.graph.steps(state) {
+                let edge =
+                    |to| Edge { from: store.state(state), action: mdp.action_of_step[step], to: store.state(to) };
+                edges.extend(mdp.graph.outcomes(step).map(edge));
+            }
+        }
+        context.budget.check_cancelled()?;
+        Ok(terms.holds(&edges, &mdp.actions, &|_, _| unreachable!("quantities do not nest")))
+    };
+    let terms = StepTerms::new(&context.reduced.system, &context.codec, term);
+    let parts = (0..mdp.graph.states()).into_par_iter().step_by(STATES_PER_TASK).map_with(terms, task);
+    Ok(parts.collect::<Result<Vec<_>, Interruption>>()?.concat())
+}

@@ -1,0 +1,65 @@
+//! What every kind of state space has, however it keeps its states.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use hashbrown::HashMap;
+use stabcheck_verdict::{Budget, Halt, Stopped};
+
+use crate::explicit::{Codec, SuccessorGenerator};
+use crate::interruption::Interruption;
+use crate::problem::Problem;
+use crate::reduce::ReducedSystem;
+use crate::values::Values;
+
+pub struct Context<'a> {
+    pub problem: &'a Problem<'a>,
+    pub reduced: ReducedSystem,
+    pub codec: Codec,
+    /// What is left beside the space itself.
+    pub budget: Budget,
+    /// The values by position of those quantities that have been solved, by their numbers.
+    pub quantities: HashMap<usize, Values>,
+    generator: OnceLock<SuccessorGenerator>,
+    /// The most states that one search has held.
+    explored: AtomicU64,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Self {
+        Self {
+            problem,
+            codec: Codec::new(&reduced.system),
+            reduced,
+            budget: problem.budget.clone(),
+            quantities: HashMap::new(),
+            generator: OnceLock::new(),
+            explored: AtomicU64::new(0),
+        }
+    }
+
+    pub fn generator(&self) -> &SuccessorGenerator {
+        self.generator
+            .get_or_init(|| SuccessorGenerator::new(&self.reduced.system, self.problem.task.scheduler, &self.budget))
+    }
+
+    pub fn explored(&self) -> u64 {
+        self.explored.load(Relaxed)
+    }
+
+    pub fn note_explored(&self, states: u64) {
+        self.explored.fetch_max(states, Relaxed);
+    }
+
+    /// Restates an interruption in terms of the instance's own configurations.
+    pub fn halt(&self, interruption: Interruption) -> Halt {
+        match interruption {
+            Interruption::ModelError(state) => Halt::Fails(self.problem.configuration(&self.reduced.lift(&state))),
+            Interruption::NoStart => Halt::NoStart,
+            Interruption::Stopped(stopped) => stopped.into(),
+            Interruption::Imprecise => {
+                Stopped::Limit("a quantity is too close to what it is compared with to tell".to_owned()).into()
+            }
+        }
+    }
+}
