@@ -135,49 +135,72 @@ impl Probe {
     }
 }
 
+/// Something that must happen for a claim to demand anything.
+struct Premise {
+    /// Where its conjuncts are written. There are none if it is only that a `for` has an item.
+    places: Vec<Span>,
+    condition: Expr,
+}
+
 fn probes_of(property: &Property, protocol: &Protocol) -> Vec<Probe> {
-    let premises = match &property.form {
+    let inner = match &property.form {
         Form::Converges(_) if property.of_legitimacy => Vec::new(),
         Form::Step(closed) if property.of_legitimacy => premises(closed).into_iter().take(1).collect(),
         Form::Always(claim) | Form::Step(claim) | Form::Converges(claim) => premises(claim),
-        Form::LeadsTo(premise, target) => {
-            [(premise.span, premise.clone())].into_iter().chain(premises(target)).collect()
-        }
+        // This is `recurs`.
+        Form::LeadsTo(Expr { kind: ExprKind::Literal(1), .. }, target) => premises(target),
+        Form::LeadsTo(premise, target) => [Premise { places: vec![premise.span], condition: premise.clone() }]
+            .into_iter()
+            .chain(premises(target))
+            .collect(),
     };
-    let probe = |caveat, condition| Probe { caveat, bindings: property.bindings.clone(), condition };
-    let mut probes = Vec::new();
-    if !matches!(property.bindings.as_slice(), [] | [Clause::For(_, List::Nodes)]) {
-        let caveat = Caveat::NoBinding { property: property.name.clone() };
-        probes.push(probe(caveat, boolean(ExprKind::Literal(1), Span::default())));
-    }
-    for (span, condition) in
-        premises.into_iter().filter(|(_, condition)| !matches!(condition.kind, ExprKind::Literal(1)))
-    {
-        let text = if property.of_legitimacy { "legitimate" } else { span.text(&protocol.sources) };
-        let premise = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        probes.push(probe(Caveat::FalsePremise { property: property.name.clone(), premise }, condition));
-    }
-    probes
+    let text = |place: &Span| place.text(&protocol.sources).split_whitespace().collect::<Vec<_>>().join(" ");
+    let probe = |Premise { places, condition }| {
+        let name = property.name.clone();
+        let premise = match places.as_slice() {
+            [] => None,
+            _ if property.of_legitimacy => Some("legitimate".to_owned()),
+            [only] => Some(text(only)),
+            several => Some(format!("({})", several.iter().map(text).collect::<Vec<_>>().join(") and ("))),
+        };
+        let caveat = match premise {
+            Some(premise) => Caveat::FalsePremise { property: name, premise },
+            None => Caveat::NoBinding { property: name },
+        };
+        Probe { caveat, bindings: property.bindings.clone(), condition }
+    };
+    has_item(&property.bindings).into_iter().chain(inner).map(probe).collect()
 }
 
-/// The premises at the top of a claim, outermost first: where each is written, and the condition that
-/// it is evaluated and true. The typed model has `a implies b` as `not a or b`.
-fn premises(claim: &Expr) -> Vec<(Span, Expr)> {
-    let within = |inner: &Expr, wrap: &dyn Fn(Expr) -> Expr| -> Vec<_> {
-        premises(inner).into_iter().map(|(span, condition)| (span, wrap(condition))).collect()
+/// The premise of a `for`, to be asked under its clauses. Every network has nodes, so they need none.
+fn has_item(clauses: &[Clause]) -> Option<Premise> {
+    let may_be_empty = clauses.iter().any(|clause| !matches!(clause, Clause::For(_, List::Nodes)));
+    may_be_empty.then(|| Premise { places: Vec::new(), condition: boolean(ExprKind::Literal(1), Span::default()) })
+}
+
+/// The premises at the top of a claim, outermost first. The typed model has `a implies b` as `not a or b`.
+/// Nothing is lost but a note where some other kind of expression hides a premise.
+fn premises(claim: &Expr) -> Vec<Premise> {
+    let wrapped = |inner: Vec<Premise>, wrap: &dyn Fn(Expr) -> Expr| {
+        inner.into_iter().map(|premise| Premise { condition: wrap(premise.condition), ..premise }).collect()
     };
     match &claim.kind {
         ExprKind::Or(negation, conclusion) => {
             let ExprKind::Not(premise) = &negation.kind else { return Vec::new() };
-            let inner = within(conclusion, &|met| boolean(ExprKind::And(premise.clone(), Box::new(met)), claim.span));
-            let span = if negation.span == claim.span { premise.span } else { written(premise, negation) };
-            [(span, Expr::clone(premise))].into_iter().chain(inner).collect()
+            let place = if negation.span == claim.span { premise.span } else { written(premise, negation) };
+            let inner =
+                premises(conclusion).into_iter().filter(|inner| !inner.places.is_empty()).map(|inner| Premise {
+                    places: [vec![place], inner.places].concat(),
+                    condition: boolean(ExprKind::And(premise.clone(), Box::new(inner.condition)), claim.span),
+                });
+            [Premise { places: vec![place], condition: Expr::clone(premise) }].into_iter().chain(inner).collect()
         }
         ExprKind::Let(local, value, body) => {
-            within(body, &|met| boolean(ExprKind::Let(*local, value.clone(), Box::new(met)), claim.span))
+            wrapped(premises(body), &|met| boolean(ExprKind::Let(*local, value.clone(), Box::new(met)), claim.span))
         }
         ExprKind::Aggregate(Aggregator::All, generator) => {
-            within(&generator.item, &|met| any(generator.clauses.clone(), met))
+            let inner = has_item(&generator.clauses).into_iter().chain(premises(&generator.item));
+            wrapped(inner.collect(), &|met| any(generator.clauses.clone(), met))
         }
         _ => Vec::new(),
     }

@@ -137,7 +137,7 @@ class Pages(unittest.TestCase):
         graph.write_text(json.dumps({"nodes": 4, "edges": [[0, 1], [1, 2], [2, 3], [3, 0]], "names": names}))
         page, _ = self.open("check", "random-token", "--graph", str(graph), *LIVELOCK[4:])
         self.assertEqual(page.locator(".node title").all_text_contents(), names)
-        expect(page.locator("h1")).to_contain_text(names[0])
+        expect(page.locator(".command").first).to_contain_text("</script><img")
         expect(page.locator("img")).to_have_count(0)
 
     def test_graphviz_draws_a_trace(self) -> None:

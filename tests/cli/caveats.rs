@@ -31,7 +31,10 @@ fn a_premise_that_is_never_true_is_named() {
             ("--property closure", "legitimate"),
             ("--prove 'for p in nodes: always p.waits implies false'", "p.waits"),
             ("--prove 'always all(p.s == served implies false for p in nodes)'", "p.s == served"),
-            ("--prove 'for p in nodes: always p.s == idle implies p.succ.waits implies false'", "p.succ.waits"),
+            (
+                "--prove 'for p in nodes: always p.s == idle implies p.succ.waits implies false'",
+                "(p.s == idle) and (p.succ.waits)",
+            ),
             ("--prove 'for p in nodes: step moved(p, ask) implies false'", "moved(p, ask)"),
             ("--prove 'for p in nodes: closed p.s == served'", "p.s == served"),
             ("--prove 'for p in nodes: recurs p.waits implies false'", "p.waits"),
@@ -48,6 +51,7 @@ fn an_empty_for_is_the_only_note_on_its_property() {
     let output = check_idle("--prove 'for p in nodes, i in 1..0: always p.waits implies false'").exits(0);
     output.says("its `for` is empty").never_says("premise");
     check_idle("--prove 'for p in nodes if len(p.outs) > 1: always false'").exits(0).says("its `for` is empty");
+    check_idle("--prove 'always all(false for p in nodes if p.waits)'").exits(0).says("its `for` is empty");
 }
 
 #[test]
