@@ -44,7 +44,10 @@ impl Question {
                 seconds: 0.0,
             };
             // A counterexample that the report cannot afford is not worth replaying.
-            check.keep_traces(&mut trace_allowance(budget.memory), TOO_LARGE_A_TRACE);
+            let mut room = trace_allowance(budget.memory);
+            check.keep_traces(&mut room, TOO_LARGE_A_TRACE);
+            let held = trace_allowance(budget.memory) - room;
+            let budget = &budget.minus(held.min(budget.memory / 2).into());
             for (property, finding) in check.findings.iter_mut().enumerate() {
                 check.setting.notes.extend(self.confirm(&check.instance, property, finding, budget)?);
             }

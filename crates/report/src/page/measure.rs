@@ -95,7 +95,7 @@ pub(super) fn histogram(of: &str, counts: &'static str, bins: &[Bin]) -> Histogr
         let bar_of = |time: &UBig| usize::try_from((time - least) / &width).expect("there are few bars");
         let label = |bar: usize| match least + bar * &width {
             from if width.is_one() || from == *most => big(&from),
-            from => format!("{}-{}", big(&from), big(&(&from + &width - 1u8).min(most.clone()))),
+            from => format!("{}-{}", big(&from), big(&(&from + &width - 1u8).min(most.clone()))).replace("about ", ""),
         };
         bars.extend((0..=bar_of(most)).map(|bar| (label(bar), UBig::ZERO)));
         for (time, starts) in bins.iter().filter_map(|bin| Some((bin.time.as_ref()?, &bin.starts))) {
