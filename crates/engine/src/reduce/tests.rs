@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use hashbrown::HashMap;
-use stabcheck_ground::Term;
+use stabcheck_ground::{Binary, Op, Term};
 use stabcheck_lang::Scheduler;
 
 use super::{Observation, Reducer};
@@ -127,4 +127,20 @@ fn channels_stay_as_they_are() {
         }
         legitimate when terminal";
     assert_eq!(reduced(2, text, |_| {}), (18, "translation quotient".into()));
+}
+
+#[test]
+fn a_term_is_not_tabulated_if_it_needs_a_step_or_too_large_a_table() {
+    let instance = on_ring(2, "var x: 0..3\nlegitimate when true");
+    let mut problem = problem(&instance, Scheduler::Central);
+    let terms = &mut problem.plain.terms;
+    let [x, y] = [0, 1].map(|digit| terms.digit(digit));
+    let next = terms.make(Op::Next(y));
+    let [equal, equal_next] = [y, next].map(|other| terms.binary(Binary::Equal, x, other));
+    let mut states = |root, largest_table| {
+        problem.plain.tuning.quotient_table = largest_table;
+        let observation = Observation { roots: vec![root], steps: false, slice: true, quotient: true };
+        Reducer::default().coordinates(&problem.plain, &observation, &problem.budget).unwrap().states()
+    };
+    assert_eq!([states(equal, 16), states(equal, 15), states(equal_next, 16)], [4, 16, 16]);
 }

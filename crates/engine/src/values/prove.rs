@@ -158,6 +158,14 @@ mod tests {
     }
 
     #[test]
+    fn a_precision_that_rounding_forbids_still_gives_bounds() {
+        let truth = 2f64.powi(34);
+        let line = Line { constant: 1.0, weight: 1.0 - 1.0 / truth, off_by: 1.0 };
+        let (low, high) = bounds(&line, 1e-9, &Budget::with_memory(0)).unwrap().unwrap()[0];
+        assert!(low < truth && truth < high && high - low < truth * 1e-3);
+    }
+
+    #[test]
     fn a_wrong_guess_gives_no_bounds_and_a_right_one_narrow_ones() {
         let bounds =
             |constant, off_by| bounds(&Line { constant, weight: 0.5, off_by }, 1e-6, &Budget::with_memory(0)).unwrap();

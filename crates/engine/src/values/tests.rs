@@ -123,3 +123,8 @@ fn fractions_past_either_end_of_the_floats_are_still_enclosed() {
     assert_eq!(enclose(&(RBig::ONE / huge)), (0.0, 0f64.next_up()));
     assert_eq!(enclose(&RBig::from(3)), (3.0, 3.0));
 }
+
+#[test]
+fn a_small_value_behind_a_free_step_is_as_precise_as_a_large_one() {
+    assert_expected(&["goal", "0: 1/1000 2, 999/1000 0", "1: 1 0"], Fairness::Unfair, &["0", "1/1000", "1"]);
+}

@@ -106,13 +106,13 @@ mod tests {
     use crate::mdp::Mdp;
     use crate::tuning::Tuning;
 
-    /// A loop of two steps that is left once in 10^30 times, or twice as often if the scheduler prefers.
+    /// A loop of two steps that is left once in 10^30 times, or more often if the scheduler prefers.
     fn slow_loop<T: Number>(cost: u8) -> Equations<T> {
         let whole = 10u128.pow(30);
         let toss = |way_out| format!("0: {way_out}/{whole} 0, {}/{whole} 2", whole - way_out);
-        let mdp = Mdp::written(&["goal", &format!("{} | {}", toss(2), toss(1)), "0: 1 1"]);
+        let mdp = Mdp::written(&["goal", &format!("{} | {} | {}", toss(2), toss(1), toss(3)), "0: 1 1"]);
         let process =
-            CostMdp { mdp, fairness: Fairness::Unfair, costs: vec![cost; 5], is_time: true, always_arrives: true };
+            CostMdp { mdp, fairness: Fairness::Unfair, costs: vec![cost; 7], is_time: true, always_arrives: true };
         let blocks = Vec::from_iter(std::iter::once(0..2));
         let mut unknowns = Unknowns { roles: vec![Role::ZERO; 3], states: Vec::new(), ends: Vec::new(), blocks };
         unknowns.add(&[1]);
