@@ -29,8 +29,6 @@ pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
 pub use quantities::{QuantityValue, quantities, replay};
 pub use simulate::{End, Sample, Simulated, Simulation, simulate};
-#[doc(hidden)]
-pub use stabcheck_generate as generate;
 pub use stabcheck_semantics::bounds::Counters;
 pub use stabcheck_semantics::{
     Failure, Interpreter, NoValue, Outcome, Replayed, Unconfirmed, confirm_run, instantiate, instantiate_within,
