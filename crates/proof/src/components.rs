@@ -1,0 +1,344 @@
+//! The end components of two nodes that run together, with no edge of their product stored.
+//!
+//! An end component is a set of states, with some actions in each, that is strongly connected and
+//! that no coin leads out of. Without coins it is a strongly connected component. With probability
+//! 1, what a run does infinitely often is one (de Alfaro, "Formal Verification of Probabilistic Systems").
+
+use crate::bits::{for_each_bit, set_bit, words};
+use crate::meter::{Limited, Meter, too_large};
+
+/// Something that a node can do in one of its states.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Action {
+    pub from: u32,
+    /// The states that it may lead to: several where there are coins.
+    pub outcomes: Vec<u32>,
+}
+
+/// One of the two nodes.
+pub struct Mover<'a> {
+    pub states: usize,
+    pub actions: &'a [&'a Action],
+    /// For each action, one bit for each of the other node's states: whether it is possible there.
+    pub masks: &'a mut [u64],
+}
+
+/// The steps that the two can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Steps {
+    /// Whether one node may act while the other does not.
+    pub alone: bool,
+    /// Whether both may act in one step.
+    pub together: bool,
+    /// Whether a component counts only if both act in it.
+    pub fair: bool,
+}
+
+/// For one node alone: the number of each state's component, and whether each action is inside one.
+pub fn of_one(states: usize, actions: &[&Action], meter: &Meter<'_>) -> Limited<(Vec<u32>, Vec<bool>)> {
+    let mut masks = vec![1; actions.len()];
+    let nobody = Mover { states: 1, actions: &[], masks: &mut [] };
+    let steps = Steps { alone: true, together: false, fair: false };
+    let components = keep_inside([Mover { states, actions, masks: &mut masks }, nobody], steps, meter)?;
+    Ok((components, masks.into_iter().map(|mask| mask != 0).collect()))
+}
+
+/// Clears the bit of each action that is in no end component at that state of the other node.
+/// Gives the number of each pair of states' component, by the first node's state and then the second's.
+pub fn keep_inside(movers: [Mover<'_>; 2], steps: Steps, meter: &Meter<'_>) -> Limited<Vec<u32>> {
+    let sizes = [movers[0].states, movers[1].states];
+    let states = sizes[0] * sizes[1];
+    let edges = edge_count(&movers[0], sizes[1]) + edge_count(&movers[1], sizes[0]);
+    if states.max(edges) >= FINISHED as usize {
+        return Err(too_large("two neighbours have too many states"));
+    }
+    let _held = meter.hold(states * (20 + size_of::<Frame>()) + edges * 9)?;
+    meter.spend(states * NANOSECONDS_FOR_A_STATE + edges * NANOSECONDS_FOR_AN_EDGE)?;
+    meter.visit(states)?;
+    let has_coins = movers.iter().any(|mover| mover.actions.iter().any(|action| action.outcomes.len() > 1));
+    let mut search = Search {
+        edges: [Edges::new(&movers[0], sizes[1]), Edges::new(&movers[1], sizes[0])],
+        actions: [movers[0].actions, movers[1].actions],
+        sizes,
+        steps,
+        marks: Vec::new(),
+        earlier: vec![0; if has_coins { states } else { 0 }],
+        components: 1,
+    };
+    if has_coins {
+        // An action that can leave its component is dropped, which may split the component.
+        loop {
+            let before = search.components;
+            search.run::<true>(meter)?;
+            if search.components == before {
+                break;
+            }
+            search.earlier.clone_from(&search.marks);
+        }
+    } else {
+        search.run::<false>(meter)?;
+    }
+    let is_fair = steps.fair.then(|| search.fair_components());
+    for (side, mover) in movers.into_iter().enumerate() {
+        let words = words(sizes[1 - side]);
+        mover.masks.fill(0);
+        search.for_each_inside(side, |action, other, component| {
+            if is_fair.as_ref().is_none_or(|is_fair| is_fair[component]) {
+                set_bit(&mut mover.masks[action * words..], other);
+            }
+        });
+    }
+    search.marks.iter_mut().for_each(|mark| *mark -= FINISHED);
+    Ok(search.marks)
+}
+
+const NANOSECONDS_FOR_A_STATE: usize = 15;
+const NANOSECONDS_FOR_AN_EDGE: usize = 10;
+const NANOSECONDS_FOR_A_JOINT_EDGE: usize = 2;
+/// Added to the number of a state's component, once that is known.
+const FINISHED: u32 = 1 << 31;
+
+fn edge_count(mover: &Mover<'_>, others: usize) -> usize {
+    let count = |(action, mask): (&&Action, &[u64])| {
+        action.outcomes.len() * mask.iter().map(|word| word.count_ones() as usize).sum::<usize>()
+    };
+    mover.actions.iter().zip(mover.masks.chunks(words(others).max(1))).map(count).sum()
+}
+
+/// One node's outcomes, listed by its own state and then by the other's.
+struct Edges {
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    actions: Vec<u32>,
+    is_inside: Vec<bool>,
+}
+
+impl Edges {
+    fn new(mover: &Mover<'_>, others: usize) -> Self {
+        let masks = || mover.actions.iter().zip(mover.masks.chunks(words(others).max(1)));
+        // Each list is counted two places on. The sums then give its start one place on, and
+        // filling it moves that to its end, which is the start of the next.
+        let mut starts = vec![0u32; mover.states * others + 2];
+        for (action, mask) in masks() {
+            let row = &mut starts[action.from as usize * others + 2..];
+            for_each_bit(mask, |other| row[other] += action.outcomes.len() as u32);
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut targets = vec![0; total as usize];
+        let mut actions = vec![0; total as usize];
+        for (index, (action, mask)) in masks().enumerate() {
+            let row = &mut starts[action.from as usize * others + 1..];
+            for &target in &action.outcomes {
+                for_each_bit(mask, |other| {
+                    targets[row[other] as usize] = target;
+                    actions[row[other] as usize] = index as u32;
+                    row[other] += 1;
+                });
+            }
+        }
+        Self { starts, targets, actions, is_inside: vec![false; total as usize] }
+    }
+
+    #[inline]
+    fn range(&self, list: usize) -> (u32, u32) {
+        (self.starts[list], self.starts[list + 1])
+    }
+}
+
+/// A state whose edges are being followed. An edge is a pair of one edge of each node, where the
+/// position just past a node's last edge means that it stays.
+#[derive(Clone, Copy)]
+struct Frame {
+    state: [u32; 2],
+    next: [u32; 2],
+    ends: [u32; 2],
+    second_start: u32,
+    order: u32,
+    lowest: u32,
+}
+
+/// Tarjan's algorithm, with one word for each state as in Pearce's "A Space-efficient Algorithm for
+/// Finding Strongly Connected Components". An edge stays inside a component just if its target is
+/// still unfinished after it has been searched.
+struct Search<'a> {
+    edges: [Edges; 2],
+    actions: [&'a [&'a Action]; 2],
+    sizes: [usize; 2],
+    steps: Steps,
+    /// 0 before a state's visit, then the lowest order that it reaches, and then its component.
+    marks: Vec<u32>,
+    /// With coins, the components of the last round, which an action must not be able to leave.
+    earlier: Vec<u32>,
+    components: u32,
+}
+
+impl Search<'_> {
+    fn run<const COINS: bool>(&mut self, meter: &Meter<'_>) -> Limited<()> {
+        let [rows, columns] = self.sizes;
+        self.marks.clear();
+        self.marks.resize(rows * columns, 0);
+        self.edges.iter_mut().for_each(|edges| edges.is_inside.fill(false));
+        self.components = 0;
+        let mut frames: Vec<Frame> = Vec::new();
+        let mut unfinished: Vec<u32> = Vec::new();
+        let mut order = 0;
+        let mut joint_edges = 0;
+        for root in (0..rows as u32).flat_map(|row| (0..columns as u32).map(move |column| [row, column])) {
+            if self.marks[self.number(root)] != 0 {
+                continue;
+            }
+            let mut entering = Some(root);
+            loop {
+                let mut frame = match entering {
+                    Some(state) => {
+                        order += 1;
+                        let frame = self.enter(state, order);
+                        joint_edges +=
+                            (frame.ends[0] - frame.next[0] + 1) as usize * (frame.ends[1] - frame.next[1] + 1) as usize;
+                        frame
+                    }
+                    None => match frames.pop() {
+                        Some(frame) => frame,
+                        None => break,
+                    },
+                };
+                entering = self.follow::<COINS>(&mut frame);
+                if entering.is_some() {
+                    frames.push(frame);
+                } else {
+                    self.leave(frame, &mut unfinished);
+                }
+                if joint_edges > 1 << 20 {
+                    meter.spend(std::mem::take(&mut joint_edges) * NANOSECONDS_FOR_A_JOINT_EDGE)?;
+                }
+            }
+        }
+        meter.spend(joint_edges * NANOSECONDS_FOR_A_JOINT_EDGE)
+    }
+
+    #[inline]
+    fn number(&self, [row, column]: [u32; 2]) -> usize {
+        row as usize * self.sizes[1] + column as usize
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, state: [u32; 2], order: u32) -> Frame {
+        let number = self.number(state);
+        self.marks[number] = order;
+        let first = self.edges[0].range(number);
+        let second = self.edges[1].range(state[1] as usize * self.sizes[0] + state[0] as usize);
+        Frame {
+            state,
+            next: [first.0, second.0],
+            ends: [first.1, second.1],
+            second_start: second.0,
+            order,
+            lowest: order,
+        }
+    }
+
+    /// Goes through the edges up to one whose target has not been visited, and gives that target.
+    /// That edge is then looked at again.
+    #[inline]
+    fn follow<const COINS: bool>(&mut self, frame: &mut Frame) -> Option<[u32; 2]> {
+        let Steps { alone, together, .. } = self.steps;
+        while frame.next[0] <= frame.ends[0] {
+            let first = (frame.next[0] < frame.ends[0]).then_some(frame.next[0] as usize);
+            let row = first.map_or(frame.state[0], |edge| self.edges[0].targets[edge]);
+            let row_start = row as usize * self.sizes[1];
+            let mut lowest = FINISHED;
+            let mut unvisited = None;
+            let mut second = frame.next[1] as usize;
+            if if first.is_some() { together } else { alone } {
+                while second < frame.ends[1] as usize {
+                    let column = self.edges[1].targets[second];
+                    if !COINS || self.stays(frame.state, [first, Some(second)]) {
+                        let mark = self.marks[row_start + column as usize];
+                        if mark == 0 {
+                            unvisited = Some([row, column]);
+                            break;
+                        }
+                        self.edges[1].is_inside[second] |= mark < FINISHED;
+                        lowest = lowest.min(mark);
+                    }
+                    second += 1;
+                }
+            }
+            if let Some(edge) = first {
+                if alone && unvisited.is_none() && (!COINS || self.stays(frame.state, [first, None])) {
+                    match self.marks[row_start + frame.state[1] as usize] {
+                        0 => unvisited = Some([row, frame.state[1]]),
+                        mark => lowest = lowest.min(mark),
+                    }
+                }
+                self.edges[0].is_inside[edge] |= lowest < FINISHED;
+            }
+            frame.lowest = frame.lowest.min(lowest);
+            if unvisited.is_some() {
+                frame.next[1] = second as u32;
+                return unvisited;
+            }
+            frame.next = [frame.next[0] + 1, frame.second_start];
+        }
+        None
+    }
+
+    /// Whether the actions of these edges keep the pair in its earlier component, however the coins fall.
+    fn stays(&self, state: [u32; 2], edges: [Option<usize>; 2]) -> bool {
+        let outcomes = |side: usize| match edges[side] {
+            Some(edge) => &self.actions[side][self.edges[side].actions[edge] as usize].outcomes[..],
+            None => &state[side..=side],
+        };
+        let component = self.earlier[self.number(state)];
+        let is_within =
+            |&row: &u32| outcomes(1).iter().all(|&column| self.earlier[self.number([row, column])] == component);
+        outcomes(0).iter().all(is_within)
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, frame: Frame, unfinished: &mut Vec<u32>) {
+        let number = self.number(frame.state);
+        if frame.lowest < frame.order {
+            self.marks[number] = frame.lowest;
+            unfinished.push(number as u32);
+            return;
+        }
+        let component = FINISHED + self.components;
+        self.components += 1;
+        self.marks[number] = component;
+        while let Some(member) = unfinished.pop_if(|member| self.marks[*member as usize] >= frame.order) {
+            self.marks[member as usize] = component;
+        }
+    }
+
+    /// Calls `f` with each action of one node that is inside a component, the other's state and the component.
+    #[inline]
+    fn for_each_inside(&self, side: usize, mut f: impl FnMut(usize, usize, usize)) {
+        let edges = &self.edges[side];
+        let others = self.sizes[1 - side];
+        for own in 0..self.sizes[side] {
+            let starts = &edges.starts[own * others..][..=others];
+            if !edges.is_inside[starts[0] as usize..starts[others] as usize].contains(&true) {
+                continue;
+            }
+            for other in 0..others {
+                for edge in (starts[other] as usize..starts[other + 1] as usize).filter(|&edge| edges.is_inside[edge]) {
+                    let number = if side == 0 { own * others + other } else { other * self.sizes[1] + own };
+                    f(edges.actions[edge] as usize, other, (self.marks[number] - FINISHED) as usize);
+                }
+            }
+        }
+    }
+
+    fn fair_components(&self) -> Vec<bool> {
+        let mut acts = vec![[false; 2]; self.components as usize];
+        for side in 0..2 {
+            self.for_each_inside(side, |_, _, component| acts[component][side] = true);
+        }
+        acts.into_iter().map(|acts| acts == [true; 2]).collect()
+    }
+}

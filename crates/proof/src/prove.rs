@@ -1,0 +1,248 @@
+//! Takes an instance's properties through the solver and the pruning.
+
+use std::sync::atomic::AtomicU64;
+
+use dashu_int::UBig;
+use stabcheck_ground::{Form, Ground, Term};
+use stabcheck_lang::Instance;
+use stabcheck_verdict::{
+    Budget, Checked, Counterexample, Ending, Finding, Halt, Method, Pick, Statistics, Stopped, Task,
+};
+
+use crate::liveness::{self, Conclusion, Livelocks, Remaining};
+use crate::meter::{Limited, Meter};
+use crate::pruning::{self, Cache, Idling};
+use crate::safety::{Bad, Reached, Safety};
+use crate::system::System;
+use crate::terms::need_search;
+
+/// The most nodes in a proof. Its cost is polynomial, but not linear.
+pub const MAX_NODES: usize = 1_000;
+/// The work allowed for pruning again with the properties' own regions and the fairness.
+const WORK_FOR_REGIONS: u64 = 60_000_000_000;
+
+/// How much work a proof may do, in operations that are weighted to take about a nanosecond.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    /// For the solver's queries about single steps, and again for the pruning.
+    pub proving: u64,
+    /// For runs of several steps, which may be there to find or not.
+    pub hunting: u64,
+}
+
+impl Effort {
+    /// For when there is no other way to decide.
+    pub const FULL: Self = Self { proving: u64::MAX, hunting: 5_000_000_000 };
+}
+
+/// One binding of a property, with its predicates negated.
+enum Refutation {
+    Safety(Bad),
+    Liveness { premise: Option<Term>, missed: Term },
+}
+
+/// What the solver must rule out for a property.
+struct Obligations {
+    failures: Vec<Bad>,
+    cases: Vec<Refutation>,
+}
+
+/// Refuses an instance that is too large even to unroll for a proof.
+pub fn admit(instance: &Instance) -> Limited<()> {
+    if instance.network.nodes() > MAX_NODES {
+        return Err(Stopped::Limit(format!("a proof takes at most {MAX_NODES} nodes; try `simulate`")));
+    }
+    Ok(())
+}
+
+/// Decides the properties that it can, and says of the others why not. It counts nothing.
+pub fn prove(
+    instance: &Instance,
+    ground: &Ground,
+    task: &Task,
+    effort: Effort,
+    cache: &Cache,
+    budget: &Budget,
+) -> Result<Checked, Halt> {
+    admit(instance)?;
+    if ground.starts.is_some_and(|starts| need_search(ground, &[starts.holds, starts.fails])) {
+        return Err(needs_search().into());
+    }
+    let mut system = System::new(instance, ground.clone(), *task);
+    let obligations: Vec<_> = (0..ground.properties.len()).map(|index| obligations(&mut system, index)).collect();
+    if obligations.iter().all(Option::is_none) {
+        return Err(needs_search().into());
+    }
+    let some_node_fails = system.ground.terms.or(ground.nodes.iter().map(|node| node.fails));
+    let system = &system;
+
+    let held = AtomicU64::new(0);
+    let [solving, pruning] = [(); 2].map(|()| Meter::new(budget, &held, effort.proving));
+    let hunt = Meter::new(budget, &held, effort.hunting);
+    let mut safety = Safety::new(system, &solving, &hunt)?;
+    if let Some(starts) = ground.starts {
+        if let Some(digits) = safety.example(&[starts.fails])? {
+            return Err(Halt::Fails(system.configuration(&digits)));
+        }
+        safety.example(&[starts.holds])?.ok_or(Halt::NoStart)?;
+        safety.invariant = safety.preserved(starts.holds, &[])?;
+    }
+    let invariant = safety.invariant.clone();
+
+    // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
+    let is_liveness = |case: &Refutation| matches!(case, Refutation::Liveness { .. });
+    let mut general = Err(Stopped::Cancelled);
+    let remaining = rayon::in_place_scope(|scope| {
+        if obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness) {
+            scope.spawn(|_| general = pruning::prune(system, &invariant, Idling::Ignored, cache, &pruning));
+        }
+        let remaining = solve(system, &mut safety, some_node_fails, &obligations, &hunt);
+        let is_open = |case: &Remaining| matches!(case, Remaining::Livelocks { .. });
+        if !remaining.iter().flatten().flatten().any(is_open) {
+            pruning.abandon();
+        }
+        remaining
+    })?;
+    drop(safety);
+
+    let meter = solving.part(WORK_FOR_REGIONS);
+    let livelocks = Livelocks { system, cache, invariant: &invariant, general: &general, meter: &meter, hunt: &hunt };
+    let conclude = |(index, cases)| conclude(system, &livelocks, index, cases);
+    let (findings, methods) = remaining.into_iter().enumerate().map(conclude).unzip();
+    Ok(Checked { legitimate: None, findings, statistics: Statistics { methods, ..Statistics::default() } })
+}
+
+/// The number of configurations that satisfy a predicate, if this much work finds it.
+pub fn count(ground: &Ground, predicate: Term, work: u64, budget: &Budget) -> Option<UBig> {
+    let held = AtomicU64::new(0);
+    let count = || crate::count::count(&ground.terms, predicate, &Meter::new(budget, &held, work)).ok();
+    (!need_search(ground, &[predicate])).then(count)?
+}
+
+fn needs_search() -> Stopped {
+    Stopped::Limit("a proof cannot compute `most`, `expected`, `chance` or `faults`".to_owned())
+}
+
+/// `None` if the property needs a search.
+fn obligations(system: &mut System<'_>, index: usize) -> Option<Obligations> {
+    let ground = &mut system.ground;
+    let mut roots = Vec::new();
+    let property = ground.properties[index].map(|term| {
+        roots.push(term);
+        term
+    });
+    let legitimate = ground.legitimate.filter(|_| system.instance.protocol.properties[index].of_legitimacy);
+    let fails = ground.terms.or(legitimate.map(|legitimate| legitimate.fails).into_iter().chain([property.fails]));
+    roots.push(fails);
+    if need_search(ground, &roots) {
+        return None;
+    }
+    let terms = &mut ground.terms;
+    let refutation = |case: &stabcheck_ground::Case| match case.form {
+        Form::Always(predicate) => Refutation::Safety(Bad::Configuration(terms.not(predicate))),
+        Form::Step(predicate) => Refutation::Safety(Bad::Step(terms.not(predicate))),
+        Form::Converges(target) => Refutation::Liveness { premise: None, missed: terms.not(target) },
+        Form::LeadsTo(premise, target) => {
+            // Where every configuration is a start, `recurs` is `converges to`.
+            let premise = Some(premise).filter(|&premise| premise != Term::TRUE || ground.starts.is_some());
+            Refutation::Liveness { premise, missed: terms.not(target) }
+        }
+    };
+    let cases = property.cases.iter().map(refutation).collect();
+    Some(Obligations { failures: vec![Bad::Configuration(fails), Bad::Step(property.step_fails)], cases })
+}
+
+/// For each property, what is left of each case, up to the first that is violated.
+fn solve(
+    system: &System<'_>,
+    safety: &mut Safety<'_>,
+    some_node_fails: Term,
+    obligations: &[Option<Obligations>],
+    hunt: &Meter<'_>,
+) -> Result<Vec<Vec<Remaining>>, Halt> {
+    rule_out(safety, Bad::Configuration(some_node_fails))?;
+    let undecided = |limit| Remaining::Nothing(Conclusion::Undecided(limit));
+    let mut properties = Vec::new();
+    for property in obligations {
+        let checked = property.as_ref().ok_or(Halt::Stopped(needs_search())).and_then(|property| {
+            property.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
+            Ok(property)
+        });
+        let mut remaining = Vec::new();
+        match checked {
+            Err(Halt::Stopped(limit)) => remaining.push(undecided(limit)),
+            Err(error) => return Err(error),
+            Ok(property) => {
+                for case in &property.cases {
+                    let left = refute(system, safety, case, hunt).unwrap_or_else(undecided);
+                    if matches!(left, Remaining::Nothing(Conclusion::Violated(..))) {
+                        // The earlier cases no longer matter.
+                        remaining.fill_with(|| undecided(Stopped::Cancelled));
+                        remaining.push(left);
+                        break;
+                    }
+                    remaining.push(left);
+                }
+            }
+        }
+        properties.push(remaining);
+    }
+    Ok(properties)
+}
+
+fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), Halt> {
+    match (safety.reached(failure)?, failure) {
+        (Reached::Never, _) => Ok(()),
+        (Reached::By(run), Bad::Configuration(_)) => Err(Halt::Fails(run.end().clone())),
+        (Reached::By(run), Bad::Step(_)) => Err(Halt::Fails(run.after(run.steps.len() - 1).clone())),
+        (Reached::Unknown, _) => Err(unreachable_maybe("the model fails").into()),
+    }
+}
+
+fn unreachable_maybe(what: &str) -> Stopped {
+    Stopped::Limit(format!("the proof is stuck: {what} in some configuration, and no short run comes to it"))
+}
+
+fn refute(system: &System<'_>, safety: &mut Safety<'_>, case: &Refutation, hunt: &Meter<'_>) -> Limited<Remaining> {
+    let bad = match *case {
+        Refutation::Safety(bad) => bad,
+        Refutation::Liveness { premise, missed } => return liveness::deadlocks(system, safety, premise, missed, hunt),
+    };
+    let ending = match bad {
+        Bad::Configuration(_) => Ending::Configuration,
+        Bad::Step(_) => Ending::Step,
+    };
+    Ok(Remaining::Nothing(match safety.reached(bad)? {
+        Reached::Never => Conclusion::Holds(Method::Sat),
+        Reached::By(run) => {
+            Conclusion::Violated(Method::Sat, Counterexample { binding: Vec::new(), run, premise: 0, ending })
+        }
+        Reached::Unknown => Conclusion::Undecided(unreachable_maybe("it is false")),
+    }))
+}
+
+/// A property holds if each of its cases does, and is violated if one is.
+fn conclude(system: &System<'_>, livelocks: &Livelocks<'_>, index: usize, cases: Vec<Remaining>) -> (Finding, Method) {
+    let mut finding = Finding::Holds;
+    let mut method = Method::Sat;
+    for (position, remaining) in cases.into_iter().enumerate() {
+        let conclusion = match remaining {
+            Remaining::Nothing(conclusion) => conclusion,
+            Remaining::Livelocks { goal, may_deadlock } => {
+                livelocks.decide(&goal, may_deadlock).unwrap_or_else(Conclusion::Undecided)
+            }
+        };
+        match conclusion {
+            Conclusion::Holds(by) => method = method.max(by),
+            Conclusion::Undecided(limit) if finding == Finding::Holds => finding = Finding::Undecided(limit),
+            Conclusion::Undecided(_) => {}
+            Conclusion::Violated(by, counterexample) => {
+                let case = &system.ground.properties[index].cases[position];
+                let binding = case.binding.iter().map(|&(local, value)| Pick { local, value }).collect();
+                let counterexample = Some(Box::new(Counterexample { binding, ..counterexample }));
+                return (Finding::Violated { violations: None, counterexample }, by);
+            }
+        }
+    }
+    (finding, method)
+}

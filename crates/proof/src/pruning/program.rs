@@ -1,0 +1,298 @@
+//! One node's rules, rewritten over just what it can see, with no trace of the nodes' numbers.
+//!
+//! Nodes that run the same program on the same kind of neighbourhood then have the same
+//! [`Program`], in one instance or across a sweep, and share the table of their moves.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use stabcheck_ground::{Op, Term, Terms};
+
+use crate::meter::{Held, Limited, Meter, too_large};
+use crate::system::System;
+use crate::terms::{digits, of_moves, value};
+
+const MAX_DIGIT_SIZE: u64 = 1 << 16;
+/// The most states of a neighbour that a node tells apart. The rest of what it reads may be anything.
+const MAX_VIEW: usize = 1 << 12;
+/// Operations on diagrams recurse once for each digit.
+const MAX_DIGITS: usize = 512;
+
+/// What a node sees of one slot: which of its values no rule of the node tells apart.
+#[derive(Clone, Debug)]
+pub struct Seen {
+    pub slot: usize,
+    pub class_of_value: Vec<u32>,
+    pub classes: usize,
+}
+
+/// What a node sees of a neighbour. Its classes are numbered in mixed radix, with the first slot highest.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub node: usize,
+    pub slots: Vec<Seen>,
+}
+
+impl View {
+    pub fn classes(&self) -> usize {
+        self.slots.iter().map(|seen| seen.classes).product()
+    }
+
+    pub fn class(&self, digit: impl Fn(usize) -> u64) -> u32 {
+        let append = |class, seen: &Seen| class * seen.classes as u32 + seen.class_of_value[digit(seen.slot) as usize];
+        self.slots.iter().fold(0, append)
+    }
+}
+
+/// A node's moves, as terms in the store for its [`Neighborhood::sizes`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    /// How many digits are the node's own. They come first.
+    pub own: usize,
+    /// How many digits each neighbour has. They come next, and are followed by those of nobody.
+    pub views: Vec<usize>,
+    /// As in the node's ground choices, and then perhaps one more for doing nothing while disabled.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    pub guard: Term,
+    /// For each way that the coins fall: where it can happen, and the node's own digits afterwards.
+    pub outcomes: Vec<(Term, Vec<Term>)>,
+}
+
+impl Program {
+    pub fn roots(&self) -> Vec<Term> {
+        let mut roots = Vec::new();
+        for choice in &self.choices {
+            roots.push(choice.guard);
+            choice.outcomes.iter().for_each(|(possible, after)| roots.extend(after.iter().chain([possible])));
+        }
+        roots
+    }
+}
+
+/// Whether the time that a node spends disabled counts as a move, which changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Idling {
+    Ignored,
+    Tracked,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reads {
+    Nothing,
+    One(usize),
+    Several,
+}
+
+/// What is worked out once for all the nodes of an instance.
+pub struct Reader<'a> {
+    system: &'a System<'a>,
+    meter: &'a Meter<'a>,
+    /// The node whose state each slot is part of. A channel or a shared variable, which a second
+    /// node writes too, is part of nobody's, and may have any value at any time.
+    owners: Vec<Option<usize>>,
+    reads: Vec<Reads>,
+    /// Of a term that reads one digit: its value for each of the digit's.
+    columns: HashMap<Term, Arc<[i64]>>,
+    column_bytes: usize,
+    held: Held<'a>,
+}
+
+pub struct Neighborhood {
+    node: usize,
+    /// The slots of the node's state.
+    pub own: Vec<usize>,
+    pub views: Vec<View>,
+    /// Whether it reads anything beside its own state and its views.
+    pub reads_unowned: bool,
+    /// How many choices it has, not counting idling.
+    pub choices: usize,
+    /// The program's digits, in order.
+    digits: Vec<Seen>,
+    /// What holds whenever the node moves, as far as it is about the node and its neighbours.
+    assumed: Vec<Term>,
+    /// The terms to rewrite, operands first. Those that read one digit are taken whole.
+    order: Vec<Term>,
+}
+
+impl Neighborhood {
+    pub fn sizes(&self) -> Vec<u64> {
+        self.digits.iter().map(|seen| seen.classes as u64).collect()
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(system: &'a System<'a>, meter: &'a Meter<'a>) -> Limited<Self> {
+        let System { ground, instance, .. } = system;
+        let mut owners: Vec<_> = instance.slots.iter().map(|slot| Some(slot.owner)).collect();
+        for (index, node) in ground.nodes.iter().enumerate() {
+            for outcome in node.choices.iter().flat_map(|choice| &choice.outcomes) {
+                for &(slot, _) in outcome.writes.iter().chain(&outcome.pops) {
+                    owners[slot].take_if(|owner| *owner != index);
+                }
+            }
+        }
+        let mut reads = Vec::with_capacity(ground.terms.count());
+        for term in ground.terms.all() {
+            let op = ground.terms.op(term);
+            let mut all = if let Op::Digit(digit) = op { Reads::One(*digit) } else { Reads::Nothing };
+            op.for_each_operand(|operand| {
+                all = match (all, reads[operand.index()]) {
+                    (Reads::Nothing, other) | (other, Reads::Nothing) => other,
+                    (a, b) if a == b => a,
+                    _ => Reads::Several,
+                }
+            });
+            reads.push(all);
+        }
+        Ok(Self { system, meter, owners, reads, columns: HashMap::new(), column_bytes: 0, held: meter.hold(0)? })
+    }
+
+    /// `region` holds in every configuration that matters.
+    pub fn neighborhood(&mut self, node: usize, region: &[Term]) -> Limited<Neighborhood> {
+        let terms = &self.system.ground.terms;
+        let mut roots = of_moves(&self.system.ground.nodes[node]);
+        let assumed = self.about_neighbors(node, &roots, region);
+        roots.extend(&assumed);
+        let order = terms.below(&roots, |term| self.reads[term.index()] == Reads::Several);
+        self.meter.spend(order.len() * 300)?;
+        self.tabulate(&order)?;
+
+        let mut observations: std::collections::BTreeMap<usize, Vec<&[i64]>> = Default::default();
+        for term in &order {
+            if let Reads::One(slot) = self.reads[term.index()] {
+                observations.entry(slot).or_default().push(&self.columns[term]);
+            }
+        }
+        let sizes = terms.sizes();
+        let own: Vec<_> = (0..sizes.len()).filter(|&slot| self.owners[slot] == Some(node) && sizes[slot] > 1).collect();
+        if own.iter().any(|&slot| sizes[slot] > MAX_DIGIT_SIZE)
+            || own.iter().try_fold(1i64, |states, &slot| states.checked_mul(sizes[slot] as i64)).is_none()
+            || own.len() + observations.len() > MAX_DIGITS
+        {
+            return Err(too_large("a node has too many states or neighbours"));
+        }
+        let mut views: Vec<View> = Vec::new();
+        let mut unowned = Vec::new();
+        for (&slot, columns) in observations.iter().filter(|(slot, _)| !own.contains(slot)) {
+            let seen = classify(slot, columns);
+            match (self.owners[slot], views.last_mut()) {
+                (Some(owner), Some(view)) if view.node == owner && view.classes() * seen.classes <= MAX_VIEW => {
+                    view.slots.push(seen);
+                }
+                (Some(owner), last)
+                    if last.as_ref().is_none_or(|view| view.node != owner) && seen.classes <= MAX_VIEW =>
+                {
+                    views.push(View { node: owner, slots: vec![seen] });
+                }
+                _ => unowned.push(seen),
+            }
+        }
+        let whole = |&slot: &usize| Seen {
+            slot,
+            class_of_value: (0..sizes[slot] as u32).collect(),
+            classes: sizes[slot] as usize,
+        };
+        let reads_unowned = !unowned.is_empty();
+        let choices = self.system.ground.nodes[node].choices.len();
+        let seen = views.iter().flat_map(|view| view.slots.iter().cloned());
+        let digits = own.iter().map(whole).chain(seen).chain(unowned).collect();
+        Ok(Neighborhood { node, own, views, reads_unowned, choices, digits, assumed, order })
+    }
+
+    /// Those of the predicates that read only the node and the nodes that its rules read.
+    fn about_neighbors(&self, node: usize, rules: &[Term], predicates: &[Term]) -> Vec<Term> {
+        if predicates.is_empty() {
+            return Vec::new();
+        }
+        let terms = &self.system.ground.terms;
+        let owner = |slot: usize| self.system.instance.slots[slot].owner;
+        let near: Vec<_> = digits(terms, rules).into_iter().map(owner).chain([node]).collect();
+        let is_local =
+            |&predicate: &Term| digits(terms, &[predicate]).into_iter().all(|slot| near.contains(&owner(slot)));
+        predicates.iter().copied().filter(is_local).collect()
+    }
+
+    /// Finds the columns of those terms that read one digit.
+    fn tabulate(&mut self, wanted: &[Term]) -> Limited<()> {
+        let terms = &self.system.ground.terms;
+        let wanted: Vec<_> = wanted.iter().copied().filter(|term| self.reads[term.index()] != Reads::Several).collect();
+        for term in terms.below(&wanted, |term| !self.columns.contains_key(&term)) {
+            if self.columns.contains_key(&term) {
+                continue;
+            }
+            let size = match self.reads[term.index()] {
+                Reads::One(slot) => terms.sizes()[slot],
+                Reads::Nothing | Reads::Several => 1,
+            };
+            if size > MAX_DIGIT_SIZE {
+                return Err(too_large("a variable has too many values"));
+            }
+            self.column_bytes += 8 * size as usize;
+            self.held.grow_to(self.column_bytes)?;
+            self.meter.spend(20 * size as usize)?;
+            let at = |position: u64| {
+                let of = |operand| crate::terms::entry(&self.columns[&operand], position as i64);
+                value(terms.op(term), of, |_| position)
+            };
+            self.columns.insert(term, (0..size).map(at).collect());
+        }
+        Ok(())
+    }
+
+    /// Writes the node's program into a store whose digits have the neighbourhood's sizes.
+    pub fn program(&self, neighborhood: &Neighborhood, idling: Idling, store: &mut Terms) -> Program {
+        let Neighborhood { own, views, digits, assumed, order, .. } = neighborhood;
+        let ground = &self.system.ground;
+        let mut new: HashMap<Term, Term> = HashMap::with_capacity(order.len());
+        for &term in order {
+            let rewritten = match self.reads[term.index()] {
+                Reads::Nothing => store.constant(self.columns[&term][0]),
+                Reads::One(slot) => {
+                    let digit =
+                        digits.iter().position(|seen| seen.slot == slot).expect("each slot that is read is seen");
+                    let mut by_class = vec![0; digits[digit].classes];
+                    for (&class, &value) in digits[digit].class_of_value.iter().zip(self.columns[&term].iter()) {
+                        by_class[class as usize] = value;
+                    }
+                    let digit = store.digit(digit);
+                    store.table(digit, by_class.into())
+                }
+                Reads::Several => store.rebuild(ground.terms.op(term), |operand| new[&operand]),
+            };
+            new.insert(term, rewritten);
+        }
+        let assumed = store.and(assumed.iter().map(|term| new[term]));
+        let unchanged: Vec<_> = (0..own.len()).map(|digit| store.digit(digit)).collect();
+        let outcome = |outcome: &stabcheck_ground::Outcome| {
+            let written = |slot| outcome.writes.iter().find(|write| write.0 == slot).map(|write| new[&write.1]);
+            let after = own.iter().zip(&unchanged).map(|(&slot, &old)| written(slot).unwrap_or(old));
+            (new[&outcome.possible], after.collect())
+        };
+        let node = &ground.nodes[neighborhood.node];
+        let choice = |choice: &stabcheck_ground::Choice| Choice {
+            guard: store.and([assumed, new[&choice.guard]]),
+            outcomes: choice.outcomes.iter().map(outcome).collect(),
+        };
+        let mut choices: Vec<_> = node.choices.iter().map(choice).collect();
+        if idling == Idling::Tracked {
+            let disabled = store.not(new[&node.enabled]);
+            choices.push(Choice { guard: store.and([assumed, disabled]), outcomes: vec![(Term::TRUE, unchanged)] });
+        }
+        Program { own: own.len(), views: views.iter().map(|view| view.slots.len()).collect(), choices }
+    }
+}
+
+/// Two values are in one class if they agree in every column. Classes are numbered as they first appear.
+fn classify(slot: usize, columns: &[&[i64]]) -> Seen {
+    let mut numbers: HashMap<Vec<i64>, u32> = HashMap::new();
+    let class = |value: usize| {
+        let next = numbers.len() as u32;
+        *numbers.entry(columns.iter().map(|column| column[value]).collect()).or_insert(next)
+    };
+    let class_of_value = (0..columns[0].len()).map(class).collect();
+    Seen { slot, class_of_value, classes: numbers.len() }
+}

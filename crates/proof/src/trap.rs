@@ -1,0 +1,254 @@
+//! From a loop that the solver suggests to a livelock: a fair end component, written out.
+//!
+//! Without coins or counters the loop is one already. Otherwise a few configurations around it are
+//! explored, since the scheduler needs an answer to each way that the coins can fall.
+
+use hashbrown::HashMap;
+use stabcheck_ground::Term;
+use stabcheck_lang::model::RuleId;
+use stabcheck_lang::{Fairness, Scheduler};
+use stabcheck_verdict::{Move, TrapState};
+
+use crate::components::{self, Action};
+use crate::meter::{Limited, Meter};
+use crate::system::{Selection, System, Values};
+use crate::walk::{State, Walk};
+
+const MAX_STATES: usize = 2_000;
+const MAX_STEPS: usize = 100_000;
+/// Of the scheduler's choices in one state, and of the outcomes of one choice.
+const MAX_BRANCHES: usize = 4_096;
+
+/// Who is promised a turn under weak or strong fairness: a node, or one of its fair rules.
+pub type Constraint = (usize, Option<RuleId>);
+
+pub fn fairness_constraints(system: &System<'_>) -> Vec<Constraint> {
+    let fair = system.instance.protocol.rules.iter().enumerate().filter(|(_, rule)| rule.fair);
+    let rules: Vec<_> = [None].into_iter().chain(fair.map(|(rule, _)| Some(RuleId(rule)))).collect();
+    (0..system.ground.nodes.len()).flat_map(|node| rules.iter().map(move |&rule| (node, rule))).collect()
+}
+
+/// The guards of which one holds just if the node, or that rule at it, is enabled.
+pub fn guards(system: &System<'_>, (node, rule): Constraint) -> Vec<Term> {
+    let choices = system.ground.nodes[node].choices.iter();
+    choices.filter(|choice| rule.is_none_or(|rule| choice.rules.contains(&rule))).map(|choice| choice.guard).collect()
+}
+
+/// Follows the loop's steps from the end of the walk, and extends the walk into a livelock in the region.
+pub fn find(
+    system: &System<'_>,
+    walk: &mut Walk<'_>,
+    cycle: &[Vec<Selection>],
+    region: &[Term],
+    meter: &Meter<'_>,
+) -> Limited<Option<Vec<TrapState>>> {
+    let order = system.evaluation_order(region);
+    let mut strategy: HashMap<Vec<u64>, Vec<Vec<Selection>>> = HashMap::new();
+    let mut digits = walk.state.digits.clone();
+    for step in cycle {
+        let after = system.after(&digits, &system.values(&order, &digits), step);
+        strategy.entry(std::mem::replace(&mut digits, after)).or_default().push(step.clone());
+    }
+    let mut movers: Vec<_> = cycle.iter().flatten().map(|selection| selection.node).collect();
+    movers.sort_unstable();
+    movers.dedup();
+    let in_loop = |digits: &[u64], _: &Values| strategy.get(digits).cloned().unwrap_or_default();
+    let of_movers = |_: &[u64], values: &Values| choices(system, values, &movers);
+    let all: Vec<_> = (0..system.ground.nodes.len()).collect();
+    let of_all = |_: &[u64], values: &Values| choices(system, values, &all);
+    let menus: &[Menu<'_>] = match (system.task.fairness, system.task.scheduler) {
+        (Fairness::Random, _) => &[&of_all],
+        (Fairness::Unfair, Scheduler::Synchronous) => &[&in_loop, &of_all],
+        (Fairness::Unfair, Scheduler::Central | Scheduler::Distributed | Scheduler::LocallyCentral) => {
+            &[&in_loop, &of_movers]
+        }
+        (Fairness::Weak | Fairness::Strong | Fairness::Bounded(_), _) => &[&in_loop, &of_all],
+    };
+    for &menu in menus {
+        let mut graph = Graph::new(system, &order, walk.state.clone());
+        graph.explore(menu, region, meter)?;
+        if let Some(inside) = graph.fair_end_component(meter)? {
+            return Ok(graph.write_out(&inside, walk));
+        }
+    }
+    Ok(None)
+}
+
+/// The choices to try in a configuration.
+type Menu<'a> = &'a dyn Fn(&[u64], &Values) -> Vec<Vec<Selection>>;
+
+/// All that the scheduler can do with these nodes, or nothing if that is too much.
+fn choices(system: &System<'_>, values: &Values, nodes: &[usize]) -> Vec<Vec<Selection>> {
+    let mut steps: Vec<Vec<Selection>> = vec![Vec::new()];
+    for &node in nodes.iter().filter(|&&node| values.holds(system.ground.nodes[node].enabled)) {
+        let may_join = |step: &&Vec<Selection>| match system.task.scheduler {
+            Scheduler::Central => step.is_empty(),
+            Scheduler::LocallyCentral => step.iter().all(|other| !system.are_adjacent(node, other.node)),
+            Scheduler::Distributed | Scheduler::Synchronous => true,
+        };
+        let enabled = system.ground.nodes[node].choices.iter().enumerate().filter(|(_, it)| values.holds(it.guard));
+        let mut longer = Vec::new();
+        for (choice, _) in enabled {
+            let selection = [Selection { node, choice, outcome: 0 }];
+            longer.extend(steps.iter().filter(may_join).map(|step| [&step[..], &selection].concat()));
+            if steps.len() + longer.len() > MAX_BRANCHES {
+                return Vec::new();
+            }
+        }
+        match system.task.scheduler {
+            Scheduler::Synchronous => steps = longer,
+            Scheduler::Central | Scheduler::Distributed | Scheduler::LocallyCentral => steps.extend(longer),
+        }
+    }
+    steps.retain(|step| !step.is_empty());
+    steps
+}
+
+/// The states near the first, breadth first. Those outside the region, and those that there was no
+/// room to expand, have no action, so no end component has them.
+struct Graph<'a> {
+    system: &'a System<'a>,
+    order: &'a [Term],
+    states: Vec<State>,
+    /// For each state but the first: the state that it was found from, and by which step.
+    parents: Vec<(usize, Vec<Selection>)>,
+    /// For each state that was expanded, whether each fairness constraint's node or rule is enabled.
+    enabled: Vec<Vec<bool>>,
+    actions: Vec<Action>,
+    /// For each action. Their outcomes mean nothing.
+    choices: Vec<Vec<Selection>>,
+}
+
+impl<'a> Graph<'a> {
+    fn new(system: &'a System<'a>, order: &'a [Term], first: State) -> Self {
+        let (parents, enabled, actions, choices) = Default::default();
+        Self { system, order, states: vec![first], parents, enabled, actions, choices }
+    }
+
+    fn explore(&mut self, menu: Menu<'_>, region: &[Term], meter: &Meter<'_>) -> Limited<()> {
+        let system = self.system;
+        let guards: Vec<_> = fairness_constraints(system).into_iter().map(|it| guards(system, it)).collect();
+        let mut numbers = HashMap::<State, u32>::from([(self.states[0].clone(), 0)]);
+        let mut held = meter.hold(0)?;
+        let mut steps = 0;
+        while let Some(state) = self.states.get(self.enabled.len()).cloned() {
+            let from = self.enabled.len();
+            if from >= MAX_STATES || steps >= MAX_STEPS {
+                break;
+            }
+            let values = system.values(self.order, &state.digits);
+            meter.spend(10 * self.order.len())?;
+            self.enabled.push(guards.iter().map(|guards| guards.iter().any(|&guard| values.holds(guard))).collect());
+            if !region.iter().all(|&predicate| values.holds(predicate)) {
+                continue;
+            }
+            let first_action = self.actions.len();
+            for choice in menu(&state.digits, &values).into_iter().filter(|choice| state.allows(system, choice)) {
+                let Some(falls) = self.falls(&values, &choice).filter(|_| steps < 2 * MAX_STEPS) else {
+                    // A state with only some of its choices would pass for one that has them all.
+                    self.actions.truncate(first_action);
+                    self.choices.truncate(first_action);
+                    break;
+                };
+                steps += falls.len();
+                let mut outcomes = Vec::new();
+                for step in falls {
+                    let next = state.after(system, self.order, &values, &step);
+                    meter.spend(if next.counters.is_some() { 10 * self.order.len() } else { 300 })?;
+                    outcomes.push(*numbers.entry(next).or_insert_with_key(|next| {
+                        self.states.push(next.clone());
+                        self.parents.push((from, step));
+                        self.states.len() as u32 - 1
+                    }));
+                }
+                self.actions.push(Action { from: from as u32, outcomes });
+                self.choices.push(choice);
+                held.grow_to(steps * 200 + 3 * self.states.len() * state.bytes())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The choice with each way that its coins can fall; `None` if there are too many.
+    fn falls(&self, values: &Values, choice: &[Selection]) -> Option<Vec<Vec<Selection>>> {
+        let mut falls = vec![Vec::new()];
+        for &selection in choice {
+            let outcomes = &self.system.ground.nodes[selection.node].choices[selection.choice].outcomes;
+            let possible: Vec<_> = (0..outcomes.len()).filter(|&at| values.holds(outcomes[at].possible)).collect();
+            if falls.len() * possible.len() > MAX_BRANCHES {
+                return None;
+            }
+            let with = |fall: &[Selection], outcome| [fall, &[Selection { outcome, ..selection }]].concat();
+            falls = falls.iter().flat_map(|fall| possible.iter().map(|&outcome| with(fall, outcome))).collect();
+        }
+        Some(falls)
+    }
+
+    /// The actions of one, ascending.
+    fn fair_end_component(&self, meter: &Meter<'_>) -> Limited<Option<Vec<usize>>> {
+        let constraints = fairness_constraints(self.system);
+        let mut candidates = vec![(0..self.actions.len()).collect::<Vec<_>>()];
+        while let Some(candidate) = candidates.pop() {
+            let actions: Vec<_> = candidate.iter().map(|&action| &self.actions[action]).collect();
+            let (components, is_inside) = components::of_one(self.states.len(), &actions, meter)?;
+            let component = |&action: &usize| components[self.actions[action].from as usize];
+            let mut inside: Vec<_> = candidate.iter().zip(is_inside).filter(|it| it.1).map(|it| *it.0).collect();
+            inside.sort_by_key(component);
+            for actions in inside.chunk_by(|a, b| component(a) == component(b)) {
+                let is_enabled = |action: usize, at: usize| self.enabled[self.actions[action].from as usize][at];
+                let moves = |at: usize| actions.iter().any(|&action| self.moves(action, constraints[at]));
+                let unmoved = (0..constraints.len()).filter(|&at| !moves(at));
+                let is_fair = match self.system.task.fairness {
+                    Fairness::Unfair | Fairness::Bounded(_) => true,
+                    Fairness::Weak => {
+                        unmoved.into_iter().all(|at| actions.iter().any(|&action| !is_enabled(action, at)))
+                    }
+                    Fairness::Strong => {
+                        // A smaller component may avoid the states in which those that never move are enabled.
+                        let unmoved: Vec<_> = unmoved.collect();
+                        let mut rest = actions.to_vec();
+                        rest.retain(|&action| unmoved.iter().all(|&at| !is_enabled(action, at)));
+                        let is_fair = rest.len() == actions.len();
+                        candidates.push(rest);
+                        is_fair
+                    }
+                    Fairness::Random => {
+                        (0..self.actions.len()).filter(|action| component(action) == component(&actions[0])).count()
+                            == actions.len()
+                    }
+                };
+                if is_fair {
+                    return Ok(Some(actions.to_vec()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn moves(&self, action: usize, (node, rule): Constraint) -> bool {
+        let rules = |selection: &Selection| &self.system.ground.nodes[node].choices[selection.choice].rules;
+        self.choices[action].iter().any(|it| it.node == node && rule.is_none_or(|rule| rules(it).contains(&rule)))
+    }
+
+    fn write_out(&self, inside: &[usize], walk: &mut Walk<'_>) -> Option<Vec<TrapState>> {
+        let mut way_in = Vec::new();
+        let mut state = self.actions[inside[0]].from as usize;
+        while let Some((parent, step)) = state.checked_sub(1).map(|at| &self.parents[at]) {
+            way_in.push(step);
+            state = *parent;
+        }
+        way_in.into_iter().rev().try_for_each(|step| walk.take(step))?;
+        let trap_state = |actions: &[usize]| {
+            let State { digits, counters } = &self.states[self.actions[actions[0]].from as usize];
+            let values = self.system.values(self.order, digits);
+            let describe =
+                |&selection: &Selection| Move { coins: Vec::new(), ..self.system.describe(&values, selection) };
+            let mut choices: Vec<Vec<_>> =
+                actions.iter().map(|&at| self.choices[at].iter().map(describe).collect()).collect();
+            choices.sort_unstable();
+            choices.dedup();
+            TrapState { configuration: self.system.configuration(digits), counters: counters.clone(), choices }
+        };
+        Some(inside.chunk_by(|&a, &b| self.actions[a].from == self.actions[b].from).map(trap_state).collect())
+    }
+}

@@ -1,0 +1,126 @@
+//! One question, put to the proof and to a search.
+
+use std::collections::BTreeMap;
+
+use stabcheck_ground::Form;
+use stabcheck_lang::Instance;
+use stabcheck_proof::{Cache, Effort};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, Halt, Stopped, Task};
+
+/// Enough for the short runs of a small instance.
+const EFFORT: Effort = Effort { proving: u64::MAX, hunting: 20_000_000 };
+
+/// What the search said of a property, and whether the proof said so too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Result {
+    SafetyHolds,
+    LivenessHolds,
+    SafetyViolated,
+    Deadlock,
+    Livelock,
+    ModelFails,
+}
+
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<Result, (usize, usize)>);
+
+impl Tally {
+    fn add(&mut self, result: Result, is_decided: bool) {
+        let (decided, all) = self.0.entry(result).or_default();
+        *decided += usize::from(is_decided);
+        *all += 1;
+    }
+
+    pub fn join(mut self, other: Self) -> Self {
+        for (result, (decided, all)) in other.0 {
+            let sum = self.0.entry(result).or_default();
+            *sum = (sum.0 + decided, sum.1 + all);
+        }
+        self
+    }
+
+    /// That there were some of this kind, and that the proof decided this share of them.
+    pub fn assert_share(&self, result: Result, percent: usize) {
+        let (decided, all) = self.0.get(&result).copied().unwrap_or_default();
+        assert!(all > 0 && 100 * decided >= percent * all, "{result:?}: only {decided} of {all} in {self:?}");
+    }
+}
+
+/// The proof's answer, with each counterexample replayed and each failure found again by the interpreter.
+pub fn prove(instance: &Instance, task: &Task, effort: Effort, cache: &Cache) -> std::result::Result<Checked, Halt> {
+    let budget = Budget::with_memory(1 << 31);
+    let ground = stabcheck_ground::unroll(instance).unwrap();
+    let answer = stabcheck_proof::prove(instance, &ground, task, effort, cache, &budget);
+    match &answer {
+        Err(Halt::Fails(configuration)) => {
+            assert!(stabcheck_reference::diagnose(instance, task, configuration).is_some(), "nothing fails there");
+        }
+        Err(Halt::NoStart | Halt::Stopped(_)) => {}
+        Ok(checked) => {
+            for (property, finding) in checked.findings.iter().enumerate() {
+                let Finding::Violated { counterexample, .. } = finding else { continue };
+                stabcheck_reference::replay(instance, task, property, counterexample.as_ref().unwrap(), &budget)
+                    .unwrap();
+            }
+        }
+    }
+    answer
+}
+
+/// Panics if the proof contradicts the expected answer.
+pub fn compare(
+    instance: &Instance,
+    task: &Task,
+    expected: &std::result::Result<Checked, Halt>,
+    cache: &Cache,
+) -> Tally {
+    let mut tally = Tally::default();
+    let ground = stabcheck_ground::unroll(instance).unwrap();
+    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(Stopped::Limit(why)) if why.contains("cannot compute"));
+    match (prove(instance, task, EFFORT, cache), expected) {
+        (_, Err(Halt::Stopped(_))) | (Err(Halt::NoStart), Err(Halt::NoStart)) => {}
+        (Err(Halt::Stopped(Stopped::Limit(why))), _) if why.contains("cannot compute") => {}
+        (Err(Halt::Fails(_)), Err(Halt::Fails(_))) => tally.add(Result::ModelFails, true),
+        (Err(Halt::Stopped(_)), Err(Halt::Fails(_))) => tally.add(Result::ModelFails, false),
+        (Ok(found), Err(Halt::Fails(_))) => {
+            let is_open = |finding: &Finding| matches!(finding, Finding::Undecided(_));
+            assert!(found.findings.iter().any(is_open), "the proof missed a failure of the model");
+        }
+        (found @ (Ok(_) | Err(Halt::Stopped(_))), Ok(expected)) => {
+            for (index, expected) in expected.findings.iter().enumerate() {
+                let found = found.as_ref().ok().map(|found| &found.findings[index]);
+                let is_decided = matches!(found, Some(Finding::Holds | Finding::Violated { .. }));
+                let is_safety = |case: &stabcheck_ground::Case| matches!(case.form, Form::Always(_) | Form::Step(_));
+                let result = match expected {
+                    Finding::Undecided(_) => continue,
+                    Finding::Holds if ground.properties[index].cases.iter().all(is_safety) => Result::SafetyHolds,
+                    Finding::Holds => Result::LivenessHolds,
+                    Finding::Violated { counterexample, .. } => match counterexample.as_ref().map(|it| &it.ending) {
+                        Some(Ending::Configuration | Ending::Step) => Result::SafetyViolated,
+                        Some(Ending::Deadlock) => Result::Deadlock,
+                        Some(Ending::Livelock(_)) | None => Result::Livelock,
+                    },
+                };
+                let agrees = (found == Some(&Finding::Holds)) == (*expected == Finding::Holds);
+                assert!(!is_decided || agrees, "property {index} is {found:?}, and should be {result:?}");
+                if !found.is_some_and(is_computed) {
+                    tally.add(result, is_decided);
+                }
+            }
+            if let (Some(legitimate), None, Some(count)) = (ground.legitimate, ground.starts, &expected.legitimate) {
+                let counted =
+                    stabcheck_proof::count(&ground, legitimate.holds, u64::MAX, &Budget::with_memory(1 << 31));
+                assert_eq!(counted.as_ref(), Some(count), "the legitimate configurations");
+            }
+        }
+        (found, expected) => {
+            panic!("the proof halts with {:?}, and the search with {:?}", found.err(), expected.as_ref().err())
+        }
+    }
+    tally
+}
+
+/// Adds the context to the message of any panic.
+pub fn within<T>(context: impl FnOnce() -> String, f: impl FnOnce() -> T) -> T {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(f)).unwrap_or_else(|_| panic!("that was in {}", context()))
+}

@@ -1,0 +1,75 @@
+//! Seeded random protocols, under every scheduler and fairness.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use stabcheck_generate::case_within;
+use stabcheck_lang::{Embedded, Fairness, Instance, Scheduler, compile};
+use stabcheck_proof::Cache;
+use stabcheck_verdict::{Budget, Task};
+
+use crate::compare::{Result, Tally, compare, within};
+use crate::{instance, request, silent, task};
+
+const FAIRNESS: [Fairness; 6] =
+    [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(text) = std::env::var("STABCHECK_SEEDS") else { return usual };
+    let number = |text: &str| text.parse::<u64>().expect("a seed, or a range such as 0..100");
+    text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
+}
+
+/// Seven has no factor in common with 24, so the turns go through every pair.
+fn scheduling(instance: &Instance, seed: u64, turn: u64) -> Task {
+    let pair = ((seed + 7 * turn) % 24) as usize;
+    let scheduler = if instance.protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::ALL[pair % 4] };
+    task(scheduler, FAIRNESS[pair / 4])
+}
+
+#[test]
+fn protocols_of_every_construct_agree_with_the_reference() {
+    // One cache for all, so that a table shared between different programs would show.
+    let cache = Cache::new(1 << 28);
+    let of_seed = |seed| {
+        let case = case_within(seed, 1_000);
+        let protocol = Arc::new(compile(&case.request(), &Embedded(&case.parts)).unwrap().protocol);
+        let instance = stabcheck_reference::instantiate(&protocol, &case.network).unwrap();
+        let task = scheduling(&instance, seed, 0);
+        let expected = stabcheck_reference::check(&instance, &task, &Budget::with_memory(16 << 20));
+        within(|| format!("{task:?}, {case}"), || compare(&instance, &task, &expected, &cache))
+    };
+    let tally = seeds(0..240).into_par_iter().map(of_seed).reduce(Tally::default, Tally::join);
+    println!("{tally:?}");
+    tally.assert_share(Result::SafetyHolds, 85);
+    tally.assert_share(Result::SafetyViolated, 90);
+    tally.assert_share(Result::ModelFails, 90);
+    tally.assert_share(Result::Deadlock, 90);
+    tally.assert_share(Result::LivenessHolds, 60);
+    tally.assert_share(Result::Livelock, 60);
+}
+
+#[test]
+fn protocols_that_often_fall_silent_agree_with_both_searches() {
+    let cache = Cache::new(1 << 28);
+    let of_seed = |seed| {
+        let (text, graph) = silent::protocol(seed);
+        let instance = instance(&request(&text), graph).unwrap_or_else(|| panic!("seed {seed} is no model:\n{text}"));
+        let of_turn = |turn| {
+            let task = scheduling(&instance, seed, turn);
+            let is_small = turn == 0 && instance.configurations() <= 300u16.into();
+            let search = if is_small { stabcheck_reference::check } else { stabcheck_engine::check };
+            let expected = search(&instance, &task, &Budget::with_memory(16 << 20));
+            let context = || format!("seed {seed}, {task:?}, on {graph}:\n{text}");
+            within(context, || compare(&instance, &task, &expected, &cache))
+        };
+        (0..2).map(of_turn).fold(Tally::default(), Tally::join)
+    };
+    let tally = seeds(0..240).into_par_iter().map(of_seed).reduce(Tally::default, Tally::join);
+    println!("{tally:?}");
+    tally.assert_share(Result::SafetyHolds, 100);
+    tally.assert_share(Result::Deadlock, 95);
+    tally.assert_share(Result::LivenessHolds, 80);
+    tally.assert_share(Result::Livelock, 70);
+}
