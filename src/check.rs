@@ -1,5 +1,6 @@
 //! Deciding the properties on one network.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use stabcheck_lang::Instance;
@@ -7,11 +8,12 @@ use stabcheck_network::Network;
 use stabcheck_reference::{QuantityValue, Unconfirmed};
 use stabcheck_report::why_stopped;
 use stabcheck_results::{Check, QuantityAtEnd};
-use stabcheck_verdict::{Budget, Checked, Ending, Finding, Statistics, Task};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, Task};
 
+use crate::decide::{Decided, Decider, all_undecided};
 use crate::error::{Error, Result};
 use crate::question::Question;
-use crate::resources::{Engine, TOO_LARGE_A_TRACE, Wanted, trace_allowance};
+use crate::resources::{TOO_LARGE_A_TRACE, Wanted, trace_allowance};
 
 /// The interpreter finds the values behind a false bound by listing states, and is given this much for it.
 const MEMORY_FOR_QUANTITIES: u64 = 16 << 20;
@@ -32,7 +34,8 @@ impl Question {
         let started = Instant::now();
         self.resources.install(|budget| {
             let instance = self.instantiate(network)?;
-            let Checked { legitimate, findings, statistics } = self.decide(&instance, self.resources.wanted, budget)?;
+            let Decided { checked, stuck } = self.ask_engines(&instance, self.resources.wanted, budget)?;
+            let Checked { legitimate, findings, statistics } = checked;
             let mut check = Check {
                 setting: self.setting.clone(),
                 instance,
@@ -43,6 +46,10 @@ impl Question {
                 statistics,
                 seconds: 0.0,
             };
+            for (property, why) in stuck {
+                let name = &self.protocol.properties[property].name;
+                check.setting.notes.push(format!("A proof of {name} was tried too. {}", why_stopped(&why)));
+            }
             // A counterexample that the report cannot afford is not worth replaying.
             let mut room = trace_allowance(budget.memory);
             check.keep_traces(&mut room, TOO_LARGE_A_TRACE);
@@ -56,19 +63,25 @@ impl Question {
         })
     }
 
-    /// The one place where an engine is asked about an instance's properties.
+    /// The verdicts of one instance of a sweep, or of its probes.
     pub fn decide(&self, instance: &Instance, wanted: Wanted, budget: &Budget) -> Result<Checked> {
+        let mut checked = self.ask_engines(instance, wanted, budget)?.checked;
+        // A proof's violation rests on its counterexample alone, so that is replayed even where it is not shown.
+        for (property, finding) in checked.findings.iter_mut().enumerate() {
+            self.confirm(instance, property, finding, budget)?;
+        }
+        Ok(checked)
+    }
+
+    /// The one place where an engine is asked about an instance's properties.
+    fn ask_engines(&self, instance: &Instance, wanted: Wanted, budget: &Budget) -> Result<Decided> {
         let task = Task { witnesses: wanted != Wanted::Verdicts, ..self.task() };
-        let check = match self.resources.engine {
-            Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::check,
-            Engine::Reference => stabcheck_reference::check,
-        };
-        let checked = self.unless_failed(check(instance, &task, budget), instance, budget)?;
-        Ok(checked.unwrap_or_else(|stopped| Checked {
-            legitimate: None,
-            findings: vec![Finding::Undecided(stopped); instance.protocol.properties.len()],
-            statistics: Statistics::default(),
-        }))
+        // Probes have properties of their own, and so say nothing about the model's.
+        let is_swept = wanted == Wanted::Verdicts && Arc::ptr_eq(&instance.protocol, &self.protocol);
+        let experience = is_swept.then_some(&*self.experience);
+        let decider = Decider { task, wanted, cache: &self.resources.proofs, experience, budget };
+        let decided = self.unless_failed(decider.decide(self.resources.engine, instance), instance, budget)?;
+        Ok(decided.unwrap_or_else(|limit| Decided { checked: all_undecided(instance, limit), stuck: Vec::new() }))
     }
 
     /// The values of the quantities at the end of each counterexample to an `always`.
@@ -109,7 +122,7 @@ impl Question {
         budget: &Budget,
     ) -> Result<Option<String>> {
         let Finding::Violated { counterexample: shown @ Some(_), .. } = finding else { return Ok(None) };
-        let name = &self.protocol.properties[property].name;
+        let name = &instance.protocol.properties[property].name;
         let replay =
             |counterexample| stabcheck_reference::replay(instance, &self.task(), property, counterexample, budget);
         match shown.as_deref().map(replay) {

@@ -25,6 +25,7 @@ mod caveats;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+mod decide;
 mod error;
 mod files;
 mod graph;

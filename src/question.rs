@@ -9,6 +9,7 @@ use stabcheck_reference::{Failure, NoValue};
 use stabcheck_results::{ModelFailure, Report, Setting, Unanswered};
 use stabcheck_verdict::{Budget, Halt, Stopped, Task};
 
+use crate::decide::Experience;
 use crate::error::{Error, Result};
 use crate::model::{Model, load_saved};
 use crate::resources::Resources;
@@ -19,6 +20,7 @@ pub struct Question {
     pub protocol: Arc<Protocol>,
     pub setting: Setting,
     pub resources: Resources,
+    pub experience: Arc<Experience>,
     /// Their spans point into the protocol's sources.
     pub warnings: Vec<Diagnostic>,
     /// A row of a range is only for the networks on which its values are within these.
@@ -70,7 +72,14 @@ impl Question {
                 setting.scheduler()
             )));
         }
-        Ok(Self { protocol: Arc::new(protocol), setting, resources: resources.clone(), warnings, ceilings: Vec::new() })
+        Ok(Self {
+            protocol: Arc::new(protocol),
+            setting,
+            resources: resources.clone(),
+            experience: Arc::default(),
+            warnings,
+            ceilings: Vec::new(),
+        })
     }
 
     pub fn with_notes(&self, notes: impl IntoIterator<Item = String>) -> Self {

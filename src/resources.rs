@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use stabcheck_proof::Cache;
 use stabcheck_results::Report;
 use stabcheck_verdict::{Budget, Stopped};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -55,6 +56,8 @@ pub struct Resources {
     pub reduce: bool,
     /// What the check of one network is to find.
     pub wanted: Wanted,
+    /// What the command's proofs share.
+    pub proofs: Arc<Cache>,
     /// What long work is doing, for whoever shows progress.
     pub status: Arc<Mutex<String>>,
     /// Which of the command's rows or claims this is, if it has several.
@@ -79,6 +82,7 @@ impl Resources {
             engine: Engine::default(),
             reduce: true,
             wanted: Wanted::Counts,
+            proofs: Arc::new(Cache::new(memory / 16)),
             status: Arc::default(),
             part: String::new(),
         }

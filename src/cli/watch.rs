@@ -153,7 +153,13 @@ impl Watcher {
 
     fn status(&self) -> String {
         let status = printable(&self.resources.status.lock().unwrap_or_else(PoisonError::into_inner));
-        match self.resources.budget.progress.visited.load(Ordering::Relaxed) {
+        let progress = &self.resources.budget.progress;
+        let status = match progress.is_proving.load(Ordering::Relaxed) {
+            true if status.is_empty() => "proving".to_owned(),
+            true => format!("{status}, proving"),
+            false => status,
+        };
+        match progress.visited.load(Ordering::Relaxed) {
             0 if status.is_empty() => "preparing".to_owned(),
             0 => status,
             visited if status.is_empty() => format!("{} states visited", HumanCount(visited)),

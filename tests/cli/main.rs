@@ -8,6 +8,7 @@ mod journals;
 mod manual;
 mod measures;
 mod pitfalls;
+mod proofs;
 mod readers;
 mod released;
 mod released_api;

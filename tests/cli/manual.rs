@@ -86,6 +86,16 @@ fn the_command_reference() {
 }
 
 #[test]
+fn the_page_on_proofs() {
+    follow(include_str!("../../docs/proofs.md"));
+}
+
+#[test]
+fn the_walk_through_the_code() {
+    follow(include_str!("../../docs/architecture.md"));
+}
+
+#[test]
 fn the_page_on_clusters() {
     follow(include_str!("../../docs/cluster.md"));
 }

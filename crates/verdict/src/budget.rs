@@ -18,6 +18,8 @@ pub struct Progress {
     pub cancelled: AtomicBool,
     /// States visited so far, counting each visit.
     pub visited: AtomicU64,
+    /// Whether a proof is under way, whose states are those of pairs of nodes.
+    pub is_proving: AtomicBool,
 }
 
 /// Why a question was left undecided.
