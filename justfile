@@ -2,9 +2,16 @@
 
 set positional-arguments
 
+# The commit that the benchmarks compare with
+released := "2be1448"
+
 # The tests that need only cargo, the quick suites among them
 test:
     cargo test
+
+# The quick part, for an edit loop: the tests of each crate's own source
+quick:
+    cargo test --lib
 
 # target/debug/stabcheck; with the examples it has the tests' features, so nothing is compiled twice
 build:
@@ -32,7 +39,11 @@ values:
 differential seeds="0..1000":
     STABCHECK_SEEDS={{seeds}} STABCHECK_TASKS=24 cargo test --release --test differential -- --nocapture
 
-# The same on a few seeds, with the portable code in place of AVX2
+# The proof against the search and the reference interpreter, on more random protocols and every mutant of the workloads
+proofs seeds="0..5000":
+    STABCHECK_SEEDS={{seeds}} STABCHECK_MUTANTS=all cargo test --test proof -- --nocapture
+
+# The differential test on a few seeds, with the portable code in place of AVX2
 portable:
     STABCHECK_NO_SIMD=1 STABCHECK_SEEDS=200..230 cargo test --test differential verdicts
 
@@ -45,10 +56,12 @@ browser: build
 slurm: build
     $([ "$(id -u)" = 0 ] || echo sudo) scripts/test-slurm.sh target/debug/stabcheck
 
-# Times stabcheck beside Storm and SPIN, for docs/performance.md; takes 20 minutes and needs spin and GNU time
+# Times stabcheck beside the last release, Storm and SPIN, for docs/performance.md; takes 40 minutes and needs spin and GNU time
 bench *flags:
     cargo build --release
-    python3 bench/run.py target/release/stabcheck "$@"
+    [ -d target/{{released}} ] || git archive --prefix {{released}}/ {{released}} | tar x -C target
+    cargo build --release --locked --manifest-path target/{{released}}/Cargo.toml
+    python3 bench/run.py target/release/stabcheck target/{{released}}/target/release/stabcheck "$@"
 
 # The table of docs/classics.md; about 10 minutes of CPU time
 classics *flags:

@@ -1,4 +1,4 @@
-"""Puts one question to Storm or SPIN, from a model written as a user of that tool would write it.
+"""Puts one question to Storm or SPIN, from a model written as a user of that tool would write it, or exported.
 
 Run as a program, it answers in one line of JSON, so that each run has a process and a memory
 peak of its own. The time leaves out loading Storm and compiling SPIN's verifier.
@@ -69,6 +69,19 @@ def storm(engine: str, question: str, model: str, nodes: int, folder: Path) -> A
     return {"seconds": time.perf_counter() - started, "value": value}
 
 
+def storm_on_export(engine: str, path: str) -> Answer:
+    """Whether closure and convergence both hold, for a model that stabcheck exported."""
+    stormpy = importlib.import_module("stormpy")
+    started = time.perf_counter()
+    program = stormpy.parse_prism_program(path).substitute_formulas()
+    claim = 'P>=1 [F "legitimate"] & (!"legitimate" | P<=0 [X !"legitimate"])'
+    formulas = stormpy.parse_properties(claim, program)
+    build = stormpy.build_symbolic_model if engine == "symbolic" else stormpy.build_model
+    built = build(program, formulas)
+    holds = stormpy.model_checking(built, formulas[0]).count() == built.nr_states
+    return {"seconds": time.perf_counter() - started, "value": holds}
+
+
 def promela_dijkstra(nodes: int) -> str:
     """Any start, then moves for as long as the ring is not legitimate. A cycle is a livelock."""
     guards = [dijkstra_guard(node, nodes, "x[{}]") for node in range(nodes)]
@@ -109,8 +122,12 @@ def main() -> None:
     peer, question, model, *size = sys.argv[1:]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        is_spin = peer == "spin"
-        answer = spin(question, model, size, folder) if is_spin else storm(peer, question, model, int(size[0]), folder)
+        if peer == "spin":
+            answer = spin(question, model, size, folder)
+        elif question == "export":
+            answer = storm_on_export(peer, model)
+        else:
+            answer = storm(peer, question, model, int(size[0]), folder)
     print(json.dumps(answer), flush=True)
     # Storm can take longer to free its model than it took to check it.
     os._exit(0)

@@ -1,21 +1,15 @@
-"""Times stabcheck beside Storm and SPIN, checks that they agree, and prints Markdown tables."""
+"""Times stabcheck beside an earlier release, Storm and SPIN, checks that they agree, and prints Markdown tables."""
 
 import argparse
-import json
 import os
-import signal
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from statistics import median
+from dataclasses import dataclass, replace
 from typing import Any
 
-HERE = Path(__file__).parent
+import proofs
+from timing import Timing, against, cell, medians, ours, outcome, theirs
+
 PEERS = {"sparse": "Storm sparse", "symbolic": "Storm symbolic", "spin": "SPIN"}
+TABLES = ("proofs", "search", "threads")
 CENTRAL = "--scheduler central"
 CONVERGENCE = "--property convergence"
 STORM = ("sparse", "symbolic")
@@ -67,59 +61,6 @@ SWEEPS = [
 ]
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    mebibytes: float
-    answer: Any
-    """`None` if it ran out of time."""
-
-
-def timed(command: list[str], limit: float) -> Timing:
-    """The whole process. GNU time gives the peak, which a child of Python would inherit from it."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        wrapped = ["time", "--quiet", "-f", "%M", "-o", peak.name, "timeout", "-s", "KILL", "--foreground", str(limit)]
-        started = time.perf_counter()
-        with subprocess.Popen([*wrapped, *command], stdout=subprocess.PIPE, text=True, process_group=0) as process:
-            output, _ = process.communicate()
-        seconds, mebibytes = time.perf_counter() - started, int(peak.read()) / 1024
-    if seconds >= limit:
-        try:
-            os.killpg(process.pid, signal.SIGKILL)
-        except ProcessLookupError:
-            pass
-        return Timing(limit, mebibytes, None)
-    if process.returncode not in (0, 1) or not output.strip():
-        raise RuntimeError(f"{' '.join(command)} failed")
-    if "graphs" in command:
-        return Timing(seconds, mebibytes, output.count("\n"))
-    # Storm prints its warnings before the answer.
-    return Timing(seconds, mebibytes, json.loads(output[max(output.find("{"), 0) :]))
-
-
-def medians(*contenders: Callable[[], Timing]) -> list[Timing]:
-    """Runs them in turn, so that a slow spell hits all alike: 11 times, or until one has had 20 seconds."""
-    runs: list[list[Timing]] = [[] for _ in contenders]
-    while len(runs[0]) < 11 and all(sum(run.seconds for run in own) < 20 for own in runs):
-        for own, contender in zip(runs, contenders):
-            own.append(contender())
-    return [
-        Timing(median(run.seconds for run in own), median(run.mebibytes for run in own), own[0].answer) for own in runs
-    ]
-
-
-def ours(binary: str, command: str, limit: float) -> Callable[[], Timing]:
-    return lambda: timed([binary, *command.split(), *([] if command.startswith("graphs") else ["--json"])], limit)
-
-
-def theirs(peer: str, question: str, limit: float) -> Timing:
-    def once() -> Timing:
-        run = timed([sys.executable, str(HERE / "peers.py"), peer, *question.split()], limit)
-        return run if run.answer is None else Timing(run.answer["seconds"], run.mebibytes, run.answer["value"])
-
-    return medians(once)[0]
-
-
 def agree(answer: dict[str, Any], value: float) -> bool:
     if "lower" in answer:
         # Storm's default iteration proves no bound, and can stop this far short.
@@ -127,21 +68,12 @@ def agree(answer: dict[str, Any], value: float) -> bool:
     return bool(answer["properties"][0]["violations"] == value)
 
 
-def cell(run: Timing) -> str:
-    over = "over " if run.answer is None else ""
-    return f"{over}{run.seconds:.3g} s, {run.mebibytes:,.0f} MiB"
-
-
-def against(run: Timing, own: Timing) -> str:
-    ratio, over = run.seconds / own.seconds, "over " if run.answer is None else ""
-    return f"{cell(run)} (**{over}{ratio:{',.0f' if ratio >= 10 else '.2g'}}×**)"
-
-
-def compare(binary: str, rows: list[Row], limit: float) -> None:
-    print(f"| Command | stabcheck | {' | '.join(PEERS.values())} |\n|---|---|---|---|---|")
+def compare(binary: str, release: str, rows: list[Row], limit: float) -> None:
+    print(f"| Command | stabcheck | Release | {' | '.join(PEERS.values())} |\n|---|---|---|---|---|---|")
     known: dict[tuple[str, str], Timing] = {}
     for row in rows:
-        own, cells = medians(ours(binary, row.command, limit))[0], dict.fromkeys(PEERS, "")
+        own, old = medians(ours(binary, row.command, limit), ours(release, row.command, limit))
+        cells = dict.fromkeys(PEERS, "")
         for peer in row.peers:
             if (peer, row.question) not in known:
                 known[peer, row.question] = theirs(peer, row.question, limit)
@@ -149,38 +81,39 @@ def compare(binary: str, rows: list[Row], limit: float) -> None:
             if run.answer is not None and own.answer is not None and not agree(own.answer, run.answer):
                 raise RuntimeError(f"{PEERS[peer]} answers {run.answer} to {row.command}")
             cells[peer] = against(run, own)
-        print(f"| `{' '.join(row.command.split())}` | {cell(own)} | {' | '.join(cells.values())} |", flush=True)
+        figures = " | ".join([cell(own), against(old, own), *cells.values()])
+        print(f"| `{' '.join(row.command.split())}` | {figures} |", flush=True)
 
 
-def outcome(answer: Any) -> str:
-    if not isinstance(answer, dict):
-        return "out of time" if answer is None else f"{answer:,} graphs"
-    if "sizes" not in answer:
-        return f"{answer['verdict']}, {answer['statistics']['explored']:,} states"
-    graphs, violating = (sum(size[key] for size in answer["sizes"]) for key in ("graphs", "violating"))
-    return f"{answer['verdict']}, {violating:,} of {graphs:,} graphs violating"
-
-
-def scale(binary: str, commands: list[str]) -> None:
-    print("\n| Command | Result | 2 threads | 1 thread | Speed-up |\n|---|---|---|---|---|")
+def scale(binary: str, release: str, commands: list[str]) -> None:
+    print("\n| Command | Result | 2 threads | Release | 1 thread | Speed-up |\n|---|---|---|---|---|---|")
     for command in commands:
         if command.startswith("graphs"):
-            run = medians(ours(binary, command, 600))[0]
-            print(f"| `{command}` | {outcome(run.answer)} | {cell(run)} | | |", flush=True)
+            run, old = medians(ours(binary, command, 600), ours(release, command, 600))
+            print(f"| `{command}` | {outcome(run.answer)} | {cell(run)} | {against(old, run)} | | |", flush=True)
             continue
-        two, one = medians(*(ours(binary, f"{command} --threads {threads}", 600) for threads in (2, 1)))
-        figures = f"{cell(two)} | {one.seconds:.3g} s | {one.seconds / two.seconds:.2f}"
+        contenders = [(binary, 2), (release, 2), (binary, 1)]
+        two, old, one = medians(*(ours(program, f"{command} --threads {count}", 600) for program, count in contenders))
+        figures = f"{cell(two)} | {against(old, two)} | {one.seconds:.3g} s | {one.seconds / two.seconds:.2f}"
         print(f"| `{command}` | {outcome(two.answer)} | {figures} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", help="a release build of stabcheck")
+    parser.add_argument("binary", type=os.path.abspath, help="an optimized build of stabcheck")
+    parser.add_argument("release", type=os.path.abspath, help="the same of the release to compare with")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES, help="print only these")
     parser.add_argument("--only", default="", help="run only the commands that contain this text")
-    parser.add_argument("--limit", type=float, default=120, help="seconds for each run against a peer")
+    parser.add_argument("--limit", type=float, default=120, help="seconds for each run of the search table")
+    parser.add_argument("--no-peers", action="store_true", help="leave Storm and SPIN out of the search table")
     options = parser.parse_args()
-    compare(options.binary, [row for row in ROWS if options.only in row.command], options.limit)
-    scale(options.binary, [command for command in SWEEPS if options.only in command])
+    if "proofs" in options.tables:
+        proofs.tables(options.binary, options.release, options.only)
+    if "search" in options.tables:
+        rows = [replace(row, peers=()) if options.no_peers else row for row in ROWS if options.only in row.command]
+        compare(options.binary, options.release, rows, options.limit)
+    if "threads" in options.tables:
+        scale(options.binary, options.release, [command for command in SWEEPS if options.only in command])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,81 @@
+"""Instances too large to list: who decides closure and convergence within a cap."""
+
+import subprocess
+import tempfile
+from typing import Any
+
+from timing import HERE, Timing, against, cell, medians, ours, outcome, theirs
+
+CLAIMS = "--property closure --property convergence"
+
+
+def numbered(model: str, graph: str, nodes: int, flags: str = "") -> str:
+    """With identifiers from 1, so that the fake one is the least."""
+    return f"{model}.stab --graph {graph} --ids {','.join(str(node + 1) for node in range(nodes))} {flags}".strip()
+
+
+# Each with its cap in seconds. The first is one that the release finishes, for a ratio.
+CHECKS = [
+    (numbered("election-capped", "path:4", 4), 120),
+    (numbered("election-capped", "complete:5", 5), 20),
+    (numbered("election-capped", "cycle:8", 8), 20),
+    (numbered("election-hops", "cycle:10", 10), 20),
+    ("bfs-tree --graph grid:5x5", 20),
+    (numbered("election-hops", "cycle:8", 8, "--set bug=1"), 60),
+    (numbered("election-hops", "cycle:8", 8, "--set bug=2"), 60),
+    (numbered("election-saturating", "cycle:6", 6), 60),
+]
+
+SWEEPS = [
+    ("election-capped.stab --up-to 4", 60),
+    ("election-hops.stab --up-to 5", 600),
+    ("bfs-tree --up-to 7", 600),
+    ("dfs.stab --up-to 4", 600),
+    ("election-capped.stab --up-to 5", 600),
+]
+
+
+def result(answer: Any) -> str:
+    if answer is None:
+        return outcome(answer)
+    endings = [claim["counterexample"]["ending"] for claim in answer["properties"] if "counterexample" in claim]
+    return ", ".join(endings) or str(answer["verdict"])
+
+
+def storm(binary: str, instance: str, cap: int) -> list[Timing | None]:
+    """Both engines on the export; `None` where there is none."""
+    with tempfile.NamedTemporaryFile("w", suffix=".prism") as model:
+        command = [binary, "export", *instance.split(), "--format", "prism"]
+        export = subprocess.run(command, stdout=model, stderr=subprocess.DEVNULL, cwd=HERE / "workloads", check=False)
+        is_exported = export.returncode == 0
+        return [theirs(peer, f"export {model.name}", cap) if is_exported else None for peer in ("sparse", "symbolic")]
+
+
+def checks(binary: str, release: str, only: str) -> None:
+    print("| `check` | Configurations | Result | Cap | stabcheck | Release | Storm sparse | Storm symbolic |")
+    print("|---|---|---|---|---|---|---|---|")
+    for instance, cap in CHECKS:
+        command = f"check {instance} {CLAIMS}"
+        if only not in command:
+            continue
+        [own], [old] = (medians(ours(program, command, cap)) for program in (binary, release))
+        peers = storm(binary, instance, cap)
+        verdicts = {run.answer["verdict"] == "holds" for run in (own, old) if run.answer is not None}
+        verdicts |= {run.answer for run in peers if run is not None and run.answer is not None}
+        if len(verdicts) > 1:
+            raise RuntimeError(f"the programs disagree on {command}")
+        size = f"{float(own.answer['configurations']):.0e}".replace("+", "") if own.answer else ""
+        others = " | ".join("no export" if run is None else against(run, own) for run in [old, *peers])
+        print(f"| `{instance}` | {size} | {result(own.answer)} | {cap} s | {cell(own)} | {others} |", flush=True)
+
+
+def tables(binary: str, release: str, only: str) -> None:
+    checks(binary, release, only)
+    print("\n| `sweep` | Result | Instances | Cap | stabcheck |\n|---|---|---|---|---|")
+    for scope, cap in SWEEPS:
+        command = f"sweep {scope} {CLAIMS}"
+        if only in command:
+            [own] = medians(ours(binary, command, cap))
+            instances = f"{own.answer['statistics']['instances']:,}" if own.answer else ""
+            print(f"| `{scope}` | {outcome(own.answer)} | {instances} | {cap} s | {cell(own)} |", flush=True)
+    print()
