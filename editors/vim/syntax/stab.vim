@@ -5,7 +5,7 @@ endif
 
 syntax keyword stabDeclaration protocol param const type var shared register channel def action rule fair
 syntax keyword stabDeclaration requires assume init legitimate timeout property use compose
-syntax keyword stabKeyword on with when if then else for in let choose send to receive from capacity lossy fakes
+syntax keyword stabKeyword on with when if then else for in let choose send to receive from capacity lossy drops full fakes
 syntax keyword stabKeyword always step closed converges leads recurs silent until within
 syntax keyword stabOperator and or not implies div mod is
 syntax keyword stabType bool enum neighbor ident digraphs graphs rings cycles paths chains trees
