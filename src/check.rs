@@ -126,7 +126,7 @@ impl Question {
         let replay =
             |counterexample| stabcheck_reference::replay(instance, &self.task(), property, counterexample, budget);
         match shown.as_deref().map(replay) {
-            Some(Err(Unconfirmed::Stopped(stopped))) => {
+            Some(Err(Unconfirmed::ResourceLimit(stopped))) => {
                 *shown = None;
                 let why = why_stopped(&stopped);
                 Ok(Some(format!("The counterexample to {name} is not shown, since it could not be replayed: {why}")))

@@ -5,7 +5,7 @@ use std::fmt;
 use stabcheck_lang::{Diagnostic, Diagnostics, Instance, Source};
 use stabcheck_report::{Style, error_text, failure_text, printable, why_stopped};
 use stabcheck_results::ModelFailure;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -44,7 +44,7 @@ enum Cause {
     Diagnostics(Diagnostics),
     /// There is no instance where a constant or a type fails.
     Failure(ModelFailure, Vec<Source>, Option<Box<Instance>>),
-    Limit(Stopped),
+    Limit(ResourceLimit),
 }
 
 impl Error {
@@ -81,13 +81,13 @@ impl Error {
         Self::of(ErrorKind::ModelFailure, Cause::Failure(failure, sources.to_vec(), instance.cloned().map(Box::new)))
     }
 
-    pub(crate) fn stopped(why: &Stopped) -> Self {
+    pub(crate) fn stopped(why: &ResourceLimit) -> Self {
         Self::of(ErrorKind::ResourceLimit, Cause::Limit(why.clone()))
     }
 
     /// The input is fine, but the question stays open.
     pub(crate) fn undecided(reason: impl fmt::Display) -> Self {
-        Self::stopped(&Stopped::Limit(reason.to_string()))
+        Self::stopped(&ResourceLimit::Other(reason.to_string()))
     }
 
     /// The engines disagree, so neither is believed.
@@ -104,7 +104,7 @@ impl Error {
     }
 
     /// The limit that was reached, if that is what happened.
-    pub(crate) fn limit(&self) -> Option<&Stopped> {
+    pub(crate) fn limit(&self) -> Option<&ResourceLimit> {
         if let Cause::Limit(stopped) = &*self.cause { Some(stopped) } else { None }
     }
 

@@ -8,12 +8,12 @@ use stabcheck_lang::model::Form;
 use stabcheck_network::Network;
 use stabcheck_reference::Unconfirmed;
 use stabcheck_results::{Measure, MeasureSweep, WorstOfSize};
-use stabcheck_verdict::{Budget, Measured, Measurement, Stopped, Task, Unit};
+use stabcheck_verdict::{Budget, Measured, Measurement, ResourceLimit, Task, Unit};
 
 use crate::error::{Error, Result};
 use crate::question::Question;
 use crate::resources::Engine;
-use crate::sweep::{Answer, Scope, Survey, Time};
+use crate::sweep::{Answer, Scope, SweepPlan, Time};
 
 pub const DEFAULT_PRECISION: f64 = 1e-6;
 
@@ -60,27 +60,29 @@ impl Question {
 
     pub fn measure_sweep(&self, scope: &Scope, measurement: Measurement) -> Result<MeasureSweep> {
         let started = Instant::now();
-        let survey = Survey::new(&self.about_convergence()?, scope)?;
-        let mut surveyed = survey.run(true, None, move |question, instance, budget| {
+        let plan = SweepPlan::new(&self.about_convergence()?, scope)?;
+        // The worst time may be on any graph.
+        let keep_going = true;
+        let mut results = plan.run(keep_going, None, move |question, instance, budget| {
             Ok(match question.time(&instance, measurement, &Task { witnesses: false, ..question.task() }, budget)? {
                 Ok(measured) => Answer { time: Some(Box::new(Time { instance, measured })), ..Answer::default() },
                 Err(stopped) => Answer { stopped: Some(stopped), ..Answer::default() },
             })
         })?;
 
-        let setting = surveyed.setting;
+        let setting = results.setting;
         let unit = measurement.unit;
         let mut sizes = Vec::new();
-        for size in surveyed.summary.sizes.values().filter(|size| size.graphs > 0) {
-            let worst = surveyed.summary.times.remove(&size.nodes).flatten().map(|time| {
+        for size in results.summary.sizes.values().filter(|size| size.graphs > 0) {
+            let worst = results.summary.times.remove(&size.nodes).flatten().map(|time| {
                 let Time { instance, measured } = *time;
                 Measure { setting: setting.clone(), instance, unit, outcome: Ok(measured), seconds: 0.0 }
             });
             sizes.push(WorstOfSize { nodes: size.nodes, graphs: size.graphs, undecided: size.undecided, worst });
         }
-        let coverage = survey.coverage();
-        let undecided = surveyed.summary.undecided;
-        let stopped = surveyed.stopped;
+        let coverage = plan.coverage();
+        let undecided = results.summary.undecided;
+        let stopped = results.stopped;
         Ok(MeasureSweep {
             setting,
             coverage,
@@ -99,7 +101,7 @@ impl Question {
             Some(Err(Unconfirmed::Rejected(why))) => {
                 return Err(Error::internal(format!("the longest run does not replay: {why}")));
             }
-            Some(Err(Unconfirmed::Stopped(_))) => measured.longest_run = None,
+            Some(Err(Unconfirmed::ResourceLimit(_))) => measured.longest_run = None,
             Some(Ok(())) | None => {}
         }
         Ok(())
@@ -111,7 +113,7 @@ impl Question {
         measurement: Measurement,
         task: &Task,
         budget: &Budget,
-    ) -> Result<Result<Measured, Stopped>> {
+    ) -> Result<Result<Measured, ResourceLimit>> {
         let measure = match self.resources.engine {
             Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::measure,
             Engine::Reference => stabcheck_reference::measure,

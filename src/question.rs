@@ -7,7 +7,7 @@ use stabcheck_lang::{Compiled, Configuration, Diagnostic, Instance, Protocol, Sc
 use stabcheck_network::{Network, Roles};
 use stabcheck_reference::{Failure, NoValue};
 use stabcheck_results::{ModelFailure, Report, Setting, Unanswered};
-use stabcheck_verdict::{Budget, Halt, Stopped, Task};
+use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, Task};
 
 use crate::decide::Experience;
 use crate::error::{Error, Result};
@@ -161,7 +161,7 @@ impl Question {
     }
 
     /// The report of a question whose budget ran out before it had any other.
-    pub fn unanswered(&self, stopped: &Stopped) -> Report {
+    pub fn unanswered(&self, stopped: &ResourceLimit) -> Report {
         let properties = self
             .protocol
             .properties
@@ -180,15 +180,15 @@ impl Question {
     /// Tells a spent budget, which leaves the question open, from an error in the model.
     pub fn unless_failed<T>(
         &self,
-        answer: Result<T, Halt>,
+        answer: Result<T, NoAnswer>,
         instance: &Instance,
         budget: &Budget,
-    ) -> Result<Result<T, Stopped>> {
+    ) -> Result<Result<T, ResourceLimit>> {
         match answer {
             Ok(answer) => Ok(Ok(answer)),
-            Err(Halt::Stopped(stopped)) => Ok(Err(stopped)),
-            Err(Halt::NoStart) => Err(self.no_start()),
-            Err(Halt::Fails(configuration)) => self.diagnose(instance, &configuration, budget).map(Err),
+            Err(NoAnswer::ResourceLimit(stopped)) => Ok(Err(stopped)),
+            Err(NoAnswer::NoStart) => Err(self.no_start()),
+            Err(NoAnswer::ModelError(configuration)) => self.diagnose(instance, &configuration, budget).map(Err),
         }
     }
 
@@ -198,7 +198,7 @@ impl Question {
     }
 
     /// The failure as an error, unless the budget runs out before the interpreter has found its cause.
-    fn diagnose(&self, instance: &Instance, configuration: &Configuration, budget: &Budget) -> Result<Stopped> {
+    fn diagnose(&self, instance: &Instance, configuration: &Configuration, budget: &Budget) -> Result<ResourceLimit> {
         match stabcheck_reference::diagnose_within(instance, &self.task(), configuration, budget) {
             Ok(Some(failure)) => Err(fails(failure, &self.protocol, Some(instance))),
             Ok(None) => Err(Error::internal("the engine met a failure of the model that the interpreter does not")),
@@ -215,7 +215,7 @@ pub fn usual_scheduler(protocol: &Protocol) -> Scheduler {
 fn no_value(why: NoValue, protocol: &Protocol) -> Error {
     match why {
         NoValue::Fails(failure) => fails(failure, protocol, None),
-        NoValue::Stopped(stopped) => Error::stopped(&stopped),
+        NoValue::ResourceLimit(stopped) => Error::stopped(&stopped),
     }
 }
 

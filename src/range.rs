@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use stabcheck_network::Network;
 use stabcheck_results::{Range, RangeRow, Report, Setting};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -99,7 +99,7 @@ impl Table {
 
     /// The results so far, and whether some row's input is wrong. Another thread may take them while a
     /// row is still running.
-    pub fn take_report(&self, stopped: Option<&Stopped>) -> Result<(Report, bool)> {
+    pub fn take_report(&self, stopped: Option<&ResourceLimit>) -> Result<(Report, bool)> {
         let mut results = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(stopped) = stopped {
             let mut question = self.question.clone();

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use stabcheck_proof::Cache;
 use stabcheck_results::Report;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, Result};
@@ -107,7 +107,7 @@ impl Resources {
     }
 
     /// Why the whole command must end, if it must.
-    pub fn stopped(&self) -> Option<Stopped> {
+    pub fn stopped(&self) -> Option<ResourceLimit> {
         self.budget.check_cancelled().err()
     }
 
@@ -120,7 +120,7 @@ impl Resources {
     pub fn with_grace_period(&self) -> Self {
         let moment = match self.stopped() {
             None => return self.clone(),
-            Some(Stopped::Cancelled) => Duration::from_millis(250),
+            Some(ResourceLimit::Cancelled) => Duration::from_millis(250),
             Some(_) => Duration::from_secs(1),
         };
         let budget = Budget { deadline: Some(Instant::now() + moment), ..Budget::with_memory(self.budget.memory) };

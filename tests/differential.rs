@@ -23,7 +23,9 @@ use stabcheck_generate::{Case, case_within};
 use stabcheck_lang::model::Form;
 use stabcheck_lang::{Embedded, Fairness, Instance, Scheduler, compile};
 use stabcheck_reference::{Interpreter, confirm_run, diagnose, instantiate};
-use stabcheck_verdict::{Bin, Budget, Checked, Finding, Halt, Measured, Measurement, Run, Stopped, Unit, Value};
+use stabcheck_verdict::{
+    Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, ResourceLimit, Run, Unit, Value,
+};
 
 const FAIRNESS: [Fairness; 6] =
     [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
@@ -52,12 +54,14 @@ fn is_small(question: Question) -> bool {
     question.instance.configurations() * steps * counters <= 50_000u32.into()
 }
 
-fn excuse(question: Question, by: Engine, stopped: &Stopped) -> Compared {
+fn excuse(question: Question, by: Engine, stopped: &ResourceLimit) -> Compared {
     match stopped {
-        Stopped::Memory { .. } if matches!(by, Engine::Reference) && !is_small(question) => {
+        ResourceLimit::Memory { .. } if matches!(by, Engine::Reference) && !is_small(question) => {
             Ok(Some(Excuse::ReferenceMemory))
         }
-        Stopped::Limit(why) if why.contains("exact fractions") && question.instance.configurations() > 100u8.into() => {
+        ResourceLimit::Other(why)
+            if why.contains("exact fractions") && question.instance.configurations() > 100u8.into() =>
+        {
             Ok(Some(Excuse::LongFractions))
         }
         _ => Err(format!("undecided: {stopped:?}")),
@@ -152,26 +156,28 @@ fn compare_case(
 fn both<T>(
     question: Question,
     engines: &[Engine],
-    answer: impl Fn(Question, Engine) -> Result<T, Halt>,
+    answer: impl Fn(Question, Engine) -> Result<T, NoAnswer>,
     same: impl Fn(Question, &T, &T) -> Compared,
 ) -> Compared {
     let expected = &answer(question, Engine::Reference);
-    if let Err(Halt::Stopped(stopped)) = expected {
+    if let Err(NoAnswer::ResourceLimit(stopped)) = expected {
         return excuse(question, Engine::Reference, stopped).map_err(|why| format!("Reference: {why}"));
     }
-    let explain = |halt: &Halt| match halt {
-        Halt::Fails(configuration) => diagnose(question.instance, &question.task(Engine::Reference), configuration),
+    let explain = |no_answer: &NoAnswer| match no_answer {
+        NoAnswer::ModelError(configuration) => {
+            diagnose(question.instance, &question.task(Engine::Reference), configuration)
+        }
         _ => None,
     };
     let compare = |engine| match (&answer(Question { memory: 1 << 31, ..question }, engine), expected) {
         (Ok(found), Ok(expected)) => same(question, found, expected),
-        (Err(Halt::NoStart), Err(Halt::NoStart)) => Ok(None),
-        (Err(found @ Halt::Fails(_)), Err(Halt::Fails(_))) => {
+        (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => Ok(None),
+        (Err(found @ NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => {
             explain(found).map(|_| None).ok_or(format!("nothing explains {found:?}"))
         }
         (found, expected) => {
             let [found, expected] =
-                [found, expected].map(|answer| answer.as_ref().err().map(|halt| (halt, explain(halt))));
+                [found, expected].map(|answer| answer.as_ref().err().map(|no_answer| (no_answer, explain(no_answer))));
             Err(format!("halts with {found:?}, and the reference with {expected:?}"))
         }
     };

@@ -54,7 +54,8 @@ fn question<'a>(line: &Json, instance: &'a Instance) -> Question<'a> {
 
 /// The legitimate configurations, and the violations of each property.
 fn counts(line: &Json, instance: &Instance, engine: Engine) -> (Option<u64>, Vec<u64>) {
-    let checked = question(line, instance).check(engine).unwrap_or_else(|halt| panic!("{engine:?}: {halt:?}: {line}"));
+    let checked =
+        question(line, instance).check(engine).unwrap_or_else(|no_answer| panic!("{engine:?}: {no_answer:?}: {line}"));
     question(line, instance).replay(&checked).unwrap_or_else(|why| panic!("{engine:?}: {line}: {why}"));
     let violations = checked.findings.iter().map(|finding| match finding {
         Finding::Holds => 0,
@@ -72,7 +73,7 @@ fn time(line: &Json, engine: Engine, exact: bool) -> Value {
     };
     let measured =
         question(line, &instance(line, &[], &[])).measure(engine, &Measurement { unit, precision: 1e-6, exact });
-    measured.unwrap_or_else(|halt| panic!("{engine:?}: {halt:?}: {line}")).worst
+    measured.unwrap_or_else(|no_answer| panic!("{engine:?}: {no_answer:?}: {line}")).worst
 }
 
 fn agrees(line: &Json, engine: Engine) {

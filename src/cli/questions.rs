@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use stabcheck_network::Network;
 use stabcheck_results::{Report, Setting};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use super::args::{CheckArgs, ExportArgs, Format, MeasureArgs, SimulateArgs, SweepArgs};
 use super::exit::Exit;
@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::question::Question;
 use crate::range::{self, Networks, Table};
 use crate::resources::Resources;
-use crate::sweep::{Graphs, Scope, Survey};
+use crate::sweep::{Graphs, Scope, SweepPlan};
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
     let session =
@@ -161,7 +161,7 @@ impl<'a> Session<'a> {
         output.prepare(&inputs)?;
         self.report_if_abandoned(output);
         let first = self.question.clone();
-        self.finish(&|visit| Survey::new(&first, scope)?.each_graph(|graph, _| visit(graph)), output, run)
+        self.finish(&|visit| SweepPlan::new(&first, scope)?.each_graph(|graph, _| visit(graph)), output, run)
     }
 
     /// Runs the command, or a table of them if parameters vary, and writes the report.
@@ -206,7 +206,7 @@ fn run_table(
         let table = table.clone();
         let output = output.clone();
         let resources = resources.clone();
-        move |stopped: Option<&Stopped>| {
+        move |stopped: Option<&ResourceLimit>| {
             let (report, is_wrong) = table.take_report(stopped)?;
             output.write(report, &resources).map(|exit| if is_wrong { Exit::BadInput } else { exit })
         }

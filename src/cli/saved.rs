@@ -60,7 +60,7 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
         let (verdict, line) = match replay.result {
             Ok(()) => (Verdict::Holds, format!("genuine: {}", replay.subject)),
             Err(Unconfirmed::Rejected(why)) => (Verdict::Violated, format!("not genuine: {}: {why}", replay.subject)),
-            Err(Unconfirmed::Stopped(why)) => {
+            Err(Unconfirmed::ResourceLimit(why)) => {
                 (Verdict::Undecided, format!("undecided: {}: {}", replay.subject, why_stopped(&why)))
             }
         };

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use stabcheck_report::{printable, why_stopped};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::exit::Exit;
@@ -29,7 +29,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 /// What the program itself and its allocator may hold beyond `--max-memory`, besides a quarter of that.
 const MEMORY_SLACK: u64 = 48 * MIB;
 
-type WriteSoFar = Box<dyn FnOnce(&Stopped) -> Result<Exit> + Send>;
+type WriteSoFar = Box<dyn FnOnce(&ResourceLimit) -> Result<Exit> + Send>;
 
 struct Work {
     bar: ProgressBar,
@@ -66,7 +66,7 @@ impl Watch {
     }
 
     /// Says how to write the results so far, should the work not return.
-    pub fn if_abandoned(&self, write_so_far: impl FnOnce(&Stopped) -> Result<Exit> + Send + 'static) {
+    pub fn if_abandoned(&self, write_so_far: impl FnOnce(&ResourceLimit) -> Result<Exit> + Send + 'static) {
         if let Some(work) = &mut *self.work.lock().unwrap_or_else(PoisonError::into_inner) {
             work.write_so_far = Some(Box::new(write_so_far));
         }
@@ -122,11 +122,11 @@ impl Watcher {
                 self.resources.budget.progress.cancelled.store(true, Ordering::Relaxed);
             }
             if held > most.saturating_add(most / 4) {
-                self.abandon(work, &Stopped::Memory { needed: held.into(), allowed });
+                self.abandon(work, &ResourceLimit::Memory { needed: held.into(), allowed });
             }
             if let Some(stopped) = self.resources.stopped() {
                 // The work gets a moment to say what it covered.
-                let grace = Duration::from_millis(if stopped == Stopped::Cancelled { 700 } else { 2000 });
+                let grace = Duration::from_millis(if stopped == ResourceLimit::Cancelled { 700 } else { 2000 });
                 if stopped_at.get_or_insert_with(Instant::now).elapsed() > grace {
                     self.abandon(work, &stopped);
                 }
@@ -144,7 +144,7 @@ impl Watcher {
     }
 
     /// The caller holds the lock, so work that returns just now waits, and writes no second report.
-    fn abandon(&self, work: &mut Work, stopped: &Stopped) -> ! {
+    fn abandon(&self, work: &mut Work, stopped: &ResourceLimit) -> ! {
         work.bar.finish_and_clear();
         say(&format!("undecided: {} ({})", why_stopped(stopped), self.status()));
         let exit = work.write_so_far.take().map_or(Exit::Undecided, |write| Exit::after(write(stopped)));

@@ -10,7 +10,7 @@ use stabcheck_engine::Plan;
 use stabcheck_ground::{Ground, unroll_within};
 use stabcheck_lang::Instance;
 use stabcheck_proof::{Cache, Effort, MAX_NODES};
-use stabcheck_verdict::{Budget, Checked, Finding, Halt, Method, Statistics, Stopped, Task};
+use stabcheck_verdict::{Budget, Checked, Finding, Method, NoAnswer, ResourceLimit, Statistics, Task};
 
 pub use self::cost::Experience;
 use self::cost::{LONG_SEARCH, cautious_effort, confident_effort, search_cost, unreduced_cost};
@@ -31,11 +31,11 @@ pub struct Decider<'a> {
 pub struct Decided {
     pub checked: Checked,
     /// For each property that neither way could decide, why the proof could not. Its finding has the search's reason.
-    pub stuck: Vec<(usize, Stopped)>,
+    pub stuck: Vec<(usize, ResourceLimit)>,
 }
 
 impl Decider<'_> {
-    pub fn decide(&self, engine: Engine, instance: &Instance) -> Result<Decided, Halt> {
+    pub fn decide(&self, engine: Engine, instance: &Instance) -> Result<Decided, NoAnswer> {
         let checked = match engine {
             Engine::Auto if instance.network.nodes() <= MAX_NODES => return self.by_cheaper_way(instance),
             Engine::Auto | Engine::Search => stabcheck_engine::check(instance, &self.task, self.budget),
@@ -45,7 +45,7 @@ impl Decider<'_> {
         Ok(Decided { checked: checked?, stuck: Vec::new() })
     }
 
-    fn by_cheaper_way(&self, instance: &Instance) -> Result<Decided, Halt> {
+    fn by_cheaper_way(&self, instance: &Instance) -> Result<Decided, NoAnswer> {
         let scheduler = self.task.scheduler;
         let mut tried = None;
         if self.experience.is_some_and(Experience::can_skip_plan) {
@@ -70,7 +70,8 @@ impl Decider<'_> {
             }
         }
         let is_tried_in_full = tried.as_ref().is_some_and(|(effort, _)| *effort == Effort::FULL);
-        let mut checked = tried.map_or_else(|| all_undecided(instance, Stopped::Cancelled), |(_, checked)| checked);
+        let mut checked =
+            tried.map_or_else(|| all_undecided(instance, ResourceLimit::Cancelled), |(_, checked)| checked);
         let mut stuck = undecided(&checked);
 
         let searched = self.left_to_search(instance, &checked);
@@ -97,17 +98,17 @@ impl Decider<'_> {
             merge(&mut checked, &open, proved);
         }
         stuck.retain(|(property, why)| {
-            matches!((&checked.findings[*property], why), (Finding::Undecided(other), Stopped::Limit(_)) if other != why)
+            matches!((&checked.findings[*property], why), (Finding::Undecided(other), ResourceLimit::Other(_)) if other != why)
         });
         Ok(Decided { checked, stuck })
     }
 
-    fn prove_in_full(&self, instance: &Instance) -> Result<Checked, Halt> {
+    fn prove_in_full(&self, instance: &Instance) -> Result<Checked, NoAnswer> {
         stabcheck_proof::admit(instance)?;
         self.prove(instance, &unroll_within(instance, self.budget)?, Effort::FULL)
     }
 
-    fn prove(&self, instance: &Instance, ground: &Ground, effort: Effort) -> Result<Checked, Halt> {
+    fn prove(&self, instance: &Instance, ground: &Ground, effort: Effort) -> Result<Checked, NoAnswer> {
         self.budget.progress.is_proving.store(true, Ordering::Relaxed);
         let proved = stabcheck_proof::prove(instance, ground, &self.task, effort, self.cache, self.budget);
         self.budget.progress.is_proving.store(false, Ordering::Relaxed);
@@ -158,19 +159,19 @@ impl Decider<'_> {
     }
 }
 
-pub fn all_undecided(instance: &Instance, limit: Stopped) -> Checked {
+pub fn all_undecided(instance: &Instance, limit: ResourceLimit) -> Checked {
     let findings = vec![Finding::Undecided(limit); instance.protocol.properties.len()];
     Checked { legitimate: None, findings, statistics: Statistics::default() }
 }
 
-fn or_undecided(answer: Result<Checked, Halt>, instance: &Instance) -> Result<Checked, Halt> {
+fn or_undecided(answer: Result<Checked, NoAnswer>, instance: &Instance) -> Result<Checked, NoAnswer> {
     match answer {
-        Err(Halt::Stopped(limit)) => Ok(all_undecided(instance, limit)),
-        Ok(_) | Err(Halt::Fails(_) | Halt::NoStart) => answer,
+        Err(NoAnswer::ResourceLimit(limit)) => Ok(all_undecided(instance, limit)),
+        Ok(_) | Err(NoAnswer::ModelError(_) | NoAnswer::NoStart) => answer,
     }
 }
 
-fn undecided(checked: &Checked) -> Vec<(usize, Stopped)> {
+fn undecided(checked: &Checked) -> Vec<(usize, ResourceLimit)> {
     let limit = |(property, finding): (usize, &Finding)| match finding {
         Finding::Undecided(limit) => Some((property, limit.clone())),
         Finding::Holds | Finding::Violated { .. } => None,

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::measure::measurement;
 use crate::question::Question;
 use crate::resources::{Resources, Wanted};
-use crate::sweep::Survey;
+use crate::sweep::SweepPlan;
 use crate::value;
 
 impl Trial<'_> {
@@ -103,18 +103,18 @@ impl Trial<'_> {
 
     /// The largest count on any instance of the target.
     fn most(&self, question: &Question, count: impl Fn(&Instance) -> Result<UBig>) -> Result<UBig> {
-        let survey = match self.target {
-            Target::Sweep(scope) => Survey::new(question, scope)?,
+        let plan = match self.target {
+            Target::Sweep(scope) => SweepPlan::new(question, scope)?,
             Target::Graph(graph) => {
                 let (question, network) = graph.admit(question)?;
                 return count(&question.instantiate(&network)?);
             }
         };
         let mut most = None;
-        survey.each_graph(|_, networks| {
+        plan.each_graph(|_, networks| {
             for network in networks {
                 self.resources.check_cancelled()?;
-                most = most.take().max(survey.instance(&network)?.as_ref().map(&count).transpose()?);
+                most = most.take().max(plan.instance(&network)?.as_ref().map(&count).transpose()?);
             }
             Ok(())
         })?;

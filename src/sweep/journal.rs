@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use stabcheck_network::Network;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::header::Header;
 use super::record::{Answer, GraphCounts, GraphRecord, Place, Verdicts, fingerprint};
@@ -96,7 +96,7 @@ impl Contents {
                     .note("Delete that line to have its work redone.")
             };
             if let Some(contents) = contents.as_ref().filter(|_| number % LINES_BETWEEN_CHECKS == 0) {
-                let within = budget.spend(0).and_then(|()| budget.afford(contents.memory as u128));
+                let within = budget.check_cancelled().and_then(|()| budget.afford(contents.memory as u128));
                 within.map_err(|why| Error::stopped(&why).note(format!("While reading {}", path.display())))?;
             }
             bytes.clear();
@@ -227,7 +227,13 @@ impl Journal {
     }
 
     /// An undecided instance is left out, so that a run with a larger budget tries it again.
-    pub fn instance(&mut self, place: Place, index: u64, network: &Network, answer: &Answer) -> Result<(), Stopped> {
+    pub fn instance(
+        &mut self,
+        place: Place,
+        index: u64,
+        network: &Network,
+        answer: &Answer,
+    ) -> Result<(), ResourceLimit> {
         if answer.stopped.is_some() && !answer.settles_graph() {
             return Ok(());
         }
@@ -235,7 +241,7 @@ impl Journal {
         self.append(&Line::Instance(InstanceLine(place, index, verdicts, Some(fingerprint(network)))))
     }
 
-    pub fn graph(&mut self, record: &GraphRecord) -> Result<(), Stopped> {
+    pub fn graph(&mut self, record: &GraphRecord) -> Result<(), ResourceLimit> {
         self.append(&Line::Graph(record))
     }
 
@@ -249,24 +255,26 @@ impl Journal {
     }
 
     /// Ends the journal, with the number of graphs if that became known only as they were read.
-    pub fn close(mut self, counts: Option<&GraphCounts>) -> Result<(), Stopped> {
+    pub fn close(mut self, counts: Option<&GraphCounts>) -> Result<(), ResourceLimit> {
         counts.map_or(Ok(()), |counts| self.append(&Line::GraphCounts(counts.clone())))?;
         self.sync()
     }
 
-    fn append(&mut self, line: &Line<&Header, &GraphRecord>) -> Result<(), Stopped> {
+    fn append(&mut self, line: &Line<&Header, &GraphRecord>) -> Result<(), ResourceLimit> {
         encode(line).and_then(|bytes| self.file.write_all(&bytes)).map_err(|cause| self.stopped(&cause))?;
         if self.synced.elapsed() > SYNC_EVERY { self.sync() } else { Ok(()) }
     }
 
-    fn sync(&mut self) -> Result<(), Stopped> {
+    fn sync(&mut self) -> Result<(), ResourceLimit> {
         self.synced = Instant::now();
         self.file.sync_data().map_err(|cause| self.stopped(&cause))
     }
 
-    fn stopped(&self, cause: &io::Error) -> Stopped {
+    fn stopped(&self, cause: &io::Error) -> ResourceLimit {
         let path = self.path.display();
-        Stopped::Limit(format!("cannot write the journal {path}: {cause}; make room, and the same command resumes"))
+        ResourceLimit::Other(format!(
+            "cannot write the journal {path}: {cause}; make room, and the same command resumes"
+        ))
     }
 }
 

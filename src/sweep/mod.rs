@@ -18,6 +18,6 @@ mod workers;
 
 pub use self::journal::Contents;
 pub use self::merge::merge;
-pub use self::plan::SweepPlan as Survey;
+pub use self::plan::SweepPlan;
 pub use self::record::{Answer, Time};
 pub use self::scope::{Graphs, Scope, Shard, parse_size, parse_sizes};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use stabcheck_lang::{Diagnostic, Instance, Protocol};
 use stabcheck_network::{Family, Instances, Network, Visibility};
 use stabcheck_results::{Coverage, Setting};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::header::Header;
 use super::journal::{Journal, Recalled, other_graphs};
@@ -33,7 +33,7 @@ pub struct SweepResults {
     /// With notes on how the graphs were read.
     pub setting: Setting,
     pub summary: Summary,
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
 }
 
 /// What a sweep does with each instance, from any of its threads.
@@ -230,7 +230,7 @@ impl SweepPlan {
     fn conclude(&self, queue: &mut JobQueue, info: &stream::StreamInfo) -> Result<SweepResults> {
         let (mut stopped, is_exhausted) = match queue.end.replace(End::Exhausted) {
             Some(End::Failed(error)) => return Err(error),
-            Some(End::Stopped(stopped)) => (Some(stopped), false),
+            Some(End::ResourceLimit(stopped)) => (Some(stopped), false),
             Some(End::Violation) => (None, false),
             Some(End::Exhausted) | None => (None, true),
         };

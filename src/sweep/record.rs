@@ -9,7 +9,7 @@ use stabcheck_lang::Instance;
 use stabcheck_network::{MAX_NODES, Network, Reduction};
 use stabcheck_report::why_stopped;
 use stabcheck_results::{Listed, Size, Tally, Verdict};
-use stabcheck_verdict::{Measured, Method, Statistics, Stopped, Value};
+use stabcheck_verdict::{Measured, Method, ResourceLimit, Statistics, Value};
 
 use super::revision::REVISION;
 use crate::value;
@@ -30,7 +30,7 @@ pub struct Answer {
     pub excluded: bool,
     pub verdicts: Verdicts,
     /// Why something is undecided.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
     pub time: Option<Box<Time>>,
     /// The vacuity probes, by position, that are known not to be met here.
     pub unmet: Vec<usize>,
@@ -42,7 +42,7 @@ impl Answer {
         Self { excluded: true, ..Self::default() }
     }
 
-    pub fn undecided(why: Stopped, properties: usize) -> Self {
+    pub fn undecided(why: ResourceLimit, properties: usize) -> Self {
         Self { verdicts: Verdicts(vec![Verdict::Undecided; properties]), stopped: Some(why), ..Self::default() }
     }
 

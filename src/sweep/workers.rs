@@ -8,7 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use stabcheck_network::Network;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::queue::{End, Entry, Job, JobQueue};
 use super::record::Answer;
@@ -151,7 +151,7 @@ impl Shared {
         let run_job = || (self.run_job)(&job.network, &budget);
         let answer =
             if job.threads == 1 { run_job() } else { pool(job.threads).and_then(|pool| pool.install(run_job)) };
-        let is_cut_off = |answer: &Answer| answer.stopped == Some(Stopped::TimedOut) && !answer.settles_graph();
+        let is_cut_off = |answer: &Answer| answer.stopped == Some(ResourceLimit::TimedOut) && !answer.settles_graph();
         (!answer.as_ref().is_ok_and(is_cut_off) || self.resources.stopped().is_none()).then_some(answer)
     }
 }

@@ -34,8 +34,8 @@ fn a_report_has_its_counts() -> Result<(), Error> {
     let sweep = Model::load("dijkstra")?.sweep(5, &Options::new().set("K", 2).keep_going())?;
     assert_eq!((sweep.graphs(), sweep.violating_graphs(), sweep.configurations()), (Some(4), Some(3), None));
 
-    let huge = Model::load("dijkstra")?.check("ring:100", &Options::new())?;
-    assert_eq!((huge.verdict(), huge.violations("closure")), (Verdict::Undecided, None));
+    let huge = Model::load("dijkstra")?.check("ring:100", &Options::new().prove("always faults < 100"))?;
+    assert_eq!((huge.verdict(), huge.violations("always faults < 100")), (Verdict::Undecided, None));
     let configurations = huge.configurations().unwrap();
     assert_eq!((configurations.to_u128(), configurations.to_string()), (None, format!("1{}", "0".repeat(200))));
     Ok(())

@@ -55,7 +55,7 @@ fn a_counterexample_past_any_search_replays_and_has_no_count() {
 
 #[test]
 fn a_stuck_proof_is_undecided_and_the_search_takes_over() {
-    let check = "check dijkstra-three-state --graph chain:4 --property convergence";
+    let check = "check herman --graph ring:5 --property convergence";
     run(&format!("{check} --engine proof")).exits(3).says("stuck").never_says("holds");
     run(check).exits(0);
     let bound = "check bfs-tree --graph path:3 --prove 'always most(steps until legitimate) < 9'";

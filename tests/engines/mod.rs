@@ -5,7 +5,7 @@ use std::fmt;
 use stabcheck_engine::{self as engine, Tuning};
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_reference as reference;
-use stabcheck_verdict::{Budget, Checked, Finding, Halt, Measured, Measurement, Task, Value};
+use stabcheck_verdict::{Budget, Checked, Finding, Measured, Measurement, NoAnswer, Task, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Engine<'a> {
@@ -50,7 +50,7 @@ impl Question<'_> {
         Task { scheduler: self.scheduler, fairness: self.fairness, reduce, witnesses: true }
     }
 
-    pub fn check(self, by: Engine) -> Result<Checked, Halt> {
+    pub fn check(self, by: Engine) -> Result<Checked, NoAnswer> {
         let task = &self.task(by);
         let budget = &Budget::with_memory(self.memory);
         match by {
@@ -62,7 +62,7 @@ impl Question<'_> {
         }
     }
 
-    pub fn measure(self, by: Engine, measurement: &Measurement) -> Result<Measured, Halt> {
+    pub fn measure(self, by: Engine, measurement: &Measurement) -> Result<Measured, NoAnswer> {
         let task = &self.task(by);
         let budget = &Budget::with_memory(self.memory);
         match by {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use stabcheck_lang::{Compiled, Diagnostics, Embedded, Protocol, Request, Scheduler, Source};
 use stabcheck_network::Network;
-use stabcheck_verdict::{Budget, Finding, Halt, Task};
+use stabcheck_verdict::{Budget, Finding, NoAnswer, Task};
 
 fn file(path: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
@@ -63,8 +63,8 @@ fn violations_on(protocol: &Arc<Protocol>, network: &Network, scheduler: Schedul
     };
     match stabcheck_reference::check(&instance, &task, &Budget::with_memory(1 << 30)) {
         Ok(checked) => Some(checked.findings.iter().map(count).collect()),
-        Err(Halt::Fails(_)) => None,
-        Err(halt) => panic!("{halt:?}"),
+        Err(NoAnswer::ModelError(_)) => None,
+        Err(no_answer) => panic!("{no_answer:?}"),
     }
 }
 

@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use stabcheck_ground::{Case, Form, Ground, Property, Term};
 use stabcheck_lang::Instance;
-use stabcheck_verdict::{Budget, Checked, Finding, Halt, Statistics, Stopped, Task};
+use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, ResourceLimit, Statistics, Task};
 
 use crate::interruption::{Interruption, of_whole};
 use crate::liveness::{self, Evidence};
@@ -28,12 +28,12 @@ struct Group {
 }
 
 /// Checks all of the protocol's properties.
-pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checked, Halt> {
+pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checked, NoAnswer> {
     check_tuned(instance, task, budget, &Tuning::default())
 }
 
 /// [`check`] with other thresholds, for tests.
-pub fn check_tuned(instance: &Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Checked, Halt> {
+pub fn check_tuned(instance: &Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Checked, NoAnswer> {
     check_limits(instance, task, budget)?;
     Plan::tuned(instance, task, budget, tuning)?.run()
 }
@@ -43,16 +43,16 @@ pub struct Plan<'a> {
     problem: Problem<'a>,
     reducer: Reducer,
     /// An error if the instance is past the engine's limits.
-    groups: Result<Vec<Group>, Stopped>,
+    groups: Result<Vec<Group>, ResourceLimit>,
     budget: &'a Budget,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(instance: &'a Instance, task: &Task, budget: &'a Budget) -> Result<Self, Halt> {
+    pub fn new(instance: &'a Instance, task: &Task, budget: &'a Budget) -> Result<Self, NoAnswer> {
         Self::tuned(instance, task, budget, &Tuning::default())
     }
 
-    fn tuned(instance: &'a Instance, task: &Task, budget: &'a Budget, tuning: &Tuning) -> Result<Self, Halt> {
+    fn tuned(instance: &'a Instance, task: &Task, budget: &'a Budget, tuning: &Tuning) -> Result<Self, NoAnswer> {
         let problem = Problem::new(instance, task, budget, tuning)?;
         let mut reducer = Reducer::default();
         let groups = check_limits(instance, task, budget).and_then(|()| groups(&problem, &mut reducer));
@@ -70,11 +70,11 @@ impl<'a> Plan<'a> {
         self.groups.as_ref().map_or(u128::MAX, largest)
     }
 
-    pub fn run(self) -> Result<Checked, Halt> {
+    pub fn run(self) -> Result<Checked, NoAnswer> {
         let Self { mut problem, mut reducer, groups, budget } = self;
         let groups = groups?;
-        problem.prepare(&mut reducer).map_err(|halt| of_whole(halt, budget))?;
-        let findings = vec![Finding::Undecided(Stopped::Cancelled); problem.ground.properties.len()];
+        problem.prepare(&mut reducer).map_err(|no_answer| of_whole(no_answer, budget))?;
+        let findings = vec![Finding::Undecided(ResourceLimit::Cancelled); problem.ground.properties.len()];
         let mut checked = Checked { legitimate: None, findings, statistics: Statistics::default() };
         for Group { properties, observation, coordinates, has_quantities } in groups {
             let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
@@ -82,8 +82,8 @@ impl<'a> Plan<'a> {
                 if has_quantities { space::hashed(&problem, reduced) } else { space::fastest(&problem, reduced) };
             let mut space = match space {
                 Ok(space) => space,
-                Err(halt) => {
-                    let finding = undecided(of_whole(halt, budget))?;
+                Err(no_answer) => {
+                    let finding = undecided(of_whole(no_answer, budget))?;
                     properties.into_iter().for_each(|index| checked.findings[index] = finding.clone());
                     continue;
                 }
@@ -91,8 +91,8 @@ impl<'a> Plan<'a> {
             for index in properties {
                 let finding = count_legitimate(&mut *space, index, &mut checked.legitimate)
                     .and_then(|()| settle(&mut *space, index));
-                checked.findings[index] =
-                    finding.or_else(|interruption| undecided(of_whole(space.context().halt(interruption), budget)))?;
+                checked.findings[index] = finding
+                    .or_else(|interruption| undecided(of_whole(space.context().no_answer(interruption), budget)))?;
             }
             let statistics = &mut checked.statistics;
             statistics.explored = statistics.explored.max(space.context().explored());
@@ -104,8 +104,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn undecided(halt: Halt) -> Result<Finding, Halt> {
-    if let Halt::Stopped(stopped) = halt { Ok(Finding::Undecided(stopped)) } else { Err(halt) }
+fn undecided(no_answer: NoAnswer) -> Result<Finding, NoAnswer> {
+    if let NoAnswer::ResourceLimit(stopped) = no_answer { Ok(Finding::Undecided(stopped)) } else { Err(no_answer) }
 }
 
 fn roots(problem: &Problem<'_>, index: usize) -> Vec<Term> {
@@ -119,7 +119,7 @@ fn roots(problem: &Problem<'_>, index: usize) -> Vec<Term> {
     roots
 }
 
-fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, Stopped> {
+fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, ResourceLimit> {
     let all: Vec<_> = (0..problem.ground.properties.len()).collect();
     // A search from the starts costs more than one more reduction would save.
     let together = if problem.ground.starts.is_some() { all.len().max(1) } else { 1 };

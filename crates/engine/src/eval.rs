@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use stabcheck_ground::{Binary, Extended, Op, Term};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use crate::system::System;
 
@@ -209,8 +209,8 @@ impl Radix {
         &self,
         evaluator: &mut Evaluator,
         other: impl Fn(usize) -> u64,
-        mut visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
+        mut visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), ResourceLimit>,
+    ) -> Result<(), ResourceLimit> {
         for first in (0..self.count).step_by(evaluator.max_lanes()) {
             let lanes = evaluator.max_lanes().min((self.count - first) as usize);
             let fill = |digit, column: &mut [i64]| match self.place_of(digit) {

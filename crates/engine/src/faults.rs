@@ -2,14 +2,14 @@
 
 use stabcheck_ground::Term;
 use stabcheck_lang::Instance;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::dense;
 use crate::eval::Radix;
 use crate::system::System;
 
 /// By plain index; `u8::MAX` everywhere if nothing is legitimate.
-pub fn table(instance: &Instance, plain: &System, legitimate: Term, budget: &Budget) -> Result<Vec<u8>, Stopped> {
+pub fn table(instance: &Instance, plain: &System, legitimate: Term, budget: &Budget) -> Result<Vec<u8>, ResourceLimit> {
     let mut system = plain.clone();
     // The table is copied once when it is shared.
     let bytes = system.states().saturating_mul(2);

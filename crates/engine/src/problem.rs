@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use stabcheck_ground::{Ground, Op, Term, unroll_within};
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_verdict::{Budget, Halt, Stopped, Task};
+use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, Task};
 
 use crate::explicit::{Product, each_solution};
 use crate::mdp::Constraints;
@@ -27,7 +27,7 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(instance: &'a Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Self, Stopped> {
+    pub fn new(instance: &'a Instance, task: &Task, budget: &Budget, tuning: &Tuning) -> Result<Self, ResourceLimit> {
         budget.check_cancelled()?;
         let ground = unroll_within(instance, budget)?;
         let mut plain = System::new(instance, &ground, tuning);
@@ -39,7 +39,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Must come before any search. Rules out the failures that need none, and tabulates `faults`.
-    pub fn prepare(&mut self, reducer: &mut Reducer) -> Result<(), Halt> {
+    pub fn prepare(&mut self, reducer: &mut Reducer) -> Result<(), NoAnswer> {
         if let Some(legitimate) = self.ground.legitimate.filter(|_| self.uses_faults()) {
             self.rule_out(legitimate.fails, reducer)?;
             self.plain.faults = faults::table(self.instance, &self.plain, legitimate.holds, &self.budget)?.into();
@@ -59,13 +59,13 @@ impl<'a> Problem<'a> {
     }
 
     /// Halts if the term holds in any configuration.
-    fn rule_out(&mut self, fails: Term, reducer: &mut Reducer) -> Result<(), Halt> {
+    fn rule_out(&mut self, fails: Term, reducer: &mut Reducer) -> Result<(), NoAnswer> {
         for cause in self.plain.terms.alternatives(fails) {
             let observation = Observation { roots: vec![cause], steps: false, slice: true, quotient: self.task.reduce };
             let coordinates = reducer.coordinates(&self.plain, &observation, &self.budget)?;
             let mut reduced = reducer.reduce(&self.plain, coordinates, &observation);
             if let Some(state) = example(&mut reduced, cause, &self.budget)? {
-                return Err(Halt::Fails(self.configuration(&reduced.lift(&state))));
+                return Err(NoAnswer::ModelError(self.configuration(&reduced.lift(&state))));
             }
         }
         Ok(())
@@ -92,7 +92,7 @@ impl<'a> Problem<'a> {
     }
 }
 
-fn example(reduced: &mut ReducedSystem, plain: Term, budget: &Budget) -> Result<Option<Vec<u64>>, Stopped> {
+fn example(reduced: &mut ReducedSystem, plain: Term, budget: &Budget) -> Result<Option<Vec<u64>>, ResourceLimit> {
     let term = reduced.term(plain);
     if reduced.system.states() <= MAX_EVALUATED
         && let Ok((layout, _)) = dense::lay_out(&reduced.system, budget)
@@ -108,7 +108,7 @@ fn example(reduced: &mut ReducedSystem, plain: Term, budget: &Budget) -> Result<
 }
 
 /// Quick whatever the size of the instance.
-pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result<(), Stopped> {
+pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result<(), ResourceLimit> {
     let protocol = &instance.protocol;
     let nodes = instance.network.nodes();
     if nodes > Nodes::BITS as usize {
@@ -116,12 +116,12 @@ pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result
             let sizes = instance.slots.iter().map(|slot| u128::from(slot.domain.size()));
             budget.afford(sizes.fold(1, u128::saturating_mul) / 2)?;
         }
-        return Err(Stopped::Limit(format!("the engine takes at most {} nodes; try `simulate`", Nodes::BITS)));
+        return Err(ResourceLimit::Other(format!("the engine takes at most {} nodes; try `simulate`", Nodes::BITS)));
     }
     let constraints = nodes * (1 + protocol.rules.iter().filter(|rule| rule.fair).count());
     if constraints > Constraints::BITS as usize && task.fairness.forbids_starvation() {
         let most = Constraints::BITS;
-        return Err(Stopped::Limit(format!(
+        return Err(ResourceLimit::Other(format!(
             "fairness is owed to {constraints} nodes and rules, and {most} is the most; try a smaller network"
         )));
     }

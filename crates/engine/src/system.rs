@@ -75,7 +75,7 @@ impl System {
                     .filter(|(rule, _)| choice.rules.contains(rule))
                     .fold(constraint(0), |satisfies, (_, kind)| satisfies | constraint(kind)),
                 guard: choice.guard,
-                choice_count: choice.odds,
+                choice_count: choice.choice_count,
                 outcomes: choice.outcomes.iter().map(|outcome| Branch::new(&mut terms, outcome)).collect(),
             };
             let adjacent = instance

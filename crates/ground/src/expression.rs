@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stabcheck_lang::instance::{Domain, Interval};
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NONE, NodeFact, Operator, Place, Sort};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use crate::path::{Cell, Value};
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
@@ -337,7 +337,9 @@ impl Unroller<'_> {
             parts.push((self.terms.digit(slot), stride));
             stride =
                 stride.checked_mul(self.terms.sizes()[slot] as i64).filter(|&all| all < 1 << 48).ok_or_else(|| {
-                    Stopped::Limit("`faults` needs a byte for every configuration, and there are too many".to_owned())
+                    ResourceLimit::Other(
+                        "`faults` needs a byte for every configuration, and there are too many".to_owned(),
+                    )
                 })?;
         }
         let index = self.terms.sum(0, parts);

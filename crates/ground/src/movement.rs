@@ -86,7 +86,7 @@ impl Unroller<'_> {
             let guard = self.terms.or(paths.iter().map(|path| path.guard));
             let chosen = chosen.into_iter().map(|(local, _, value)| (local, value)).collect();
             let outcomes = paths.into_iter().map(|path| self.outcome(path, guard)).collect();
-            let choice = Choice { rules: rules.to_vec(), chosen, guard, odds: choice_count, outcomes };
+            let choice = Choice { rules: rules.to_vec(), chosen, guard, choice_count, outcomes };
             self.kept_bytes += choice.bytes();
             self.check_budget().map(|()| choice)
         };

@@ -38,7 +38,7 @@ pub struct Choice {
     pub chosen: Vec<(LocalId, Term)>,
     pub guard: Term,
     /// A random scheduler that moves the node takes this choice once in so many times.
-    pub odds: Term,
+    pub choice_count: Term,
     pub outcomes: Vec<Outcome>,
 }
 

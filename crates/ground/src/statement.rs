@@ -202,8 +202,10 @@ impl Unroller<'_> {
 
     fn send(&mut self, place: &Place, message: &Expr) -> Unrolled<()> {
         let message = self.term(message)?;
-        let lossy =
-            matches!(self.instance.protocol.variables[place.variable.0].home, Home::Channel { lossy: true, .. });
+        let lossy = matches!(
+            self.instance.protocol.variables[place.variable.0].home,
+            Home::Channel { drops_when_full: true, .. }
+        );
         for (condition, slot) in self.slots(place)? {
             let (queue, code, length) =
                 (self.queue(slot), self.cell(Cell::Position(slot)), self.cell(Cell::Length(slot)));

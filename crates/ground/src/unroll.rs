@@ -2,7 +2,7 @@
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, LocalId};
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use crate::path::{Path, Value};
 use crate::program::COPIES;
@@ -18,7 +18,7 @@ const MAX_WORK: u64 = 20_000_000;
 #[error("{0}")]
 pub struct TooLarge(pub String);
 
-pub(crate) type Unrolled<T> = Result<T, Stopped>;
+pub(crate) type Unrolled<T> = Result<T, ResourceLimit>;
 
 pub(crate) struct Unroller<'a> {
     pub instance: &'a Instance,
@@ -47,13 +47,15 @@ pub(crate) struct Unroller<'a> {
 /// With no limit on time or memory, other than those on the size of the result.
 pub fn unroll(instance: &Instance) -> Result<Ground, TooLarge> {
     unroll_within(instance, &Budget::with_memory(u64::MAX)).map_err(|stopped| match stopped {
-        Stopped::Limit(limit) => TooLarge(limit),
-        Stopped::Cancelled | Stopped::TimedOut | Stopped::Memory { .. } => unreachable!("the budget has no end"),
+        ResourceLimit::Other(limit) => TooLarge(limit),
+        ResourceLimit::Cancelled | ResourceLimit::TimedOut | ResourceLimit::Memory { .. } => {
+            unreachable!("the budget has no end")
+        }
     })
 }
 
 /// The memory must suffice for [`Ground::bytes_in_use`].
-pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Stopped> {
+pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, ResourceLimit> {
     let protocol = &instance.protocol;
     let mut unroller = Unroller {
         instance,
@@ -83,7 +85,7 @@ impl Unroller<'_> {
     pub fn spend(&mut self) -> Unrolled<()> {
         self.work = self.work.saturating_add(1);
         if self.work > MAX_WORK {
-            return Err(Stopped::Limit(format!(
+            return Err(ResourceLimit::Other(format!(
                 "the rules and properties unroll to more than {MAX_WORK} expressions on this network; \
                  try shorter loops or a smaller network"
             )));
@@ -238,8 +240,8 @@ impl Unroller<'_> {
     }
 }
 
-pub(crate) fn too_many() -> Stopped {
-    Stopped::Limit(format!(
+pub(crate) fn too_many() -> ResourceLimit {
+    ResourceLimit::Other(format!(
         "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
     ))
 }

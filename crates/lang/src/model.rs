@@ -122,7 +122,7 @@ pub enum Home {
     Channel {
         capacity: Expr,
         /// Whether a send on a full one is dropped, and not a failure.
-        lossy: bool,
+        drops_when_full: bool,
     },
 }
 

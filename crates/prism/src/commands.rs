@@ -84,7 +84,11 @@ impl Export<'_> {
                 let mut probability = ground.probability.clone();
                 if is_random {
                     possible = self.printer.terms.and([possible, choice.guard]);
-                    let odds = self.printer.terms.value(choice.odds).map_or(Real::Integer(choice.odds), Real::number);
+                    let odds = self
+                        .printer
+                        .terms
+                        .value(choice.choice_count)
+                        .map_or(Real::Integer(choice.choice_count), Real::number);
                     probability = Real::binary(Operator::Divide, probability, odds);
                 }
                 Branch { possible, probability, moves: vec![(node, index, outcome)] }

@@ -336,9 +336,8 @@ impl Search<'_> {
 
     fn fair_components(&self) -> Vec<bool> {
         let mut acts = vec![[false; 2]; self.components as usize];
-        for side in 0..2 {
-            self.for_each_inside(side, |_, _, component| acts[component][side] = true);
-        }
+        self.for_each_inside(0, |_, _, component| acts[component][0] = true);
+        self.for_each_inside(1, |_, _, component| acts[component][1] = true);
         acts.into_iter().map(|acts| acts == [true; 2]).collect()
     }
 }

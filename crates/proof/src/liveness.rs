@@ -1,7 +1,7 @@
 //! Whether every run reaches a target: no deadlock and no livelock may lie outside it.
 
 use stabcheck_ground::Term;
-use stabcheck_verdict::{Counterexample, Ending, Method, Run, Stopped};
+use stabcheck_verdict::{Counterexample, Ending, Method, ResourceLimit, Run};
 
 use crate::lasso::{Found, Goal, Lasso};
 use crate::meter::{Limited, Meter};
@@ -18,7 +18,7 @@ pub enum Conclusion {
     Holds(Method),
     /// It has no binding yet.
     Violated(Method, Counterexample),
-    Undecided(Stopped),
+    Undecided(ResourceLimit),
 }
 
 /// What is left to do once the solver has looked at single configurations.
@@ -83,7 +83,7 @@ impl Livelocks<'_> {
     pub fn decide(&self, goal: &Goal, may_deadlock: bool) -> Limited<Conclusion> {
         let holds = || match may_deadlock {
             false => Conclusion::Holds(Method::Pruning),
-            true => Conclusion::Undecided(Stopped::Limit(
+            true => Conclusion::Undecided(ResourceLimit::Other(
                 "the proof is stuck: some terminal configuration misses the target, and no short run comes to it"
                     .to_owned(),
             )),
@@ -124,7 +124,7 @@ impl Livelocks<'_> {
 }
 
 /// Names the rules that are live, and the nodes at which they are.
-fn stuck(system: &System<'_>, pruned: &Pruned<'_>) -> Stopped {
+fn stuck(system: &System<'_>, pruned: &Pruned<'_>) -> ResourceLimit {
     let mut groups: Vec<(Vec<&str>, Vec<String>)> = Vec::new();
     for (index, (node, live)) in system.ground.nodes.iter().zip(&pruned.lives).enumerate() {
         let mut rules: Vec<_> = live.real_moves().flat_map(|it| &node.choices[live.choice(it)].rules).collect();
@@ -147,5 +147,8 @@ fn stuck(system: &System<'_>, pruned: &Pruned<'_>) -> Stopped {
         let others: usize = groups[MAX_LISTED..].iter().map(|group| group.1.len()).sum();
         phrases.push(format!("rules at {others} more"));
     }
-    Stopped::Limit(format!("the proof is stuck: it cannot rule out that these run for ever: {}", phrases.join("; ")))
+    ResourceLimit::Other(format!(
+        "the proof is stuck: it cannot rule out that these run for ever: {}",
+        phrases.join("; ")
+    ))
 }

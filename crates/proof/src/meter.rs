@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
-pub type Limited<T> = Result<T, Stopped>;
+pub type Limited<T> = Result<T, ResourceLimit>;
 
 /// Work is counted in operations, each weighted by about the nanoseconds that it takes. A count
 /// and not a clock decides when to give up, so that a slow machine reaches the same result.
@@ -37,7 +37,7 @@ impl<'a> Meter<'a> {
     pub fn spend(&self, work: usize) -> Limited<()> {
         self.check_cancelled()?;
         let used = self.used.fetch_add(work as u64, Relaxed).saturating_add(work as u64);
-        if used > self.allowed { Err(Stopped::Limit("the proof takes too much work".to_owned())) } else { Ok(()) }
+        if used > self.allowed { Err(ResourceLimit::Other("the proof takes too much work".to_owned())) } else { Ok(()) }
     }
 
     pub fn work_left(&self) -> u64 {
@@ -45,7 +45,7 @@ impl<'a> Meter<'a> {
     }
 
     pub fn check_cancelled(&self) -> Limited<()> {
-        if self.abandoned.load(Relaxed) { Err(Stopped::Cancelled) } else { self.budget.check_cancelled() }
+        if self.abandoned.load(Relaxed) { Err(ResourceLimit::Cancelled) } else { self.budget.check_cancelled() }
     }
 
     /// Shows whoever watches that the proof has looked at this many more states.
@@ -85,6 +85,6 @@ impl Drop for Held<'_> {
     }
 }
 
-pub fn too_large(what: &str) -> Stopped {
-    Stopped::Limit(format!("{what} for a proof"))
+pub fn too_large(what: &str) -> ResourceLimit {
+    ResourceLimit::Other(format!("{what} for a proof"))
 }

@@ -6,7 +6,7 @@ use dashu_int::UBig;
 use stabcheck_ground::{Form, Ground, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{
-    Budget, Checked, Counterexample, Ending, Finding, Halt, Method, Pick, Statistics, Stopped, Task,
+    Budget, Checked, Counterexample, Ending, Finding, Method, NoAnswer, Pick, ResourceLimit, Statistics, Task,
 };
 
 use crate::liveness::{self, Conclusion, Livelocks, Remaining};
@@ -50,7 +50,7 @@ struct Obligations {
 /// Refuses an instance that is too large even to unroll for a proof.
 pub fn admit(instance: &Instance) -> Limited<()> {
     if instance.network.nodes() > MAX_NODES {
-        return Err(Stopped::Limit(format!("a proof takes at most {MAX_NODES} nodes; try `simulate`")));
+        return Err(ResourceLimit::Other(format!("a proof takes at most {MAX_NODES} nodes; try `simulate`")));
     }
     Ok(())
 }
@@ -63,7 +63,7 @@ pub fn prove(
     effort: Effort,
     cache: &Cache,
     budget: &Budget,
-) -> Result<Checked, Halt> {
+) -> Result<Checked, NoAnswer> {
     admit(instance)?;
     if ground.starts.is_some_and(|starts| need_search(ground, &[starts.holds, starts.fails])) {
         return Err(needs_search().into());
@@ -82,16 +82,16 @@ pub fn prove(
     let mut safety = Safety::new(system, &solving, &hunt)?;
     if let Some(starts) = ground.starts {
         if let Some(digits) = safety.example(&[starts.fails])? {
-            return Err(Halt::Fails(system.configuration(&digits)));
+            return Err(NoAnswer::ModelError(system.configuration(&digits)));
         }
-        safety.example(&[starts.holds])?.ok_or(Halt::NoStart)?;
+        safety.example(&[starts.holds])?.ok_or(NoAnswer::NoStart)?;
         safety.invariant = safety.preserved(starts.holds, &[])?;
     }
     let invariant = safety.invariant.clone();
 
     // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
     let is_liveness = |case: &Refutation| matches!(case, Refutation::Liveness { .. });
-    let mut general = Err(Stopped::Cancelled);
+    let mut general = Err(ResourceLimit::Cancelled);
     let remaining = rayon::in_place_scope(|scope| {
         if obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness) {
             scope.spawn(|_| general = pruning::prune(system, &invariant, Idling::Ignored, cache, &pruning));
@@ -119,8 +119,8 @@ pub fn count(ground: &Ground, predicate: Term, work: u64, budget: &Budget) -> Op
     (!need_search(ground, &[predicate])).then(count)?
 }
 
-fn needs_search() -> Stopped {
-    Stopped::Limit("a proof cannot compute `most`, `expected`, `chance` or `faults`".to_owned())
+fn needs_search() -> ResourceLimit {
+    ResourceLimit::Other("a proof cannot compute `most`, `expected`, `chance` or `faults`".to_owned())
 }
 
 /// `None` if the property needs a search.
@@ -159,25 +159,25 @@ fn solve(
     some_node_fails: Term,
     obligations: &[Option<Obligations>],
     hunt: &Meter<'_>,
-) -> Result<Vec<Vec<Remaining>>, Halt> {
+) -> Result<Vec<Vec<Remaining>>, NoAnswer> {
     rule_out(safety, Bad::Configuration(some_node_fails))?;
     let undecided = |limit| Remaining::Nothing(Conclusion::Undecided(limit));
     let mut properties = Vec::new();
     for property in obligations {
-        let checked = property.as_ref().ok_or(Halt::Stopped(needs_search())).and_then(|property| {
+        let checked = property.as_ref().ok_or(NoAnswer::ResourceLimit(needs_search())).and_then(|property| {
             property.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
             Ok(property)
         });
         let mut remaining = Vec::new();
         match checked {
-            Err(Halt::Stopped(limit)) => remaining.push(undecided(limit)),
+            Err(NoAnswer::ResourceLimit(limit)) => remaining.push(undecided(limit)),
             Err(error) => return Err(error),
             Ok(property) => {
                 for case in &property.cases {
                     let left = refute(system, safety, case, hunt).unwrap_or_else(undecided);
                     if matches!(left, Remaining::Nothing(Conclusion::Violated(..))) {
                         // The earlier cases no longer matter.
-                        remaining.fill_with(|| undecided(Stopped::Cancelled));
+                        remaining.fill_with(|| undecided(ResourceLimit::Cancelled));
                         remaining.push(left);
                         break;
                     }
@@ -190,17 +190,17 @@ fn solve(
     Ok(properties)
 }
 
-fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), Halt> {
+fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), NoAnswer> {
     match (safety.reached(failure)?, failure) {
         (Reached::Never, _) => Ok(()),
-        (Reached::By(run), Bad::Configuration(_)) => Err(Halt::Fails(run.end().clone())),
-        (Reached::By(run), Bad::Step(_)) => Err(Halt::Fails(run.after(run.steps.len() - 1).clone())),
+        (Reached::By(run), Bad::Configuration(_)) => Err(NoAnswer::ModelError(run.end().clone())),
+        (Reached::By(run), Bad::Step(_)) => Err(NoAnswer::ModelError(run.after(run.steps.len() - 1).clone())),
         (Reached::Unknown, _) => Err(unreachable_maybe("the model fails").into()),
     }
 }
 
-fn unreachable_maybe(what: &str) -> Stopped {
-    Stopped::Limit(format!("the proof is stuck: {what} in some configuration, and no short run comes to it"))
+fn unreachable_maybe(what: &str) -> ResourceLimit {
+    ResourceLimit::Other(format!("the proof is stuck: {what} in some configuration, and no short run comes to it"))
 }
 
 fn refute(system: &System<'_>, safety: &mut Safety<'_>, case: &Refutation, hunt: &Meter<'_>) -> Limited<Remaining> {

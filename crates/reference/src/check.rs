@@ -7,7 +7,7 @@ use stabcheck_lang::model::{Cost, Expr, Form, Property};
 use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::property::{PropertyScope, bindings, picks};
-use stabcheck_verdict::{Budget, Checked, Counterexample, Ending, Finding, Halt, Task};
+use stabcheck_verdict::{Budget, Checked, Counterexample, Ending, Finding, NoAnswer, Task};
 
 use crate::components::EndComponents;
 use crate::graph::StateGraph;
@@ -17,7 +17,7 @@ use crate::reachable::Reachable;
 use crate::trap::trap;
 
 /// Decides each of the protocol's properties.
-pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checked, Halt> {
+pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checked, NoAnswer> {
     let interpreter = Interpreter::within(instance, budget);
     let protocol = &instance.protocol;
     let mut graph = StateGraph::new(interpreter.context(), task);
@@ -25,11 +25,11 @@ pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checke
         Reachable::explore(&mut graph, protocol.properties.iter().flat_map(|property| property.form.predicates()))?;
     let counted = protocol.legitimate.as_ref().filter(|_| protocol.properties.iter().any(|p| p.of_legitimacy));
     let legitimate = counted.map(|predicate| space.satisfying(&graph, PropertyScope::default(), predicate)).transpose();
-    let legitimate = legitimate.map_err(|error| error.into_halt())?.map(|satisfying| satisfying.len().into());
+    let legitimate = legitimate.map_err(|error| error.into_no_answer())?.map(|satisfying| satisfying.len().into());
     let mut findings = Vec::new();
     for property in &protocol.properties {
-        findings.push(match decide(&mut graph, &space, property).map_err(|error| error.into_halt()) {
-            Err(Halt::Stopped(stopped)) => Finding::Undecided(stopped),
+        findings.push(match decide(&mut graph, &space, property).map_err(|error| error.into_no_answer()) {
+            Err(NoAnswer::ResourceLimit(stopped)) => Finding::Undecided(stopped),
             finding => finding?,
         });
     }

@@ -7,23 +7,23 @@ use stabcheck_semantics::failure::{Eval, EvalError, Failure};
 use stabcheck_semantics::property::{PropertyScope, bindings};
 use stabcheck_semantics::scope::{Context, Locals};
 use stabcheck_semantics::steps::PossibleMoves;
-use stabcheck_verdict::{Budget, Stopped, Task};
+use stabcheck_verdict::{Budget, ResourceLimit, Task};
 
 use crate::graph::StateGraph;
 use crate::quantities::{occurrences, with_quantities};
 
-/// The first failure that the configuration of a `Halt::Fails` triggers: in the predicate of the
+/// The first failure that the configuration of a `NoAnswer::ModelError` triggers: in the predicate of the
 /// starts, a guard, a move, a property or `legitimate`.
 pub fn diagnose_within(
     instance: &Instance,
     task: &Task,
     configuration: &[i64],
     budget: &Budget,
-) -> Result<Option<Failure>, Stopped> {
+) -> Result<Option<Failure>, ResourceLimit> {
     let interpreter = Interpreter::within(instance, budget);
     match evaluate_all(interpreter.context(), task, configuration).map_err(|error| *error) {
         Err(EvalError::Fails(failure)) => Ok(Some(failure)),
-        Err(EvalError::Stopped(stopped)) => Err(stopped),
+        Err(EvalError::ResourceLimit(stopped)) => Err(stopped),
         Ok(()) | Err(EvalError::Unknown(_) | EvalError::Unsettled) => Ok(None),
     }
 }
@@ -39,7 +39,9 @@ fn evaluate_all(context: Context, task: &Task, configuration: &[i64]) -> Eval<()
     let protocol = &context.instance.protocol;
     let mut passed_over = Ok(());
     let mut attempt = |result: Eval<()>| match result {
-        Err(error) if matches!(*error, EvalError::Stopped(Stopped::Memory { .. } | Stopped::Limit(_))) => {
+        Err(error)
+            if matches!(*error, EvalError::ResourceLimit(ResourceLimit::Memory { .. } | ResourceLimit::Other(_))) =>
+        {
             passed_over = Err(error);
             Ok(())
         }

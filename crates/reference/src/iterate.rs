@@ -6,7 +6,7 @@
 
 use dashu_ratio::RBig;
 use stabcheck_semantics::number::enclose;
-use stabcheck_verdict::{Budget, Stopped, Value};
+use stabcheck_verdict::{Budget, ResourceLimit, Value};
 
 use crate::equations::Equations;
 use crate::solve::{LIMIT, solve};
@@ -63,7 +63,7 @@ fn intervals(values: Vec<RBig>) -> Vec<Value> {
 
 /// Each unknown's value. Where a run ends only by a rare streak of coins, iteration takes about as many
 /// sweeps as the value is large, so elimination in fractions is given an equal share of the time.
-pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) -> Result<Vec<Value>, Stopped> {
+pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) -> Result<Vec<Value>, ResourceLimit> {
     let open = |&&unknown: &&usize| !equations.choices[unknown].is_empty();
     let order: Vec<usize> = equations.components.members.iter().flatten().filter(open).copied().collect();
     let branches: u64 = equations.choices.iter().flatten().map(|choice| choice.len() as u64).sum();
@@ -91,8 +91,8 @@ pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) ->
             let allowed = sweeps.saturating_mul(branches * EFFORT_PER_BRANCH).min(LIMIT);
             match solve(equations, allowed, budget) {
                 Ok(values) => return Ok(intervals(values)),
-                Err(Stopped::Limit(_)) => may_eliminate = allowed < LIMIT,
-                Err(Stopped::Memory { .. }) => may_eliminate = false,
+                Err(ResourceLimit::Other(_)) => may_eliminate = allowed < LIMIT,
+                Err(ResourceLimit::Memory { .. }) => may_eliminate = false,
                 Err(stopped) => return Err(stopped),
             }
         }

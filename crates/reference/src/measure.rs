@@ -9,7 +9,7 @@ use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::{Number, enclose};
 use stabcheck_semantics::property::PropertyScope;
-use stabcheck_verdict::{Bin, Budget, Halt, Measured, Measurement, Run, Stopped, Task, Unit, Value};
+use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, ResourceLimit, Run, Task, Unit, Value};
 
 use crate::graph::StateGraph;
 use crate::iterate::between;
@@ -18,17 +18,22 @@ use crate::reachable::Reachable;
 use crate::worst::{Accuracy, expected, has_coins};
 
 /// `expected(unit until legitimate)`, over the starts.
-pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {
+pub fn measure(
+    instance: &Instance,
+    task: &Task,
+    measurement: &Measurement,
+    budget: &Budget,
+) -> Result<Measured, NoAnswer> {
     let legitimate = legitimacy(instance)?;
     let interpreter = Interpreter::within(instance, budget);
     let mut graph = StateGraph::new(interpreter.context(), task);
     let space = Reachable::explore(&mut graph, [legitimate])?;
-    time(&mut graph, &space, legitimate, measurement).map_err(|error| error.into_halt())
+    time(&mut graph, &space, legitimate, measurement).map_err(|error| error.into_no_answer())
 }
 
-fn legitimacy(instance: &Instance) -> Result<&Expr, Stopped> {
+fn legitimacy(instance: &Instance) -> Result<&Expr, ResourceLimit> {
     let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
-    instance.protocol.legitimate.as_ref().ok_or_else(|| Stopped::Limit(advice.to_owned()))
+    instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::Other(advice.to_owned()))
 }
 
 fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measurement: &Measurement) -> Eval<Measured> {

@@ -8,7 +8,7 @@ use stabcheck_semantics::number::{Datum, Number};
 use stabcheck_semantics::property::{PropertyScope, picks};
 use stabcheck_semantics::scope::{Context, Locals, QuantityValues, Scope, lookup};
 use stabcheck_semantics::{QuantitySolver, Replayed, Unconfirmed};
-use stabcheck_verdict::{Budget, Counterexample, Halt, Pick, Task, Value};
+use stabcheck_verdict::{Budget, Counterexample, NoAnswer, Pick, Task, Value};
 
 use crate::graph::{Numbered, StateGraph};
 use crate::mdp::{Mdp, Until};
@@ -269,13 +269,13 @@ pub fn quantities(
     binding: &[Pick],
     configuration: &[i64],
     budget: &Budget,
-) -> Result<Vec<QuantityValue>, Halt> {
+) -> Result<Vec<QuantityValue>, NoAnswer> {
     let interpreter = Interpreter::within(instance, budget);
     let mut graph = StateGraph::new(interpreter.context(), task);
     let number = graph.add(configuration.to_vec());
     let binding = binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))).collect();
     let form = &instance.protocol.properties[property].form;
-    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY).map_err(|error| error.into_halt())?;
+    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY).map_err(|error| error.into_no_answer())?;
     let value = |(found, mut values): (Occurrence, Vec<Value>)| QuantityValue {
         span: found.span,
         locals: picks(&found.locals),

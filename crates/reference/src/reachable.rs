@@ -4,7 +4,7 @@ use stabcheck_lang::model::{Cost, Expr};
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::property::PropertyScope;
 use stabcheck_semantics::steps::admit;
-use stabcheck_verdict::{Halt, Statistics};
+use stabcheck_verdict::{NoAnswer, Statistics};
 
 use crate::graph::StateGraph;
 use crate::mdp::{Mdp, Until};
@@ -18,12 +18,12 @@ pub(crate) struct Reachable {
 
 impl Reachable {
     /// `asked` are the predicates that the question will evaluate.
-    pub fn explore<'a>(graph: &mut StateGraph, asked: impl IntoIterator<Item = &'a Expr>) -> Result<Self, Halt> {
+    pub fn explore<'a>(graph: &mut StateGraph, asked: impl IntoIterator<Item = &'a Expr>) -> Result<Self, NoAnswer> {
         admit(graph.context, &graph.task)?;
         let starts = &graph.context.instance.protocol.starts;
         let uses_faults = asked.into_iter().any(Expr::uses_faults) || starts.iter().any(Expr::uses_faults);
-        let space = Self::search(graph, uses_faults).map_err(|error| error.into_halt())?;
-        if space.starts.is_empty() { Err(Halt::NoStart) } else { Ok(space) }
+        let space = Self::search(graph, uses_faults).map_err(|error| error.into_no_answer())?;
+        if space.starts.is_empty() { Err(NoAnswer::NoStart) } else { Ok(space) }
     }
 
     fn search(graph: &mut StateGraph, uses_faults: bool) -> Eval<Self> {

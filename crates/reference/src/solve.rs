@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use hashbrown::HashMap;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::equations::Equations;
 use crate::mdp::Branch;
@@ -25,7 +25,7 @@ impl<'a> Effort<'a> {
         Self { budget, spent: 0, allowed: LIMIT }
     }
 
-    pub fn multiply(&mut self, a: &RBig, b: &RBig) -> Result<RBig, Stopped> {
+    pub fn multiply(&mut self, a: &RBig, b: &RBig) -> Result<RBig, ResourceLimit> {
         let words = (a.denominator().bit_len() + b.denominator().bit_len()) as u64 / 64;
         let before = self.spent;
         self.spent += 1 + 40 * words + words * words;
@@ -34,14 +34,14 @@ impl<'a> Effort<'a> {
         }
         if self.spent > self.allowed {
             let advice = "this instance is too large for exact fractions: try a smaller one, or a looser comparison";
-            return Err(Stopped::Limit(advice.to_owned()));
+            return Err(ResourceLimit::Other(advice.to_owned()));
         }
         Ok(a * b)
     }
 }
 
 /// `allowed` is the most [`Effort`] to spend, up to [`LIMIT`].
-pub(crate) fn solve(equations: &Equations, allowed: u64, budget: &Budget) -> Result<Vec<RBig>, Stopped> {
+pub(crate) fn solve(equations: &Equations, allowed: u64, budget: &Budget) -> Result<Vec<RBig>, ResourceLimit> {
     let values = vec![RBig::ZERO; equations.choices.len()];
     let mut solver = Solver { equations, values, effort: Effort { allowed, ..Effort::new(budget) } };
     for members in equations.components.members.iter().filter(|members| !equations.choices[members[0]].is_empty()) {
@@ -71,7 +71,7 @@ struct Row {
 
 impl<'a> Solver<'a> {
     /// Whether some member has a strictly better choice, which it then takes.
-    fn improve(&mut self, members: &[usize], policy: &mut [&'a [Branch]]) -> Result<bool, Stopped> {
+    fn improve(&mut self, members: &[usize], policy: &mut [&'a [Branch]]) -> Result<bool, ResourceLimit> {
         let mut improved = false;
         for (&unknown, taken) in members.iter().zip(policy) {
             let mut best = self.values[unknown].clone();
@@ -86,7 +86,7 @@ impl<'a> Solver<'a> {
     }
 
     /// `places` numbers the unknowns whose values are yet to be found.
-    fn row(&mut self, choice: &[Branch], places: &HashMap<usize, usize>) -> Result<Row, Stopped> {
+    fn row(&mut self, choice: &[Branch], places: &HashMap<usize, usize>) -> Result<Row, ResourceLimit> {
         let mut row = Row::default();
         for branch in choice {
             let probability = &self.equations.probabilities[branch.probability as usize];
@@ -101,7 +101,7 @@ impl<'a> Solver<'a> {
         Ok(row)
     }
 
-    fn evaluate(&mut self, members: &[usize], policy: &[&[Branch]]) -> Result<(), Stopped> {
+    fn evaluate(&mut self, members: &[usize], policy: &[&[Branch]]) -> Result<(), ResourceLimit> {
         let places = members.iter().enumerate().map(|(place, &unknown)| (unknown, place)).collect();
         // Each of these mentions only later members.
         let mut rows: Vec<Row> = Vec::new();
@@ -130,7 +130,7 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    fn add_multiple(&mut self, sum: &mut Row, factor: &RBig, row: &Row) -> Result<(), Stopped> {
+    fn add_multiple(&mut self, sum: &mut Row, factor: &RBig, row: &Row) -> Result<(), ResourceLimit> {
         sum.constant += self.effort.multiply(factor, &row.constant)?;
         for (&place, multiple) in &row.multiples {
             *sum.multiples.entry(place).or_default() += self.effort.multiply(factor, multiple)?;

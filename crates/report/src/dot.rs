@@ -63,7 +63,8 @@ pub(crate) fn trace(story: &Story) -> String {
         dot += &format!("    t{position} [label={contents}];\n");
         for outcome in state.choices.iter().flat_map(|choice| &choice.outcomes) {
             let Some(next) = outcome.next else { continue };
-            let odds = if outcome.odds.is_one() { String::new() } else { format!(" (p = {})", outcome.odds) };
+            let odds =
+                if outcome.probability.is_one() { String::new() } else { format!(" (p = {})", outcome.probability) };
             dot += &format!(
                 "    t{position} -> t{next} [label={}];\n",
                 quoted(&(names.moves(&outcome.step.moves) + &odds))

@@ -6,7 +6,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
 use stabcheck_results::Setting;
-use stabcheck_verdict::{Method, Stopped, Unit, Value};
+use stabcheck_verdict::{Method, ResourceLimit, Unit, Value};
 
 /// `1 node`, `2 nodes`.
 pub(crate) fn count(number: impl Display, noun: &str) -> String {
@@ -46,11 +46,11 @@ fn bytes(bytes: u128) -> String {
 }
 
 /// Why a question is undecided, and what to try, as sentences.
-pub fn why_stopped(stopped: &Stopped) -> String {
+pub fn why_stopped(stopped: &ResourceLimit) -> String {
     match stopped {
-        Stopped::Cancelled => "It was interrupted.".to_owned(),
-        Stopped::TimedOut => "The time ran out. Try a longer --timeout or a smaller network.".to_owned(),
-        Stopped::Memory { needed, allowed } => {
+        ResourceLimit::Cancelled => "It was interrupted.".to_owned(),
+        ResourceLimit::TimedOut => "The time ran out. Try a longer --timeout or a smaller network.".to_owned(),
+        ResourceLimit::Memory { needed, allowed } => {
             let [needed, allowed] = [*needed, u128::from(*allowed)].map(bytes);
             // A search that grows stops just past the limit, and does not know how much more it needs.
             let need = if needed == allowed {
@@ -63,7 +63,7 @@ pub fn why_stopped(stopped: &Stopped) -> String {
                  with --from, or `stabcheck simulate`."
             )
         }
-        Stopped::Limit(reason) => sentence(reason),
+        ResourceLimit::Other(reason) => sentence(reason),
     }
 }
 
@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn a_need_just_past_the_limit_is_not_called_equal_to_it() {
-        let why = why_stopped(&Stopped::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
+        let why = why_stopped(&ResourceLimit::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
         assert!(why.starts_with("It needs more than the 3 GiB of memory that is allowed."), "{why}");
     }
 

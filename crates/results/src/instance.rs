@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use stabcheck_lang::{Configuration, Instance, Span};
-use stabcheck_verdict::{Finding, Measured, Method, Pick, Run, Statistics, Stopped, Unit, Value};
+use stabcheck_verdict::{Finding, Measured, Method, Pick, ResourceLimit, Run, Statistics, Unit, Value};
 
 use crate::{Caveat, Setting, Verdict};
 
@@ -38,7 +38,7 @@ pub struct Measure {
     pub setting: Setting,
     pub instance: Instance,
     pub unit: Unit,
-    pub outcome: Result<Measured, Stopped>,
+    pub outcome: Result<Measured, ResourceLimit>,
     pub seconds: f64,
 }
 
@@ -54,7 +54,7 @@ pub struct Simulation {
     /// The run to show, where there is one and it was kept.
     pub run: Option<Run>,
     /// Why fewer runs were made than were asked for.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
     pub seconds: f64,
 }
 

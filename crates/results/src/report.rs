@@ -1,6 +1,6 @@
 //! The result of a whole command. Ranges and suites hold the results of others.
 
-use stabcheck_verdict::{Finding, Stopped};
+use stabcheck_verdict::{Finding, ResourceLimit};
 
 use crate::{Caveat, Check, Measure, MeasureSweep, Setting, Simulation, Status, Sweep, Verdict};
 
@@ -23,7 +23,7 @@ pub struct Unanswered {
     pub setting: Setting,
     /// The names of the properties; none for a measurement or a sample.
     pub properties: Vec<String>,
-    pub stopped: Stopped,
+    pub stopped: ResourceLimit,
 }
 
 /// One command for each value of some parameters.
@@ -98,7 +98,7 @@ impl Report {
     }
 
     /// The first limit that the work ran into.
-    pub fn stopped(&self) -> Option<&Stopped> {
+    pub fn stopped(&self) -> Option<&ResourceLimit> {
         match self {
             Self::Check(check) => check.findings.iter().find_map(|finding| match finding {
                 Finding::Undecided(stopped) => Some(stopped),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use stabcheck_network::{Family, Network, Reduction};
-use stabcheck_verdict::{Measured, Method, Statistics, Stopped, Unit};
+use stabcheck_verdict::{Measured, Method, ResourceLimit, Statistics, Unit};
 
 use super::{Caveat, Check, Measure, Setting, Verdict};
 
@@ -21,7 +21,7 @@ pub struct Sweep {
     /// The instances that ran out of budget, or the first few hundred.
     pub undecided: Vec<Listed>,
     /// Why it ended early, if a budget or Ctrl-C ended it.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
     /// What never happened in any instance, if every one was checked and holds.
     pub caveats: Vec<Caveat>,
     /// Why some instances were not checked, each being the same as one that was.
@@ -97,7 +97,7 @@ pub struct MeasureSweep {
     pub unit: Unit,
     pub sizes: Vec<WorstOfSize>,
     pub undecided: Vec<Listed>,
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
     pub seconds: f64,
 }
 

@@ -1,13 +1,13 @@
 //! The counters of `bounded:K`.
 
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Move, Stopped};
+use stabcheck_verdict::{Budget, Move, ResourceLimit};
 
 /// `counters[p][q]` is how often `q` has moved while `p` waited.
 pub type Counters = Vec<Vec<u32>>;
 
 /// All zero under `bounded:K`, and absent under any other fairness.
-pub fn zero(fairness: Fairness, nodes: usize, budget: &Budget) -> Result<Option<Counters>, Stopped> {
+pub fn zero(fairness: Fairness, nodes: usize, budget: &Budget) -> Result<Option<Counters>, ResourceLimit> {
     if fairness.bound().is_none() {
         return Ok(None);
     }

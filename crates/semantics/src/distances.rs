@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use stabcheck_network::Network;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 /// From `source` along these lists of neighbours; `usize::MAX` where there is no path.
 pub fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
@@ -28,7 +28,7 @@ pub fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
 ///
 /// A search from `v` bounds every node's eccentricity, by the triangle inequality, so on most networks
 /// a few searches rule out all the other nodes (Takes and Kosters's bounding diameters).
-pub fn diameter(network: &Network, budget: &Budget) -> Result<usize, Stopped> {
+pub fn diameter(network: &Network, budget: &Budget) -> Result<usize, ResourceLimit> {
     let nodes = network.nodes();
     let all_have_degree = |degree| network.outs.iter().all(|ports| ports.len() == degree);
     // On a ring or a cycle all nodes are alike, and the bounds would rule out none.

@@ -4,7 +4,7 @@ use dashu_ratio::RBig;
 use stabcheck_lang::instance::EnumLayout;
 use stabcheck_lang::limits;
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NodeFact, Operator, RuleId, Sort, Span};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use crate::failure::{Eval, EvalError};
 use crate::number::{self, Datum, Number, Undefined};
@@ -102,10 +102,10 @@ impl<'a> Scope<'a> {
     }
 
     /// Each operation may double a fraction's length, and one on a long fraction cannot be interrupted.
-    fn admit_fraction(&self, bits: usize) -> Result<(), Stopped> {
+    fn admit_fraction(&self, bits: usize) -> Result<(), ResourceLimit> {
         if bits > limits::FRACTION_BITS {
             let limit = limits::FRACTION_BITS;
-            return Err(Stopped::Limit(format!("a fraction has more than {limit} bits, which is the limit")));
+            return Err(ResourceLimit::Other(format!("a fraction has more than {limit} bits, which is the limit")));
         }
         if bits > 1024 { self.context.budget.check_cancelled() } else { Ok(()) }
     }

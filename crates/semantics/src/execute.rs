@@ -199,7 +199,7 @@ impl Mover<'_, '_> {
             messages.push(message);
             self.scope.writes.push((slot, queue.encode(&messages)));
             self.effect.sends.push((slot, message));
-        } else if !matches!(home, Home::Channel { lossy: true, .. }) {
+        } else if !matches!(home, Home::Channel { drops_when_full: true, .. }) {
             let name = self.scope.describe_slot(slot);
             let capacity = queue.capacity;
             let message = format!(

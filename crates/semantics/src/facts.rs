@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Side;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::distances::{diameter, distances};
 
@@ -36,7 +36,7 @@ impl Facts {
         source: usize,
         target: usize,
         budget: &Budget,
-    ) -> Result<usize, Stopped> {
+    ) -> Result<usize, ResourceLimit> {
         let network = &instance.network;
         let rows = self.distances.get_or_init(|| vec![Default::default(); network.nodes()]);
         let [from_source, _] = &rows[source];
@@ -54,7 +54,7 @@ impl Facts {
     }
 
     /// `usize::MAX` if some node cannot reach another.
-    pub fn diameter(&self, instance: &Instance, budget: &Budget) -> Result<usize, Stopped> {
+    pub fn diameter(&self, instance: &Instance, budget: &Budget) -> Result<usize, ResourceLimit> {
         if let Some(&known) = self.diameter.get() {
             return Ok(known);
         }

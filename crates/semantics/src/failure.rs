@@ -4,7 +4,7 @@ use std::fmt;
 
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::Span;
-use stabcheck_verdict::{Halt, Stopped};
+use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 /// An error in the model that only running it shows, such as a value outside its range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl std::error::Error for Failure {}
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoValue {
     Fails(Failure),
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
 }
 
 impl NoValue {
@@ -38,7 +38,7 @@ impl NoValue {
     pub fn into_failure(self) -> Failure {
         match self {
             Self::Fails(failure) => failure,
-            Self::Stopped(stopped) => EvalError::Stopped(stopped).into_failure(Span::default()),
+            Self::ResourceLimit(stopped) => EvalError::ResourceLimit(stopped).into_failure(Span::default()),
         }
     }
 }
@@ -51,14 +51,14 @@ pub enum EvalError {
     Unknown(Option<usize>),
     /// A quantity is known only as an interval, which is too wide to decide a comparison.
     Unsettled,
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
 }
 
 pub type Eval<T> = Result<T, Box<EvalError>>;
 
-impl From<Stopped> for Box<EvalError> {
-    fn from(stopped: Stopped) -> Self {
-        Self::new(EvalError::Stopped(stopped))
+impl From<ResourceLimit> for Box<EvalError> {
+    fn from(stopped: ResourceLimit) -> Self {
+        Self::new(EvalError::ResourceLimit(stopped))
     }
 }
 
@@ -67,18 +67,18 @@ impl EvalError {
     pub fn into_failure(self, span: Span) -> Failure {
         let message = match self {
             Self::Fails(failure) => return failure,
-            Self::Stopped(Stopped::Limit(message)) => message,
-            Self::Stopped(_) => "this is too large to evaluate".to_owned(),
+            Self::ResourceLimit(ResourceLimit::Other(message)) => message,
+            Self::ResourceLimit(_) => "this is too large to evaluate".to_owned(),
             Self::Unknown(_) | Self::Unsettled => "this has no value here".to_owned(),
         };
         Failure { span, message, node: None, configuration: None }
     }
 
-    pub fn into_halt(self) -> Halt {
+    pub fn into_no_answer(self) -> NoAnswer {
         match self {
-            Self::Fails(failure) => Halt::Fails(failure.configuration.unwrap_or_default()),
-            Self::Stopped(stopped) => Halt::Stopped(stopped),
-            Self::Unknown(_) | Self::Unsettled => Halt::Stopped(Stopped::Limit(
+            Self::Fails(failure) => NoAnswer::ModelError(failure.configuration.unwrap_or_default()),
+            Self::ResourceLimit(stopped) => NoAnswer::ResourceLimit(stopped),
+            Self::Unknown(_) | Self::Unsettled => NoAnswer::ResourceLimit(ResourceLimit::Other(
                 "a quantity stands where it cannot be computed: use it in a property, outside `next`".to_owned(),
             )),
         }

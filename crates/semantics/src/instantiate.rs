@@ -65,7 +65,7 @@ pub fn unmet_requirement(protocol: &Arc<Protocol>, network: &Network) -> Result<
 
 fn explain(error: EvalError) -> NoValue {
     match error {
-        EvalError::Stopped(stopped) => NoValue::Stopped(stopped),
+        EvalError::ResourceLimit(stopped) => NoValue::ResourceLimit(stopped),
         other => NoValue::Fails(Failure { configuration: None, ..other.into_failure(Span::default()) }),
     }
 }

@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Budget, Move, Pick, Stopped, Task};
+use stabcheck_verdict::{Budget, Move, Pick, ResourceLimit, Task};
 
 use crate::execute::{Effect, apply, execute};
 use crate::failure::Eval;
@@ -26,9 +26,11 @@ pub struct PossibleMoves {
 }
 
 /// Refuses a scheduler under which two nodes could write one variable in the same step.
-pub fn admit(context: Context, task: &Task) -> Result<(), Stopped> {
+pub fn admit(context: Context, task: &Task) -> Result<(), ResourceLimit> {
     if context.instance.protocol.has_shared_variable() && task.scheduler.moves_several() {
-        return Err(Stopped::Limit("a `shared var` needs the central scheduler: use `--scheduler central`".to_owned()));
+        return Err(ResourceLimit::Other(
+            "a `shared var` needs the central scheduler: use `--scheduler central`".to_owned(),
+        ));
     }
     Ok(())
 }
@@ -73,7 +75,7 @@ struct Held {
 }
 
 impl Held {
-    fn add(&mut self, effect: &Effect, budget: &Budget) -> Result<(), Stopped> {
+    fn add(&mut self, effect: &Effect, budget: &Budget) -> Result<(), ResourceLimit> {
         self.effects += 1;
         self.bytes += effect.bytes();
         if self.effects.is_multiple_of(16) {

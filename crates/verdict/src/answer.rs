@@ -4,21 +4,21 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 use stabcheck_lang::Configuration;
 
-use crate::{Counterexample, Run, Stopped};
+use crate::{Counterexample, ResourceLimit, Run};
 
 /// Why there is no answer at all.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Halt {
+pub enum NoAnswer {
     /// A rule, a property or the predicate of the starts fails in this configuration. The
     /// reference interpreter says where and why.
-    Fails(Configuration),
+    ModelError(Configuration),
     NoStart,
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
 }
 
-impl From<Stopped> for Halt {
-    fn from(stopped: Stopped) -> Self {
-        Self::Stopped(stopped)
+impl From<ResourceLimit> for NoAnswer {
+    fn from(stopped: ResourceLimit) -> Self {
+        Self::ResourceLimit(stopped)
     }
 }
 
@@ -40,7 +40,7 @@ pub enum Finding {
         violations: Option<UBig>,
         counterexample: Option<Box<Counterexample>>,
     },
-    Undecided(Stopped),
+    Undecided(ResourceLimit),
 }
 
 #[derive(Clone, Debug, Default)]

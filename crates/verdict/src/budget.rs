@@ -24,7 +24,7 @@ pub struct Progress {
 
 /// Why a question was left undecided.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stopped {
+pub enum ResourceLimit {
     Cancelled,
     TimedOut,
     /// It needs at least `needed` bytes.
@@ -33,7 +33,7 @@ pub enum Stopped {
         allowed: u64,
     },
     /// A limit other than time or memory, as a sentence that says what to try.
-    Limit(String),
+    Other(String),
 }
 
 impl Budget {
@@ -42,29 +42,33 @@ impl Budget {
     }
 
     /// Records work done, and says whether to go on.
-    pub fn spend(&self, visited: u64) -> Result<(), Stopped> {
+    pub fn spend(&self, visited: u64) -> Result<(), ResourceLimit> {
         self.progress.visited.fetch_add(visited, Ordering::Relaxed);
         self.check_cancelled()
     }
 
     /// Fails once the work is cancelled or its time is up.
-    pub fn check_cancelled(&self) -> Result<(), Stopped> {
+    pub fn check_cancelled(&self) -> Result<(), ResourceLimit> {
         if self.progress.cancelled.load(Ordering::Relaxed) {
-            Err(Stopped::Cancelled)
+            Err(ResourceLimit::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Stopped::TimedOut)
+            Err(ResourceLimit::TimedOut)
         } else {
             Ok(())
         }
     }
 
     /// Asked before allocating, with the total that will then be held.
-    pub fn afford(&self, needed: u128) -> Result<(), Stopped> {
-        if needed > u128::from(self.memory) { Err(Stopped::Memory { needed, allowed: self.memory }) } else { Ok(()) }
+    pub fn afford(&self, needed: u128) -> Result<(), ResourceLimit> {
+        if needed > u128::from(self.memory) {
+            Err(ResourceLimit::Memory { needed, allowed: self.memory })
+        } else {
+            Ok(())
+        }
     }
 
     /// Asked before allocating much at once. Besides [`Budget::afford`], it makes sure that the system has that much.
-    pub fn claim(&self, bytes: u128) -> Result<(), Stopped> {
+    pub fn claim(&self, bytes: u128) -> Result<(), ResourceLimit> {
         self.afford(bytes)?;
         ensure_allocatable(bytes)
     }
@@ -77,7 +81,7 @@ impl Budget {
 
 /// Fails if the system would refuse so many more bytes, as it may under `ulimit -v` whatever the budget
 /// allows. A refusal inside a `Vec` aborts the program, so this asks first, for pages that it never touches.
-pub fn ensure_allocatable(bytes: u128) -> Result<(), Stopped> {
+pub fn ensure_allocatable(bytes: u128) -> Result<(), ResourceLimit> {
     // For the small allocations that come with a large one. It also keeps the request above 32 MiB,
     // below which glibc would tune itself to it.
     const HEADROOM: usize = 40 << 20;
@@ -88,7 +92,7 @@ pub fn ensure_allocatable(bytes: u128) -> Result<(), Stopped> {
     let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(HEADROOM));
     std::hint::black_box(&trial);
     granted.map_err(|_| {
-        Stopped::Limit(format!(
+        ResourceLimit::Other(format!(
             "the system refused {} MiB more memory; raise its limit (see `ulimit -v`), or try a smaller network",
             bytes.div_ceil(1 << 20)
         ))
@@ -103,6 +107,6 @@ mod tests {
     fn what_the_system_refuses_is_a_limit() {
         let budget = Budget::with_memory(u64::MAX);
         assert_eq!(budget.claim(2 << 20), Ok(()));
-        assert!(matches!(budget.claim(1 << 62), Err(Stopped::Limit(why)) if why.contains("refused")));
+        assert!(matches!(budget.claim(1 << 62), Err(ResourceLimit::Other(why)) if why.contains("refused")));
     }
 }

@@ -5,7 +5,7 @@ mod budget;
 mod counterexample;
 mod question;
 
-pub use answer::{Bin, Checked, Finding, Halt, Measured, Method, Statistics, Value};
-pub use budget::{Budget, Progress, Stopped, ensure_allocatable};
+pub use answer::{Bin, Checked, Finding, Measured, Method, NoAnswer, Statistics, Value};
+pub use budget::{Budget, Progress, ResourceLimit, ensure_allocatable};
 pub use counterexample::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 pub use question::{Measurement, Task, Unit};

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use stabcheck_network::{Instances, Network};
-use stabcheck_verdict::{Progress, Stopped};
+use stabcheck_verdict::{Progress, ResourceLimit};
 
 use super::journal::Journal;
 use super::record::{Answer, GraphRecord, Place, Summary};
@@ -83,7 +83,7 @@ pub struct JobQueue {
 pub enum End {
     Exhausted,
     Violation,
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
     Failed(Error),
 }
 
@@ -144,7 +144,7 @@ impl JobQueue {
             if answer.stopped.is_some() && job.progress.cancelled.load(Ordering::Relaxed) {
                 return;
             }
-            if matches!(answer.stopped, Some(Stopped::Memory { .. })) && job.threads < self.threads {
+            if matches!(answer.stopped, Some(ResourceLimit::Memory { .. })) && job.threads < self.threads {
                 if let Some(open) = self.open.iter_mut().find(|open| open.record.place == job.place) {
                     open.large = true;
                     self.large.push_back(Job { threads: self.threads, ..job });
@@ -158,11 +158,11 @@ impl JobQueue {
     }
 
     /// Ends the sweep early, and counts whatever is known.
-    pub fn stop(&mut self, why: Stopped) {
+    pub fn stop(&mut self, why: ResourceLimit) {
         if self.end.is_some() {
             return;
         }
-        self.finish(End::Stopped(why));
+        self.finish(End::ResourceLimit(why));
         for mut open in std::mem::take(&mut self.open) {
             let settling = open.answers.into_values().find_map(|(network, answer)| {
                 answer.ok().filter(Answer::settles_graph).map(|answer| (network, answer))
@@ -298,7 +298,7 @@ impl JobQueue {
     }
 
     /// Work that cannot be recorded would be lost, so a failed write stops the sweep.
-    fn write(&mut self, write: impl FnOnce(&mut Journal) -> Result<(), Stopped>) {
+    fn write(&mut self, write: impl FnOnce(&mut Journal) -> Result<(), ResourceLimit>) {
         if let Some(Err(stopped)) = self.journal.as_mut().map(write) {
             self.journal = None;
             self.stop(stopped);

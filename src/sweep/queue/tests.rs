@@ -21,7 +21,7 @@ fn entries() -> impl Iterator<Item = Entry> {
 
 fn made_up(seed: u64, place: Place, index: u64, has_all_memory: bool) -> Result<Answer> {
     let answer = |verdict, stopped| Ok(Answer { verdicts: Verdicts(vec![verdict]), stopped, ..Answer::default() });
-    let too_large = Some(Stopped::Memory { needed: 2, allowed: 1 });
+    let too_large = Some(ResourceLimit::Memory { needed: 2, allowed: 1 });
     match ChaCha8Rng::seed_from_u64(seed << 32 | place.position << 16 | index).next_u32() % 400 {
         0 => Err(Error::input(format!("instance {index} of graph {}", place.position))),
         1..4 => answer(Verdict::Violated, None),
@@ -70,7 +70,7 @@ fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
             _ => {
                 let job: Job = running.swap_remove(random.next_u32() as usize % running.len());
                 let answer = if job.progress.cancelled.load(Ordering::Relaxed) && random.next_u32() % 2 == 0 {
-                    Ok(Answer { stopped: Some(Stopped::Cancelled), ..Answer::default() })
+                    Ok(Answer { stopped: Some(ResourceLimit::Cancelled), ..Answer::default() })
                 } else {
                     made_up(seed, job.place, job.index, job.threads == threads)
                 };

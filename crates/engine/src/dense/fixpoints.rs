@@ -1,6 +1,6 @@
 //! Traps, backward reachability and layers, each as passes over the blocks.
 
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use super::pass::{Passes, Update};
 use super::preimage::{Coins, Movers};
@@ -12,7 +12,7 @@ use crate::set::Set;
 
 impl Steps {
     /// The largest part of a set that the scheduler can keep a run in for ever, however the coins fall.
-    pub fn trap(&self, set: Set) -> Result<Set, Stopped> {
+    pub fn trap(&self, set: Set) -> Result<Set, ResourceLimit> {
         let mut passes = Passes::new(self);
         let update = Update::Keep { set: &set, target: &set, coins: Coins::All };
         let tosses = |table: &&Table| moves_all_enabled(self.scheduler) && !table.tosses.is_empty();
@@ -33,7 +33,7 @@ impl Steps {
     }
 
     /// A set, and the states from which a run may reach it without leaving `within`.
-    pub fn reaching(&self, set: Set, within: &Set) -> Result<Set, Stopped> {
+    pub fn reaching(&self, set: Set, within: &Set) -> Result<Set, ResourceLimit> {
         if !set.is_empty() {
             let mut passes = Passes::new(self);
             let update = Update::Grow { set: &set, within };
@@ -47,14 +47,14 @@ impl Steps {
     }
 
     /// The states of a set that have a step which may end in `target`.
-    pub fn predecessors(&self, set: Set, target: &Set) -> Result<Set, Stopped> {
+    pub fn predecessors(&self, set: Set, target: &Set) -> Result<Set, ResourceLimit> {
         Passes::new(self).once(Update::Keep { set: &set, target, coins: Coins::Any }, Movers::Any)?;
         Ok(set)
     }
 
     /// Peels a set, layer by layer. After each turn `layer` gets the set from before, and those of
     /// its states that can stay in it for one more step; it says whether to go on. Gives what is left.
-    pub fn peel(&self, set: Set, mut layer: impl FnMut(&Set, &Set) -> bool) -> Result<Set, Stopped> {
+    pub fn peel(&self, set: Set, mut layer: impl FnMut(&Set, &Set) -> bool) -> Result<Set, ResourceLimit> {
         let mut passes = Passes::new(self);
         let mut before = set.clone();
         while passes.once(Update::Keep { set: &set, target: &before, coins: Coins::Any }, Movers::Any)? > 0 {

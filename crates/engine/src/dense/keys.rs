@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Binary, Op, Term};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::layout::Layout;
 use crate::eval::{Evaluator, Radix};
@@ -22,7 +22,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn new(system: &mut System, layout: &Layout, roots: &[Term], budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(system: &mut System, layout: &Layout, roots: &[Term], budget: &Budget) -> Result<Self, ResourceLimit> {
         let (low, high) = system.support(roots).into_iter().partition(|&digit| layout.is_low(digit));
         let (low, high) = (Radix::new(low, system.sizes()), Radix::new(high, system.sizes()));
         let features = if high.count > 1 { features(system, layout, roots) } else { Vec::new() };
@@ -63,8 +63,8 @@ impl Keys {
         &self,
         key: usize,
         evaluator: &mut Evaluator,
-        visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
+        visit: impl FnMut(&Evaluator, u64, usize) -> Result<(), ResourceLimit>,
+    ) -> Result<(), ResourceLimit> {
         let high = |digit| self.high.place_of(digit).map_or(0, |place| self.high.value(place, self.examples[key]));
         self.low.tabulate(evaluator, high, visit)
     }

@@ -1,6 +1,6 @@
 //! Where each state's bit is: a few low digits make a block, and the high digits number the blocks.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::eval::Radix;
 use crate::system::System;
@@ -23,14 +23,16 @@ pub struct Layout {
 const SETS: u128 = 5;
 
 /// A layout, with the bytes that its sets and indexes need, if those can be afforded.
-pub fn lay_out(system: &System, budget: &Budget) -> Result<(Layout, u128), Stopped> {
+pub fn lay_out(system: &System, budget: &Budget) -> Result<(Layout, u128), ResourceLimit> {
     budget.afford(system.states() / 8 * SETS)?;
     let layout = Layout::new(system);
     let per_block = layout.words as u128 * 8 * SETS + (system.nodes.len() as u128 + 5) * 4;
     let bytes = u128::from(layout.high.count) * per_block;
     budget.claim(bytes)?;
     if layout.high.count >= u32::MAX.into() {
-        return Err(Stopped::Limit("the space has more than 2^32 blocks of states; try a smaller network".to_owned()));
+        return Err(ResourceLimit::Other(
+            "the space has more than 2^32 blocks of states; try a smaller network".to_owned(),
+        ));
     }
     Ok((layout, bytes))
 }

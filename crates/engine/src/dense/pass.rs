@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use super::preimage::{Coins, Movers, PreImage};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
@@ -112,7 +112,7 @@ impl<'a> Passes<'a> {
     }
 
     /// Gives the number of blocks that changed.
-    pub fn once(&mut self, update: Update<'_>, movers: Movers) -> Result<usize, Stopped> {
+    pub fn once(&mut self, update: Update<'_>, movers: Movers) -> Result<usize, ResourceLimit> {
         let steps = self.steps;
         let max_outcomes = self.max_outcomes;
         let is_sorted = self.is_sorted;
@@ -160,7 +160,7 @@ impl<'a> Passes<'a> {
         }
     }
 
-    pub fn until_stable(&mut self, update: Update<'_>, movers: Movers) -> Result<(), Stopped> {
+    pub fn until_stable(&mut self, update: Update<'_>, movers: Movers) -> Result<(), ResourceLimit> {
         let tuning = &self.steps.tuning;
         let (mut slow, mut passes) = (0, 0u32);
         loop {
@@ -183,7 +183,7 @@ impl<'a> Passes<'a> {
 
     /// Revisits a block only when one that it read has changed, so that a long chain does not cost
     /// a pass for each step. Gives up, losing nothing, when its lists outgrow the sets.
-    fn follow_changes(&mut self, update: Update<'_>, movers: Movers) -> Result<(), Stopped> {
+    fn follow_changes(&mut self, update: Update<'_>, movers: Movers) -> Result<(), ResourceLimit> {
         let steps = self.steps;
         let bits = self.steps.layout.block_bits() as i64;
         let mut readers = HashMap::<i64, Vec<u32>>::new();

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use stabcheck_ground::{Binary, Bounds, Op, Term};
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
@@ -35,7 +35,7 @@ enum Gate {
     Count(Vec<usize>, Range<i64>),
 }
 
-pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget) -> Result<Set, Stopped> {
+pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget) -> Result<Set, ResourceLimit> {
     ensure_allocatable((layout.blocks() * layout.words * 8) as u128)?;
     let set = Set::empty(layout.blocks() * layout.block_bits());
     if term == Term::FALSE {
@@ -63,7 +63,7 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
 }
 
 /// Operands first.
-fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) -> Result<Vec<Gate>, Stopped> {
+fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) -> Result<Vec<Gate>, ResourceLimit> {
     let mut gates = Vec::new();
     let mut gate_of = HashMap::new();
     let mut stack = vec![root];
@@ -123,7 +123,7 @@ fn take_apart(system: &mut System, term: Term) -> Option<(Vec<Term>, Option<Rang
     }
 }
 
-fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Budget) -> Result<Gate, Stopped> {
+fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Budget) -> Result<Gate, ResourceLimit> {
     let evaluator = Evaluator::new(system, &[term]);
     let lanes_of = layout.masks(&keys.low);
     let mask = |evaluator: &mut Evaluator, key| {
@@ -136,7 +136,7 @@ fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Bud
         Ok(mask)
     };
     let masks = (0..keys.count()).into_par_iter().with_min_len(64).map_with(evaluator, mask);
-    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, Stopped>>()? })
+    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, ResourceLimit>>()? })
 }
 
 fn update(words: &mut [u64], other: &[u64], f: impl Fn(u64, u64) -> u64) {

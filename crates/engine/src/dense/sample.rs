@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use super::shared::Shared;
 use super::steps::Steps;
@@ -17,7 +17,7 @@ use crate::set::Set;
 /// Drawing ends with a round that removes under one state in so many, and no more than the round before.
 const WORTH_A_ROUND: u64 = 64;
 
-pub fn thin(steps: &Steps, shared: &Shared, set: &Set) -> Result<(), Stopped> {
+pub fn thin(steps: &Steps, shared: &Shared, set: &Set) -> Result<(), ResourceLimit> {
     let (mut left, mut removed_before) = (set.count(), 0);
     for round in 0.. {
         let visit = |block| {

@@ -4,7 +4,7 @@
 //! may wrap together where neither does alone, so their offsets cannot simply be added.
 //! So the amounts are added in fields wide enough for any sum, and tables turn those into a position.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::layout::{Layout, Mask};
 use crate::eval::Radix;
@@ -24,7 +24,7 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(system: &System, layout: &Layout, budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(system: &System, layout: &Layout, budget: &Budget) -> Result<Self, ResourceLimit> {
         let sizes = system.sizes();
         let mut writers = vec![0; sizes.len()];
         system.nodes.iter().flat_map(|node| node.written()).for_each(|digit| writers[digit] += 1);
@@ -34,7 +34,9 @@ impl Shared {
         for digit in (0..sizes.len()).filter(|&digit| writers[digit] > 1) {
             let bits = ((writers[digit] + 1) * (sizes[digit] - 1)).ilog2() + 1;
             if used + bits > u128::BITS || bits > 24 {
-                return Err(Stopped::Limit("too many movers share digits in the quotient; try --no-reduce".to_owned()));
+                return Err(ResourceLimit::Other(
+                    "too many movers share digits in the quotient; try --no-reduce".to_owned(),
+                ));
             }
             budget.claim(8 * (chunks.iter().map(|chunk| chunk.1.len() as u128).sum::<u128>() + (1 << bits)))?;
             let (shift, lower) = chunks.pop_if(|chunk| used + bits - chunk.0 <= CHUNK_BITS).unwrap_or((used, vec![0]));

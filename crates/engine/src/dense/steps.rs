@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::layout::Layout;
 use super::order;
@@ -35,7 +35,7 @@ impl Steps {
         layout: Arc<Layout>,
         scheduler: Scheduler,
         budget: &Budget,
-    ) -> Result<Self, Stopped> {
+    ) -> Result<Self, ResourceLimit> {
         let shared = scheduler.moves_several().then(|| Shared::new(system, &layout, budget)).transpose()?;
         let inputs = (0..system.nodes.len()).map(|node| TableInputs::new(system, &layout, node, budget));
         let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
@@ -96,7 +96,7 @@ pub struct TableInputs {
 }
 
 impl TableInputs {
-    pub fn new(system: &mut System, layout: &Layout, node: usize, budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(system: &mut System, layout: &Layout, node: usize, budget: &Budget) -> Result<Self, ResourceLimit> {
         let mut roots: Vec<_> = system.nodes[node].choices.iter().map(|choice| choice.guard).collect();
         for outcome in system.nodes[node].outcomes() {
             roots.push(outcome.possible);
@@ -138,7 +138,7 @@ impl Table {
         shared: Option<&Shared>,
         inputs: &TableInputs,
         budget: &Budget,
-    ) -> Result<Self, Stopped> {
+    ) -> Result<Self, ResourceLimit> {
         let node = &system.nodes[inputs.node];
         let table = Self { adjacent: node.adjacent, ..Self::default() };
         let (kinds, known_masks, known_entries) = Default::default();

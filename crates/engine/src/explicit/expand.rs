@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::action_table::ActionTable;
 use super::codec::Codec;
@@ -90,7 +90,7 @@ impl Successors {
 pub enum ExpandError {
     /// The model fails in the state.
     ModelError,
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
 }
 
 pub struct SuccessorGenerator {
@@ -128,11 +128,13 @@ impl SuccessorGenerator {
         self.locals.len()
     }
 
-    pub fn extension(&self, product: Product) -> Result<Extension, Stopped> {
+    pub fn extension(&self, product: Product) -> Result<Extension, ResourceLimit> {
         let nodes = self.nodes() as u32;
         let counter_bits = product.bound.map_or(0, |bound| bound.ilog2() + 1);
         if nodes * counter_bits > u64::BITS {
-            return Err(Stopped::Limit("a node's counters need more than 64 bits; try a smaller bound".to_owned()));
+            return Err(ResourceLimit::Other(
+                "a node's counters need more than 64 bits; try a smaller bound".to_owned(),
+            ));
         }
         let rows = product.bound.iter().flat_map(|_| (0..nodes).map(|_| nodes * counter_bits));
         let codec = Codec::after(self.codec.words, rows.chain(product.rounds.then_some(nodes)), u64::BITS);
@@ -338,7 +340,7 @@ impl Expansion<'_> {
                 self.out.picked.iter().fold(1, |all: usize, &at| all.saturating_mul(self.memo.moves[at].effects.len()));
             if outcomes.saturating_add((self.out.states.len() - self.first) / self.state.len()) > MAX_SUCCESSORS {
                 let limit = format!("a state has more than {MAX_SUCCESSORS} successors; try the central scheduler");
-                return Err(ExpandError::Stopped(Stopped::Limit(limit)));
+                return Err(ExpandError::ResourceLimit(ResourceLimit::Other(limit)));
             }
             if self.is_allowed(movers) {
                 self.spend(0, outcomes)?;
@@ -371,11 +373,11 @@ impl Expansion<'_> {
     #[inline(always)]
     fn spend(&mut self, tries: usize, successors: usize) -> Result<(), ExpandError> {
         self.effort += tries + successors;
-        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(ExpandError::Stopped) }
+        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(ExpandError::ResourceLimit) }
     }
 
     #[cold]
-    fn check_budget(&mut self, successors: usize) -> Result<(), Stopped> {
+    fn check_budget(&mut self, successors: usize) -> Result<(), ResourceLimit> {
         self.effort = 0;
         // Each thread may be doing the same, and the store will copy the successors.
         let words = self.out.states.len() + successors * self.state.len();

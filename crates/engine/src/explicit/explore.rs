@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::expand::{ExpandError, Extension, Product, SuccessorGenerator, Successors};
 use super::sleep::{Awake, Groups, SleepSets};
@@ -67,7 +67,7 @@ impl SuccessorGenerator {
         sources: impl Iterator<Item = usize>,
         mut write: impl FnMut(usize, &mut [u64]),
         budget: &Budget,
-    ) -> Result<Store, Stopped> {
+    ) -> Result<Store, ResourceLimit> {
         let mut store = Store::new(extension.words(), &self.tuning);
         let mut batch = Vec::new();
         for source in sources {
@@ -92,7 +92,7 @@ impl SuccessorGenerator {
     pub fn interruption(&self, error: ExpandError, state: &[u64]) -> Interruption {
         match error {
             ExpandError::ModelError => Interruption::ModelError(self.codec.unpack(state)),
-            ExpandError::Stopped(stopped) => stopped.into(),
+            ExpandError::ResourceLimit(stopped) => stopped.into(),
         }
     }
 }
@@ -246,7 +246,7 @@ pub fn explore(
 
 impl Search {
     /// Of states that are all sources.
-    pub fn of_sources(generator: &SuccessorGenerator, store: Store) -> Result<Self, Stopped> {
+    pub fn of_sources(generator: &SuccessorGenerator, store: Store) -> Result<Self, ResourceLimit> {
         Ok(Self { levels: vec![0, store.len()], extension: generator.extension(Product::default())?, store })
     }
 
@@ -261,7 +261,7 @@ impl Search {
         generator: &SuccessorGenerator,
         mut id: usize,
         budget: &Budget,
-    ) -> Result<Vec<usize>, Stopped> {
+    ) -> Result<Vec<usize>, ResourceLimit> {
         let mut path = vec![id];
         for level in self.levels.windows(2).rev().skip_while(|level| level[1] > path[0]).collect::<Vec<_>>() {
             let wanted = self.store.state(id);

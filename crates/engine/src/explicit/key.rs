@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Binary, Op, Term};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::codec::{Codec, Field};
 use crate::eval::{Evaluator, Radix};
@@ -146,7 +146,7 @@ fn subterms(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeM
 }
 
 /// Numbers a digit's values so that those which the subterms do not tell apart get the same number.
-fn classes(system: &System, digit: usize, subterms: &[Term], budget: &Budget) -> Result<Vec<u64>, Stopped> {
+fn classes(system: &System, digit: usize, subterms: &[Term], budget: &Budget) -> Result<Vec<u64>, ResourceLimit> {
     let (mut known, mut classes) = (HashMap::<Vec<i64>, u64>::new(), Vec::new());
     Radix::new(vec![digit], system.sizes()).tabulate(
         &mut Evaluator::new(system, subterms),

@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 
 use bitvec::prelude::*;
-use stabcheck_verdict::{Stopped, ensure_allocatable};
+use stabcheck_verdict::{ResourceLimit, ensure_allocatable};
 
 use super::expand::{ExpandError, SuccessorGenerator};
 use super::memo::{Memo, Moves};
@@ -68,7 +68,7 @@ impl SleepSets {
     }
 
     /// Takes in the states that an accepted offer added, given what is asleep in all that it had.
-    pub fn extend(&mut self, offer: &Offer, asleep: &[Groups]) -> Result<(), Stopped> {
+    pub fn extend(&mut self, offer: &Offer, asleep: &[Groups]) -> Result<(), ResourceLimit> {
         if self.queue.len() + offer.added.len() > self.queue.capacity() {
             ensure_allocatable(self.bytes())?;
         }

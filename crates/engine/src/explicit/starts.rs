@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use stabcheck_ground::{Bounds, Op, Term};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::system::System;
 
@@ -12,8 +12,8 @@ pub fn each_solution(
     system: &System,
     term: Term,
     budget: &Budget,
-    mut found: impl FnMut(&[u64]) -> Result<ControlFlow<()>, Stopped>,
-) -> Result<(), Stopped> {
+    mut found: impl FnMut(&[u64]) -> Result<ControlFlow<()>, ResourceLimit>,
+) -> Result<(), ResourceLimit> {
     let mut narrower = Narrower::new(system, term, budget)?;
     // Ranges to give to digits, the next one last. An entry marked `true` is a half to search, and one
     // marked `false` restores the range from before it was halved.
@@ -55,8 +55,8 @@ pub fn each_solution(
 
 fn each_within(
     ranges: &[Bounds],
-    found: &mut impl FnMut(&[u64]) -> Result<ControlFlow<()>, Stopped>,
-) -> Result<ControlFlow<()>, Stopped> {
+    found: &mut impl FnMut(&[u64]) -> Result<ControlFlow<()>, ResourceLimit>,
+) -> Result<ControlFlow<()>, ResourceLimit> {
     let mut digits: Vec<_> = ranges.iter().map(|range| range.low as u64).collect();
     while found(&digits)?.is_continue() {
         let Some(digit) = (0..ranges.len()).rfind(|&digit| digits[digit] < ranges[digit].high as u64) else {
@@ -78,7 +78,7 @@ struct Narrower<'a> {
 }
 
 impl<'a> Narrower<'a> {
-    fn new(system: &'a System, root: Term, budget: &Budget) -> Result<Self, Stopped> {
+    fn new(system: &'a System, root: Term, budget: &Budget) -> Result<Self, ResourceLimit> {
         let terms = &system.terms;
         let order = terms.below(&[root], |_| true);
         let mut bounds = vec![Bounds::BOOLEAN; terms.count()];

@@ -3,7 +3,7 @@
 //! That order is what a single thread would give, so nothing that is found depends on the threads.
 
 use rayon::prelude::*;
-use stabcheck_verdict::{Budget, Stopped, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::shard::Shard;
 use crate::tuning::{Path, Tuning};
@@ -159,7 +159,7 @@ impl Store {
     }
 
     /// Adds states in order, within the budget.
-    pub fn extend(&mut self, states: &[u64], budget: &Budget) -> Result<(), Stopped> {
+    pub fn extend(&mut self, states: &[u64], budget: &Budget) -> Result<(), ResourceLimit> {
         for batch in states.chunks(self.width << 16) {
             let mut offers: Vec<_> = batch.par_chunks(self.width << 12).map(|states| self.offer(states)).collect();
             self.accept(&mut offers)?;
@@ -170,7 +170,7 @@ impl Store {
     }
 
     /// Adds the new states of offers that were made since the last change.
-    pub fn accept(&mut self, offers: &mut [Offer]) -> Result<(), Stopped> {
+    pub fn accept(&mut self, offers: &mut [Offer]) -> Result<(), ResourceLimit> {
         let (known, width) = (self.len(), self.width);
         let offered: usize = offers.iter().map(|offer| offer.words.len()).sum();
         if self.words.len() + offered > self.words.capacity() {
@@ -184,7 +184,9 @@ impl Store {
         offers.iter().for_each(|offer| self.words.extend(&offer.words));
         let candidates = self.len() - known;
         if self.len() >= u32::MAX as usize {
-            return Err(Stopped::Limit("there are more than 2^32 states to store; try a smaller network".to_owned()));
+            return Err(ResourceLimit::Other(
+                "there are more than 2^32 states to store; try a smaller network".to_owned(),
+            ));
         }
         let is_small = candidates < self.tuning.parallel_batch;
         let grain = if is_small { usize::MAX } else { 1 };

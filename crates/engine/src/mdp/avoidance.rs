@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::end_components::{FairMdp, SubMdp, end_components};
 use super::process::Mdp;
@@ -16,7 +16,7 @@ pub struct Avoidance {
 }
 
 impl Avoidance {
-    pub fn new(mdp: &Mdp, fairness: Fairness, budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(mdp: &Mdp, fairness: Fairness, budget: &Budget) -> Result<Self, ResourceLimit> {
         let predecessors = mdp.graph.predecessors();
         let mut traps = Vec::new();
         let never_arriving = if fairness.is_random() {

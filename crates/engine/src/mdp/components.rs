@@ -1,6 +1,6 @@
 //! Strongly connected components, by Tarjan's algorithm with its stack on the heap.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::sparse::SparseMdp;
 
@@ -22,7 +22,7 @@ struct Frame {
 }
 
 impl Components {
-    pub fn new(graph: &SparseMdp, budget: &Budget) -> Result<Self, Stopped> {
+    pub fn new(graph: &SparseMdp, budget: &Budget) -> Result<Self, ResourceLimit> {
         let mut found = Self { of_state: vec![UNSEEN; graph.states()], states: Vec::new(), first: vec![0] };
         let (mut place, mut open, mut frames) = (vec![UNSEEN; graph.states()], Vec::new(), Vec::<Frame>::new());
         let mut visited = 0u32;

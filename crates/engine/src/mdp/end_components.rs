@@ -3,7 +3,7 @@
 use bitvec::prelude::*;
 use rayon::prelude::*;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::actions::Constraints;
 use super::components::Components;
@@ -67,7 +67,7 @@ pub fn end_components(
     fair: &FairMdp<'_>,
     predecessors: &Predecessors,
     budget: &Budget,
-) -> Result<Vec<SubMdp>, Stopped> {
+) -> Result<Vec<SubMdp>, ResourceLimit> {
     let whole = &fair.mdp.graph;
     let mut pieces = refine(whole, predecessors, bitvec![0; whole.states()], None, fair, budget)?;
     let mut done = Vec::new();
@@ -95,7 +95,7 @@ fn refine(
     within: Option<&SubMdp>,
     fair: &FairMdp<'_>,
     budget: &Budget,
-) -> Result<Vec<Piece>, Stopped> {
+) -> Result<Vec<Piece>, ResourceLimit> {
     budget.spend(graph.states() as u64)?;
     let trimmed = trim(graph, predecessors, without, within, budget)?;
     let components = Components::new(&trimmed.graph, budget)?;
@@ -159,7 +159,7 @@ fn trim(
     gone: BitVec,
     within: Option<&SubMdp>,
     budget: &Budget,
-) -> Result<SubMdp, Stopped> {
+) -> Result<SubMdp, ResourceLimit> {
     let (gone, leaves) = outside_trap(graph, predecessors, gone);
     let members: Vec<_> = gone.iter_zeros().map(|state| state as u32).collect();
     let mut place = vec![0; graph.states()];

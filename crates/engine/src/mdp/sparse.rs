@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use bitvec::prelude::*;
-use stabcheck_verdict::{Stopped, ensure_allocatable};
+use stabcheck_verdict::{ResourceLimit, ensure_allocatable};
 
 #[derive(Clone)]
 pub struct SparseMdp {
@@ -69,9 +69,9 @@ impl SparseMdp {
         step_counts: impl Iterator<Item = u32>,
         outcome_counts: impl Iterator<Item = u32>,
         targets: &[u32],
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), ResourceLimit> {
         if self.targets.len() + targets.len() >= u32::MAX as usize {
-            return Err(Stopped::Limit(
+            return Err(ResourceLimit::Other(
                 "there are more than 2^32 transitions to store; try a smaller network".to_owned(),
             ));
         }

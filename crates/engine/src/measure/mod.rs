@@ -6,7 +6,7 @@ mod summary;
 
 use stabcheck_ground::{Cost, Goal, Quantity, Term};
 use stabcheck_lang::{Fairness, Instance};
-use stabcheck_verdict::{Budget, Halt, Measured, Measurement, Statistics, Stopped, Task, Unit, Value};
+use stabcheck_verdict::{Budget, Measured, Measurement, NoAnswer, ResourceLimit, Statistics, Task, Unit, Value};
 
 use self::summary::{Summary, Timed};
 use crate::interruption::{Interruption, of_whole};
@@ -22,7 +22,12 @@ use crate::witness::{self, Walk};
 use crate::{liveness, safety};
 
 /// Measures `expected(COST until legitimate)` over the starts.
-pub fn measure(instance: &Instance, task: &Task, measurement: &Measurement, budget: &Budget) -> Result<Measured, Halt> {
+pub fn measure(
+    instance: &Instance,
+    task: &Task,
+    measurement: &Measurement,
+    budget: &Budget,
+) -> Result<Measured, NoAnswer> {
     measure_tuned(instance, task, measurement, budget, &Tuning::default())
 }
 
@@ -33,8 +38,8 @@ pub fn measure_tuned(
     measurement: &Measurement,
     budget: &Budget,
     tuning: &Tuning,
-) -> Result<Measured, Halt> {
-    stabilization_time(instance, task, measurement, budget, tuning).map_err(|halt| of_whole(halt, budget))
+) -> Result<Measured, NoAnswer> {
+    stabilization_time(instance, task, measurement, budget, tuning).map_err(|no_answer| of_whole(no_answer, budget))
 }
 
 fn stabilization_time(
@@ -43,12 +48,12 @@ fn stabilization_time(
     measurement: &Measurement,
     budget: &Budget,
     tuning: &Tuning,
-) -> Result<Measured, Halt> {
+) -> Result<Measured, NoAnswer> {
     let mut reducer = Reducer::default();
     check_limits(instance, task, budget)?;
     let mut problem = Problem::new(instance, task, budget, tuning)?;
     problem.prepare(&mut reducer)?;
-    let no_target = || Stopped::Limit("the model has no `legitimate`, so no stabilization time".to_owned());
+    let no_target = || ResourceLimit::Other("the model has no `legitimate`, so no stabilization time".to_owned());
     let legitimate = problem.ground.legitimate.ok_or_else(no_target)?;
     let observation = Observation { steps: true, ..problem.observation(vec![legitimate.holds, legitimate.fails]) };
     let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
@@ -57,7 +62,7 @@ fn stabilization_time(
     let space = &mut *space::fastest(&problem, reduced)?;
     let timed = safety::rule_out(space, fails).and_then(|()| time(space, target, measurement));
     let context = space.context();
-    let Timed { summary, worst_start, longest_run } = timed.map_err(|interruption| context.halt(interruption))?;
+    let Timed { summary, worst_start, longest_run } = timed.map_err(|interruption| context.no_answer(interruption))?;
     Ok(Measured {
         worst_start: problem.configuration(&context.reduced.lift(&context.codec.unpack(&space.state(worst_start)))),
         longest_run: longest_run.and_then(|walk| witness::run(context, &walk)),
@@ -109,7 +114,7 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
     }
     for accuracy in [Accuracy::Finer(precision), Accuracy::Exact] {
         let solved = match general(space, accuracy) {
-            Err(Interruption::Stopped(stopped)) if stopped == values::too_large() => break,
+            Err(Interruption::ResourceLimit(stopped)) if stopped == values::too_large() => break,
             solved => solved?,
         };
         if let Some(mut timed) = summarize(space, &starts, solved, precision) {
@@ -117,7 +122,8 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
             return Ok(timed);
         }
     }
-    Err(Stopped::Limit("floating point cannot prove this precision here; try a larger --precision".to_owned()).into())
+    Err(ResourceLimit::Other("floating point cannot prove this precision here; try a larger --precision".to_owned())
+        .into())
 }
 
 fn synchronous(

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use dashu_int::UBig;
 use hashbrown::HashMap;
 use stabcheck_ground::{Op, Term, Terms};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use self::basis::{Basis, LinearForm};
 pub use self::observation::Observation;
@@ -55,7 +55,7 @@ impl Reducer {
         plain: &System,
         observation: &Observation,
         budget: &Budget,
-    ) -> Result<Coordinates, Stopped> {
+    ) -> Result<Coordinates, ResourceLimit> {
         budget.check_cancelled()?;
         let kept = if observation.slice { slice::kept(plain, observation) } else { vec![true; plain.sizes().len()] };
         let forms = if observation.quotient {

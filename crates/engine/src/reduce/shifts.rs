@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use stabcheck_ground::{Binary, Op, Term};
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::basis::{Echelon, LinearForm};
 use crate::eval::{Evaluator, Radix};
@@ -34,7 +34,12 @@ impl Atoms {
     }
 
     /// Forms that determine the terms: single digits first, then in the order met.
-    pub fn forms(&mut self, system: &System, roots: &[Term], budget: &Budget) -> Result<Vec<LinearForm>, Stopped> {
+    pub fn forms(
+        &mut self,
+        system: &System,
+        roots: &[Term],
+        budget: &Budget,
+    ) -> Result<Vec<LinearForm>, ResourceLimit> {
         let (mut forms, mut seen) = (Vec::new(), HashSet::new());
         let mut stack: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(term) = stack.pop() {
@@ -74,7 +79,7 @@ fn is_logic(system: &System, term: Term) -> bool {
     }
 }
 
-fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, Stopped> {
+fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, ResourceLimit> {
     let op = |term| system.terms.op(term);
     if matches!(op(term), Op::Constant(_) | Op::Digit(_)) || is_logic(system, term) {
         return Ok(None);
@@ -129,7 +134,7 @@ fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, St
 }
 
 /// Independent shifts, by place, that leave the table unchanged. Each moves digits of one size.
-fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon, Stopped> {
+fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon, ResourceLimit> {
     let mut shifts = Echelon::default();
     // A shift must take a point with the rarest value to another, and there are fewest of those.
     let mut counts = HashMap::<i64, usize>::new();

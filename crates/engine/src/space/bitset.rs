@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use stabcheck_ground::{Op, Term, Terms};
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use super::context::Context;
 use super::scan;
@@ -26,14 +26,14 @@ pub struct BitsetSpace<'a> {
 }
 
 impl<'a> BitsetSpace<'a> {
-    pub fn new(mut context: Context<'a>) -> Result<Self, Stopped> {
+    pub fn new(mut context: Context<'a>) -> Result<Self, ResourceLimit> {
         let (layout, held) = dense::lay_out(&context.reduced.system, &context.budget)?;
         context.budget = context.budget.minus(held);
         context.note_explored(context.reduced.system.states() as u64);
         Ok(Self { context, layout: Arc::new(layout), steps: None })
     }
 
-    fn steps(&mut self) -> Result<&Steps, Stopped> {
+    fn steps(&mut self) -> Result<&Steps, ResourceLimit> {
         let Context { problem, reduced, budget, .. } = &mut self.context;
         Ok(match &mut self.steps {
             Some(steps) => steps,

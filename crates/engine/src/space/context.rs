@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
-use stabcheck_verdict::{Budget, Halt, Stopped};
+use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit};
 
 use crate::explicit::{Codec, SuccessorGenerator};
 use crate::interruption::Interruption;
@@ -52,13 +52,15 @@ impl<'a> Context<'a> {
     }
 
     /// Restates an interruption in terms of the instance's own configurations.
-    pub fn halt(&self, interruption: Interruption) -> Halt {
+    pub fn no_answer(&self, interruption: Interruption) -> NoAnswer {
         match interruption {
-            Interruption::ModelError(state) => Halt::Fails(self.problem.configuration(&self.reduced.lift(&state))),
-            Interruption::NoStart => Halt::NoStart,
-            Interruption::Stopped(stopped) => stopped.into(),
+            Interruption::ModelError(state) => {
+                NoAnswer::ModelError(self.problem.configuration(&self.reduced.lift(&state)))
+            }
+            Interruption::NoStart => NoAnswer::NoStart,
+            Interruption::ResourceLimit(stopped) => stopped.into(),
             Interruption::Imprecise => {
-                Stopped::Limit("a quantity is too close to what it is compared with to tell".to_owned()).into()
+                ResourceLimit::Other("a quantity is too close to what it is compared with to tell".to_owned()).into()
             }
         }
     }

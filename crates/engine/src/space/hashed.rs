@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use bitvec::vec::BitVec;
 use rayon::prelude::*;
 use stabcheck_ground::{Extended, Op, Term};
-use stabcheck_verdict::Halt;
+use stabcheck_verdict::NoAnswer;
 
 use super::context::Context;
 use super::scan;
@@ -49,8 +49,8 @@ impl StoredSteps {
 }
 
 impl<'a> HashedSpace<'a> {
-    pub fn new(mut context: Context<'a>) -> Result<Self, Halt> {
-        let (all, bounded) = list(&context).map_err(|interruption| context.halt(interruption))?;
+    pub fn new(mut context: Context<'a>) -> Result<Self, NoAnswer> {
+        let (all, bounded) = list(&context).map_err(|interruption| context.no_answer(interruption))?;
         for search in std::iter::once(&all).chain(bounded.as_ref().map(|bounded| &bounded.0)) {
             context.budget = context.budget.minus(search.store.bytes());
             context.note_explored(search.store.len() as u64);

@@ -6,7 +6,7 @@ mod hashed;
 mod scan;
 mod state_space;
 
-use stabcheck_verdict::Halt;
+use stabcheck_verdict::NoAnswer;
 
 use self::bitset::BitsetSpace;
 pub use self::context::Context;
@@ -16,7 +16,7 @@ use crate::problem::Problem;
 use crate::reduce::ReducedSystem;
 
 /// Bitsets if they can express the system's starts and steps, and otherwise the hash store.
-pub fn fastest<'a>(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Result<Box<Space<'a>>, Halt> {
+pub fn fastest<'a>(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Result<Box<Space<'a>>, NoAnswer> {
     // Bitsets add up the movers' effects, but a send and a receive on one channel do not add up.
     let shares_channels =
         problem.task.scheduler.moves_several() && reduced.system.outcomes().any(|outcome| !outcome.pops.is_empty());
@@ -27,7 +27,7 @@ pub fn fastest<'a>(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Result<B
 }
 
 /// The only kind of space that can select by a term with quantities.
-pub fn hashed<'a>(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Result<Box<Space<'a>>, Halt> {
+pub fn hashed<'a>(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Result<Box<Space<'a>>, NoAnswer> {
     Ok(Box::new(HashedSpace::new(Context::new(problem, reduced))?))
 }
 

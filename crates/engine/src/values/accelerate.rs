@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 /// How many earlier iterates to combine.
 const WINDOW: usize = 6;
@@ -30,7 +30,7 @@ pub fn iterate(
     mut pace: Pace,
     budget: &Budget,
     mut sweep: impl FnMut(&mut [f64]),
-) -> Result<bool, Stopped> {
+) -> Result<bool, ResourceLimit> {
     let mut history = History::default();
     let mut change = Vec::new();
     let (mut best, mut least, mut stalled) = (Vec::new(), f64::INFINITY, 0);

@@ -6,7 +6,7 @@ use dashu_ratio::RBig;
 use rayon::prelude::*;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::number::{Number, TINY, Weights, options};
 use super::solution::{Accuracy, Values};
@@ -21,7 +21,7 @@ pub fn within(
     steps: u64,
     accuracy: Accuracy,
     budget: &Budget,
-) -> Result<Values, Stopped> {
+) -> Result<Values, ResourceLimit> {
     if let Accuracy::Finer(_) | Accuracy::Exact = accuracy {
         let weights = Weights::<RBig>::new(mdp, budget)?.expect("no fraction is too small");
         let chances = iterate(mdp, fairness, &weights, steps, MAX_EXACT_WORK, budget, |chance| chance)?;
@@ -57,7 +57,7 @@ fn iterate<T: Number>(
     mut work_left: u64,
     budget: &Budget,
     uncertain: impl Fn(T) -> T + Sync,
-) -> Result<Vec<T>, Stopped> {
+) -> Result<Vec<T>, ResourceLimit> {
     let graph = &mdp.graph;
     let random = fairness.is_random();
     let (zero, one) = (T::whole(0), T::whole(1));

@@ -2,7 +2,7 @@
 //!
 //! Each wire carries an expected value: first that of the goal, then each unknown, then each gate.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::accelerate::{self, Pace};
 use super::number::TINY;
@@ -32,7 +32,12 @@ pub struct Circuit {
 
 impl Circuit {
     /// An interval for each unknown, where a step tosses at most so many coins. `None` if floats prove nothing.
-    pub fn bounds(&self, coins: usize, precision: f64, budget: &Budget) -> Result<Option<Vec<(f64, f64)>>, Stopped> {
+    pub fn bounds(
+        &self,
+        coins: usize,
+        precision: f64,
+        budget: &Budget,
+    ) -> Result<Option<Vec<(f64, f64)>>, ResourceLimit> {
         let least = self.weights.iter().flatten().copied().fold(1.0, f64::min);
         if least.powi(coins as i32) < TINY { Ok(None) } else { prove::bounds(self, precision, budget) }
     }
@@ -68,7 +73,7 @@ impl Bellman for Circuit {
         applied
     }
 
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped> {
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, ResourceLimit> {
         let mut wires = Vec::new();
         let sweep = |values: &mut [f64]| self.step(&mut wires, values, bias);
         let settled = accelerate::iterate(

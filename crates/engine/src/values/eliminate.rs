@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use dashu_ratio::RBig;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::equations::Equations;
 use super::number::Number;
@@ -17,8 +17,8 @@ const MAX_POLICIES: usize = 200;
 /// What an entry of a `BTreeMap` takes beside its number, with nodes half full.
 const ENTRY_BYTES: usize = 40;
 
-pub fn too_large() -> Stopped {
-    Stopped::Limit("the instance is too large for exact fractions; try a smaller one, or an interval".to_owned())
+pub fn too_large() -> ResourceLimit {
+    ResourceLimit::Other("the instance is too large for exact fractions; try a smaller one, or an interval".to_owned())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +39,12 @@ pub fn in_floats(
     values: &mut [f64],
     work: u64,
     budget: &Budget,
-) -> Result<Elimination, Stopped> {
+) -> Result<Elimination, ResourceLimit> {
     equations.tuning.note(Path::Elimination);
     let classes: Vec<_> = (0..block.len()).collect();
     let mut eliminator = Eliminator { equations, bias, work_left: work, budget };
     match eliminator.solve(block, &classes, values) {
-        Err(Stopped::Memory { .. }) => Ok(Elimination::TooMuchWork),
+        Err(ResourceLimit::Memory { .. }) => Ok(Elimination::TooMuchWork),
         other => other,
     }
 }
@@ -55,7 +55,7 @@ pub fn exactly(
     estimate: Option<&[f64]>,
     work: u64,
     budget: &Budget,
-) -> Result<Vec<RBig>, Stopped> {
+) -> Result<Vec<RBig>, ResourceLimit> {
     let mut values = vec![RBig::ZERO; equations.graph.states()];
     let mut eliminator = Eliminator { equations, bias: RBig::ZERO, work_left: work, budget };
     let mut held = size_of_val(&values[..]) + 2 * equations.graph.bytes() as usize;
@@ -89,7 +89,7 @@ pub fn all_blocks<T: Number>(
     bias: T,
     values: &mut [T],
     budget: &Budget,
-) -> Result<bool, Stopped> {
+) -> Result<bool, ResourceLimit> {
     let mut eliminator = Eliminator { equations, bias, work_left: MAX_WORK, budget };
     for block in &equations.blocks {
         if eliminator.solve(block.clone(), &Vec::from_iter(0..block.len()), values)? != Elimination::Done {
@@ -126,7 +126,12 @@ struct Solved<T> {
 
 impl<T: Number> Eliminator<'_, T> {
     /// Solves the equations of one unknown of each class, and gives its value to the whole class.
-    fn solve(&mut self, block: Range<usize>, classes: &[usize], values: &mut [T]) -> Result<Elimination, Stopped> {
+    fn solve(
+        &mut self,
+        block: Range<usize>,
+        classes: &[usize],
+        values: &mut [T],
+    ) -> Result<Elimination, ResourceLimit> {
         let (equations, graph) = (self.equations, &self.equations.graph);
         let members: BTreeMap<_, _> = classes.iter().copied().zip(block.clone()).collect();
         let mut policy: Vec<_> = members.values().map(|&unknown| graph.steps(unknown).start).collect();
@@ -159,7 +164,7 @@ impl<T: Number> Eliminator<'_, T> {
         block: &Range<usize>,
         classes: &[usize],
         values: &[T],
-    ) -> Result<Option<Vec<T>>, Stopped> {
+    ) -> Result<Option<Vec<T>>, ResourceLimit> {
         let zero = T::whole(0);
         let mut solved = Vec::<Solved<T>>::new();
         let mut bytes = 0;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::costs::CostMdp;
 use super::number::{Number, Weights, options};
@@ -69,7 +69,7 @@ impl<T: Number> Equations<T> {
         unknowns: &Unknowns,
         tuning: &Tuning,
         budget: &Budget,
-    ) -> Result<Option<Self>, Stopped> {
+    ) -> Result<Option<Self>, ResourceLimit> {
         let (mdp, graph) = (&process.mdp, &process.mdp.graph);
         let Some(weights) = Weights::<T>::new(mdp, budget)? else {
             return Ok(None);

@@ -4,7 +4,7 @@ use bitvec::prelude::*;
 use dashu_ratio::RBig;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::costs::CostMdp;
 use super::equations::{Equations, Role, Unknowns};
@@ -23,7 +23,7 @@ pub fn total(
     accuracy: Accuracy,
     tuning: &Tuning,
     budget: &Budget,
-) -> Result<Values, Stopped> {
+) -> Result<Values, ResourceLimit> {
     let unknowns = unknowns(&process, budget)?;
     let equations = Equations::<f64>::new(&process, &unknowns, tuning, budget)?;
     let roles = unknowns.roles[..sources].to_vec();
@@ -88,7 +88,7 @@ struct Qualitative {
     free: Vec<SubMdp>,
 }
 
-fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, Stopped> {
+fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, ResourceLimit> {
     let (mdp, graph) = (&process.mdp, &process.mdp.graph);
     if process.always_arrives && !process.costs.contains(&0) {
         return Ok(Qualitative { infinite: bitvec![0; graph.states()], positive: !mdp.goal.clone(), free: Vec::new() });
@@ -115,7 +115,7 @@ fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, Stoppe
     Ok(Qualitative { infinite, positive, free })
 }
 
-fn unknowns(process: &CostMdp, budget: &Budget) -> Result<Unknowns, Stopped> {
+fn unknowns(process: &CostMdp, budget: &Budget) -> Result<Unknowns, ResourceLimit> {
     let graph = &process.mdp.graph;
     let Qualitative { infinite, positive, free } = qualitative(process, budget)?;
     let mut unknowns =

@@ -1,14 +1,14 @@
 //! The largest total cost over all runs: a longest path through the components.
 
 use bitvec::vec::BitVec;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::costs::CostMdp;
 use super::solution::INFINITE;
 use crate::mdp::{Components, SparseMdp};
 
 /// From each state. Infinite also from those that can reach `infinite`.
-pub fn costs(process: &CostMdp, infinite: Option<BitVec>, budget: &Budget) -> Result<Vec<u64>, Stopped> {
+pub fn costs(process: &CostMdp, infinite: Option<BitVec>, budget: &Budget) -> Result<Vec<u64>, ResourceLimit> {
     let CostMdp { mdp, is_time, .. } = process;
     let graph = &mdp.graph;
     // A run that stays in a cycle misses the goal, so its time is infinite. But under weak or strong

@@ -4,7 +4,7 @@
 
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::mdp::Mdp;
 
@@ -131,7 +131,7 @@ pub struct Weights<T> {
 
 impl<T: Number> Weights<T> {
     /// `None` if a probability is too small for this kind of number.
-    pub fn new(mdp: &Mdp, budget: &Budget) -> Result<Option<Self>, Stopped> {
+    pub fn new(mdp: &Mdp, budget: &Budget) -> Result<Option<Self>, ResourceLimit> {
         let mut weights = Self { by_action: vec![None; mdp.actions.len()], roundings: 0 };
         let mut bytes = 0;
         for &action in &mdp.action_of_step {

@@ -5,7 +5,7 @@
 //! it, and values that they do not lower lie below it. Unlike that paper, the guesses solve the
 //! equations with a small bias on each step, which leaves room for rounding even where steps are free.
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 /// How often to tighten the bias before settling for the bounds at hand.
 const ATTEMPTS: usize = 8;
@@ -18,7 +18,7 @@ pub trait Bellman {
     fn apply(&self, values: &[f64]) -> Vec<f64>;
     /// Moves the values to where each is within the tolerance of its right-hand side plus the bias.
     /// Gives `false` if it finds that floating point will not get there.
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped>;
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, ResourceLimit>;
 }
 
 #[derive(Clone, Copy)]
@@ -28,14 +28,18 @@ enum Side {
 }
 
 /// A guess at the solution, if floating point can make one.
-pub fn estimate(equations: &impl Bellman, tolerance: f64, budget: &Budget) -> Result<Option<Vec<f64>>, Stopped> {
+pub fn estimate(equations: &impl Bellman, tolerance: f64, budget: &Budget) -> Result<Option<Vec<f64>>, ResourceLimit> {
     let mut values = vec![0.0; equations.unknowns()];
     Ok(equations.solve(&mut values, 0.0, tolerance, budget)?.then_some(values))
 }
 
 /// An interval for each unknown, as narrow as the precision asks unless rounding stands in the way.
 /// `None` if nothing could be proved.
-pub fn bounds(equations: &impl Bellman, precision: f64, budget: &Budget) -> Result<Option<Vec<(f64, f64)>>, Stopped> {
+pub fn bounds(
+    equations: &impl Bellman,
+    precision: f64,
+    budget: &Budget,
+) -> Result<Option<Vec<(f64, f64)>>, ResourceLimit> {
     // Where each step costs at least 1, a bias of b moves a value by at most b times itself. The
     // interval is then 2b wide, which is 0.8 of the precision.
     let mut bias = precision.min(0.1) / 2.5;
@@ -93,7 +97,7 @@ fn bound(
     side: Side,
     bias: f64,
     budget: &Budget,
-) -> Result<Option<Vec<f64>>, Stopped> {
+) -> Result<Option<Vec<f64>>, ResourceLimit> {
     let signed_bias = match side {
         Side::Lower => -bias,
         Side::Upper => bias,
@@ -132,7 +136,7 @@ mod tests {
             vec![self.constant + self.weight * values[0]]
         }
 
-        fn solve(&self, values: &mut [f64], bias: f64, _: f64, _: &Budget) -> Result<bool, Stopped> {
+        fn solve(&self, values: &mut [f64], bias: f64, _: f64, _: &Budget) -> Result<bool, ResourceLimit> {
             values[0] = (self.constant + bias) / (1.0 - self.weight) * self.off_by;
             Ok(true)
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::accelerate::{self, Pace};
 use super::eliminate::{self, Elimination};
@@ -27,7 +27,7 @@ impl Bellman for Equations<f64> {
         (0..values.len()).map(|unknown| self.largest_row(unknown, values)).collect()
     }
 
-    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, Stopped> {
+    fn solve(&self, values: &mut [f64], bias: f64, tolerance: f64, budget: &Budget) -> Result<bool, ResourceLimit> {
         for block in &self.blocks {
             let plain = |values: &mut [f64]| {
                 block.clone().for_each(|unknown| values[unknown] = (self.largest_row(unknown, values) + bias).max(0.0));

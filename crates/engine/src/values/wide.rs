@@ -5,7 +5,7 @@
 
 use dashu_float::FBig;
 use dashu_ratio::RBig;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::eliminate;
 use super::equations::Equations;
@@ -21,7 +21,7 @@ pub fn bounds(
     rounded: &Equations<FBig>,
     exact: &Equations<RBig>,
     budget: &Budget,
-) -> Result<Option<Vec<(f64, f64)>>, Stopped> {
+) -> Result<Option<Vec<(f64, f64)>>, ResourceLimit> {
     let mut values = vec![FBig::whole(0); rounded.graph.states()];
     if !eliminate::all_blocks(rounded, FBig::whole(0), &mut values, budget)? {
         return Ok(None);

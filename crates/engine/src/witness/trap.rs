@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, Stopped};
+use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::walk::{End, MAX_TRAP, Walk, Witness, too_large};
 use crate::explicit::Explored;
@@ -74,7 +74,7 @@ pub fn lasso(
 }
 
 /// The components that have steps, none of which leaves.
-fn bottom_components(graph: &SparseMdp, budget: &Budget) -> Result<Vec<Vec<u32>>, Stopped> {
+fn bottom_components(graph: &SparseMdp, budget: &Budget) -> Result<Vec<Vec<u32>>, ResourceLimit> {
     let components = Components::new(graph, budget)?;
     let stays = |&state: &u32| {
         let targets = &graph.targets[graph.all_edges(state as usize)];
@@ -86,7 +86,7 @@ fn bottom_components(graph: &SparseMdp, budget: &Budget) -> Result<Vec<Vec<u32>>
 
 /// A fair end component through one state of a maximal one. The scheduler heads back to that state
 /// from everywhere, and makes a detour for each fairness constraint that it would otherwise break.
-fn small_trap(trap: &SubMdp, fair: &FairMdp<'_>, through: usize, budget: &Budget) -> Result<Strategy, Stopped> {
+fn small_trap(trap: &SubMdp, fair: &FairMdp<'_>, through: usize, budget: &Budget) -> Result<Strategy, ResourceLimit> {
     let graph = &trap.graph;
     let home = trap.states.partition_point(|&state| (state as usize) < through);
     let predecessors = graph.predecessors();

@@ -1,7 +1,7 @@
 //! A witness in a reduced system.
 
 use hashbrown::HashMap;
-use stabcheck_verdict::Stopped;
+use stabcheck_verdict::ResourceLimit;
 
 use crate::explicit::Store;
 use crate::interruption::Interruption;
@@ -56,5 +56,5 @@ pub enum End {
 }
 
 pub fn too_large() -> Interruption {
-    Stopped::Limit(format!("the counterexample has more than {MAX_TRAP} states")).into()
+    ResourceLimit::Other(format!("the counterexample has more than {MAX_TRAP} states")).into()
 }

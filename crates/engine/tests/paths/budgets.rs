@@ -15,9 +15,9 @@ fn cancelled() -> Budget {
     budget
 }
 
-fn why_undecided(text: &str, nodes: usize, scheduler: Scheduler, memory: u64) -> Stopped {
+fn why_undecided(text: &str, nodes: usize, scheduler: Scheduler, memory: u64) -> ResourceLimit {
     match check(&on_ring(nodes, text), &task(scheduler, true), &Budget::with_memory(memory)).map(|all| all.findings) {
-        Err(Halt::Stopped(stopped)) => stopped,
+        Err(NoAnswer::ResourceLimit(stopped)) => stopped,
         Ok(findings) => match &findings[0] {
             Finding::Undecided(stopped) => stopped.clone(),
             decided => panic!("{decided:?}"),
@@ -28,7 +28,7 @@ fn why_undecided(text: &str, nodes: usize, scheduler: Scheduler, memory: u64) ->
 
 #[test]
 fn unrolling_sees_that_it_is_cancelled() {
-    assert_eq!(unroll_within(&on_ring(2, LOOPS), &cancelled()).err(), Some(Stopped::Cancelled));
+    assert_eq!(unroll_within(&on_ring(2, LOOPS), &cancelled()).err(), Some(ResourceLimit::Cancelled));
 }
 
 #[test]
@@ -52,7 +52,10 @@ fn what_is_needed_is_more_than_the_whole_allowance_in_each_phase() {
     ];
     for (phase, nodes, text) in phases {
         let stopped = why_undecided(text, nodes, Scheduler::Distributed, 1 << 20);
-        assert!(matches!(stopped, Stopped::Memory { needed: 1_048_577.., allowed: 1_048_576 }), "{phase}: {stopped:?}");
+        assert!(
+            matches!(stopped, ResourceLimit::Memory { needed: 1_048_577.., allowed: 1_048_576 }),
+            "{phase}: {stopped:?}"
+        );
     }
 }
 
@@ -61,7 +64,7 @@ fn sets_that_the_system_refuses_are_a_limit() {
     // They would take more than a 47-bit address space.
     let text = "var x: 0..9\nrule r when x < pred.x { x := x + 1 }\nproperty p: silent";
     let stopped = why_undecided(text, 18, Scheduler::Central, u64::MAX);
-    assert!(matches!(&stopped, Stopped::Limit(why) if why.contains("refused")), "{stopped:?}");
+    assert!(matches!(&stopped, ResourceLimit::Other(why) if why.contains("refused")), "{stopped:?}");
 }
 
 #[test]
@@ -79,5 +82,5 @@ fn a_plan_knows_its_size_and_leaves_the_limits_to_its_run() {
     let plan = |instance, reduce| Plan::new(instance, &task(Scheduler::Central, reduce), &budget).unwrap();
     assert_eq!([plan(&small, false).states(), plan(&small, true).states()], [243, 81]);
     assert_eq!((plan(&large, true).states(), plan(&large, true).ground().nodes.len()), (u128::MAX, 70));
-    assert!(matches!(plan(&large, true).run(), Err(Halt::Stopped(_))));
+    assert!(matches!(plan(&large, true).run(), Err(NoAnswer::ResourceLimit(_))));
 }

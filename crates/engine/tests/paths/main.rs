@@ -10,7 +10,7 @@ use stabcheck_engine::{Path, Tuning, check, check_tuned, measure, measure_tuned}
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Network;
 use stabcheck_reference::{self as reference, instantiate};
-use stabcheck_verdict::{Budget, Checked, Finding, Halt, Measurement, Stopped, Task, Unit, Value};
+use stabcheck_verdict::{Budget, Checked, Finding, Measurement, NoAnswer, ResourceLimit, Task, Unit, Value};
 
 fn on_ring(nodes: usize, text: &str) -> Instance {
     let main = Source::new("test.stab", format!("protocol test on rings with root\n{text}"));
@@ -204,7 +204,7 @@ fn a_search_stops_at_its_memory() {
     let text = "var x: 0..999\nrule r when x < 999 { x := x + 1 }\ninit when all(p.x == 0 for p in nodes)
         property any: always true";
     let checked = check(&on_ring(4, text), &task(Scheduler::Central, true), &Budget::with_memory(1 << 20)).unwrap();
-    assert!(matches!(checked.findings[..], [Finding::Undecided(Stopped::Memory { allowed: 1_048_576, .. })]));
+    assert!(matches!(checked.findings[..], [Finding::Undecided(ResourceLimit::Memory { allowed: 1_048_576, .. })]));
 }
 
 #[test]
@@ -215,7 +215,10 @@ fn fractions_that_double_with_each_line_are_refused() {
             "var x: 0..1\nrule r when true {{\nlet f0 = {first}\n{lines}if f60 > 1 {{ x := 0 }}\n}}\nproperty p: silent"
         );
         let answer = check(&on_ring(2, &text), &task(Scheduler::Central, true), &budget());
-        assert!(matches!(answer, Err(Halt::Stopped(Stopped::Limit(_) | Stopped::Memory { .. }))), "{answer:?}");
+        assert!(
+            matches!(answer, Err(NoAnswer::ResourceLimit(ResourceLimit::Other(_) | ResourceLimit::Memory { .. }))),
+            "{answer:?}"
+        );
     }
 }
 
@@ -229,7 +232,7 @@ fn counterexamples_do_not_depend_on_the_threads() {
         let fairness = [Fairness::Unfair, Fairness::Strong, Fairness::Weak][seed as usize % 3];
         let task = Task { fairness, ..task(Scheduler::Central, true) };
         let instance = instantiate(&Arc::new(protocol), &case.network).unwrap();
-        let [one, many]: [Result<_, Halt>; 2] =
+        let [one, many]: [Result<_, NoAnswer>; 2] =
             pools.each_ref().map(|pool| pool.install(|| Ok(check(&instance, &task, &budget())?.findings)));
         assert_eq!(one, many, "seed {seed}");
         violated += one.iter().flatten().filter(|finding| matches!(finding, Finding::Violated { .. })).count();

@@ -111,7 +111,7 @@ fn equals(aggregate: &str, items: &[i128], total: i128) -> Option<bool> {
     );
     match check(&on_ring(2, &text), &task(Scheduler::Central, true), &budget()) {
         Ok(checked) => Some(checked.findings == [Finding::Holds]),
-        Err(Halt::Fails(_)) => None,
+        Err(NoAnswer::ModelError(_)) => None,
         Err(other) => panic!("{other:?}"),
     }
 }
@@ -148,6 +148,6 @@ fn infinite_times_a_negative_item_fails_in_any_order() {
     for (items, fails) in [("-1, -1, infinite", true), ("infinite, -1, -1", true), ("2, infinite, 1/2", false)] {
         let text = format!("var x: bool\nproperty p: always product([{items}]) > 0");
         let answer = check(&on_ring(2, &text), &task(Scheduler::Central, true), &budget());
-        assert_eq!(matches!(answer, Err(Halt::Fails(_))), fails, "{items}");
+        assert_eq!(matches!(answer, Err(NoAnswer::ModelError(_))), fails, "{items}");
     }
 }

@@ -39,9 +39,10 @@ impl Checker<'_> {
             ast::Home::Register => Home::Register,
             ast::Home::InPort => Home::InPort,
             ast::Home::OutPort => Home::OutPort,
-            ast::Home::Channel { capacity, when_full } => {
-                Home::Channel { capacity: self.whole(capacity, constant)?, lossy: self.drops_when_full(*when_full) }
-            }
+            ast::Home::Channel { capacity, when_full } => Home::Channel {
+                capacity: self.whole(capacity, constant)?,
+                drops_when_full: self.drops_when_full(*when_full),
+            },
         };
         let own_name = declared.name.text.as_str();
         let span = declared.name.span;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stabcheck_ground::Form;
 use stabcheck_lang::Instance;
 use stabcheck_proof::{Cache, Effort};
-use stabcheck_verdict::{Budget, Checked, Ending, Finding, Halt, Stopped, Task};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, ResourceLimit, Task};
 
 /// Enough for the short runs of a small instance.
 const EFFORT: Effort = Effort { proving: u64::MAX, hunting: 20_000_000 };
@@ -47,15 +47,20 @@ impl Tally {
 }
 
 /// The proof's answer, with each counterexample replayed and each failure found again by the interpreter.
-pub fn prove(instance: &Instance, task: &Task, effort: Effort, cache: &Cache) -> std::result::Result<Checked, Halt> {
+pub fn prove(
+    instance: &Instance,
+    task: &Task,
+    effort: Effort,
+    cache: &Cache,
+) -> std::result::Result<Checked, NoAnswer> {
     let budget = Budget::with_memory(1 << 31);
     let ground = stabcheck_ground::unroll(instance).unwrap();
     let answer = stabcheck_proof::prove(instance, &ground, task, effort, cache, &budget);
     match &answer {
-        Err(Halt::Fails(configuration)) => {
+        Err(NoAnswer::ModelError(configuration)) => {
             assert!(stabcheck_reference::diagnose(instance, task, configuration).is_some(), "nothing fails there");
         }
-        Err(Halt::NoStart | Halt::Stopped(_)) => {}
+        Err(NoAnswer::NoStart | NoAnswer::ResourceLimit(_)) => {}
         Ok(checked) => {
             for (property, finding) in checked.findings.iter().enumerate() {
                 let Finding::Violated { counterexample, .. } = finding else { continue };
@@ -71,22 +76,22 @@ pub fn prove(instance: &Instance, task: &Task, effort: Effort, cache: &Cache) ->
 pub fn compare(
     instance: &Instance,
     task: &Task,
-    expected: &std::result::Result<Checked, Halt>,
+    expected: &std::result::Result<Checked, NoAnswer>,
     cache: &Cache,
 ) -> Tally {
     let mut tally = Tally::default();
     let ground = stabcheck_ground::unroll(instance).unwrap();
-    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(Stopped::Limit(why)) if why.contains("cannot compute"));
+    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(ResourceLimit::Other(why)) if why.contains("cannot compute"));
     match (prove(instance, task, EFFORT, cache), expected) {
-        (_, Err(Halt::Stopped(_))) | (Err(Halt::NoStart), Err(Halt::NoStart)) => {}
-        (Err(Halt::Stopped(Stopped::Limit(why))), _) if why.contains("cannot compute") => {}
-        (Err(Halt::Fails(_)), Err(Halt::Fails(_))) => tally.add(Result::ModelFails, true),
-        (Err(Halt::Stopped(_)), Err(Halt::Fails(_))) => tally.add(Result::ModelFails, false),
-        (Ok(found), Err(Halt::Fails(_))) => {
+        (_, Err(NoAnswer::ResourceLimit(_))) | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => {}
+        (Err(NoAnswer::ResourceLimit(ResourceLimit::Other(why))), _) if why.contains("cannot compute") => {}
+        (Err(NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, true),
+        (Err(NoAnswer::ResourceLimit(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, false),
+        (Ok(found), Err(NoAnswer::ModelError(_))) => {
             let is_open = |finding: &Finding| matches!(finding, Finding::Undecided(_));
             assert!(found.findings.iter().any(is_open), "the proof missed a failure of the model");
         }
-        (found @ (Ok(_) | Err(Halt::Stopped(_))), Ok(expected)) => {
+        (found @ (Ok(_) | Err(NoAnswer::ResourceLimit(_))), Ok(expected)) => {
             for (index, expected) in expected.findings.iter().enumerate() {
                 let found = found.as_ref().ok().map(|found| &found.findings[index]);
                 let is_decided = matches!(found, Some(Finding::Holds | Finding::Violated { .. }));

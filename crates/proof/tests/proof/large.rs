@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use dashu_int::UBig;
 use stabcheck_lang::{Fairness, Request, Scheduler};
 use stabcheck_proof::{Cache, Effort};
-use stabcheck_verdict::{Budget, Ending, Finding, Halt, Method, Stopped, Task};
+use stabcheck_verdict::{Budget, Ending, Finding, Method, NoAnswer, ResourceLimit, Task};
 
 use crate::compare::prove;
 use crate::{instance, model, request, task};
@@ -22,7 +22,7 @@ fn verdicts(request: &Request, graph: &str, task: Task) -> Vec<String> {
     let checked = prove(&instance(request, graph).unwrap(), &task, EFFORT, &Cache::new(1 << 28)).unwrap();
     let word = |finding: Finding| match finding {
         Finding::Holds => "holds".to_owned(),
-        Finding::Undecided(Stopped::Limit(why)) => why,
+        Finding::Undecided(ResourceLimit::Other(why)) => why,
         Finding::Undecided(limit) => panic!("{limit:?}"),
         Finding::Violated { counterexample, .. } => match counterexample.unwrap().ending {
             Ending::Configuration | Ending::Step => "violated".to_owned(),
@@ -158,16 +158,16 @@ fn nothing_holds_once_the_budget_is_spent() {
         &Cache::new(0),
         budget,
     ) {
-        Err(Halt::Stopped(limit)) => limit,
+        Err(NoAnswer::ResourceLimit(limit)) => limit,
         Ok(checked) => match &checked.findings[0] {
             Finding::Undecided(limit) => limit.clone(),
             decided => panic!("{decided:?}"),
         },
         Err(error) => panic!("{error:?}"),
     };
-    assert!(matches!(limit(EFFORT, &Budget::with_memory(1 << 18)), Stopped::Memory { .. }));
+    assert!(matches!(limit(EFFORT, &Budget::with_memory(1 << 18)), ResourceLimit::Memory { .. }));
     let budget = Budget::with_memory(1 << 30);
-    assert!(matches!(limit(Effort { proving: 100_000, hunting: 0 }, &budget), Stopped::Limit(_)));
+    assert!(matches!(limit(Effort { proving: 100_000, hunting: 0 }, &budget), ResourceLimit::Other(_)));
     budget.progress.cancelled.store(true, Ordering::Relaxed);
-    assert_eq!(limit(EFFORT, &budget), Stopped::Cancelled);
+    assert_eq!(limit(EFFORT, &budget), ResourceLimit::Cancelled);
 }

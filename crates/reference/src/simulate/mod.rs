@@ -14,7 +14,7 @@ use stabcheck_semantics::execute::{Effect, execute};
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::scope::Context;
 use stabcheck_semantics::steps::{admit, layers};
-use stabcheck_verdict::{Budget, Halt, Move, Run, Step, Stopped, Task};
+use stabcheck_verdict::{Budget, Move, NoAnswer, ResourceLimit, Run, Step, Task};
 
 use self::dice::Dice;
 use self::scheduler::RandomScheduler;
@@ -43,7 +43,7 @@ pub struct Simulated {
     /// The first, if it was asked for and is not too large to keep.
     pub run: Option<Run>,
     /// Why there are fewer samples than were asked for.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<ResourceLimit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,12 @@ pub enum End {
 /// kinds of fairness change nothing: a random scheduler meets them with probability 1. Two draws are
 /// only roughly uniform: a locally central set among many enabled neighbours, and a start where
 /// `init` allows a tiny share of a large space.
-pub fn simulate(instance: &Instance, task: &Task, simulation: &Simulation, budget: &Budget) -> Result<Simulated, Halt> {
+pub fn simulate(
+    instance: &Instance,
+    task: &Task,
+    simulation: &Simulation,
+    budget: &Budget,
+) -> Result<Simulated, NoAnswer> {
     let interpreter = Interpreter::within(instance, budget);
     admit(interpreter.context(), task)?;
     let starts = StartSampler::new(interpreter.context())?;
@@ -77,15 +82,15 @@ pub fn simulate(instance: &Instance, task: &Task, simulation: &Simulation, budge
         let numbers = first..simulation.runs.min(first.saturating_add(BATCH));
         let run = |number| sample(interpreter.context(), task, simulation, &starts, number);
         for result in numbers.into_par_iter().map(run).collect::<Vec<_>>() {
-            match result.map_err(|error| error.into_halt()) {
+            match result.map_err(|error| error.into_no_answer()) {
                 Ok((sample, run)) => {
                     simulated.samples.push(sample);
                     simulated.run = simulated.run.or(run);
                 }
-                Err(Halt::Stopped(stopped)) if !simulated.samples.is_empty() => {
+                Err(NoAnswer::ResourceLimit(stopped)) if !simulated.samples.is_empty() => {
                     return Ok(Simulated { stopped: Some(stopped), ..simulated });
                 }
-                Err(halt) => return Err(halt),
+                Err(no_answer) => return Err(no_answer),
             }
         }
     }

@@ -6,7 +6,7 @@ use stabcheck_lang::model::{Comparison, Expr, ExprKind};
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::satisfies;
 use stabcheck_semantics::scope::{Context, Scope};
-use stabcheck_verdict::{Halt, Stopped};
+use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 use super::dice::Dice;
 use crate::starts::{Conjunct, conjuncts, for_each_start};
@@ -27,13 +27,13 @@ pub(super) enum StartSampler<'a> {
 }
 
 impl<'a> StartSampler<'a> {
-    pub fn new(context: Context<'a>) -> Result<Self, Halt> {
+    pub fn new(context: Context<'a>) -> Result<Self, NoAnswer> {
         let Some(predicate) = &context.instance.protocol.starts else { return Ok(Self::Any) };
         let uses_faults = predicate.uses_faults();
         if context.instance.configurations() > UBig::from(if uses_faults { TABULATED } else { SMALL }) {
             let advice = "`faults` needs the whole space, which is too large: describe the starts without it";
             return if uses_faults {
-                Err(Stopped::Limit(advice.to_owned()).into())
+                Err(ResourceLimit::Other(advice.to_owned()).into())
             } else {
                 Ok(Self::Sought(predicate))
             };
@@ -43,8 +43,8 @@ impl<'a> StartSampler<'a> {
             starts.push(start.to_vec());
             Ok(context.budget.afford((starts.len() * (64 + 8 * start.len())) as u128)?)
         });
-        listed.map_err(|error| error.into_halt())?;
-        if starts.is_empty() { Err(Halt::NoStart) } else { Ok(Self::Listed(starts)) }
+        listed.map_err(|error| error.into_no_answer())?;
+        if starts.is_empty() { Err(NoAnswer::NoStart) } else { Ok(Self::Listed(starts)) }
     }
 
     pub fn draw(&self, context: Context, dice: &mut Dice) -> Eval<Configuration> {
@@ -71,7 +71,7 @@ impl<'a> StartSampler<'a> {
             repair.configuration = any(context, dice);
         }
         let advice = "no start was found by a random search: loosen `init`, or use a smaller network";
-        Err(Stopped::Limit(advice.to_owned()).into())
+        Err(ResourceLimit::Other(advice.to_owned()).into())
     }
 }
 

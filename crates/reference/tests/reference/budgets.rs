@@ -8,7 +8,7 @@ use stabcheck_reference::{
     NoValue, Simulation, check, diagnose_within, instantiate, instantiate_within, replay, simulate,
     unmet_requirement_within,
 };
-use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Halt, Pick, Run, Stopped};
+use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, NoAnswer, Pick, ResourceLimit, Run};
 
 use crate::{budget, instance, pair, protocol, task};
 
@@ -25,9 +25,9 @@ fn cancelled() -> Budget {
     budget
 }
 
-fn why_undecided(instance: &Instance, budget: &Budget) -> Stopped {
+fn why_undecided(instance: &Instance, budget: &Budget) -> ResourceLimit {
     match check(instance, &task("central", "unfair"), budget).map(|mut checked| checked.findings.remove(0)) {
-        Err(Halt::Stopped(stopped)) | Ok(Finding::Undecided(stopped)) => stopped,
+        Err(NoAnswer::ResourceLimit(stopped)) | Ok(Finding::Undecided(stopped)) => stopped,
         other => panic!("{other:?}"),
     }
 }
@@ -45,18 +45,24 @@ fn constants_types_and_requirements_can_be_interrupted() {
     ];
     for line in lines {
         let stopped = instantiate_within(&with(line), &network("ring:2"), &cancelled()).unwrap_err();
-        assert_eq!(stopped, NoValue::Stopped(Stopped::Cancelled));
+        assert_eq!(stopped, NoValue::ResourceLimit(ResourceLimit::Cancelled));
     }
     let unmet = |line| unmet_requirement_within(&with(line), &network("ring:2"), &cancelled());
-    assert_eq!(unmet(format!("requires {ENDLESS} > 0")), Err(NoValue::Stopped(Stopped::Cancelled)));
-    assert_eq!(unmet(format!("const M = {ENDLESS}\nrequires M > 0")), Err(NoValue::Stopped(Stopped::Cancelled)));
+    assert_eq!(unmet(format!("requires {ENDLESS} > 0")), Err(NoValue::ResourceLimit(ResourceLimit::Cancelled)));
+    assert_eq!(
+        unmet(format!("const M = {ENDLESS}\nrequires M > 0")),
+        Err(NoValue::ResourceLimit(ResourceLimit::Cancelled))
+    );
     assert_eq!(unmet(format!("const M = {ENDLESS}\nrequires n > 1")), Ok(None));
 }
 
 #[test]
 fn a_diagnosis_can_be_interrupted() {
     let instance = pair(&format!("var x: bool\nrule r when {ENDLESS} > 0 {{ }}"));
-    assert_eq!(diagnose_within(&instance, &task("central", "unfair"), &[0, 0], &cancelled()), Err(Stopped::Cancelled));
+    assert_eq!(
+        diagnose_within(&instance, &task("central", "unfair"), &[0, 0], &cancelled()),
+        Err(ResourceLimit::Cancelled)
+    );
 }
 
 #[test]
@@ -64,7 +70,7 @@ fn a_fraction_cannot_grow_without_bound() {
     let squares: Vec<_> = (1..60).map(|i| format!("const c{i} = c{0} * c{0}", i - 1)).collect();
     let protocol = protocol(&format!("protocol t on rings\nconst c0 = 1/2\n{}", squares.join("\n")));
     let stopped = instantiate_within(&protocol, &network("ring:2"), &budget()).unwrap_err();
-    assert!(matches!(stopped, NoValue::Stopped(Stopped::Limit(why)) if why.contains("1048576 bits")));
+    assert!(matches!(stopped, NoValue::ResourceLimit(ResourceLimit::Other(why)) if why.contains("1048576 bits")));
 }
 
 #[test]
@@ -83,18 +89,18 @@ fn what_a_loop_keeps_counts_as_memory() {
     ];
     for line in in_rules.iter().chain(&elsewhere) {
         let instance = pair(&format!("var x: bool\n{line}\nproperty quiet: silent"));
-        assert!(matches!(why_undecided(&instance, &small), Stopped::Memory { .. }), "{line}");
+        assert!(matches!(why_undecided(&instance, &small), ResourceLimit::Memory { .. }), "{line}");
     }
     for line in in_rules.iter().chain(&["rule r when count(x for a in 0..60000, b in 0..60000) >= 0 { }"]) {
         let once = Simulation { seed: 0, runs: 1, max_steps: 1, record: false };
         let simulated = simulate(&pair(&format!("var x: bool\n{line}")), &task("central", "unfair"), &once, &small);
-        assert!(matches!(simulated, Err(Halt::Stopped(Stopped::Memory { .. }))), "{line}");
+        assert!(matches!(simulated, Err(NoAnswer::ResourceLimit(ResourceLimit::Memory { .. }))), "{line}");
     }
     let slots = instantiate_within(&protocol("protocol t on rings\nvar x: bool"), &network("ring:20000"), &small);
-    assert!(matches!(slots, Err(NoValue::Stopped(Stopped::Memory { .. }))));
+    assert!(matches!(slots, Err(NoValue::ResourceLimit(ResourceLimit::Memory { .. }))));
     let distances = protocol("protocol t on rings\nrequires all(dist(p, q) < n for p in nodes, q in nodes)");
     let unmet = unmet_requirement_within(&distances, &network("ring:1000"), &small);
-    assert!(matches!(unmet, Err(NoValue::Stopped(Stopped::Memory { .. }))));
+    assert!(matches!(unmet, Err(NoValue::ResourceLimit(ResourceLimit::Memory { .. }))));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Each failure of a model is found, placed and explained.
 
 use stabcheck_reference::{check, diagnose, instantiate, unmet_requirement};
-use stabcheck_verdict::Halt;
+use stabcheck_verdict::NoAnswer;
 
 use crate::{budget, pair, protocol, task};
 
@@ -26,7 +26,7 @@ fn failures_name_their_place_and_value() {
         let instance =
             pair(&format!("var x: 0..2\nchannel c: 0..1 capacity 1\nrule idle when false {{ x := 0 }}\n{line}"));
         let task = task("central", "unfair");
-        let Err(Halt::Fails(configuration)) = check(&instance, &task, &budget()) else { panic!("{line}") };
+        let Err(NoAnswer::ModelError(configuration)) = check(&instance, &task, &budget()) else { panic!("{line}") };
         let failure = diagnose(&instance, &task, &configuration).unwrap();
         assert!(failure.span.text(&instance.protocol.sources).starts_with(place), "{line}: {failure:?}");
         assert!(failure.message.contains(message), "{line}: {failure}");
@@ -39,10 +39,10 @@ fn a_failure_counts_only_where_it_is_reachable() {
     let lines = |start| {
         format!("var x: 0..2\nrule r when x > 0 {{ x := x + 1 }}\ninit when all(p.x == {start} for p in nodes)")
     };
-    let halt = |start| check(&pair(&lines(start)), &task("central", "unfair"), &budget()).err();
-    assert_eq!(halt(0), None);
-    assert!(matches!(halt(1), Some(Halt::Fails(_))));
-    assert_eq!(halt(5), Some(Halt::NoStart));
+    let no_answer = |start| check(&pair(&lines(start)), &task("central", "unfair"), &budget()).err();
+    assert_eq!(no_answer(0), None);
+    assert!(matches!(no_answer(1), Some(NoAnswer::ModelError(_))));
+    assert_eq!(no_answer(5), Some(NoAnswer::NoStart));
 }
 
 #[test]

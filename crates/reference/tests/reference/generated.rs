@@ -6,7 +6,7 @@ use std::sync::Arc;
 use stabcheck_generate::{Case, case, case_within};
 use stabcheck_lang::{Embedded, Instance, Scheduler, compile};
 use stabcheck_reference::{check, diagnose, instantiate, measure, replay, unmet_requirement};
-use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Halt, Measurement, Task, Unit, Value};
+use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Measurement, NoAnswer, Task, Unit, Value};
 
 use crate::{budget, task};
 
@@ -57,7 +57,7 @@ fn counterexamples_replay_and_failures_are_explained() {
                     });
                 }
             }
-            Err(Halt::Fails(configuration)) => {
+            Err(NoAnswer::ModelError(configuration)) => {
                 assert!(diagnose(&instance, &task, &configuration).is_some(), "{case}");
                 see("fails");
             }

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use stabcheck_reference::{check, measure};
-use stabcheck_verdict::{Finding, Halt, Measurement, Unit, Value};
+use stabcheck_verdict::{Finding, Measurement, NoAnswer, Unit, Value};
 
 use crate::{budget, pair, task, violations, worst};
 
@@ -29,7 +29,7 @@ fn a_total_does_not_depend_on_the_order_of_its_items() {
             let instance = pair(&format!("var x: bool\nproperty p: always {claim}"));
             match check(&instance, &task("central", "unfair"), &budget()) {
                 Ok(checked) => assert!(value.is_some() && checked.findings == [Finding::Holds], "{claim}"),
-                Err(halt) => assert!(value.is_none() && matches!(halt, Halt::Fails(_)), "{claim}"),
+                Err(no_answer) => assert!(value.is_none() && matches!(no_answer, NoAnswer::ModelError(_)), "{claim}"),
             }
         }
     }

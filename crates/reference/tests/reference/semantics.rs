@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use stabcheck_reference::{Interpreter, check, quantities};
-use stabcheck_verdict::{Budget, Halt, Stopped, Unit, Value};
+use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, Unit, Value};
 
 use crate::{budget, instance, pair, task, violations, worst};
 
@@ -117,12 +117,15 @@ fn starts_are_found_without_listing_the_space() {
 fn budgets_are_honoured() {
     let ring =
         |graph| instance("protocol t on rings\nvar x: 0..3\nrule r when x > 0 { x := 0 }\nproperty p: silent", graph);
-    let halt = |graph, budget: Budget| check(&ring(graph), &task("central", "unfair"), &budget).unwrap_err();
-    assert!(matches!(halt("ring:300", budget()), Halt::Stopped(Stopped::Memory { .. })));
-    assert_eq!(halt("ring:5", Budget { deadline: Some(Instant::now()), ..budget() }), Stopped::TimedOut.into());
+    let no_answer = |graph, budget: Budget| check(&ring(graph), &task("central", "unfair"), &budget).unwrap_err();
+    assert!(matches!(no_answer("ring:300", budget()), NoAnswer::ResourceLimit(ResourceLimit::Memory { .. })));
+    assert_eq!(
+        no_answer("ring:5", Budget { deadline: Some(Instant::now()), ..budget() }),
+        ResourceLimit::TimedOut.into()
+    );
     let cancelled = budget();
     cancelled.progress.cancelled.store(true, Ordering::Relaxed);
-    assert_eq!(halt("ring:5", cancelled), Stopped::Cancelled.into());
+    assert_eq!(no_answer("ring:5", cancelled), ResourceLimit::Cancelled.into());
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn trap<'a>(story: &'a Story, trap: &'a Trap, most: usize) -> Json<'a> {
         let choices = state.choices.iter().map(|choice| {
             let outcomes = choice.outcomes.iter().map(|outcome| {
                 let made = &outcome.step.moves;
-                let odds = outcome.odds.to_string();
+                let odds = outcome.probability.to_string();
                 json!({"coins": names.coins(made), "odds": odds, "next": outcome.next, "moves": moves(names, made)})
             });
             json!({"text": names.moves(choice.moves), "outcomes": outcomes.collect::<Value>()})

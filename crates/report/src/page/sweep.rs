@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use stabcheck_results::{Coverage, Listed, Setting, Size, Sweep, Tally, Verdict};
-use stabcheck_verdict::{Method, Stopped};
+use stabcheck_verdict::{Method, ResourceLimit};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::check;
@@ -103,7 +103,11 @@ pub(super) fn scope(setting: &Setting, coverage: &Coverage) -> Vec<String> {
     lines
 }
 
-pub(super) fn left_undecided<'a>(coverage: &Coverage, stopped: Option<&Stopped>, listed: &[Listed]) -> Vec<Block<'a>> {
+pub(super) fn left_undecided<'a>(
+    coverage: &Coverage,
+    stopped: Option<&ResourceLimit>,
+    listed: &[Listed],
+) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     if !coverage.missing_shards.is_empty() {
         let shards = abridged(coverage.missing_shards.iter().map(usize::to_string), 40, ", ");

@@ -34,7 +34,7 @@ pub(crate) struct Choice<'a> {
 /// One way that the coins of a choice can fall, and where it leads.
 pub(crate) struct Transition {
     pub step: Step,
-    pub odds: RBig,
+    pub probability: RBig,
     /// Absent only if the trap is not closed, which `replay` would refuse.
     pub next: Option<usize>,
 }
@@ -55,7 +55,7 @@ impl<'a> Trap<'a> {
                     let next = by_content.get(&(&fall.configuration, &fall.counters)).map(|&next| order.number(next));
                     let moves = moves.iter().zip(fall.coins).map(|(made, coins)| Move { coins, ..made.clone() });
                     let step = Step { moves: moves.collect(), configuration: fall.configuration };
-                    Transition { step, odds: fall.probability, next }
+                    Transition { step, probability: fall.probability, next }
                 };
                 choices.push(Choice { moves, outcomes: falls.into_iter().map(follow).collect() });
             }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use stabcheck_report::Document;
 use stabcheck_results::{Check, Range, RangeRow, Report, Size, Sweep, Tally};
-use stabcheck_verdict::{Finding, Method, Statistics, Stopped};
+use stabcheck_verdict::{Finding, Method, ResourceLimit, Statistics};
 
 use crate::support::*;
 
@@ -30,7 +30,7 @@ fn a_check_has_the_fixed_keys() {
 fn integers_are_written_in_full_and_undecided_has_no_count() {
     let setting = setting(DIJKSTRA, "central unfair");
     let instance = instance(&setting, &ring(50));
-    let findings = vec![Finding::Undecided(Stopped::Memory { needed: 3 << 40, allowed: 100 << 20 }); 2];
+    let findings = vec![Finding::Undecided(ResourceLimit::Memory { needed: 3 << 40, allowed: 100 << 20 }); 2];
     let check = Check {
         setting,
         instance,
@@ -218,7 +218,7 @@ fn a_partial_sweep_never_holds() {
     assert_eq!([&document["verdict"], &document["properties"][0]["verdict"]], ["holds"; 2]);
 
     let cuts: [fn(&mut Sweep); 4] = [
-        |sweep| sweep.stopped = Some(Stopped::TimedOut),
+        |sweep| sweep.stopped = Some(ResourceLimit::TimedOut),
         |sweep| sweep.coverage.missing_shards = vec![1],
         |sweep| sweep.sizes[0].cut_short = true,
         |sweep| (sweep.sizes[0].undecided, sweep.properties[0].holding) = (1, 4),

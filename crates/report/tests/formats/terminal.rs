@@ -2,7 +2,7 @@
 
 use stabcheck_report::{Style, failure_text};
 use stabcheck_results::{ModelFailure, Range, RangeRow, Report, Sample, SampleEnd, Simulation};
-use stabcheck_verdict::Halt;
+use stabcheck_verdict::NoAnswer;
 use unicode_width::UnicodeWidthStr;
 
 use crate::support::*;
@@ -123,7 +123,9 @@ fn a_failure_has_its_line_node_and_configuration() {
         "central unfair",
     );
     let instance = instance(&setting, &ring(2));
-    let Err(Halt::Fails(at)) = stabcheck_reference::check(&instance, &task(&setting), &budget()) else { panic!() };
+    let Err(NoAnswer::ModelError(at)) = stabcheck_reference::check(&instance, &task(&setting), &budget()) else {
+        panic!()
+    };
     let found = stabcheck_reference::diagnose(&instance, &task(&setting), &at).unwrap();
     let failure = ModelFailure { message: found.message, span: found.span, node: found.node, configuration: Some(at) };
     let text = failure_text(&failure, &instance.protocol.sources, Some(&instance), Style::default());

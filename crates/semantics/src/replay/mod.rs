@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{Expr, Form};
-use stabcheck_verdict::{Budget, Counterexample, Ending, Run, Stopped, Task};
+use stabcheck_verdict::{Budget, Counterexample, Ending, ResourceLimit, Run, Task};
 
 pub use self::rejection::Unconfirmed;
 use self::rejection::{Confirmed, reject, require};
@@ -57,7 +57,7 @@ pub fn replay<'a, Solver: QuantitySolver>(
     let Some(property) = instance.protocol.properties.get(property) else {
         return reject("the protocol has no such property");
     };
-    if let Err(Stopped::Limit(reason)) = admit(context, task) {
+    if let Err(ResourceLimit::Other(reason)) = admit(context, task) {
         return reject(reason);
     }
     let Some(binding) = binding_with(context, property, &counterexample.binding)? else {

@@ -1,6 +1,6 @@
 //! Why a counterexample was not confirmed.
 
-use stabcheck_verdict::{Halt, Stopped};
+use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 use crate::failure::EvalError;
 
@@ -9,7 +9,7 @@ pub enum Unconfirmed {
     /// It is not genuine, for this reason.
     Rejected(String),
     /// The budget ran out before that was known.
-    Stopped(Stopped),
+    ResourceLimit(ResourceLimit),
 }
 
 impl Unconfirmed {
@@ -21,9 +21,9 @@ impl Unconfirmed {
     }
 }
 
-impl From<Stopped> for Unconfirmed {
-    fn from(stopped: Stopped) -> Self {
-        Self::Stopped(stopped)
+impl From<ResourceLimit> for Unconfirmed {
+    fn from(stopped: ResourceLimit) -> Self {
+        Self::ResourceLimit(stopped)
     }
 }
 
@@ -32,9 +32,9 @@ impl From<Box<EvalError>> for Unconfirmed {
         if let EvalError::Fails(failure) = &*error {
             return Self::Rejected(format!("the model fails: {failure}"));
         }
-        match error.into_halt() {
-            Halt::Stopped(stopped) => Self::Stopped(stopped),
-            Halt::Fails(_) | Halt::NoStart => Self::Rejected("the model fails".to_owned()),
+        match error.into_no_answer() {
+            NoAnswer::ResourceLimit(stopped) => Self::ResourceLimit(stopped),
+            NoAnswer::ModelError(_) | NoAnswer::NoStart => Self::Rejected("the model fails".to_owned()),
         }
     }
 }
