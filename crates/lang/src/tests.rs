@@ -74,6 +74,7 @@ fn a_port_index_may_only_be_copied_compared_and_advanced() {
         "rule r when neighbors[dir].dir == dir { }",
         "rule r when dir_of(neighbors[dir]) == dir_of(neighbors[dir]) { }",
         "def twice = dir_of(neighbors[dir])\nrule r when twice == twice { }",
+        "def both(q) = (q.dir, q.last)\nrule r { let (a, b) = both(neighbors[dir]); x := a == b }",
         "rule r { dir := last; last := back; back := 0 }",
         "init when all(p.dir == 0 for p in nodes)",
         "legitimate when all(p.dir == 0 for p in nodes)",
@@ -161,6 +162,7 @@ fn a_first_that_only_one_node_can_pass_does_not_depend_on_node_numbers() {
         ("p.succ.top", [true, true]),
         ("p.id != 0", [true, true]),
         ("p.id == len(p.outs)", [true, true]),
+        ("len(p.outs) == p.id", [true, true]),
         ("has_id(p, len(p.outs))", [true, true]),
         ("true, k in 0..1 if p.id == k", [true, true]),
     ];
