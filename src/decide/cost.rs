@@ -3,7 +3,7 @@
 //! Costs are low estimates in nanoseconds. They are counted and never timed, so that a slow machine
 //! makes the same choices as a fast one.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use stabcheck_engine::Plan;
 use stabcheck_ground::{Form, Ground};
@@ -14,13 +14,13 @@ use stabcheck_verdict::Budget;
 /// A search that costs less than this is over before any proof.
 const TINY_SEARCH: u64 = 1_000_000;
 /// Below this, a proof is worth trying only where it is known to work.
-const QUICK_SEARCH: u64 = 10_000_000;
-/// From this on, a proof is worth trying however often it has failed.
+const QUICK_SEARCH: u64 = 30_000_000;
+/// For a person, no longer search than this is run only to count, or for a shortest counterexample.
 pub const LONG_SEARCH: u64 = 1_000_000_000;
 /// A proof that gets stuck may waste one part in so many of the search's cost.
-const PROVING_SHARE: u64 = 6;
-/// The same, for looking for a counterexample of several steps.
-const HUNTING_SHARE: u64 = 200;
+const PROVING_SHARE: u64 = 16;
+/// One part in so many of that again may go into looking for a counterexample of several steps.
+const HUNTING_SHARE: u64 = 16;
 
 fn cost_of_a_state(ground: &Ground, scheduler: Scheduler) -> f64 {
     let mut cases = ground.properties.iter().flat_map(|property| &property.cases);
@@ -35,7 +35,7 @@ fn cost_of_a_state(ground: &Ground, scheduler: Scheduler) -> f64 {
         // The sets of nodes that may move together grow with the network.
         Scheduler::Distributed | Scheduler::LocallyCentral => 10.0 * 1.6f64.powi(nodes as i32),
     };
-    for_a_choice * choices.max(1.0)
+    for_a_choice * choices.max(1.0).sqrt()
 }
 
 fn configurations(ground: &Ground) -> f64 {
@@ -66,53 +66,67 @@ pub fn search_cost(plan: &Plan<'_>, scheduler: Scheduler, budget: &Budget) -> Op
     (bytes <= budget.memory as f64).then_some((states * cost_of_a_state) as u64)
 }
 
-/// For a proof that may well get stuck; `None` if none is worth trying.
-pub fn cautious_effort(cost: u64) -> Option<Effort> {
-    let hunting = Effort::FULL.hunting.min(cost / HUNTING_SHARE);
-    (cost >= QUICK_SEARCH).then_some(Effort { proving: cost / PROVING_SHARE, hunting })
+fn effort(work: u64) -> Effort {
+    Effort { proving: work, hunting: Effort::FULL.hunting.min(work / HUNTING_SHARE) }
 }
 
-/// For a proof that is likely to work. Since the cost is a low estimate, it may take twice that.
-pub fn confident_effort(cost: u64) -> Option<Effort> {
-    let hunting = Effort::FULL.hunting.min(cost / PROVING_SHARE);
-    (cost >= TINY_SEARCH).then_some(Effort { proving: cost.saturating_mul(2), hunting })
+/// For a proof of one instance by itself; `None` if none is worth trying.
+pub fn effort_alone(cost: u64) -> Option<Effort> {
+    (cost >= QUICK_SEARCH).then(|| effort(cost / PROVING_SHARE))
 }
 
-/// How proofs have fared on a sweep's instances so far, which predicts the next one well. It depends
-/// on the order in which threads finish, and so decides only which way is tried first, never a verdict.
+/// An account of the work that a sweep may spend on proofs. Each instance pays in a share of its
+/// search's cost, and all of it if a proof spares that search. A proof that fails is charged in full.
+///
+/// So proofs take over where they work, and waste little where they do not. The balance depends on
+/// the order in which threads finish, and decides only which way is tried first, never a verdict.
 #[derive(Debug, Default)]
-pub struct Experience {
-    /// The instances that were worth a proof since the last one that a proof decided.
-    since_success: AtomicU64,
-    has_succeeded: AtomicBool,
-    needs_plans: AtomicBool,
+pub struct Experience(Mutex<Account>);
+
+#[derive(Debug, Default)]
+struct Account {
+    balance: u64,
+    /// Since the last success.
+    failures: u32,
+    has_succeeded: bool,
+    /// Whether a search can cost much less than its [`unreduced_cost`].
+    needs_plans: bool,
 }
 
 impl Experience {
-    /// Whether the last proof worked, on a model whose searches cost their [`unreduced_cost`].
+    fn account(&self) -> MutexGuard<'_, Account> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the last proof worked, on a model that no reduction has helped.
     pub fn can_skip_plan(&self) -> bool {
-        self.has_succeeded.load(Relaxed) && self.since_success.load(Relaxed) == 0 && !self.needs_plans.load(Relaxed)
+        let account = self.account();
+        account.has_succeeded && account.failures == 0 && !account.needs_plans
     }
 
-    /// While proofs fail they are tried ever more seldom: on the first, second, fourth and eighth instance, and so on.
-    pub fn effort(&self, plan: &Plan<'_>, cost: u64) -> Option<Effort> {
-        let confident = confident_effort(cost)?;
-        let ground = plan.ground();
-        let is_reduced = 2.0 * plan.states() as f64 <= configurations(ground);
-        self.needs_plans.fetch_or(is_reduced || ground.starts.is_some(), Relaxed);
-        match self.since_success.fetch_add(1, Relaxed) + 1 {
-            1 if self.has_succeeded.load(Relaxed) => Some(confident),
-            _ if cost >= LONG_SEARCH => cautious_effort(cost),
-            instance => instance.is_power_of_two().then_some(confident),
-        }
+    pub fn note_plan(&self, plan: &Plan<'_>) {
+        let is_reduced = 2.0 * plan.states() as f64 <= configurations(plan.ground());
+        self.account().needs_plans |= is_reduced || plan.ground().starts.is_some();
     }
 
-    pub fn record_success(&self) {
-        self.has_succeeded.store(true, Relaxed);
-        self.since_success.store(0, Relaxed);
+    /// For an instance whose search has this cost. Each failure doubles what is saved up for the next try.
+    pub fn effort(&self, cost: u64) -> Option<Effort> {
+        let mut account = self.account();
+        account.balance = account.balance.saturating_add(cost / PROVING_SHARE);
+        let is_due = cost >= TINY_SEARCH && account.balance >= (2 * TINY_SEARCH) << account.failures.min(16);
+        // The cost is a low estimate, so a proof that takes twice as much may still be the cheaper way.
+        is_due.then(|| effort(account.balance.min(cost.saturating_mul(2))))
     }
 
-    pub fn record_failure(&self) {
-        self.since_success.fetch_max(1, Relaxed);
+    pub fn record_success(&self, cost: u64) {
+        let mut account = self.account();
+        let balance = account.balance.saturating_add(cost);
+        *account = Account { balance, failures: 0, has_succeeded: true, ..*account };
+    }
+
+    pub fn record_failure(&self, effort: Effort) {
+        let mut account = self.account();
+        account.balance = account.balance.saturating_sub(effort.proving);
+        account.failures += 1;
     }
 }

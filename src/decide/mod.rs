@@ -13,7 +13,7 @@ use stabcheck_proof::{Cache, Effort, MAX_NODES};
 use stabcheck_verdict::{Budget, Checked, Finding, Method, NoAnswer, ResourceLimit, Statistics, Task};
 
 pub use self::cost::Experience;
-use self::cost::{LONG_SEARCH, cautious_effort, confident_effort, search_cost, unreduced_cost};
+use self::cost::{LONG_SEARCH, effort_alone, search_cost, unreduced_cost};
 use crate::resources::{Engine, Wanted};
 
 /// The work allowed for counting the configurations of a predicate from its decision diagram.
@@ -48,26 +48,25 @@ impl Decider<'_> {
     fn by_cheaper_way(&self, instance: &Instance) -> Result<Decided, NoAnswer> {
         let scheduler = self.task.scheduler;
         let mut tried = None;
-        if self.experience.is_some_and(Experience::can_skip_plan) {
+        let skips_plan = self.experience.is_some_and(Experience::can_skip_plan);
+        if skips_plan {
             let ground = unroll_within(instance, self.budget)?;
-            if let Some(effort) = confident_effort(unreduced_cost(&ground, scheduler)) {
-                let checked = self.prove(instance, &ground, effort)?;
-                if undecided(&checked).is_empty() {
-                    return Ok(Decided { checked, stuck: Vec::new() });
-                }
-                tried = Some((effort, checked));
+            tried = self.try_proof(instance, &ground, unreduced_cost(&ground, scheduler))?;
+            if let Some((_, checked)) = tried.take_if(|(_, checked)| undecided(checked).is_empty()) {
+                return Ok(Decided { checked, stuck: Vec::new() });
             }
         }
         let plan = Plan::new(instance, &self.task, self.budget)?;
-        if tried.is_none() {
-            let effort = match (search_cost(&plan, scheduler, self.budget), self.experience) {
-                (None, _) => Some(Effort::FULL),
-                (Some(cost), Some(experience)) => experience.effort(&plan, cost),
-                (Some(cost), None) => cautious_effort(cost),
+        self.experience.inspect(|experience| experience.note_plan(&plan));
+        if !skips_plan {
+            tried = match search_cost(&plan, scheduler, self.budget) {
+                Some(cost) => self.try_proof(instance, plan.ground(), cost)?,
+                None => {
+                    let checked = self.prove(instance, plan.ground(), Effort::FULL)?;
+                    self.record(&checked, Effort::FULL, LONG_SEARCH);
+                    Some((Effort::FULL, checked))
+                }
             };
-            if let Some(effort) = effort {
-                tried = Some((effort, self.prove(instance, plan.ground(), effort)?));
-            }
         }
         let is_tried_in_full = tried.as_ref().is_some_and(|(effort, _)| *effort == Effort::FULL);
         let mut checked =
@@ -103,6 +102,28 @@ impl Decider<'_> {
         Ok(Decided { checked, stuck })
     }
 
+    /// A proof with as much effort as a search of this cost justifies, if any.
+    fn try_proof(
+        &self,
+        instance: &Instance,
+        ground: &Ground,
+        cost: u64,
+    ) -> Result<Option<(Effort, Checked)>, NoAnswer> {
+        let effort = self.experience.map_or_else(|| effort_alone(cost), |experience| experience.effort(cost));
+        let Some(effort) = effort else { return Ok(None) };
+        let checked = self.prove(instance, ground, effort)?;
+        self.record(&checked, effort, cost);
+        Ok(Some((effort, checked)))
+    }
+
+    fn record(&self, proved: &Checked, effort: Effort, cost: u64) {
+        match self.experience {
+            Some(experience) if undecided(proved).is_empty() => experience.record_success(cost),
+            Some(experience) => experience.record_failure(effort),
+            None => {}
+        }
+    }
+
     fn prove_in_full(&self, instance: &Instance) -> Result<Checked, NoAnswer> {
         stabcheck_proof::admit(instance)?;
         self.prove(instance, &unroll_within(instance, self.budget)?, Effort::FULL)
@@ -113,11 +134,6 @@ impl Decider<'_> {
         let proved = stabcheck_proof::prove(instance, ground, &self.task, effort, self.cache, self.budget);
         self.budget.progress.is_proving.store(false, Ordering::Relaxed);
         let mut proved = or_undecided(proved, instance)?;
-        match self.experience {
-            Some(experience) if undecided(&proved).is_empty() => experience.record_success(),
-            Some(experience) => experience.record_failure(),
-            None => {}
-        }
         // Once such a property is decided, `legitimate` is known not to fail.
         let mut properties = instance.protocol.properties.iter().zip(&proved.findings);
         let is_decided = properties.any(|(it, finding)| it.of_legitimacy && !matches!(finding, Finding::Undecided(_)));
