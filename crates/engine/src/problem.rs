@@ -1,6 +1,7 @@
 //! An instance made ready for questions: unrolled, and free of the failures that need no search.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicU64;
 
 use stabcheck_ground::{Ground, Op, Term, unroll_within};
 use stabcheck_lang::{Configuration, Instance};
@@ -23,6 +24,8 @@ pub struct Problem<'a> {
     pub plain: System,
     pub task: Task,
     /// What is left beside the unrolled instance.
+    /// Of the counterexamples so far, which stay in memory while the next is sought.
+    pub counterexample_bytes: AtomicU64,
     pub budget: Budget,
 }
 
@@ -35,7 +38,14 @@ impl<'a> Problem<'a> {
             // Every configuration is reachable, so `prepare` rules out failures once and for all.
             plain.nodes.iter_mut().for_each(|node| node.fails = Term::FALSE);
         }
-        Ok(Self { instance, budget: budget.minus(ground.bytes_in_use()), ground, plain, task: *task })
+        Ok(Self {
+            instance,
+            counterexample_bytes: AtomicU64::new(0),
+            budget: budget.minus(ground.bytes_in_use()),
+            ground,
+            plain,
+            task: *task,
+        })
     }
 
     /// Must come before any search. Rules out the failures that need none, and tabulates `faults`.

@@ -43,13 +43,26 @@ fn thin_block(steps: &Steps, shared: &Shared, set: &Set, block: usize, round: u3
         return;
     }
     let dice = |node: usize| BuildHasherDefault::<DefaultHasher>::new().hash_one((round, block, node)) as u32;
-    let drawn: Vec<_> = (steps.tables.iter().enumerate())
-        .map(|(node, table)| (&table.valuation_of_lane[..], draw(table, block, dice(node))))
-        .collect();
+    // Most nodes read no low digit, and so move alike in the whole block. Those are added up once.
+    let mut alike = Shift::default();
+    let mut drawn = Vec::new();
+    for (node, table) in steps.tables.iter().enumerate() {
+        let shifts = draw(table, block, dice(node));
+        match shifts[..] {
+            [None] => return,
+            [Some(shift)] => {
+                alike.private += shift.private;
+                alike.shared += shift.shared;
+            }
+            _ => drawn.push((&table.valuation_of_lane[..], shifts)),
+        }
+    }
     let high = shared.pack_all(&layout.high, block as u64);
     for position in positions {
-        let (lane, packed) = (position - base, high + shared.of_lane(position - base).0);
-        let target = drawn.iter().try_fold((0, packed), |(private, packed), (valuation_of_lane, shifts)| {
+        let lane = position - base;
+        let packed = high + shared.of_lane(lane).0;
+        let start = (alike.private, packed + alike.shared);
+        let target = drawn.iter().try_fold(start, |(private, packed), (valuation_of_lane, shifts)| {
             let shift = shifts[valuation_of_lane[lane] as usize].as_ref()?;
             Some((private + shift.private, packed + shift.shared))
         });

@@ -1,5 +1,7 @@
 //! Replays a reduced system's witness on the plain system, where each of its steps exists with the same choices.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
 use stabcheck_lang::model::LocalId;
@@ -11,7 +13,7 @@ use crate::explicit::{Extension, SuccessorGenerator};
 use crate::mdp::{Components, SparseMdp};
 use crate::space::Context;
 
-/// `None` if the trap is too large in plain configurations.
+/// `None` if it is too large in plain configurations, beside the instance's earlier counterexamples.
 pub fn counterexample(context: &Context<'_>, binding: &[(LocalId, i64)], witness: &Witness) -> Option<Counterexample> {
     let mut lifter = Lifter::new(context)?;
     let (mut run, end) = lifter.run(&witness.walk, witness.premise)?;
@@ -22,6 +24,7 @@ pub fn counterexample(context: &Context<'_>, binding: &[(LocalId, i64)], witness
         End::Livelock(strategy) => Ending::Livelock(lifter.trap(strategy, end, &mut run)?),
     };
     let binding = binding.iter().map(|&(local, value)| Pick { local, value }).collect();
+    context.problem.counterexample_bytes.store(lifter.bytes as u64, Relaxed);
     Some(Counterexample { binding, run, premise: witness.premise, ending })
 }
 
@@ -31,6 +34,8 @@ pub fn run(context: &Context<'_>, walk: &Walk) -> Option<Run> {
 
 /// About what a move takes with its small lists.
 const MOVE_BYTES: u128 = 160;
+/// About what a state of a trap takes in the strategy, and in the tables that find its component.
+const TRAP_STATE_BYTES: u128 = 400;
 
 /// About what a step takes, with the step of the walk that it comes from.
 fn step_bytes(context: &Context<'_>, moves: usize) -> u128 {
@@ -43,6 +48,8 @@ struct Lifter<'a> {
     extension: Extension,
     /// Of the values that `choose` and the coins give.
     picks: Evaluator,
+    /// Of what it has written out, and of the earlier counterexamples.
+    bytes: u128,
 }
 
 impl<'a> Lifter<'a> {
@@ -53,7 +60,8 @@ impl<'a> Lifter<'a> {
         let picks =
             choices.flat_map(|choice| choice.outcomes.iter().flat_map(|outcome| &outcome.coins).chain(&choice.chosen));
         let picks = Evaluator::new(&problem.plain, &picks.map(|pick| pick.1).collect::<Vec<_>>());
-        Some(Self { context, extension: generator.extension(problem.product()).ok()?, generator, picks })
+        let bytes = problem.counterexample_bytes.load(Relaxed).into();
+        Some(Self { context, bytes, extension: generator.extension(problem.product()).ok()?, generator, picks })
     }
 
     /// The reduced state, with the same counters.
@@ -100,10 +108,9 @@ impl<'a> Lifter<'a> {
         let mut state = self.generator.codec.pack(&self.context.reduced.lift(&self.context.codec.unpack(&walk.start)));
         state.resize(self.extension.words(), 0);
         let mut run = Run { start: self.configuration(&state), steps: Vec::new() };
-        let mut bytes = 0;
         for hop in &walk.hops {
-            bytes += step_bytes(self.context, hop.choices.len());
-            self.context.budget.afford(bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
+            self.bytes += step_bytes(self.context, hop.choices.len());
+            self.context.budget.afford(self.bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
             run.steps.push(self.step(&mut state, &hop.choices, |lifter, to| lifter.project(to).starts_with(&hop.to))?);
             if run.steps.len() == premise {
                 state[self.generator.codec.words..].fill(0);
@@ -123,6 +130,7 @@ impl<'a> Lifter<'a> {
         let (mut ids, mut states, mut graph) =
             (HashMap::<_, _>::from([(end.clone(), 0)]), vec![end], SparseMdp::default());
         let mut choices_of_step = Vec::new();
+        let before = self.bytes;
         while let Some(state) = states.get(graph.states()).cloned() {
             for choices in strategy.get(&self.project(&state))? {
                 let id = |(to, _): (Vec<u64>, _)| {
@@ -135,8 +143,10 @@ impl<'a> Lifter<'a> {
                 choices_of_step.push(choices);
             }
             graph.end_state();
-            let bytes = states.len() as u128 * step_bytes(self.context, 0) + choices_of_step.len() as u128 * MOVE_BYTES;
-            self.context.budget.afford(bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
+            self.bytes = before
+                + states.len() as u128 * (step_bytes(self.context, 0) + TRAP_STATE_BYTES)
+                + choices_of_step.len() as u128 * MOVE_BYTES;
+            self.context.budget.afford(self.bytes).and_then(|()| self.context.budget.spend(1)).ok()?;
             if states.len() > MAX_TRAP {
                 return None;
             }
