@@ -89,3 +89,15 @@ fn merge_leaves_incomplete_graphs_undecided_if_they_came_from_a_file() {
     folder.write("j", folder.read("direction.jsonl").replace("\"sizes\":[2,5]", "\"sizes\":null"));
     folder.run("merge j").exits(3).says(INCOMPLETE).says("repeat the command");
 }
+
+#[test]
+fn a_suite_may_quote_a_built_in_model_as_it_was_released() {
+    let suite = "[[claim]]
+        name = 'edited'
+        model = 'k-out-of-l-stabilizing'
+        graph = 'ring:2'
+        set = { k = 1, l = 1, transit = 0 }
+        edits = [{ replace = 'l + 1 lossy', with = 'l + 2 lossy' }]
+        prove = ['always n == 2']";
+    Folder::new().with("s.toml", suite).run("suite s.toml").exits(0);
+}
