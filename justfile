@@ -21,6 +21,7 @@ build:
 lint:
     cargo fmt --check
     cargo clippy --all-targets -- -D warnings
+    cargo clippy -p stabcheck --no-default-features -- -D warnings
     git ls-files -z '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck
     git ls-files -z '*.py' | xargs -0 -r ruff check --line-length 120
     git ls-files -z '*.py' | xargs -0 -r ruff format --check --line-length 120
@@ -42,6 +43,12 @@ differential seeds="0..1000":
 # The proof against the search and the reference interpreter, on more random protocols and every mutant of the workloads
 proofs seeds="0..5000":
     STABCHECK_SEEDS={{seeds}} STABCHECK_MUTANTS=all cargo test --test proof -- --nocapture
+
+# Slips planted in the reductions, the interval proofs and the port analysis, and those that no test notices;
+# needs `cargo install cargo-mutants`, and takes hours without a flag such as `--shard 0/8`
+mutants *flags:
+    -cargo mutants -p stabcheck-lang -f visibility.rs -f numbering.rs -C --lib "$@"
+    cargo mutants -p stabcheck-engine -f 'crates/engine/src/reduce/*.rs' -f 'crates/engine/src/values/{prove,number,wide,chance}.rs' -C --lib "$@" -- -- reduce:: values::
 
 # The differential test on a few seeds, with the portable code in place of AVX2
 portable:
