@@ -1,6 +1,6 @@
 //! What a search would cost, and how much work that leaves for a proof.
 //!
-//! Costs are low estimates in nanoseconds. They are counted and never timed, so that a slow machine
+//! Costs are rough estimates in nanoseconds. They are counted and never timed, so that a slow machine
 //! makes the same choices as a fast one.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -18,7 +18,7 @@ const QUICK_SEARCH: u64 = 30_000_000;
 /// For a person, no longer search than this is run only to count, or for a shortest counterexample.
 pub const LONG_SEARCH: u64 = 1_000_000_000;
 /// A proof that gets stuck may waste one part in so many of the search's cost.
-const PROVING_SHARE: u64 = 16;
+const PROVING_SHARE: u64 = 32;
 /// One part in so many of that again may go into looking for a counterexample of several steps.
 const HUNTING_SHARE: u64 = 16;
 
@@ -114,7 +114,7 @@ impl Experience {
         let mut account = self.account();
         account.balance = account.balance.saturating_add(cost / PROVING_SHARE);
         let is_due = cost >= TINY_SEARCH && account.balance >= (2 * TINY_SEARCH) << account.failures.min(16);
-        // The cost is a low estimate, so a proof that takes twice as much may still be the cheaper way.
+        // The estimate is mostly too low, so a proof that takes twice as much may still be the cheaper way.
         is_due.then(|| effort(account.balance.min(cost.saturating_mul(2))))
     }
 

@@ -95,6 +95,7 @@ pub fn keep_inside(movers: [Mover<'_>; 2], steps: Steps, meter: &Meter<'_>) -> L
 const NANOSECONDS_FOR_A_STATE: usize = 15;
 const NANOSECONDS_FOR_AN_EDGE: usize = 10;
 const NANOSECONDS_FOR_A_JOINT_EDGE: usize = 2;
+const NANOSECONDS_FOR_A_TOSS: usize = 25;
 /// Added to the number of a state's component, once that is known.
 const FINISHED: u32 = 1 << 31;
 
@@ -187,6 +188,7 @@ impl Search<'_> {
         let mut unfinished: Vec<u32> = Vec::new();
         let mut order = 0;
         let mut joint_edges = 0;
+        let cost_of_one = if COINS { NANOSECONDS_FOR_A_TOSS } else { NANOSECONDS_FOR_A_JOINT_EDGE };
         for root in (0..rows as u32).flat_map(|row| (0..columns as u32).map(move |column| [row, column])) {
             if self.marks[self.number(root)] != 0 {
                 continue;
@@ -212,12 +214,12 @@ impl Search<'_> {
                 } else {
                     self.leave(frame, &mut unfinished);
                 }
-                if joint_edges > 1 << 20 {
-                    meter.spend(std::mem::take(&mut joint_edges) * NANOSECONDS_FOR_A_JOINT_EDGE)?;
+                if joint_edges > 1 << 15 {
+                    meter.spend(std::mem::take(&mut joint_edges) * cost_of_one)?;
                 }
             }
         }
-        meter.spend(joint_edges * NANOSECONDS_FOR_A_JOINT_EDGE)
+        meter.spend(joint_edges * cost_of_one)
     }
 
     #[inline]

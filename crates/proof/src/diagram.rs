@@ -18,7 +18,7 @@ pub struct Diagram(u32);
 const LEAF: u32 = 1 << 31;
 /// A leaf holds a value from -1 to just below this in place. Other values are kept in a table.
 const SMALL: i64 = 1 << 30;
-const NANOSECONDS_FOR_A_CHILD: usize = 12;
+const NANOSECONDS_FOR_A_CHILD: usize = 20;
 const CHILDREN_BETWEEN_CHECKS: usize = 1 << 12;
 
 impl Diagram {

@@ -14,6 +14,8 @@ pub struct Meter<'a> {
     held: &'a AtomicU64,
     allowed: u64,
     used: AtomicU64,
+    /// The meter that this is a part of.
+    whole: Option<&'a Meter<'a>>,
     abandoned: AtomicBool,
 }
 
@@ -26,16 +28,16 @@ pub struct Held<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(budget: &'a Budget, held: &'a AtomicU64, allowed: u64) -> Self {
-        Self { budget, held, allowed, used: AtomicU64::new(0), abandoned: AtomicBool::new(false) }
+        Self { budget, held, allowed, used: AtomicU64::new(0), whole: None, abandoned: AtomicBool::new(false) }
     }
 
-    /// A meter for a step that may come to nothing, so that its work is counted apart.
-    pub fn part(&self, allowed: u64) -> Self {
-        Self::new(self.budget, self.held, allowed.min(self.allowed))
+    /// A meter for a step that may come to nothing, and so has a limit of its own.
+    pub fn part(&self, allowed: u64) -> Meter<'_> {
+        Meter { whole: Some(self), ..Meter::new(self.budget, self.held, allowed) }
     }
 
     pub fn spend(&self, work: usize) -> Limited<()> {
-        self.check_cancelled()?;
+        self.whole.map_or_else(|| self.check_cancelled(), |whole| whole.spend(work))?;
         let used = self.used.fetch_add(work as u64, Relaxed).saturating_add(work as u64);
         if used > self.allowed { Err(ResourceLimit::Other("the proof takes too much work".to_owned())) } else { Ok(()) }
     }
@@ -45,7 +47,8 @@ impl<'a> Meter<'a> {
     }
 
     pub fn check_cancelled(&self) -> Limited<()> {
-        if self.abandoned.load(Relaxed) { Err(ResourceLimit::Cancelled) } else { self.budget.check_cancelled() }
+        let whole = self.whole.unwrap_or(self);
+        if whole.abandoned.load(Relaxed) { Err(ResourceLimit::Cancelled) } else { self.budget.check_cancelled() }
     }
 
     /// Shows whoever watches that the proof has looked at this many more states.

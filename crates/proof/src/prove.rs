@@ -89,11 +89,17 @@ pub fn prove(
     }
     let invariant = safety.invariant.clone();
 
-    // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
     let is_liveness = |case: &Refutation| matches!(case, Refutation::Liveness { .. });
+    let has_liveness = obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness);
+    // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
+    if has_liveness && effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none() {
+        return Err(ResourceLimit::Other("no run ends, so a proof is unlikely".to_owned()).into());
+    }
+
+    // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
     let mut general = Err(ResourceLimit::Cancelled);
     let remaining = rayon::in_place_scope(|scope| {
-        if obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness) {
+        if has_liveness {
             scope.spawn(|_| general = pruning::prune(system, &invariant, Idling::Ignored, cache, &pruning));
         }
         let remaining = solve(system, &mut safety, some_node_fails, &obligations, &hunt);
@@ -105,7 +111,7 @@ pub fn prove(
     })?;
     drop(safety);
 
-    let meter = solving.part(WORK_FOR_REGIONS);
+    let meter = pruning.part(WORK_FOR_REGIONS);
     let livelocks = Livelocks { system, cache, invariant: &invariant, general: &general, meter: &meter, hunt: &hunt };
     let conclude = |(index, cases)| conclude(system, &livelocks, index, cases);
     let (findings, methods) = remaining.into_iter().enumerate().map(conclude).unzip();
