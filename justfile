@@ -9,10 +9,6 @@ released := "2be1448"
 test:
     cargo test
 
-# The quick part, for an edit loop: the tests of each crate's own source
-quick:
-    cargo test --lib
-
 # target/debug/stabcheck; with the examples it has the tests' features, so nothing is compiled twice
 build:
     cargo build --bins --examples
