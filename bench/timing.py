@@ -15,6 +15,8 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 UNDECIDED = 3
+# How Storm ends when its tables are full: by an abort, a segmentation fault or the kernel's kill.
+OUT_OF_MEMORY = (134, 137, 139)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Timing:
     """Whether it stopped by itself with no answer, as for want of memory."""
 
 
-def timed(command: list[str], limit: float) -> Timing:
+def timed(command: list[str], limit: float, gives_up_with: tuple[int, ...] = (UNDECIDED,)) -> Timing:
     """The whole process. GNU time gives the peak, which a child of Python would inherit from it."""
     with tempfile.NamedTemporaryFile("r") as peak:
         wrapped = ["time", "--quiet", "-f", "%M", "-o", peak.name, "timeout", "-s", "KILL", "--foreground", str(limit)]
@@ -48,7 +50,7 @@ def timed(command: list[str], limit: float) -> Timing:
         except ProcessLookupError:
             pass
         return Timing(limit, mebibytes, None)
-    if process.returncode == UNDECIDED:
+    if process.returncode in gives_up_with:
         return Timing(seconds, mebibytes, None, gave_up=True)
     if process.returncode not in (0, 1) or not output.strip():
         raise RuntimeError(f"{' '.join(command)} failed")
@@ -76,7 +78,7 @@ def ours(binary: str, command: str, limit: float) -> Callable[[], Timing]:
 
 def theirs(peer: str, question: str, limit: float) -> Timing:
     def once() -> Timing:
-        run = timed([sys.executable, str(HERE / "peers.py"), peer, *question.split()], limit)
+        run = timed([sys.executable, str(HERE / "peers.py"), peer, *question.split()], limit, OUT_OF_MEMORY)
         return run if run.answer is None else Timing(run.answer["seconds"], run.mebibytes, run.answer["value"])
 
     return medians(once)[0]
