@@ -32,9 +32,9 @@ verify *flags:
 values:
     cargo test --test values -- --ignored
 
-# The engine against the reference interpreter, on more random protocols, under every scheduler and fairness
+# The engine against the reference interpreter, on more and larger random protocols, under every scheduler and fairness
 differential seeds="0..1000":
-    STABCHECK_SEEDS={{seeds}} STABCHECK_TASKS=24 cargo test --release --test differential -- --nocapture
+    STABCHECK_SEEDS={{seeds}} STABCHECK_SIZE=20000 STABCHECK_TASKS=24 cargo test --release --test differential -- --nocapture
 
 # The proof against the search and the reference interpreter, on more random protocols and every mutant of the workloads
 proofs seeds="0..5000":

@@ -16,7 +16,7 @@ def numbered(model: str, graph: str, nodes: int, flags: str = "") -> str:
 
 # Each with its cap in seconds. The first is one that the release finishes, for a ratio.
 CHECKS = [
-    (numbered("election-capped", "path:4", 4), 120),
+    (numbered("election-capped", "path:4", 4), 60),
     (numbered("election-capped", "complete:5", 5), 20),
     (numbered("election-capped", "cycle:8", 8), 20),
     (numbered("election-hops", "cycle:10", 10), 20),

@@ -6,7 +6,7 @@
 //! | Variable | Meaning | Default |
 //! |---|---|---|
 //! | `STABCHECK_SEEDS` | `17` or `100..5000` | `0..150` |
-//! | `STABCHECK_SIZE` | about the most configurations | 20000 |
+//! | `STABCHECK_SIZE` | about the most configurations | 2000 |
 //! | `STABCHECK_TASKS` | pairs of a scheduler and a fairness for each seed; 24 is all | 2 |
 
 mod engines;
@@ -103,7 +103,7 @@ fn times_agree() {
 /// Puts questions about each seed's protocol. Each of `paths` must run for some of them.
 fn compare_all(paths: Vec<Path>, compare: impl Fn(Question, &[Engine], usize) -> Compared + Sync) {
     let tunings: Vec<Tuning> = (0..16).map(Tuning::shrunk).collect();
-    let cases = seeds().into_par_iter().map(|seed| case_within(seed, setting("STABCHECK_SIZE", 20_000)));
+    let cases = seeds().into_par_iter().map(|seed| case_within(seed, setting("STABCHECK_SIZE", 2_000)));
     let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &tunings, &compare)).collect();
     let mut differences: Vec<&String> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     differences.sort_by_key(|difference| difference.len());
