@@ -14,7 +14,7 @@ use crate::measure::{DEFAULT_PRECISION, require_precision};
 use crate::model::Model;
 use crate::question::Question;
 use crate::resources::Resources;
-use crate::sweep::Scope;
+use crate::sweep::{Graphs, Scope};
 
 /// What to ask about a model. Each method is the flag of the same name, and takes the same words.
 ///
@@ -196,7 +196,7 @@ impl Options {
     }
 
     pub(super) fn scope(&self, up_to: usize) -> Result<Scope> {
-        Ok(Scope { family: parse(&self.family)?, ..Scope::sizes(2..=up_to) })
+        Ok(Scope { family: parse(&self.family)?, ..Scope::of(Graphs::Sizes(2..=up_to)) })
     }
 
     pub(super) fn graph(&self, argument: &str) -> Result<Graph> {

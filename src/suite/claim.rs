@@ -137,7 +137,9 @@ fn networks(test: &Test, question: &Question) -> String {
         Networks::Swept(scope) => scope,
     };
     let family = question.protocol.family;
-    let Expectation::Values(_, cases) = &test.expectation else { return scope.describe(family) };
+    let (Expectation::Values(_, cases), Graphs::Sizes(_)) = (&test.expectation, &scope.graphs) else {
+        return scope.describe(family);
+    };
     let sizes = cases.iter().filter_map(|(target, _)| match target {
         Target::Sweep(crate::sweep::Scope { graphs: Graphs::Sizes(sizes), .. }) => Some(sizes.clone()),
         _ => None,

@@ -13,7 +13,7 @@ use super::number::Number;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::Edit;
-use crate::sweep::{Scope, parse_size, parse_sizes};
+use crate::sweep::{Graphs, Scope, parse_size, parse_sizes};
 
 const QUESTION: &[&str] = &[
     "model",
@@ -31,8 +31,8 @@ const PROPERTIES: &[&str] = &["properties", "prove"];
 /// These add to what is inherited, where the others replace it.
 const CHANGES: &[&str] = &["set", "edits"];
 const LISTED: &[&str] = &["graph", "graphs", "root", "ids", "reversed", "graph-format", "columns"];
-const SWEPT: &[&str] = &["up-to", "nodes", "family", "ports"];
-const NETWORKS: &[&str] = &["graph", "graphs", "up-to", "nodes"];
+const SWEPT: &[&str] = &["up-to", "nodes", "sweep", "family", "ports"];
+const NETWORKS: &[&str] = &["graph", "graphs", "up-to", "nodes", "sweep"];
 const RESULT: &[&str] = &["expect", "violations", "violating", "measure", "largest", "node", "value"];
 const LABELS: &[&str] = &["name", "reason"];
 
@@ -175,7 +175,8 @@ fn inherit<'a>(mut child: Keys<'a>, parent: &Keys<'a>) -> Keys<'a> {
         child.inherit(parent, NETWORKS);
     }
     let is_listed = child.has_any(&["graph", "graphs"]);
-    child.inherit(parent, if is_listed { &LISTED[2..] } else { &["family", "ports"] });
+    let swept: &[&str] = if child.has_any(&["sweep"]) { &["ports"] } else { &["family", "ports"] };
+    child.inherit(parent, if is_listed { &LISTED[2..] } else { swept });
     child
 }
 
@@ -247,12 +248,21 @@ fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit]) -> Result<V
 }
 
 fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
-    let sizes = match keys.at_most_one(NETWORKS)? {
-        None => return Err(keys.whole.error("this needs networks: `graph`, `graphs`, `up-to` or `nodes`")),
-        Some(("up-to", item)) => 2..=item.parse(parse_size)?,
-        Some(("nodes", item)) => item.parse(parse_sizes)?,
+    let graphs = match keys.at_most_one(NETWORKS)? {
+        None => return Err(keys.whole.error("this needs networks: `graph`, `graphs`, `up-to`, `nodes` or `sweep`")),
+        Some(("up-to", item)) => Graphs::Sizes(2..=item.parse(parse_size)?),
+        Some(("nodes", item)) => Graphs::Sizes(item.parse(parse_sizes)?),
+        Some(("sweep", item)) => {
+            keys.forbid(&["family"], "goes with `up-to` or `nodes`")?;
+            let file = folder.join(item.text()?);
+            // A claim may read its graphs several times, so a pipe will not do.
+            if !file.is_file() {
+                return Err(item.error(format!("there is no file {}", file.display())));
+            }
+            Graphs::File(file.to_string_lossy().into_owned())
+        }
         Some((_, item)) => {
-            keys.forbid(SWEPT, "goes with `up-to` or `nodes`")?;
+            keys.forbid(SWEPT, "goes with `up-to`, `nodes` or `sweep`")?;
             let root = keys.read("root", Item::scalar)?;
             let ids = keys.read("ids", |ids| ids.each(Item::scalar))?.map(|ids| ids.join(","));
             let reversed = keys.read("reversed", Item::boolean)?.unwrap_or(false);
@@ -272,7 +282,7 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
     )?;
     let family = keys.read("family", |item| item.parse(Family::from_str))?;
     let ports = keys.read("ports", |item| item.one_of(&[("all", Ports::All), ("given", Ports::Given)]))?;
-    Ok(Networks::Swept(Scope { family, ports: ports.unwrap_or_default(), ..Scope::sizes(sizes) }))
+    Ok(Networks::Swept(Scope { family, ports: ports.unwrap_or_default(), ..Scope::of(graphs) }))
 }
 
 fn expectation(keys: &Keys, networks: &Networks, by_default: Verdict) -> Result<Expectation> {
@@ -341,6 +351,9 @@ fn cases(values: Item, networks: &Networks, subject: &Subject) -> Result<Vec<(Ta
     };
     let targets = networks.targets();
     match networks {
+        Networks::Swept(Scope { graphs: Graphs::File(_), .. }) if values.is_table() || values.is_list() => {
+            Err(values.error("give one value, which is for the whole file"))
+        }
         Networks::Swept(scope) if values.is_table() => {
             let mut sizes = Vec::new();
             for (key, item) in values.entries()? {
@@ -352,7 +365,7 @@ fn cases(values: Item, networks: &Networks, subject: &Subject) -> Result<Vec<(Ta
                 return Err(values.error("the table is empty"));
             }
             sizes.sort_by_key(|(nodes, _)| *nodes);
-            let of_size = |nodes| Target::Sweep(Scope { graphs: Scope::sizes(nodes..=nodes).graphs, ..scope.clone() });
+            let of_size = |nodes| Target::Sweep(Scope { graphs: Graphs::Sizes(nodes..=nodes), ..scope.clone() });
             Ok(sizes.into_iter().map(|(nodes, number)| (of_size(nodes), number)).collect())
         }
         Networks::Swept(_) if values.is_list() => Err(values.error("give each value's size, as in { 3 = 1, 4 = 2 }")),

@@ -150,7 +150,7 @@ impl Header {
     pub fn scope(&self) -> Option<Scope> {
         let (first, last) = self.sizes?;
         let ports = if self.given_ports { Ports::Given } else { Ports::All };
-        Some(Scope { family: self.family.parse().ok(), ports, ..Scope::sizes(first..=last) })
+        Some(Scope { family: self.family.parse().ok(), ports, ..Scope::of(Graphs::Sizes(first..=last)) })
     }
 
     pub fn must_resume(&self, found: &Self, path: &Path) -> Result<()> {

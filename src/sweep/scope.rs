@@ -29,14 +29,8 @@ pub enum Graphs {
 }
 
 impl Scope {
-    pub fn sizes(sizes: RangeInclusive<usize>) -> Self {
-        Self {
-            graphs: Graphs::Sizes(sizes),
-            reading: ReadOptions::default(),
-            family: None,
-            ports: Ports::All,
-            shard: Shard::WHOLE,
-        }
+    pub fn of(graphs: Graphs) -> Self {
+        Self { graphs, reading: ReadOptions::default(), family: None, ports: Ports::All, shard: Shard::WHOLE }
     }
 
     /// The file that the graphs come from, if they may come from one.

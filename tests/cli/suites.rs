@@ -60,6 +60,22 @@ fn each_kind_of_claim_can_pass_and_can_fail() {
 }
 
 #[test]
+fn a_claim_can_sweep_a_file_beside_the_suite() {
+    let rings = run("graphs --family rings --nodes 3..4").exits(0).stdout;
+    let sweep = |keys: &str| {
+        let text = format!("{DIJKSTRA}sweep = 'rings.d6'\n{}\n", keys.replace("; ", "\n"));
+        Folder::new().with("in/rings.d6", &rings).with("in/s.toml", text).run("suite in/s.toml")
+    };
+    sweep("").exits(0).says("rings.d6");
+    sweep("set = { K = 2 }").exits(1);
+    sweep("measure = 'steps'; value = 13").exits(0).says("rings.d6");
+    sweep("measure = 'steps'; value = 3").exits(1);
+    sweep("measure = 'steps'; value = { 4 = 13 }").refuses("the whole file");
+    sweep("family = 'rings'").refuses("goes with `up-to`");
+    claim("sweep = 'absent.d6'").refuses("no file").says("s.toml:4:");
+}
+
+#[test]
 fn a_wrong_value_is_shown_with_the_right_one() {
     claim("graph = 'ring:4'; largest = 'most(steps until legitimate)'; value = 5").exits(1).says("found 13");
     claim("graph = 'ring:4'; measure = 'steps'; value = 5").exits(1).says("found 13");
