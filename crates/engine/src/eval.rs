@@ -298,6 +298,11 @@ impl Radix {
         self.digits.iter().position(|&other| other == digit)
     }
 
+    /// Of the valuation with these values at its places.
+    pub fn number(&self, values: &[u64]) -> u64 {
+        values.iter().zip(&self.strides).map(|(value, stride)| value * stride).sum()
+    }
+
     pub fn value(&self, place: usize, valuation: u64) -> u64 {
         valuation / self.strides[place] % self.sizes[place]
     }

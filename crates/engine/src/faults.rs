@@ -31,7 +31,7 @@ pub fn distances(
         plain.tuning.note(Path::NearFaults);
         return Ok(near);
     }
-    table(plain, &groups, legitimate, budget).map(Distances::Everywhere)
+    table(plain, &groups, legitimate, budget).map(Distances::everywhere)
 }
 
 /// Adjacent slots that one fault can change.
@@ -40,6 +40,13 @@ struct Group {
     strides: Range<u64>,
     /// What changing them adds to the distance.
     cost: u8,
+}
+
+impl Group {
+    /// The index of a configuration with these slots at their first values.
+    fn cleared(&self, index: u64) -> u64 {
+        index - index % self.strides.end + index % self.strides.start
+    }
 }
 
 fn groups(instance: &Instance) -> Vec<Group> {
@@ -101,19 +108,17 @@ fn near(
         known.entry(at).or_insert(distance);
         Ok(if known.len() as u64 > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
-    let listed = each_solution(plain, legitimate, most / 8, budget, |digits| {
-        add(&mut known, digits.iter().zip(&index.strides).map(|(digit, stride)| digit * stride).sum(), 0)
-    })?;
-    if listed.is_break() || !(known.is_empty() || is_within_reach_of_all(known.keys(), groups, index.count)) {
+    let listed = each_solution(plain, legitimate, most / 8, budget, |digits| add(&mut known, index.number(digits), 0))?;
+    if listed.is_break() || !(known.is_empty() || is_within_reach_of_all(&known, groups, index.count, budget)?) {
         return Ok(None);
     }
     for distance in 1..beyond {
         let nearer: Vec<_> = known.iter().filter(|(_, nearer)| **nearer == distance - 1).map(|(&at, _)| at).collect();
         for at in nearer {
-            for Group { strides: node, .. } in groups {
+            for group in groups {
                 budget.check_cancelled()?;
-                let first = at - at % node.end + at % node.start;
-                for changed in (first..first + node.end).step_by(node.start as usize) {
+                let first = group.cleared(at);
+                for changed in (first..first + group.strides.end).step_by(group.strides.start as usize) {
                     if add(&mut known, changed, distance)?.is_break() {
                         return Ok(None);
                     }
@@ -125,11 +130,19 @@ fn near(
 }
 
 /// Whether faults lead from every configuration to one of these. They cannot change an input, for example.
-fn is_within_reach_of_all<'a>(targets: impl Iterator<Item = &'a u64>, groups: &[Group], configurations: u64) -> bool {
-    let spans = || groups.iter().map(|group| &group.strides);
-    let unchangeable_part = |&at: &u64| spans().fold(at, |at, span| at - at % span.end + at % span.start);
-    let parts = spans().fold(configurations, |count, span| count / (span.end / span.start));
-    targets.map(unchangeable_part).collect::<HashSet<_>>().len() as u64 == parts
+fn is_within_reach_of_all(
+    targets: &HashMap<u64, u8>,
+    groups: &[Group],
+    configurations: u64,
+    budget: &Budget,
+) -> Result<bool, ResourceLimit> {
+    let parts = groups.iter().fold(configurations, |count, group| count / (group.strides.end / group.strides.start));
+    if parts == 1 {
+        return Ok(true);
+    }
+    budget.claim(2 * targets.allocation_size() as u128)?;
+    let unchangeable_part = |&at: &u64| groups.iter().fold(at, |at, group| group.cleared(at));
+    Ok(targets.keys().map(unchangeable_part).collect::<HashSet<_>>().len() as u64 == parts)
 }
 
 fn table(plain: &System, groups: &[Group], legitimate: Term, budget: &Budget) -> Result<Vec<u8>, ResourceLimit> {
@@ -140,8 +153,7 @@ fn table(plain: &System, groups: &[Group], legitimate: Term, budget: &Budget) ->
     let index = Radix::of_all(system.sizes());
     let mut faults = vec![NO_LEGITIMATE; index.count as usize];
     for position in dense::select(&mut system, &layout, legitimate, budget)?.iter() {
-        let at: u64 = layout.digits_at(position).iter().zip(&index.strides).map(|(digit, stride)| digit * stride).sum();
-        faults[at as usize] = 0;
+        faults[index.number(&layout.digits_at(position)) as usize] = 0;
     }
     // The distance is a sum over the nodes, so one pass for each is enough.
     for Group { strides, cost } in groups {

@@ -70,8 +70,8 @@ pub fn violations(
 }
 
 /// States of `outside` from which some scheduler reaches the target with probability 0: the deadlocks and
-/// a trap that has every end component. Every state that can avoid the target can reach one of these. Under `random` fairness
-/// they are the states with no path to the target. Any other fairness is ignored.
+/// a trap that has every end component. Every state that can avoid the target can reach one of these. Under
+/// `random` fairness they are the states with no path to the target. Any other fairness is ignored.
 ///
 /// `outside` must have no state of the target, and each of its steps must lead into it or to the target.
 pub fn prob0e(space: &mut Space<'_>, target: Term, outside: &Set) -> Result<Set, Interruption> {
