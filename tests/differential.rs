@@ -79,7 +79,7 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn verdicts_and_counts_agree() {
-    let paths = Path::ALL.into_iter().filter(|&path| path != Path::Elimination);
+    let paths = Path::ALL.into_iter().filter(|path| !matches!(path, Path::Elimination | Path::BatchedSweeps));
     compare_all(case_within, paths.collect(), compare_verdicts);
 }
 
@@ -109,7 +109,11 @@ fn compare_verdicts(question: Question, engines: &[Engine], _: usize) -> Compare
 
 #[test]
 fn times_agree() {
-    compare_all(case_within, vec![Path::Elimination, Path::WideStates, Path::MemoEviction], compare_times);
+    compare_all(
+        case_within,
+        vec![Path::Elimination, Path::BatchedSweeps, Path::WideStates, Path::MemoEviction],
+        compare_times,
+    );
 }
 
 fn compare_times(question: Question, engines: &[Engine], turn: usize) -> Compared {

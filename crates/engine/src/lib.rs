@@ -6,7 +6,7 @@
 //!
 //! | Modules | Their job |
 //! |---|---|
-//! | `tuning`, `scheduling`, `set`, `distances`, `interruption` | thresholds, what schedulers allow, sets of bits, the values of `faults`, and errors |
+//! | `tuning`, `parallel`, `scheduling`, `set`, `distances`, `interruption` | thresholds, threads, what schedulers allow, sets of bits, the values of `faults`, and errors |
 //! | `mdp`, then `values` | a stored Markov decision process, and the solvers that take one |
 //! | `system`, `eval`, then `survey` | an instance as digits and moves, the values of its terms, and estimates of its cost |
 //! | `dense`, `explicit`, `reduce` | bit-parallel fixpoints, the hash store, and the reductions |
@@ -29,6 +29,7 @@ mod interruption;
 mod liveness;
 mod mdp;
 mod measure;
+mod parallel;
 mod persistence;
 mod problem;
 mod quantities;

@@ -49,10 +49,12 @@ pub enum Path {
     LongestRuns,
     /// The end components were narrowed down by one of the target's conjuncts after another.
     Stairs,
+    /// A component's equations were swept in batches, each on several threads.
+    BatchedSweeps,
 }
 
 impl Path {
-    pub const ALL: [Self; 21] = [
+    pub const ALL: [Self; 22] = [
         Self::SharedPass,
         Self::Worklist,
         Self::SortedBlocks,
@@ -74,6 +76,7 @@ impl Path {
         Self::FairnessOnBits,
         Self::LongestRuns,
         Self::Stairs,
+        Self::BatchedSweeps,
     ];
 }
 
@@ -106,6 +109,11 @@ pub struct Tuning {
     pub(crate) witness_steps: u64,
     /// Iterations on a small component before elimination is tried.
     pub(crate) iterations: usize,
+    /// How many equations a thread solves at a time, and how many it solves together with the other threads.
+    pub(crate) equations_per_task: usize,
+    pub(crate) equations_per_batch: usize,
+    /// A component with fewer batches is swept by one thread.
+    pub(crate) fewest_batches: usize,
     /// The fewest states for which drawn ones choose the digits of a block, where several nodes move.
     pub(crate) survey_states: u64,
     /// The fewest nodes whose steps are worth factoring out.
@@ -141,6 +149,9 @@ impl Default for Tuning {
             parallel_batch: 4096,
             witness_steps: 1 << 15,
             iterations: 100,
+            equations_per_task: 256,
+            equations_per_batch: 4096,
+            fewest_batches: 8,
             survey_states: 1 << 18,
             aloof_nodes: 2,
             cost_of_a_mask: 2.0,
@@ -174,6 +185,9 @@ impl Tuning {
             parallel_batch: 2,
             witness_steps: 0,
             iterations: 1,
+            equations_per_task: 2,
+            equations_per_batch: 3,
+            fewest_batches: if shrinks(1) { 2 } else { usize::MAX },
             survey_states: if seed % 4 == 3 { 0 } else { usual.survey_states },
             aloof_nodes: 1,
             cost_of_a_mask: [0.0, 0.5, f64::INFINITY][seed as usize % 3],
@@ -190,6 +204,11 @@ impl Tuning {
     pub fn taken(&self) -> Vec<Path> {
         let taken = self.taken.as_ref().map_or(0, |taken| taken.load(Relaxed));
         Path::ALL.into_iter().filter(|&path| taken >> path as u32 & 1 != 0).collect()
+    }
+
+    /// In how many batches a component of so many unknowns is swept, if it is shared among the threads.
+    pub(crate) fn batches(&self, unknowns: usize) -> Option<usize> {
+        Some(unknowns / self.equations_per_batch).filter(|&batches| batches >= self.fewest_batches)
     }
 
     pub(crate) fn note(&self, path: Path) {

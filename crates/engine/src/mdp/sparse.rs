@@ -46,6 +46,10 @@ impl SparseMdp {
         self.first_step[state] as usize..self.first_step[state + 1] as usize
     }
 
+    pub fn steps_of_all(&self, states: Range<usize>) -> Range<usize> {
+        self.first_step[states.start] as usize..self.first_step[states.end] as usize
+    }
+
     #[inline]
     pub fn edges(&self, step: usize) -> Range<usize> {
         self.first_edge[step] as usize..self.first_edge[step + 1] as usize
@@ -87,6 +91,14 @@ impl SparseMdp {
         self.first_edge.extend(outcome_counts.scan(self.targets.len() as u32, running));
         self.targets.extend(targets);
         Ok(())
+    }
+
+    /// Adds the states of another graph, whose targets are numbered like these.
+    pub fn append_graph(&mut self, later: &Self) {
+        let (steps, edges) = (self.step_count() as u32, self.targets.len() as u32);
+        self.first_step.extend(later.first_step[1..].iter().map(|first| steps + first));
+        self.first_edge.extend(later.first_edge[1..].iter().map(|first| edges + first));
+        self.targets.extend(&later.targets);
     }
 
     /// Adds a step to the state that [`SparseMdp::end_state`] will add.

@@ -29,7 +29,8 @@ pub fn synchronous_times(
     precision: f64,
 ) -> Result<Option<Vec<(f64, f64)>>, Interruption> {
     let Some(circuit) = Builder::build(space, finite, cost)? else { return Ok(None) };
-    Ok(circuit.bounds(space.context().reduced.system.nodes.len(), precision, &space.context().budget)?)
+    let system = &space.context().reduced.system;
+    Ok(circuit.bounds(system.nodes.len(), precision, &system.tuning, &space.context().budget)?)
 }
 
 struct Builder<'a, 'b> {

@@ -11,6 +11,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 use super::costs::CostMdp;
 use super::number::{Number, Weights, options};
 use crate::mdp::SparseMdp;
+use crate::parallel;
 use crate::tuning::Tuning;
 
 /// A state's unknown, or its known value.
@@ -70,25 +71,52 @@ impl<T: Number> Equations<T> {
         tuning: &Tuning,
         budget: &Budget,
     ) -> Result<Option<Self>, ResourceLimit> {
-        let (mdp, graph) = (&process.mdp, &process.mdp.graph);
-        let Some(weights) = Weights::<T>::new(mdp, budget)? else {
+        let Some(weights) = Weights::<T>::new(&process.mdp, budget)? else {
             return Ok(None);
         };
-        let random = process.fairness.is_random();
-        let blocks = unknowns.blocks.clone();
-        let numbers_of_row = Vec::with_capacity(graph.step_count());
-        let mut equations = Self {
+        let graph = &process.mdp.graph;
+        let mut all = Self {
             graph: graph.with_same_room(),
-            numbers_of_row,
+            numbers_of_row: Vec::with_capacity(graph.step_count()),
+            blocks: unknowns.blocks.clone(),
+            ..Self::none(tuning)
+        };
+        let budget = budget.minus(process.mdp.bytes_to_analyse());
+        // Only a few parts are held at a time, since they are copies.
+        let size = tuning.equations_per_batch;
+        for wave in parallel::parts(0..unknowns.ends.len(), 2 * size * rayon::current_num_threads()) {
+            let of_part = |part| Self::none(tuning).with_rows(process, unknowns, &weights, part);
+            parallel::map(parallel::parts(wave, size), of_part).into_iter().for_each(|part| all.append(part));
+            budget.check_cancelled()?;
+            budget.afford(size_of_val(&all.numbers[..]) as u128)?;
+        }
+        Ok(Some(all))
+    }
+
+    fn none(tuning: &Tuning) -> Self {
+        Self {
+            graph: SparseMdp::default(),
+            numbers_of_row: Vec::new(),
             numbers: Vec::new(),
-            blocks,
+            blocks: Vec::new(),
             roundings: 0,
             tuning: tuning.clone(),
-        };
-        let budget = budget.minus(mdp.bytes_to_analyse());
+        }
+    }
+
+    fn append(&mut self, later: Self) {
+        self.graph.append_graph(&later.graph);
+        self.numbers_of_row.extend(later.numbers_of_row.iter().map(|first| first + self.numbers.len() as u32));
+        self.numbers.extend(later.numbers);
+        self.roundings = self.roundings.max(later.roundings);
+    }
+
+    fn with_rows(mut self, process: &CostMdp, unknowns: &Unknowns, weights: &Weights<T>, part: Range<usize>) -> Self {
+        let (mdp, graph) = (&process.mdp, &process.mdp.graph);
+        let random = process.fairness.is_random();
         let mut shared = HashMap::new();
         let mut others = Vec::new();
-        for unknown in 0..unknowns.ends.len() {
+        for unknown in part {
             let own = Role(unknown as u32);
             for &state in unknowns.states_of(unknown) {
                 for steps in options(mdp, state as usize, random) {
@@ -109,14 +137,14 @@ impl<T: Number> Equations<T> {
                     if !leaves {
                         continue;
                     }
-                    equations.graph.push_step(others[..kept].iter().copied());
+                    self.graph.push_step(others[..kept].iter().copied());
                     let mut add = || {
                         // With w roundings in a weight and e edges, a row's number is a quotient of two sums
                         // of weights, each with at most w + e + 2 roundings. Dividing is one more, and the
                         // row's value takes a product and e additions: 2w + 3e + 6 in all.
-                        equations.roundings = equations.roundings.max(3 * (weights.roundings + edges.len()) + 8);
+                        self.roundings = self.roundings.max(3 * (weights.roundings + edges.len()) + 8);
                         let leaves = |edge| role(edge).unknown().map(|other| other != unknown);
-                        equations.add_numbers(weights.edges(mdp, steps.clone()), &process.costs, leaves)
+                        self.add_numbers(weights.edges(mdp, steps.clone()), &process.costs, leaves)
                     };
                     // The action fixes the probabilities and the size of any cost. So rows with the same action and
                     // the same `kinds` have the same numbers, if three bits for each edge fit in a word.
@@ -126,16 +154,12 @@ impl<T: Number> Equations<T> {
                     } else {
                         add()
                     };
-                    equations.numbers_of_row.push(numbers);
+                    self.numbers_of_row.push(numbers);
                 }
             }
-            equations.graph.end_state();
-            if unknown % 4096 == 4095 {
-                budget.check_cancelled()?;
-                budget.afford(size_of_val(&equations.numbers[..]) as u128)?;
-            }
+            self.graph.end_state();
         }
-        Ok(Some(equations))
+        self
     }
 
     /// `leaves` says of an edge whether it leads to another unknown; `None` if to a known value.

@@ -24,7 +24,7 @@ pub fn total(
     tuning: &Tuning,
     budget: &Budget,
 ) -> Result<Values, ResourceLimit> {
-    let unknowns = unknowns(&process, budget)?;
+    let unknowns = unknowns(&process, tuning, budget)?;
     let equations = Equations::<f64>::new(&process, &unknowns, tuning, budget)?;
     let roles = unknowns.roles[..sources].to_vec();
 
@@ -115,7 +115,7 @@ fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, Resour
     Ok(Qualitative { infinite, positive, free })
 }
 
-fn unknowns(process: &CostMdp, budget: &Budget) -> Result<Unknowns, ResourceLimit> {
+fn unknowns(process: &CostMdp, tuning: &Tuning, budget: &Budget) -> Result<Unknowns, ResourceLimit> {
     let graph = &process.mdp.graph;
     let Qualitative { infinite, positive, free } = qualitative(process, budget)?;
     let mut unknowns =
@@ -125,7 +125,9 @@ fn unknowns(process: &CostMdp, budget: &Budget) -> Result<Unknowns, ResourceLimi
         free.iter().flat_map(|part| part.states.iter().map(move |&state| (state, part))).collect();
     for members in Components::new(graph, budget)?.iter() {
         let first = unknowns.ends.len();
-        for state in members {
+        // Members that follow each other tend to depend on each other, so they are dealt to different batches.
+        let batches = tuning.batches(members.len()).unwrap_or(1);
+        for state in (0..batches).flat_map(|batch| members[batch..].iter().step_by(batches)) {
             if unknowns.roles[*state as usize] == Role::ZERO && positive[*state as usize] {
                 unknowns.add(part_of.get(state).map_or(std::slice::from_ref(state), |part| &part.states));
             }

@@ -8,7 +8,7 @@ use stabcheck_verdict::Budget;
 use super::circuit::{Circuit, GOAL, Gate};
 use super::{Accuracy, CostMdp, INFINITE, Values, chance, enclose, expected, longest};
 use crate::mdp::Mdp;
-use crate::tuning::Tuning;
+use crate::tuning::{Path, Tuning};
 
 fn budget() -> Budget {
     Budget::with_memory(1 << 24)
@@ -91,6 +91,35 @@ fn a_value_past_what_floats_can_prove_has_no_false_upper_end() {
 }
 
 #[test]
+fn batches_give_the_same_bounds_on_any_number_of_threads() {
+    // A fair walk that ends at 0 and is turned back at 20 takes k * (40 - k) steps from k. With three outcomes
+    // a row is no longer narrow.
+    for toss in ["1/2 down, 1/2 up", "1/2 down, 1/4 up, 1/4 up"] {
+        let mut states = vec!["goal".to_owned()];
+        let inner =
+            |k: usize| format!("1: {toss}").replace("down", &(k - 1).to_string()).replace("up", &(k + 1).to_string());
+        states.extend((1..20).map(inner));
+        states.push("1: 1 19".to_owned());
+        let states: Vec<_> = states.iter().map(String::as_str).collect();
+        let mut tuning = Tuning::shrunk(0);
+        tuning.iterations = 10_000;
+        let [alone, shared] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let process = with_costs(&states, Fairness::Unfair);
+            let values = pool.install(|| expected::total(process, 21, Accuracy::Near(1e-9), &tuning, &budget()));
+            let values = values.unwrap();
+            Vec::from_iter((0..=20).map(|k| values.range(k)))
+        });
+        assert_eq!(tuning.taken(), [Path::BatchedSweeps]);
+        assert_eq!(alone, shared);
+        for (k, (low, high)) in alone.into_iter().enumerate() {
+            let truth = number(&(k * (40 - k)).to_string());
+            assert!(low <= truth && truth <= high && high < number(&(k * (40 - k) + 1).to_string()), "from {k}");
+        }
+    }
+}
+
+#[test]
 fn a_chance_is_the_least_within_its_steps() {
     let within = |fairness, steps| {
         move |accuracy| chance::within(&Mdp::written(&GAMBLE), fairness, steps, accuracy, &budget()).unwrap()
@@ -112,7 +141,7 @@ fn the_longest_run_takes_the_dearest_way() {
 fn a_circuit_of_one_coin_takes_three_tosses() {
     let gates = vec![Gate { inputs: [GOAL, 1], weights: 0 }];
     let circuit = Circuit { steps: vec![(1.0, 2)], gates, weights: vec![[1.0 / 3.0, 2.0 / 3.0]], depth: 1 };
-    let (low, high) = circuit.bounds(1, 1e-9, &budget()).unwrap().unwrap()[0];
+    let (low, high) = circuit.bounds(1, 1e-9, &Tuning::default(), &budget()).unwrap().unwrap()[0];
     assert!(low < 3.0 && 3.0 < high && high - low < 3e-9);
 }
 
