@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use stabcheck_ground::{Cost, Goal, Quantity, Term};
 use stabcheck_verdict::{Phase, Unit};
 
@@ -11,6 +10,7 @@ use crate::explicit::{Edge, Explored, Product, StepTerms, Store};
 use crate::interruption::Interruption;
 use crate::liveness;
 use crate::mdp::Avoidance;
+use crate::parallel;
 use crate::set::Set;
 use crate::space::{Context, Space};
 use crate::values::{Accuracy, CostMdp, INFINITE, Values, chance, expected, longest};
@@ -200,19 +200,19 @@ fn costs(context: &Context<'_>, explored: &Explored, cost: Cost) -> Result<Vec<u
 pub fn on_edges(context: &Context<'_>, explored: &Explored, term: Term) -> Result<Vec<bool>, Interruption> {
     const STATES_PER_TASK: usize = 512;
     let Explored { mdp, store, .. } = explored;
-    let task = |terms: &mut StepTerms<'_>, first: usize| {
+    let terms = StepTerms::new(&context.reduced.system, &context.codec, term);
+    let task = |states| {
         let mut edges = Vec::new();
-        for state in first..mdp.graph.states().min(first + STATES_PER_TASK) {
+        context.budget.check_cancelled()?;
+        for state in states {
             for step in mdp.graph.steps(state) {
                 let edge =
                     |to| Edge { from: store.state(state), action: mdp.action_of_step[step], to: store.state(to) };
                 edges.extend(mdp.graph.outcomes(step).map(edge));
             }
         }
-        context.budget.check_cancelled()?;
-        Ok(terms.holds(&edges, &mdp.actions, &|_, _| unreachable!("quantities do not nest")))
+        Ok(terms.clone().holds(&edges, &mdp.actions, &|_, _| unreachable!("quantities do not nest")))
     };
-    let terms = StepTerms::new(&context.reduced.system, &context.codec, term);
-    let parts = (0..mdp.graph.states()).into_par_iter().step_by(STATES_PER_TASK).map_with(terms, task);
-    Ok(parts.collect::<Result<Vec<_>, Interruption>>()?.concat())
+    let parts = parallel::map(parallel::parts(0..mdp.graph.states(), STATES_PER_TASK), task);
+    Ok(parts.into_iter().collect::<Result<Vec<_>, Interruption>>()?.concat())
 }

@@ -1,13 +1,11 @@
 //! Runs from some starts: where they lead, and a shortest one.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use rayon::prelude::*;
 use stabcheck_verdict::{Phase, ResourceLimit};
 
 use super::preimage::Movers;
 use super::steps::Steps;
 use super::successors::Successors;
+use crate::parallel;
 use crate::set::{Set, members};
 
 const WORDS_PER_TASK: usize = 256;
@@ -27,22 +25,23 @@ impl Steps {
             fresh.subtract(stop);
             let leaving = self.predecessors(fresh, &unreached, Movers::Any)?;
             fresh = leaving.like();
-            let tasks = leaving.words().par_chunks(WORDS_PER_TASK).enumerate();
-            tasks.try_for_each_init(Successors::default, |successors, (task, words)| {
-                for (at, word) in (task * WORDS_PER_TASK..).zip(words) {
-                    for bit in members(word.load(Relaxed)) {
-                        successors.list.clear();
-                        self.add_successors(at * 64 + bit, successors)?;
-                        for step in successors.list.iter().filter(|step| unreached.contains(step.position)) {
-                            unreached.remove(step.position);
-                            fresh.insert(step.position);
-                        }
-                        if successors.list.len() > 1 << 12 {
-                            self.budget.check_cancelled()?;
-                        }
+            let follow = |words, successors: &mut Successors| {
+                for position in leaving.iter_words(words) {
+                    successors.list.clear();
+                    self.add_successors(position, successors)?;
+                    for step in successors.list.iter().filter(|step| unreached.contains(step.position)) {
+                        unreached.remove(step.position);
+                        fresh.insert(step.position);
+                    }
+                    if successors.list.len() > 1 << 12 {
+                        self.budget.check_cancelled()?;
                     }
                 }
                 self.budget.check_cancelled()
+            };
+            parallel::try_each(leaving.words().len(), WORDS_PER_TASK, || {
+                let mut successors = Successors::default();
+                move |words| follow(words, &mut successors)
             })?;
         }
         unreached.invert();

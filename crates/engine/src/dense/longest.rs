@@ -13,11 +13,11 @@ use std::sync::atomic::{AtomicU16, AtomicU32};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use stabcheck_verdict::{Phase, ResourceLimit, Unit};
 
 use super::steps::Steps;
 use super::successors::{Successor, Successors};
+use crate::parallel;
 use crate::set::Set;
 use crate::system::Nodes;
 use crate::tuning::Path;
@@ -125,11 +125,9 @@ impl Steps {
             listed: Listed::default(),
             visited: 0,
         };
-        let words_per_task = self.tuning.blocks_per_run;
-        let tasks = (0..sources.words().len()).into_par_iter().step_by(words_per_task);
-        let searched = tasks.try_for_each_init(search, |search, first| {
-            let words = first..sources.words().len().min(first + words_per_task);
-            sources.iter_words(words).try_for_each(|source| search.from(source))
+        let searched = parallel::try_each(sources.words().len(), self.tuning.blocks_per_run, || {
+            let mut search = search();
+            move |words| sources.iter_words(words).try_for_each(|source| search.from(source))
         });
         self.tuning.note(Path::LongestRuns);
         match searched {

@@ -7,18 +7,19 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use stabcheck_ground::{Binary, Bounds, Op, Term};
 use stabcheck_verdict::{Budget, Phase, ResourceLimit, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
 use crate::eval::{Evaluator, Radix};
+use crate::parallel;
 use crate::set::Set;
 use crate::system::System;
 use crate::tuning::Path;
 
 const BLOCKS_PER_TASK: usize = 512;
+const KEYS_PER_TASK: usize = 256;
 /// How many blocks go through each gate at once.
 const BLOCKS_PER_RUN: usize = 32;
 /// Counts have this many bits.
@@ -46,23 +47,21 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
     let full = layout.full();
     // Each thread holds a run of blocks for each gate.
     budget.afford((gates.len() * BLOCKS_PER_RUN.min(layout.blocks()) * layout.words * 8) as u128)?;
-    let tasks = set.words().par_chunks(BLOCKS_PER_TASK * layout.words).enumerate();
-    tasks.try_for_each(|(task, words)| {
+    let task = |blocks| {
         let mut values = vec![Vec::new(); gates.len()];
-        for (run, words) in words.chunks(BLOCKS_PER_RUN * layout.words).enumerate() {
-            let first = task * BLOCKS_PER_TASK + run * BLOCKS_PER_RUN;
+        for run in parallel::parts(blocks, BLOCKS_PER_RUN) {
             for (index, gate) in gates.iter().enumerate() {
                 let (operands, rest) = values.split_at_mut(index);
-                gate.evaluate(first..first + words.len() / layout.words, layout.words, operands, &mut rest[0]);
+                gate.evaluate(run.clone(), layout.words, operands, &mut rest[0]);
             }
             let holds = values[gates.len() - 1].iter().zip(full[..layout.words].iter().cycle());
+            let words = &set.words()[run.start * layout.words..run.end * layout.words];
             words.iter().zip(holds).for_each(|(word, (holds, full))| word.store(holds & full, Relaxed));
-            (first..first + words.len() / layout.words)
-                .flat_map(|block| layout.padding(block))
-                .for_each(|at| set.remove(at));
+            run.flat_map(|block| layout.padding(block)).for_each(|at| set.remove(at));
         }
         budget.check_cancelled()
-    })?;
+    };
+    parallel::try_each(layout.blocks(), BLOCKS_PER_TASK, || &task)?;
     Ok(set)
 }
 
@@ -130,17 +129,19 @@ fn take_apart(system: &mut System, term: Term) -> Option<(Vec<Term>, Option<Rang
 fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Budget) -> Result<Gate, ResourceLimit> {
     let evaluator = Evaluator::new(system, &[term]);
     let (_, lanes_of) = keys.sorts(layout);
-    let mask = |evaluator: &mut Evaluator, key| {
-        let mut mask = [0; MAX_WORDS];
-        keys.tabulate(key, evaluator, |run, first, _| {
-            let holding = run.column(term).iter().zip(&lanes_of[first..]).filter(|(holds, _)| **holds != 0);
-            holding.for_each(|(_, lanes)| unite(&mut mask, lanes));
-            budget.check_cancelled()
-        })?;
-        Ok(mask)
+    let mut masks = vec![[0; MAX_WORDS]; keys.count()];
+    let fill = |(task, masks): (usize, &mut [Mask])| {
+        let mut evaluator = evaluator.clone();
+        (task * KEYS_PER_TASK..).zip(masks).try_for_each(|(key, mask)| {
+            keys.tabulate(key, &mut evaluator, |run, first, _| {
+                let holding = run.column(term).iter().zip(&lanes_of[first..]).filter(|(holds, _)| **holds != 0);
+                holding.for_each(|(_, lanes)| unite(mask, lanes));
+                budget.check_cancelled()
+            })
+        })
     };
-    let masks = (0..keys.count()).into_par_iter().with_min_len(64).map_with(evaluator, mask);
-    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks: masks.collect::<Result<_, ResourceLimit>>()? })
+    parallel::map(masks.chunks_mut(KEYS_PER_TASK).enumerate(), fill).into_iter().collect::<Result<(), _>>()?;
+    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks })
 }
 
 fn update(words: &mut [u64], other: &[u64], f: impl Fn(u64, u64) -> u64) {

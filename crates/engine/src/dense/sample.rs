@@ -4,13 +4,14 @@
 //! for each state removes nothing that should stay, and the exact passes get the little that is left.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
 use stabcheck_verdict::ResourceLimit;
 
 use super::steps::Steps;
 use super::table::{Shift, Table};
+use crate::parallel;
 use crate::set::Set;
 
 /// Drawing ends with a round that removes under one state in so many, and no more than the round before.
@@ -19,11 +20,11 @@ const WORTH_A_ROUND: u64 = 64;
 pub fn thin(steps: &Steps, set: &Set) -> Result<(), ResourceLimit> {
     let (mut left, mut removed_before) = (set.count(), 0);
     for round in 0.. {
-        let visit = |block| {
-            thin_block(steps, set, block, round);
+        let visit = |block: Range<usize>| {
+            thin_block(steps, set, block.start, round);
             steps.budget.spend(steps.layout.low.count)
         };
-        (0..steps.layout.blocks()).into_par_iter().try_for_each(visit)?;
+        parallel::try_each(steps.layout.blocks(), 1, || visit)?;
         let removed = left - set.count();
         left -= removed;
         if removed <= removed_before && removed * WORTH_A_ROUND <= left {

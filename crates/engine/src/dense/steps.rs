@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use stabcheck_lang::Scheduler;
 use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
@@ -10,6 +9,7 @@ use super::layout::Layout;
 use super::order;
 use super::shared::Shared;
 use super::table::{Table, TableInputs};
+use crate::parallel;
 use crate::scheduling::moves_all_enabled;
 use crate::system::System;
 use crate::tuning::Tuning;
@@ -44,8 +44,8 @@ impl Steps {
         let shared = Shared::new(system, &layout, scheduler, budget)?;
         let inputs = (0..system.nodes.len()).map(|node| TableInputs::new(system, &layout, node, budget));
         let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
-        let tables = inputs.par_iter().map(|inputs| Table::new(system, &layout, &shared, inputs, budget));
-        let tables: Vec<_> = tables.collect::<Result<_, _>>()?;
+        let tables = parallel::map(&inputs, |inputs| Table::new(system, &layout, &shared, inputs, budget));
+        let tables: Vec<_> = tables.into_iter().collect::<Result<_, _>>()?;
         let mut cheapest_first =
             if moves_all_enabled(scheduler) { Vec::new() } else { Vec::from_iter(0..tables.len()) };
         cheapest_first.sort_by_cached_key(|&node| tables[node].most_terms());

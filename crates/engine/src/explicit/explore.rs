@@ -11,6 +11,7 @@ use super::sleep::{Awake, Groups, SleepSets};
 use super::store::{Offer, Store};
 use crate::interruption::Interruption;
 use crate::mdp::{Actions, Mdp};
+use crate::parallel;
 use crate::system::System;
 
 /// About how many successors one task generates.
@@ -118,9 +119,7 @@ impl Frontier<'_> {
     ) -> Result<(usize, Vec<Offer>, Vec<Found>), Interruption> {
         let tasks = (store.len() >> 15).clamp(4, TASKS_PER_THREAD) * rayon::current_num_threads();
         let end = states.end.min(states.start + self.grain * tasks);
-        let tasks: Vec<_> =
-            (states.start..end).step_by(self.grain).map(|start| start..end.min(start + self.grain)).collect();
-        let results: Vec<_> = tasks.into_par_iter().map(|states| self.task(store, states)).collect();
+        let results = parallel::map(parallel::parts(states.start..end, self.grain), |states| self.task(store, states));
         let (mut offers, found): (Vec<_>, Vec<Found>) = results.into_iter().collect::<Result<_, _>>()?;
         store.accept(&mut offers)?;
         if let Some(sleep) = &mut self.sleep {

@@ -2,10 +2,10 @@
 //!
 //! That order is what a single thread would give, so nothing that is found depends on the threads.
 
-use rayon::prelude::*;
 use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::shard::Shard;
+use crate::parallel;
 use crate::tuning::{Path, Tuning};
 
 /// How many look-ups are begun at once, so that their cache misses overlap.
@@ -161,7 +161,7 @@ impl Store {
     /// Adds states in order, within the budget.
     pub fn extend(&mut self, states: &[u64], budget: &Budget) -> Result<(), ResourceLimit> {
         for batch in states.chunks(self.width << 16) {
-            let mut offers: Vec<_> = batch.par_chunks(self.width << 12).map(|states| self.offer(states)).collect();
+            let mut offers = parallel::map(batch.chunks(self.width << 12), |states| self.offer(states));
             self.accept(&mut offers)?;
             budget.afford(self.bytes())?;
             budget.spend((batch.len() / self.width) as u64)?;
@@ -189,7 +189,6 @@ impl Store {
             ));
         }
         let is_small = candidates < self.tuning.parallel_batch;
-        let grain = if is_small { usize::MAX } else { 1 };
         let words = &self.words;
         let share = candidates / self.shards.len();
         let insert_into = |(shard, table)| {
@@ -203,7 +202,8 @@ impl Store {
             insert(table, &mut candidates, |id| &words[id as usize * width..][..width]);
             candidates
         };
-        let by_shard: Vec<_> = self.shards.par_iter_mut().enumerate().with_min_len(grain).map(insert_into).collect();
+        let shards = self.shards.iter_mut().enumerate();
+        let by_shard = if is_small { shards.map(insert_into).collect() } else { parallel::map(shards, insert_into) };
         let ids = self.close_gaps(known, &by_shard);
         let renumber = |(table, candidates): (&mut Shard, &Vec<Candidate>)| {
             for candidate in candidates {
@@ -212,13 +212,13 @@ impl Store {
                 }
             }
         };
-        let mut renumber_all = || self.shards.par_iter_mut().zip(&by_shard).with_min_len(grain).for_each(renumber);
+        let shards = self.shards.iter_mut().zip(&by_shard);
         if is_small {
-            renumber_all();
+            shards.for_each(renumber);
             answer(offers, known as u32, &ids);
         } else {
             self.tuning.note(Path::ParallelInsertion);
-            rayon::join(|| answer(offers, known as u32, &ids), renumber_all);
+            rayon::join(|| answer(offers, known as u32, &ids), || parallel::map(shards, renumber));
         }
         Ok(())
     }

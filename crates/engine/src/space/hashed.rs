@@ -1,9 +1,8 @@
 //! A space of the states that a search found, each at its number in the hash store.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use bitvec::vec::BitVec;
-use rayon::prelude::*;
 use stabcheck_ground::{Extended, Op, Term};
 use stabcheck_verdict::Phase;
 
@@ -15,7 +14,10 @@ use crate::eval::{Evaluator, Inputs};
 use crate::explicit::{self, Explored, OnModelError, Product, Search, Store};
 use crate::interruption::Interruption;
 use crate::mdp::{Predecessors, largest_trap};
+use crate::parallel;
 use crate::set::Set;
+
+const STATES_PER_TASK: usize = 1024;
 
 pub struct HashedSpace<'a> {
     context: Context<'a>,
@@ -60,8 +62,10 @@ impl<'a> HashedSpace<'a> {
     fn store_steps(&mut self, sources: &Set, within: &Set) -> Result<&StoredSteps, Interruption> {
         self.stored = None;
         let explored = self.explore(Product::default(), sources, &|position| !within.contains(position))?;
-        let states = (0..explored.store.len()).into_par_iter().with_min_len(1024);
-        let positions: Vec<_> = states.map(|id| self.position(explored.store.state(id)) as u32).collect();
+        let mut positions = vec![0; explored.store.len()];
+        parallel::fill(&mut positions, STATES_PER_TASK, &|first, part| {
+            (first..).zip(part).for_each(|(id, position)| *position = self.position(explored.store.state(id)) as u32);
+        });
         let expanded = self.empty();
         explored.mdp.goal.iter_zeros().for_each(|id| expanded.insert(positions[id] as usize));
         Ok(self.stored.insert(StoredSteps {
@@ -110,18 +114,19 @@ impl<'a> StateSpace<'a> for HashedSpace<'a> {
         let set = self.empty();
         let states = if term == Term::FALSE { 0 } else { self.all.store.len() };
         let evaluator = Evaluator::new(&self.context.reduced.system, &[term]);
-        let lanes = evaluator.max_lanes();
-        (0..states).into_par_iter().step_by(lanes).try_for_each_with(evaluator, |evaluator, first| {
-            evaluator.run(
-                lanes.min(states - first),
-                &mut Numbered { context: &self.context, store: &self.all.store, first },
-            );
-            (first..).zip(evaluator.column(term)).filter(|(_, holds)| **holds != 0).for_each(|(id, _)| set.insert(id));
+        let select = |ids: Range<usize>, evaluator: &mut Evaluator| {
+            evaluator
+                .run(ids.len(), &mut Numbered { context: &self.context, store: &self.all.store, first: ids.start });
+            ids.zip(evaluator.column(term)).filter(|(_, holds)| **holds != 0).for_each(|(id, _)| set.insert(id));
             if evaluator.imprecise {
                 Err(Interruption::Imprecise)
             } else {
                 Ok(self.context.budget.check_cancelled()?)
             }
+        };
+        parallel::try_each(states, evaluator.max_lanes(), || {
+            let mut evaluator = evaluator.clone();
+            move |ids| select(ids, &mut evaluator)
         })?;
         Ok(set)
     }
@@ -238,9 +243,9 @@ pub fn list(context: &Context<'_>, most_successors: u64) -> Result<Option<Listed
         generator.seed(&extension, 0..all.sources(), |id, out| out.copy_from_slice(all.store.state(id)), &budget)?;
     let Some(bounded) = search(extension, sources, OnModelError::Report, &budget)? else { return Ok(None) };
     let reachable = Set::empty(all.store.len());
-    let configurations =
-        (0..bounded.store.len()).into_par_iter().filter_map(|id| all.store.find(&bounded.store.state(id)[..words]));
-    configurations.for_each(|id| reachable.insert(id));
+    parallel::map(parallel::parts(0..bounded.store.len(), STATES_PER_TASK), |ids| {
+        ids.filter_map(|id| all.store.find(&bounded.store.state(id)[..words])).for_each(|id| reachable.insert(id));
+    });
     Ok(Some((all, Some((bounded, reachable)))))
 }
 

@@ -1,11 +1,13 @@
 //! Finds the states that have a certain step by trying their steps one by one. Any space can do that.
 
-use rayon::prelude::*;
+use std::ops::Range;
+
 use stabcheck_ground::{Op, Term};
 
 use super::state_space::{Space, Writer};
 use crate::explicit::{Product, StepTerms, Successors, edges};
 use crate::interruption::Interruption;
+use crate::parallel;
 use crate::set::Set;
 
 const STATES_PER_TASK: usize = 1024;
@@ -39,8 +41,8 @@ fn scan(space: &Space<'_>, step: Term, candidates: &Set, found: &Set) -> Result<
     let generator = context.generator();
     let plain = generator.extension(Product::default())?;
     let extension = space.search().map_or(&plain, |search| &search.extension);
-    let task = |(terms, write): &mut (StepTerms<'_>, Writer<'_>), first: usize| {
-        let states = candidates_from(space, candidates, first, write);
+    let task = |part, terms: &mut StepTerms<'_>, write: &mut Writer<'_>| {
+        let states = candidates_among(space, candidates, part, write);
         let mut successors = Successors::with_steps();
         let mut sources = Vec::new();
         for (place, state) in states.chunks(extension.words()).enumerate() {
@@ -64,19 +66,21 @@ fn scan(space: &Space<'_>, step: Term, candidates: &Set, found: &Set) -> Result<
     };
     let terms = StepTerms::new(&context.reduced.system, &context.codec, step);
     let states = space.search().map_or(candidates.words().len() * 64, |search| search.store.len());
-    (0..states).into_par_iter().step_by(STATES_PER_TASK).try_for_each_init(|| (terms.clone(), space.writer()), task)
+    parallel::try_each(states, STATES_PER_TASK, || {
+        let (mut terms, mut write) = (terms.clone(), space.writer());
+        move |part| task(part, &mut terms, &mut write)
+    })
 }
 
 /// One task's share of the candidates, packed one after another. Where a search says what is reachable,
 /// they are its states, with their counters.
-fn candidates_from(space: &Space<'_>, candidates: &Set, first: usize, write: &mut Writer<'_>) -> Vec<u64> {
+fn candidates_among(space: &Space<'_>, candidates: &Set, part: Range<usize>, write: &mut Writer<'_>) -> Vec<u64> {
     if let Some(search) = space.search() {
-        let states = (first..search.store.len().min(first + STATES_PER_TASK)).map(|id| search.store.state(id));
+        let states = part.map(|id| search.store.state(id));
         return states.filter(|state| candidates.contains(space.position(state))).flatten().copied().collect();
     }
     let mut states = Vec::new();
-
-    for position in candidates.iter_words(first / 64..candidates.words().len().min((first + STATES_PER_TASK) / 64)) {
+    for position in candidates.iter_words(part.start / 64..part.end / 64) {
         let start = states.len();
         states.resize(start + space.context().codec.words, 0);
         write(position, &mut states[start..]);

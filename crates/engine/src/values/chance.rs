@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use dashu_ratio::RBig;
-use rayon::prelude::*;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, ResourceLimit};
@@ -11,6 +10,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 use super::number::{Number, TINY, Weights, options};
 use super::solution::{Accuracy, Values};
 use crate::mdp::Mdp;
+use crate::parallel;
 
 /// The most work on fractions, by [`Number::weight`].
 const MAX_EXACT_WORK: u64 = 400_000_000;
@@ -88,11 +88,12 @@ fn iterate<T: Number>(
             }
         };
         let least = |state| options(mdp, state, random).map(of_option).reduce(|a, b| if b < a { b } else { a });
-        let next: Vec<_> = (0..graph.states())
-            .into_par_iter()
-            .with_min_len(1024)
-            .map(|state| least(state).unwrap_or_else(|| chances[state].clone()))
-            .collect();
+        let mut next = vec![zero.clone(); graph.states()];
+        parallel::fill(&mut next, 1024, &|first, part| {
+            for (state, chance) in (first..).zip(part) {
+                *chance = least(state).unwrap_or_else(|| chances[state].clone());
+            }
+        });
         if next == chances {
             break;
         }
