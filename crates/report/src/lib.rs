@@ -3,6 +3,7 @@
 mod dot;
 mod figure;
 mod formats;
+mod grouping;
 mod html;
 mod itf;
 mod json;

@@ -5,6 +5,7 @@ use super::legend::{Key, SIGN};
 use super::plane::{Point, Rect, point};
 use super::shape::{Font, Ink, LINE, Markup, Shape};
 use super::steps::Steps;
+use crate::grouping::grouped;
 use crate::story::{Cast, Frame, Story, Tour};
 use crate::words::count;
 
@@ -98,14 +99,7 @@ pub(crate) fn template(drawing: &Drawing, title: &str, [parts, step]: [&str; 2],
 /// Who moved by which rule, and what holds then.
 fn caption(story: &Story, tour: &Tour, step: usize, frame: &Frame) -> Vec<String> {
     let names = story.names;
-    let mut alike: Vec<(String, Vec<usize>)> = Vec::new();
-    for made in tour.moves(step) {
-        let deed = names.rules(made) + &names.picks(made);
-        match alike.iter_mut().find(|(known, _)| *known == deed) {
-            Some((_, nodes)) => nodes.push(made.node),
-            None => alike.push((deed, vec![made.node])),
-        }
-    }
+    let alike = grouped(tour.moves(step).iter().map(|made| (names.rules(made) + &names.picks(made), made.node)));
     let mut lines: Vec<_> = alike.iter().map(|(deed, nodes)| format!("{}: {deed}", names.nodes(nodes))).collect();
     if lines.len() > CAPTION_LINES {
         lines = vec![format!("{} move", count(tour.moves(step).len(), "node"))];

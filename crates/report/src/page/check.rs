@@ -6,6 +6,7 @@ use stabcheck_verdict::{Finding, Method};
 
 use super::blocks::{Block, Cell, Page, Picture, Reader, Table, Tone};
 use super::common::{caveats, instance_preamble, opening, reductions, title};
+use crate::grouping::grouped;
 use crate::story::Story;
 use crate::words::{big, count, method, seconds, why_stopped};
 
@@ -52,21 +53,17 @@ pub(super) fn configurations(instance: &Instance) -> String {
 
 /// Why properties are undecided or lack a counterexample, with each reason once.
 fn remarks(check: &Check) -> Vec<String> {
-    let mut reasons: Vec<(String, Vec<&str>)> = Vec::new();
-    for (property, finding) in check.instance.protocol.properties.iter().zip(&check.findings) {
+    let reasons = check.instance.protocol.properties.iter().zip(&check.findings).filter_map(|(property, finding)| {
         let reason = match finding {
             Finding::Undecided(stopped) => format!("undecided. {}", why_stopped(stopped)),
             Finding::Violated { counterexample: None, .. } => {
                 "violated, but its counterexample was not written out. Try a smaller network.".to_owned()
             }
-            _ => continue,
+            _ => return None,
         };
-        match reasons.iter_mut().find(|(known, _)| *known == reason) {
-            Some((_, names)) => names.push(&property.name),
-            None => reasons.push((reason, vec![&property.name])),
-        }
-    }
-    reasons.into_iter().map(|(reason, names)| format!("{}: {reason}", names.join(", "))).collect()
+        Some((reason, property.name.as_str()))
+    });
+    grouped(reasons).into_iter().map(|(reason, names)| format!("{}: {reason}", names.join(", "))).collect()
 }
 
 pub(super) fn table(check: &Check, reader: Reader) -> Table {

@@ -1,6 +1,6 @@
 //! One table over the values of some parameters.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use stabcheck_lang::Instance;
 use stabcheck_results::{Bound, Caveat, Range, RangeRow, Reach, Report, Setting, Status, Verdict};
@@ -10,6 +10,7 @@ use super::blocks::{Block, Cell, Page, Plot, Reader, Table, Tone};
 use super::common::{caveat, lines, opening, preamble, title};
 use super::measure::{height, time_cells, time_columns};
 use super::{simulation, sweep};
+use crate::grouping::grouped;
 use crate::words::{abridged, unit, why_stopped};
 
 pub(super) fn page(range: &Range) -> Page<'_> {
@@ -64,31 +65,24 @@ fn shared<'a>(range: &Range, first: &Report) -> Option<(String, Vec<Block<'a>>)>
 
 /// Why rows have no result, and the caveats of those that hold. Rows with the same remark share it.
 fn remarks<'a>(range: &Range) -> Vec<Block<'a>> {
-    let mut remarks: Vec<(String, Vec<String>)> = Vec::new();
+    let mut remarks = Vec::new();
     let mut not_varied = None;
     for row in &range.rows {
-        let mut texts = Vec::from_iter(
-            row.report.as_ref().map_or_else(|error| Some(error.clone()), |report| report.stopped().map(why_stopped)),
-        );
+        let values = setting(range, row);
+        let no_result =
+            row.report.as_ref().map_or_else(|error| Some(error.clone()), |report| report.stopped().map(why_stopped));
+        remarks.extend(no_result.map(|why| (why, values.clone())));
         for found in row.report.iter().flat_map(Report::caveats) {
             match found {
                 // It is the same for every row but for its command, so one row's stands for all.
-                Caveat::NotVaried { .. } => {
-                    not_varied = not_varied.or_else(|| Some(caveat(&setting(range, row), found)))
-                }
-                _ => texts.push(found.sentence()),
-            }
-        }
-        for text in texts {
-            match remarks.iter_mut().find(|(known, _)| *known == text) {
-                Some((_, rows)) => rows.push(setting(range, row)),
-                None => remarks.push((text, vec![setting(range, row)])),
+                Caveat::NotVaried { .. } => not_varied = not_varied.or_else(|| Some(caveat(&values, found))),
+                _ => remarks.push((found.sentence(), values.clone())),
             }
         }
     }
     let block =
         |(text, rows): (String, Vec<String>)| Block::Text(format!("{}: {text}", abridged(rows.into_iter(), 8, ", ")));
-    remarks.into_iter().map(block).chain(not_varied.into_iter().flatten()).collect()
+    grouped(remarks.into_iter()).into_iter().map(block).chain(not_varied.into_iter().flatten()).collect()
 }
 
 /// `K = 3`.
@@ -140,12 +134,8 @@ fn conclusion(range: &Range, first: Option<&Report>) -> Cell {
 pub(super) fn table(range: &Range, reader: Reader) -> Table {
     let status_column = if let Status::Verdict(_) = range.status() { "verdict" } else { "status" };
     let rows: Vec<_> = range.rows.iter().map(|row| fields(row, status_column, reader)).collect();
-    let mut columns: Vec<&String> = Vec::new();
-    for (column, _) in rows.iter().flatten() {
-        if !columns.contains(&column) {
-            columns.push(column);
-        }
-    }
+    let mut seen = HashSet::new();
+    let columns = Vec::from_iter(rows.iter().flatten().map(|(column, _)| column).filter(|&column| seen.insert(column)));
     let cells = |(row, fields): (&RangeRow, &Vec<(String, Cell)>)| {
         let under = |column: &&String| fields.iter().find(|(name, _)| name == *column).map(|(_, cell)| cell.clone());
         row.values

@@ -1,10 +1,10 @@
 //! A trap told as the scheduler's strategy, in few enough situations to read.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::run::Story;
 use super::trap::{Choice, State, Transition, Trap};
+use crate::grouping::grouped;
 use crate::words::{abridged, count};
 
 /// A trap of up to this many states is told state by state.
@@ -35,14 +35,16 @@ impl Strategy {
     pub fn of(story: &Story, trap: &Trap, full: bool) -> Self {
         let states = trap.states.len();
         if full || states <= ONE_BY_ONE {
-            let groups = Groups::by(trap, |position, _| position);
+            let groups = Groups::of((0..states).map(|state| vec![state]).collect());
             let narrator = Narrator { story, trap, groups, marks: &story.marks, exact: true, full };
             return narrator.tell("From here, in state A, the scheduler plays this strategy.".to_owned());
         }
         // The fewer marks tell two states apart, the fewer situations there are.
         for marks in (1..=story.marks.len()).rev().map(|kept| &story.marks[..kept]) {
-            let groups =
-                Groups::by(trap, |_, s| marks.iter().map(|(mark, _)| &s.scene.holders[*mark]).collect::<Vec<_>>());
+            let holders =
+                |state: usize| Vec::from_iter(marks.iter().map(|(mark, _)| &trap.states[state].scene.holders[*mark]));
+            let alike = grouped((0..states).map(|state| (holders(state), state)));
+            let groups = Groups::of(alike.into_iter().map(|(_, members)| members).collect());
             if (2..=SITUATIONS).contains(&groups.members.len()) {
                 let introduction = format!(
                     "From here, in situation A, the scheduler plays this strategy. Its {states} states fall into {} \
@@ -58,7 +60,7 @@ impl Strategy {
 
     /// For a trap whose states fall into no few situations: in how many states each move is made.
     fn by_moves(story: &Story, trap: &Trap) -> Self {
-        let mut uses = std::collections::BTreeMap::<_, usize>::new();
+        let mut uses = BTreeMap::<_, usize>::new();
         for state in &trap.states {
             let moves = state.choices.iter().flat_map(|choice| choice.moves);
             for step in moves.map(|step| (step.node, story.names.rules(step))).collect::<BTreeSet<_>>() {
@@ -104,18 +106,12 @@ struct Groups {
 }
 
 impl Groups {
-    fn by<'t, K: Eq + Hash>(trap: &'t Trap, key: impl Fn(usize, &'t State) -> K) -> Self {
-        let mut numbers = HashMap::new();
-        let mut groups = Self { of_state: Vec::new(), members: Vec::new() };
-        for (position, state) in trap.states.iter().enumerate() {
-            let group = *numbers.entry(key(position, state)).or_insert_with(|| {
-                groups.members.push(Vec::new());
-                groups.members.len() - 1
-            });
-            groups.members[group].push(position);
-            groups.of_state.push(group);
+    fn of(members: Vec<Vec<usize>>) -> Self {
+        let mut of_state = vec![0; members.iter().map(Vec::len).sum()];
+        for (group, states) in members.iter().enumerate() {
+            states.iter().for_each(|&state| of_state[state] = group);
         }
-        groups
+        Self { of_state, members }
     }
 }
 
@@ -158,19 +154,13 @@ impl Narrator<'_> {
             description += &format!(" ({})", count(members.len(), "state"));
         }
 
-        let mut numbers = HashMap::new();
-        let mut alike: Vec<Vec<&Choice>> = Vec::new();
-        for choice in members.iter().flat_map(|state| &state.choices) {
-            let number = *numbers.entry(choice.moves).or_insert(alike.len());
-            alike.resize_with(alike.len().max(number + 1), Vec::new);
-            alike[number].push(choice);
-        }
+        let alike = grouped(members.iter().flat_map(|state| &state.choices).map(|choice| (choice.moves, choice)));
         let shown = if self.full { alike.len() } else { alike.len().min(CHOICES) };
-        let tell = |same: &Vec<&Choice>| {
+        let tell = |same: &[&Choice]| {
             let some = if same.len() < members.len() { format!(" (in {} of them)", same.len()) } else { String::new() };
             (self.story.names.moves(same[0].moves) + &some, self.outcomes(group, members[0], same))
         };
-        let mut choices: Vec<_> = alike[..shown].iter().map(tell).collect();
+        let mut choices: Vec<_> = alike[..shown].iter().map(|(_, same)| tell(same)).collect();
         if shown < alike.len() {
             choices.push((format!("or {}", count(alike.len() - shown, "other choice")), Vec::new()));
         }
@@ -181,14 +171,8 @@ impl Narrator<'_> {
         if same.iter().any(|choice| choice.outcomes.is_empty()) {
             return vec!["the coins fall in too many ways to list, all within the trap".to_owned()];
         }
-        let mut by_coins: Vec<(String, Vec<&Transition>)> = Vec::new();
-        for outcome in same.iter().flat_map(|choice| &choice.outcomes) {
-            let coins = self.story.names.coins(&outcome.step.moves);
-            match by_coins.iter_mut().find(|(known, _)| *known == coins) {
-                Some((_, outcomes)) => outcomes.push(outcome),
-                None => by_coins.push((coins, vec![outcome])),
-            }
-        }
+        let outcomes = same.iter().flat_map(|choice| &choice.outcomes);
+        let by_coins = grouped(outcomes.map(|outcome| (self.story.names.coins(&outcome.step.moves), outcome)));
         if by_coins.len() > OUTCOMES && !self.full {
             let all: Vec<_> = by_coins.into_iter().flat_map(|(_, outcomes)| outcomes).collect();
             return vec![format!("however the coins fall: {}", self.destination(group, &all))];
