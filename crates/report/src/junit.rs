@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use stabcheck_results::{Caveat, Check, Claim, ClaimResult, RangeRow, Reach, Report, Status, Sweep, Verdict};
+use stabcheck_results::{Caveat, Check, Claim, ClaimResult, RangeRow, Reach, Report, Sweep, Verdict};
 use stabcheck_verdict::Finding;
 
 use crate::page::{Page, range_setting};
@@ -16,7 +16,7 @@ pub(crate) fn document(report: &Report) -> String {
     if let Report::Range(range) = report {
         document.add_test_suites(range.rows.iter().map(|row| row_suite(&range_setting(range, row), row)));
     } else {
-        document.add_test_suite(suite(&Page::of(report).title, report, cases(report)));
+        document.add_test_suite(suite(&Page::of(report).title, seconds(report), cases(report)));
     }
     document.set_time(duration(seconds(report)));
     let xml = document.to_string().expect("it goes to memory");
@@ -43,22 +43,19 @@ fn duration(seconds: f64) -> Duration {
 }
 
 /// Properties are decided together, so the cases that have no time of their own share the report's equally.
-fn suite(name: &str, report: &Report, mut cases: Vec<TestCase>) -> TestSuite {
-    let share = duration(seconds(report) / cases.len() as f64);
+fn suite(name: &str, seconds: f64, mut cases: Vec<TestCase>) -> TestSuite {
+    let share = duration(seconds / cases.len() as f64);
     cases.iter_mut().for_each(|case| case.time = case.time.or(Some(share)));
     let mut suite = TestSuite::new(name);
-    suite.set_time(duration(seconds(report))).add_test_cases(cases);
+    suite.set_time(duration(seconds)).add_test_cases(cases);
     suite
 }
 
 fn row_suite(name: &str, row: &RangeRow) -> TestSuite {
-    row.report.as_ref().map(|report| suite(name, report, cases(report))).unwrap_or_else(|error| {
-        let mut case = case(name, "", unsuccessful(NonSuccessKind::Error, error, ""));
-        case.set_time(Duration::ZERO);
-        let mut suite = TestSuite::new(name);
-        suite.set_time(Duration::ZERO).add_test_case(case);
-        suite
-    })
+    match &row.report {
+        Ok(report) => suite(name, seconds(report), cases(report)),
+        Err(error) => suite(name, 0.0, vec![case(name, "", unsuccessful(NonSuccessKind::Error, error, ""))]),
+    }
 }
 
 fn cases(report: &Report) -> Vec<TestCase> {
@@ -78,19 +75,15 @@ fn cases(report: &Report) -> Vec<TestCase> {
 /// One case for a report that has no properties or claims to list.
 fn whole(report: &Report) -> TestCase {
     let page = Page::of(report);
-    let status = match report.status() {
-        Status::Verdict(verdict) => status(verdict, &page.conclusion.text, ""),
-        Status::Finished => TestCaseStatus::success(),
-        Status::Unfinished => unsuccessful(NonSuccessKind::Error, &page.conclusion.text, ""),
-    };
-    let mut case = case(&page.title, "", status);
+    let verdict = report.status().shown().unwrap_or(Verdict::Holds);
+    let mut case = case(&page.title, "", status(verdict, &page.conclusion.text, ""));
     case.set_system_out(text::page(&page, Style::default()));
     case
 }
 
 fn properties(check: &Check) -> Vec<TestCase> {
     let mut stories = Story::of_check(check);
-    let cases = check.instance.protocol.properties.iter().zip(&check.findings).map(|(property, finding)| {
+    let cases = check.properties().map(|(property, finding)| {
         let (message, story) = match finding {
             Finding::Holds => (String::new(), None),
             Finding::Undecided(stopped) => (format!("undecided: {}", why_stopped(stopped)), None),
@@ -120,7 +113,7 @@ fn tallies(report: &Report, sweep: &Sweep) -> Vec<TestCase> {
         let verdict = sweep.verdict_of(tally);
         let message = format!("{verdict}: holds on {}, violated on {}", count(tally.holding, "graph"), tally.violating);
         let case = case(&tally.name, &sweep.setting.model, status(verdict, &message, &whole));
-        with_caveats(case, report.caveats(), &sweep.reach, &tally.name)
+        with_caveats(case, &sweep.caveats, &sweep.reach, &tally.name)
     });
     cases.collect()
 }

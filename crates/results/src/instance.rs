@@ -1,6 +1,7 @@
 //! What was found on one instance: by a check, a measurement or random runs.
 
 use dashu_int::UBig;
+use stabcheck_lang::model::Property;
 use stabcheck_lang::{Configuration, Instance, Span};
 use stabcheck_verdict::{Finding, Measured, Method, Pick, ResourceLimit, Run, Statistics, Unit, Value};
 
@@ -90,6 +91,11 @@ pub struct ModelFailure {
 impl Check {
     pub fn verdict(&self) -> Verdict {
         Verdict::of_all(self.findings.iter().map(Verdict::of))
+    }
+
+    /// Each property with its finding.
+    pub fn properties(&self) -> impl Iterator<Item = (&Property, &Finding)> {
+        self.instance.protocol.properties.iter().zip(&self.findings)
     }
 
     /// How the property at this position was decided, if it was.

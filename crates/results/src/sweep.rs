@@ -139,7 +139,12 @@ impl Sweep {
     }
 
     pub fn graphs(&self) -> u64 {
-        self.sizes.iter().map(|size| size.graphs).sum()
+        self.total(|size| size.graphs)
+    }
+
+    /// One of the counts, summed over the sizes.
+    pub fn total(&self, count: fn(&Size) -> u64) -> u64 {
+        self.sizes.iter().map(count).sum()
     }
 
     fn is_partial(&self) -> bool {

@@ -90,7 +90,7 @@ pub(crate) fn document(report: &Report) -> Object<'_> {
         Report::Check(found) => check(found),
         Report::Sweep(found) => sweep(found),
         Report::Measure(found) => measure(found),
-        Report::MeasureSweep(found) => measure_sweep(found, report.status()),
+        Report::MeasureSweep(found) => measure_sweep(found),
         Report::Range(found) => range(found),
         Report::Suite(found) => suite(found),
         Report::Simulation(found) => simulation(found),
@@ -112,7 +112,6 @@ fn unanswered(Unanswered { setting, properties, stopped }: &Unanswered) -> Objec
 
 fn check(check: &Check) -> Object<'_> {
     let instance = &check.instance;
-    let findings = instance.protocol.properties.iter().zip(&check.findings);
     let methods = instance.protocol.properties.iter().enumerate().filter_map(|(position, property)| {
         Some((property.name.clone(), json!(words::method(check.method(position)?).1)))
     });
@@ -121,7 +120,7 @@ fn check(check: &Check) -> Object<'_> {
         .put("verdict", check.verdict().to_string())
         .nest("configurations", number_or_text(instance.configurations()))
         .maybe("legitimate", check.legitimate.as_ref().map(number_or_text))
-        .list("properties", findings.map(|(property, found)| finding(Names(instance), property, found)))
+        .list("properties", check.properties().map(|(property, found)| finding(Names(instance), property, found)))
         .maybe("growth", check.reach.growth.as_ref().map(|run| trace::run(Names(instance), run)))
         .context(instance, &check.reach)
         .request(&check.setting, &check.caveats)
@@ -170,7 +169,6 @@ fn sweep(sweep: &Sweep) -> Object<'_> {
         let counts = methods.iter().map(|(&method, &instances)| (words::method(method).1, instances));
         (tally.name.clone(), counts.collect::<Value>())
     });
-    let instances: u64 = sweep.sizes.iter().map(|size| size.instances).sum();
     Object::document()
         .put("model", &sweep.setting.model)
         .scheduling(&sweep.setting)
@@ -187,7 +185,7 @@ fn sweep(sweep: &Sweep) -> Object<'_> {
         .nest(
             "statistics",
             statistics(&work, sweep.seconds)
-                .put("instances", instances)
+                .put("instances", sweep.total(|size| size.instances))
                 .put("from_journal", sweep.from_journal)
                 .nest("methods", methods.collect::<Map<_, _>>()),
         )
@@ -259,7 +257,7 @@ fn bound<'a>(sweep: &MeasureSweep, bound: &'a ClaimedBound) -> Object<'a> {
         .maybe("violation", bound.violation.as_ref().map(measure))
 }
 
-fn measure_sweep<'a>(sweep: &'a MeasureSweep, status: Status) -> Object<'a> {
+fn measure_sweep<'a>(sweep: &'a MeasureSweep) -> Object<'a> {
     let cost = |(unit, sizes): (_, &'a [WorstOfSize])| {
         Object::default().put("cost", words::unit(unit)).list("sizes", sizes.iter().map(worst_of_size))
     };
@@ -267,7 +265,7 @@ fn measure_sweep<'a>(sweep: &'a MeasureSweep, status: Status) -> Object<'a> {
         .put("model", &sweep.setting.model)
         .scheduling(&sweep.setting)
         .put("cost", words::unit(sweep.unit))
-        .verdict(status)
+        .verdict(sweep.status())
         .list("sizes", sweep.sizes.iter().map(worst_of_size))
         .unless_empty("costs", sweep.costs().filter(|_| !sweep.is_plain()).map(cost))
         .unless_empty("bounds", sweep.bounds.iter().map(|claimed| bound(sweep, claimed)))

@@ -5,15 +5,15 @@ use stabcheck_results::{Check, Verdict};
 use stabcheck_verdict::{Finding, Method};
 
 use super::blocks::{Block, Cell, Page, Picture, Reader, Table, Tone};
-use super::common::{caveats, instance_preamble, opening, reductions, title};
+use super::common::{caveats, explored, instance_preamble, opening, title};
 use crate::grouping::grouped;
 use crate::story::Story;
-use crate::words::{big, count, method, seconds, why_stopped};
+use crate::words::{big, count, method, why_stopped};
 
 pub(super) fn page(check: &Check) -> Page<'_> {
     let verdict = check.verdict();
-    let properties = check.instance.protocol.properties.iter().zip(&check.findings);
-    let named: Vec<_> = properties.filter(|(_, f)| Verdict::of(f) == verdict).map(|(p, _)| p.name.as_str()).collect();
+    let deciding = check.properties().filter(|(_, finding)| Verdict::of(finding) == verdict);
+    let named: Vec<_> = deciding.map(|(property, _)| property.name.as_str()).collect();
     let detail = if named.is_empty() { "there is no property to check".to_owned() } else { named.join(", ") };
     let detail = if verdict == Verdict::Holds { detail + &check.reach.proviso() } else { detail };
     let mut blocks = blocks(check);
@@ -29,14 +29,7 @@ pub(super) fn blocks(check: &Check) -> Vec<Block<'_>> {
     let legitimate = check.legitimate.as_ref().map(|n| format!(", {} reachable and legitimate", big(n)));
     facts.push(format!("{}{}.", configurations(&check.instance), legitimate.unwrap_or_default()));
     facts.extend(check.reach.sentences());
-    if check.statistics.explored > 0 {
-        let explored = count(check.statistics.explored, "state");
-        facts.push(format!(
-            "Explored {explored} in {}. {}",
-            seconds(check.seconds),
-            reductions(&check.statistics.reductions)
-        ));
-    }
+    facts.extend((check.statistics.explored > 0).then(|| explored(&check.statistics, check.seconds)));
     let mut blocks = opening(&check.instance.network, facts);
     blocks.push(Block::Table(table(check, Reader::Person)));
     blocks.extend(caveats(&check.caveats));
@@ -53,7 +46,7 @@ pub(super) fn configurations(instance: &Instance) -> String {
 
 /// Why properties are undecided or lack a counterexample, with each reason once.
 fn remarks(check: &Check) -> Vec<String> {
-    let reasons = check.instance.protocol.properties.iter().zip(&check.findings).filter_map(|(property, finding)| {
+    let reasons = check.properties().filter_map(|(property, finding)| {
         let reason = match finding {
             Finding::Undecided(stopped) => format!("undecided. {}", why_stopped(stopped)),
             Finding::Violated { counterexample: None, .. } => {
@@ -68,8 +61,7 @@ fn remarks(check: &Check) -> Vec<String> {
 
 pub(super) fn table(check: &Check, reader: Reader) -> Table {
     let shows_methods = reader == Reader::Person && check.statistics.methods.iter().any(|used| *used != Method::Search);
-    let findings = check.instance.protocol.properties.iter().zip(&check.findings);
-    let rows = findings.enumerate().map(|(position, (property, finding))| {
+    let rows = check.properties().enumerate().map(|(position, (property, finding))| {
         let violations = match finding {
             Finding::Violated { violations: Some(violations), .. } => violations.to_string(),
             Finding::Holds if reader == Reader::Program => "0".to_owned(),

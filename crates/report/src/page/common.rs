@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
 use stabcheck_results::{Caveat, Setting};
+use stabcheck_verdict::Statistics;
 
 use super::blocks::Block;
 use crate::names::{Names, arguments, network_phrase};
-use crate::words::{scheduling, sentence};
+use crate::words::{count, scheduling, seconds, sentence};
 
 pub(super) fn title(setting: &Setting, instance: &Instance) -> String {
     format!("{} on {}", setting.model, network_phrase(&instance.network))
@@ -49,6 +50,11 @@ pub(super) fn caveat<'a>(label: &str, caveat: &Caveat) -> impl Iterator<Item = B
 /// Lines that belong together.
 pub(super) fn lines<'a>(lines: Vec<String>) -> Block<'a> {
     Block::Text(lines.join("\n"))
+}
+
+pub(super) fn explored(statistics: &Statistics, time: f64) -> String {
+    let states = count(statistics.explored, "state");
+    format!("Explored {states} in {}. {}", seconds(time), reductions(&statistics.reductions))
 }
 
 pub(super) fn reductions(reductions: &[String]) -> String {

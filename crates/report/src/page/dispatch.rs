@@ -17,7 +17,7 @@ impl<'a> Page<'a> {
             Report::Measure(found) => measure::page(found),
             Report::MeasureSweep(found) => {
                 let networks = found.costs().flat_map(|(cost, sizes)| instances::worst_networks(cost, sizes));
-                measure::sweep_page(found, report.status()).and(networks.collect())
+                measure::sweep_page(found).and(networks.collect())
             }
             Report::Range(found) => range::page(found).and(instances::rows(found)),
             Report::Suite(found) => suite::page(found).and(instances::claims(found)),

@@ -18,7 +18,7 @@ const OPENED: usize = 40;
 
 /// A gallery of a sweep's violating instances.
 pub(super) fn violating(sweep: &Sweep) -> Vec<Block<'_>> {
-    let (shown, all) = (sweep.violating.len() as u64, sweep.sizes.iter().map(|size| size.violating).sum::<u64>());
+    let (shown, all) = (sweep.violating.len() as u64, sweep.total(|size| size.violating));
     let title = if shown < all { format!("{shown} of the {all} violating graphs") } else { "Violating graphs".into() };
     listed(title, &sweep.setting, &sweep.violating)
 }

@@ -10,10 +10,10 @@ use stabcheck_verdict::{Bin, Measured, Value};
 
 pub(super) use self::table::{page as sweep_page, table as sweep_table};
 use super::blocks::{Block, Cell, Histogram, Page, Reader, Table, Tone};
-use super::common::{instance_preamble, opening, reductions, title};
+use super::common::{explored, instance_preamble, opening, title};
 use crate::names::Names;
 use crate::story::Story;
-use crate::words::{big, count, enclosure, ends, seconds, unit, value_text, why_stopped};
+use crate::words::{big, enclosure, ends, unit, value_text, why_stopped};
 
 /// Neighbouring bins are joined until there are no more than this.
 const BARS: u64 = 25;
@@ -43,12 +43,7 @@ fn blocks(measure: &Measure) -> Vec<Block<'_>> {
             return opening(network, facts).into_iter().chain([Block::Text(why_stopped(stopped))]).collect();
         }
     };
-    let explored = count(found.statistics.explored, "state");
-    facts.push(format!(
-        "Explored {explored} in {}. {}",
-        seconds(measure.seconds),
-        reductions(&found.statistics.reductions)
-    ));
+    facts.push(explored(&found.statistics, measure.seconds));
     let rows = [("worst start", &found.worst), ("mean of all starts", &found.mean)];
     let rows = rows.map(|(name, value)| vec![Cell::plain(name), Cell::plain(value_text(value))]);
     let mut blocks = opening(network, facts);
@@ -114,13 +109,10 @@ pub(super) fn histogram(of: &str, counts: &'static str, bins: &[Bin]) -> Histogr
 
 pub(super) fn table(measure: &Measure) -> Table {
     let found = measure.outcome.as_ref().ok();
-    let rows =
-        [("worst", found.map(|found| &found.worst)), ("mean", found.map(|found| &found.mean))].map(|(name, time)| {
-            [Cell::plain(name), Cell::plain(unit(measure.unit))]
-                .into_iter()
-                .chain(time_cells(time, Reader::Program))
-                .collect()
-        });
+    let row = |name: &str, time| {
+        [vec![Cell::plain(name), Cell::plain(unit(measure.unit))], time_cells(time, Reader::Program)].concat()
+    };
+    let rows = [row("worst", found.map(|found| &found.worst)), row("mean", found.map(|found| &found.mean))];
     Table::new(&["start", "cost", "lower", "upper"], rows)
 }
 

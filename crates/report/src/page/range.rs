@@ -163,16 +163,16 @@ fn fields(row: &RangeRow, status_column: &str, reader: Reader) -> Vec<(String, C
     match report {
         Report::Check(check) => {
             fields.push(field("configurations", Cell::plain(check.instance.configurations())));
-            let findings = check.instance.protocol.properties.iter().zip(&check.findings);
-            fields
-                .extend(findings.map(|(property, finding)| field(&property.name, Cell::verdict(Verdict::of(finding)))));
+            for (property, finding) in check.properties() {
+                fields.push(field(&property.name, Cell::verdict(Verdict::of(finding))));
+            }
         }
         Report::Sweep(found) => {
             let smallest = found.sizes.iter().find(|size| size.violating > 0).map(|size| size.nodes.to_string());
             fields.extend([
                 field("graphs", Cell::plain(found.graphs())),
-                field("violating", Cell::plain(sweep::violating(found))),
-                field("undecided", Cell::plain(found.sizes.iter().map(|size| size.undecided).sum::<u64>())),
+                field("violating", Cell::plain(found.total(|size| size.violating))),
+                field("undecided", Cell::plain(found.total(|size| size.undecided))),
                 field("first fails at n", Cell::plain(smallest.unwrap_or_default())),
             ]);
         }

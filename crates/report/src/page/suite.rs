@@ -11,14 +11,11 @@ pub(super) fn page(suite: &Suite) -> Page<'_> {
     let mut blocks = Vec::new();
     // A claim with nothing to check has no model, and stays with those before it.
     let mut model = "";
-    let with_models: Vec<_> = suite
-        .claims
-        .iter()
-        .map(|claim| {
-            model = if claim.model.is_empty() { model } else { &claim.model };
-            (model, claim)
-        })
-        .collect();
+    let mut with_models = Vec::new();
+    for claim in &suite.claims {
+        model = if claim.model.is_empty() { model } else { &claim.model };
+        with_models.push((model, claim));
+    }
     for group in with_models.chunk_by(|a, b| a.0 == b.0) {
         blocks.extend((!group[0].0.is_empty()).then(|| Block::Heading(group[0].0.to_owned())));
         let claims = || group.iter().map(|(_, claim)| *claim);

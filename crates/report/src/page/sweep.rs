@@ -44,7 +44,7 @@ pub(super) fn page(sweep: &Sweep) -> Page<'_> {
 
 /// What was checked, and what was skipped.
 fn work(sweep: &Sweep) -> Vec<String> {
-    let instances = count(sweep.sizes.iter().map(|size| size.instances).sum::<u64>(), "instance");
+    let instances = count(sweep.total(|size| size.instances), "instance");
     let mut checked = format!("Checked {instances} in {}", seconds(sweep.seconds));
     if sweep.from_journal > 0 {
         checked += &format!(", with {} taken from journals", count(sweep.from_journal, "graph"));
@@ -132,9 +132,8 @@ fn ended_at_violation(sweep: &Sweep) -> bool {
 
 /// How many graphs a budget left open, and how many came after the first violation.
 fn undecided_and_untried(sweep: &Sweep) -> (u64, u64) {
-    let open: u64 = sweep.sizes.iter().map(|size| size.undecided).sum();
-    let untried = if ended_at_violation(sweep) { sweep.sizes.iter().map(|size| size.untried).sum() } else { 0 };
-    (open - untried, untried)
+    let untried = if ended_at_violation(sweep) { sweep.total(|size| size.untried) } else { 0 };
+    (sweep.total(|size| size.undecided) - untried, untried)
 }
 
 pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
@@ -176,8 +175,8 @@ fn tallies(sweep: &Sweep) -> Table {
     Table::new(&["property", "verdict", "holds on", "violated on"], rows)
 }
 
-pub(super) fn violating(sweep: &Sweep) -> u64 {
-    sweep.sizes.iter().map(|size| size.violating).sum()
+fn violating(sweep: &Sweep) -> u64 {
+    sweep.total(|size| size.violating)
 }
 
 fn conclusion(sweep: &Sweep) -> Cell {

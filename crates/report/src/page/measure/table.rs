@@ -10,7 +10,7 @@ use crate::page::common::{lines, opening, preamble};
 use crate::page::sweep;
 use crate::words::{count, unit, value_text};
 
-pub(in crate::page) fn page(found: &MeasureSweep, status: Status) -> Page<'_> {
+pub(in crate::page) fn page(found: &MeasureSweep) -> Page<'_> {
     let (title, mut blocks) = heading(found);
     blocks.push(Block::Table(table(found, Reader::Person)));
     if found.sizes.iter().any(|size| size.undecided > 0) {
@@ -33,7 +33,7 @@ pub(in crate::page) fn page(found: &MeasureSweep, status: Status) -> Page<'_> {
             blocks.extend(bound.violation.iter().flat_map(super::blocks));
         }
     }
-    Page { title, blocks, conclusion: conclusion(found, status) }
+    Page { title, blocks, conclusion: conclusion(found) }
 }
 
 fn heading(found: &MeasureSweep) -> (String, Vec<Block<'_>>) {
@@ -49,14 +49,14 @@ fn heading(found: &MeasureSweep) -> (String, Vec<Block<'_>>) {
     (sweep::title(setting, coverage, found.sizes.iter().map(|size| size.nodes)), vec![lines(facts)])
 }
 
-fn conclusion(found: &MeasureSweep, status: Status) -> Cell {
+fn conclusion(found: &MeasureSweep) -> Cell {
     let graphs = match (&found.coverage.only, count(found.sizes.iter().map(|size| size.graphs).sum::<u64>(), "graph")) {
         (Some(_), _) => String::new(),
         (None, graphs) if found.coverage.shard.is_some() => format!(", on this shard's {graphs}"),
         (None, graphs) => format!(", on {graphs}"),
     };
     let failing = found.bounds.iter().find_map(|bound| Some((bound, bound.failing()?)));
-    match (status, failing) {
+    match (found.status(), failing) {
         (_, Some((bound, Tightest { network, time, limit, .. }))) => {
             let (claim, time, network) = (bound.text.clone(), value_text(time), network_phrase(network));
             Cell::conclusion(Verdict::Violated, &format!("{claim}, with {time} against {limit} on {network}"))
