@@ -75,7 +75,7 @@ pub(crate) fn trace(story: &Story) -> String {
     for (position, state) in trap.states.iter().enumerate() {
         let contents = contents(story, &label(position), &state.saved.configuration, &state.scene);
         dot += &format!("    t{position} [label={contents}];\n");
-        for outcome in state.choices.iter().flat_map(|choice| &choice.outcomes) {
+        for outcome in state.outcomes() {
             let Some(next) = outcome.next else { continue };
             let odds =
                 if outcome.probability.is_one() { String::new() } else { format!(" (p = {})", outcome.probability) };

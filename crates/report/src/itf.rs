@@ -79,8 +79,7 @@ fn lasso<'t>(trap: &'t Trap) -> (Vec<&'t Step>, Option<usize>) {
     let mut at = 0;
     while !seen.contains_key(&at) {
         seen.insert(at, steps.len());
-        let outcomes = trap.states[at].choices.iter().flat_map(|choice| &choice.outcomes);
-        let onward = outcomes.filter_map(|outcome| Some((&outcome.step, outcome.next?)));
+        let onward = trap.states[at].outcomes().filter_map(|outcome| Some((&outcome.step, outcome.next?)));
         let Some((step, next)) = onward.min_by_key(|(_, next)| seen.get(next)) else { return (steps, None) };
         steps.push(step);
         at = next;

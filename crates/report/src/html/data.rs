@@ -89,7 +89,7 @@ fn states_that_fit(trap: &Trap, most: usize) -> usize {
     let mut listed = 0;
     let kept = trap.states.iter().take(most.min(TRAP_STATES)).take_while(|state| {
         let fits = listed < OUTCOMES;
-        listed += state.choices.iter().map(|choice| choice.outcomes.len()).sum::<usize>();
+        listed += state.outcomes().count();
         fits
     });
     kept.count()

@@ -52,7 +52,7 @@ impl<'s> Notes<'s> {
         }
         let mut said = Said { read: Vec::new(), guards: Vec::new() };
         if self.guards_left > 0 {
-            let mut scope = self.story.interpreter().context().at_node(configuration, node);
+            let mut scope = self.story.interpreter.context().at_node(configuration, node);
             scope.reads = Some(Vec::new());
             let mut explainer = Explainer::new(self.story.names, scope);
             said.guards = explainer.guards().into_iter().map(|guard| self.guards.number(guard)).collect();
@@ -69,7 +69,7 @@ impl<'s> Notes<'s> {
         let instance = self.story.names.0;
         let legitimate = instance.protocol.legitimate.as_ref()?;
         self.legitimacy_left = self.legitimacy_left.checked_sub(instance.network.nodes())?;
-        let scope = self.story.interpreter().context().at(configuration);
+        let scope = self.story.interpreter.context().at(configuration);
         Some(self.illegitimacies.number(Explainer::new(self.story.names, scope).lines(legitimate)))
     }
 }

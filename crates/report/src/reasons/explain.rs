@@ -4,7 +4,7 @@ use stabcheck_lang::Span;
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, Goal, LocalId, Sort};
 use stabcheck_semantics::scope::{Locals, Scope};
 
-use super::lines::{Line, Reason, lines, quote};
+use super::lines::{Line, Reason, covers, lines, quote};
 use crate::names::Names;
 use crate::words::count;
 
@@ -52,7 +52,7 @@ impl<'a> Explainer<'a> {
         let parts = parts.unwrap_or_else(|| {
             self.comparisons += 1;
             // The body of a `def` is elsewhere than its name.
-            let text = if written.covers(expr.span) || expr.span == Span::default() { written } else { expr.span };
+            let text = if covers(written, expr.span) || expr.span == Span::default() { written } else { expr.span };
             vec![Reason { values: self.values(expr), ..Reason::claim(text, truth, Vec::new()) }]
         });
         let is_a_name = !parts.iter().all(|part| part.is_within(written)) || matches!(expr.kind, ExprKind::Stable(_));
@@ -103,7 +103,7 @@ impl<'a> Explainer<'a> {
     fn negation(&mut self, whole: &Expr, inner: &Expr, truth: bool) -> Option<Vec<Reason>> {
         let mut reasons = self.why(inner)?;
         if let ([only], Some(written), Some(negated)) = (reasons.as_mut_slice(), whole.written, inner.written)
-            && written.covers(negated)
+            && covers(written, negated)
             && only.claim == Some((negated, !truth))
         {
             only.claim = Some((written, truth));
@@ -176,15 +176,5 @@ impl<'a> Explainer<'a> {
         let result = body(self);
         (self.scope.view, self.is_after) = outer;
         Some(result)
-    }
-}
-
-pub(super) trait Covers {
-    fn covers(self, inner: Span) -> bool;
-}
-
-impl Covers for Span {
-    fn covers(self, inner: Span) -> bool {
-        self.source == inner.source && self.start <= inner.start && inner.end <= self.end
     }
 }

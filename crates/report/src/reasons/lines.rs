@@ -3,8 +3,6 @@
 use serde::{Serialize, Serializer};
 use stabcheck_lang::{Source, Span};
 
-use super::explain::Covers;
-
 const LONGEST_QUOTE: usize = 120;
 
 #[derive(Clone)]
@@ -43,7 +41,7 @@ impl Reason {
     /// Whether the first text that it quotes is a part of this one.
     pub fn is_within(&self, outer: Span) -> bool {
         match self.claim {
-            Some((text, _)) => outer.covers(text),
+            Some((text, _)) => covers(outer, text),
             None => self.because.iter().all(|reason| reason.is_within(outer)),
         }
     }
@@ -94,6 +92,10 @@ fn lines_of(reason: &Reason, sources: &[Source]) -> Vec<Line> {
             [head].into_iter().chain(below.into_iter().map(Line::indented)).collect()
         }
     }
+}
+
+pub(super) fn covers(outer: Span, inner: Span) -> bool {
+    outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end
 }
 
 /// On one line, and without its comments.

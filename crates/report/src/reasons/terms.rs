@@ -2,13 +2,12 @@
 
 use stabcheck_lang::Span;
 use stabcheck_lang::model::{Aggregator, Expr, ExprKind, LocalId, Operation, Place, Sort, Type};
-use stabcheck_semantics::number::{Datum, Number, enclose};
+use stabcheck_semantics::number::Datum;
 use stabcheck_semantics::scope::Locals;
-use stabcheck_verdict::Value;
 
-use super::explain::{Covers, Explainer};
-use super::lines::quote;
-use crate::words::{abridged, value_text};
+use super::explain::Explainer;
+use super::lines::{covers, quote};
+use crate::words::abridged;
 
 const TERMS: usize = 10;
 /// Of the items that a `count` counted, this many are named.
@@ -35,7 +34,7 @@ impl Explainer<'_> {
 
     fn terms(&mut self, expr: &Expr, terms: &mut Vec<Term>) {
         let Some(written) = self.written(expr) else { return self.inside(expr, terms) };
-        if !written.covers(expr.span) {
+        if !covers(written, expr.span) {
             return self.term(expr, terms);
         }
         match &expr.kind {
@@ -129,17 +128,8 @@ impl Explainer<'_> {
                 };
                 Some(format!("{count} ({counted})"))
             }
-            _ => Some(self.datum(expr.sort, &value)),
+            _ => Some(self.names.datum(expr.sort, &value)),
         }
-    }
-
-    fn datum(&self, sort: Sort, value: &Datum) -> String {
-        let Datum::Ratio(number) = value else { return self.names.datum(sort, value) };
-        value_text(&match &**number {
-            Number::Infinite => Value::Infinite,
-            Number::Between(low, high) if low == high => Value::Exact(low.clone()),
-            Number::Between(low, high) => Value::Between(enclose(low).0, enclose(high).1),
-        })
     }
 
     /// The user's text for an expression. Two stored collections are compared by their codes, which have none.
@@ -155,7 +145,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn held(&self, (local, value): &(LocalId, Datum)) -> String {
-        self.datum(self.local_sort(*local), value)
+        self.names.datum(self.local_sort(*local), value)
     }
 
     pub(super) fn local_sort(&self, local: LocalId) -> Sort {

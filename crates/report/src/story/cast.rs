@@ -95,7 +95,7 @@ impl Cast {
             targets: fields.filter_map(|(position, field)| Some((position, field.target(configuration)?))).collect(),
             holders: drawn_marks(story).map(|(mark, _)| scene.holders[*mark].clone()).collect(),
             enabled: (0..scene.rules.len()).filter(|&node| scene.is_enabled(node)).collect(),
-            legitimate: story.is_legitimate(configuration),
+            legitimate: story.interpreter.is_legitimate(configuration),
         }
     }
 }

@@ -27,11 +27,6 @@ impl Scene {
         Self { holders, rules }
     }
 
-    /// In the order of [`Self::holders`].
-    pub fn mark_names(instance: &Instance) -> impl Iterator<Item = String> {
-        instance.protocol.marks.iter().map(|mark| mark.name.clone()).chain(["enabled".to_owned()])
-    }
-
     pub fn is_enabled(&self, node: usize) -> bool {
         !self.rules[node].is_empty()
     }

@@ -30,7 +30,7 @@ pub(crate) struct Story<'a> {
     pub why: Vec<String>,
     /// The values behind the first of those sentences.
     pub reasons: Vec<Line>,
-    interpreter: Interpreter<'a>,
+    pub interpreter: Interpreter<'a>,
 }
 
 impl<'a> Story<'a> {
@@ -55,20 +55,12 @@ impl<'a> Story<'a> {
         Scene::of(self.names.0, &self.interpreter, configuration)
     }
 
-    pub fn interpreter(&self) -> &Interpreter<'a> {
-        &self.interpreter
-    }
-
-    pub fn is_legitimate(&self, configuration: &Configuration) -> Option<bool> {
-        self.interpreter.is_legitimate(configuration)
-    }
-
     /// Leaves out a mark that no node ever has, and one that only repeats another, unless the run is too long to
     /// be sure. If no mark is left, the enabled nodes are shown instead.
     fn telling_marks(&self) -> Vec<(usize, String)> {
         let instance = self.names.0;
-        let mut marks: Vec<_> = Scene::mark_names(instance).enumerate().collect();
-        let enabled = marks.pop();
+        let mut marks: Vec<_> = instance.protocol.marks.iter().map(|mark| mark.name.clone()).enumerate().collect();
+        let enabled = (marks.len(), "enabled".to_owned());
         marks.sort_by_key(|(_, name)| (!is_token(name), !is_fault(instance, name)));
         let is_short = self.run.steps.len().saturating_mul(instance.network.nodes()) <= TRIED;
         if is_short && !marks.is_empty() {
@@ -85,7 +77,7 @@ impl<'a> Story<'a> {
                 tells
             });
         }
-        if marks.is_empty() { Vec::from_iter(enabled) } else { marks }
+        if marks.is_empty() { vec![enabled] } else { marks }
     }
 
     /// `token at 0, 2`.

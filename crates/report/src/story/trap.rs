@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use dashu_ratio::RBig;
 use stabcheck_lang::{Configuration, Fairness, Instance};
-use stabcheck_semantics::Interpreter;
+use stabcheck_semantics::{Interpreter, Outcome};
 use stabcheck_verdict::{Move, Step, TrapState};
 
 use super::observe::Scene;
@@ -45,28 +45,39 @@ pub(crate) struct Transition {
     pub is_lapse: bool,
 }
 
+impl State<'_> {
+    /// Those of all its choices.
+    pub fn outcomes(&self) -> impl Iterator<Item = &Transition> {
+        self.choices.iter().flat_map(|choice| &choice.outcomes)
+    }
+}
+
 impl<'a> Trap<'a> {
     pub fn explore(instance: &Instance, saved: &'a [TrapState], fairness: Fairness) -> Self {
         let interpreter = Interpreter::new(instance);
         let by_content: HashMap<_, _> =
             saved.iter().enumerate().map(|(i, state)| ((&state.configuration, &state.counters), i)).collect();
-        let mut order = Order::new(saved.len());
+        let mut order = Order { numbers: vec![None; saved.len()], met: Vec::new() };
         let mut states = Vec::new();
         let mut left = OUTCOMES_IN_ALL;
-        while let Some(state) = order.visit(states.len()).map(|at| &saved[at]) {
-            let mut choices = Vec::new();
-            for moves in &state.choices {
-                let falls = falls(&interpreter, state, moves, &mut left);
-                let follow = |fall: stabcheck_semantics::Outcome| {
-                    let next = by_content.get(&(&fall.configuration, &fall.counters)).map(|&next| order.number(next));
-                    let moves = moves.iter().zip(fall.coins).map(|(made, coins)| Move { coins, ..made.clone() });
-                    let step = Step { moves: moves.collect(), configuration: fall.configuration };
-                    Transition { step, probability: fall.probability, next, is_lapse: false }
-                };
-                choices.push(Choice { moves, outcomes: falls.into_iter().map(follow).collect() });
+        // A search starts anew at each state that the steps so far have not led to.
+        for first in 0..saved.len() {
+            order.number(first);
+            while let Some(state) = order.met.get(states.len()).map(|&at| &saved[at]) {
+                let mut choices = Vec::new();
+                for moves in &state.choices {
+                    let falls = falls(&interpreter, state, moves, &mut left);
+                    let follow = |fall: Outcome| {
+                        let next = by_content.get(&(&fall.configuration, &fall.counters)).map(|&at| order.number(at));
+                        let moves = moves.iter().zip(fall.coins).map(|(made, coins)| Move { coins, ..made.clone() });
+                        let step = Step { moves: moves.collect(), configuration: fall.configuration };
+                        Transition { step, probability: fall.probability, next, is_lapse: false }
+                    };
+                    choices.push(Choice { moves, outcomes: falls.into_iter().map(follow).collect() });
+                }
+                let scene = Scene::of(instance, &interpreter, &state.configuration);
+                states.push(State { saved: state, scene, choices });
             }
-            let scene = Scene::of(instance, &interpreter, &state.configuration);
-            states.push(State { saved: state, scene, choices });
         }
         Self { states, fairness, needs_lapse: false }
     }
@@ -83,22 +94,18 @@ impl<'a> Trap<'a> {
 
     /// With the number of the state before it.
     pub fn first_lapse(&self) -> Option<(usize, &Step)> {
-        self.states.iter().enumerate().find_map(|(position, state)| {
-            let mut outcomes = state.choices.iter().flat_map(|choice| &choice.outcomes);
-            Some((position, &outcomes.find(|outcome| outcome.is_lapse)?.step))
-        })
+        let mut states = self.states.iter().enumerate();
+        states.find_map(|(position, state)| Some((position, &state.outcomes().find(|outcome| outcome.is_lapse)?.step)))
     }
 
     /// The steps round the trap, if neither the scheduler nor a coin ever has two ways to go.
     pub fn cycle(&self) -> Option<Vec<&Step>> {
-        let only_step = |(position, state): (usize, &'_ State)| match state.choices.as_slice() {
-            [Choice { outcomes, .. }] => {
-                outcomes.len() == 1 && outcomes[0].next == Some((position + 1) % self.states.len())
-            }
-            _ => false,
+        let only_step = |position: usize| {
+            let [Choice { outcomes, .. }] = self.states[position].choices.as_slice() else { return None };
+            let [only] = outcomes.as_slice() else { return None };
+            (only.next == Some((position + 1) % self.states.len())).then_some(&only.step)
         };
-        let is_cycle = self.states.iter().enumerate().all(only_step);
-        is_cycle.then(|| self.states.iter().map(|state| &state.choices[0].outcomes[0].step).collect())
+        (0..self.states.len()).map(only_step).collect()
     }
 
     pub fn choices(&self) -> impl Iterator<Item = &Choice<'a>> {
@@ -114,39 +121,19 @@ impl<'a> Trap<'a> {
 struct Order {
     numbers: Vec<Option<usize>>,
     met: Vec<usize>,
-    unmet_from: usize,
 }
 
 impl Order {
-    fn new(states: usize) -> Self {
-        Self { numbers: vec![None; states], met: Vec::new(), unmet_from: 0 }
-    }
-
     fn number(&mut self, state: usize) -> usize {
         *self.numbers[state].get_or_insert_with(|| {
             self.met.push(state);
             self.met.len() - 1
         })
     }
-
-    /// The state with this number. If the steps so far have led to no such state, the first saved state
-    /// that has no number yet gets it.
-    fn visit(&mut self, number: usize) -> Option<usize> {
-        if number == self.met.len() {
-            self.unmet_from += self.numbers[self.unmet_from..].iter().position(Option::is_none)?;
-            self.number(self.unmet_from);
-        }
-        Some(self.met[number])
-    }
 }
 
 /// All the ways that a choice's coins can fall, or none if there are too many.
-fn falls(
-    interpreter: &Interpreter,
-    state: &TrapState,
-    moves: &[Move],
-    left: &mut usize,
-) -> Vec<stabcheck_semantics::Outcome> {
+fn falls(interpreter: &Interpreter, state: &TrapState, moves: &[Move], left: &mut usize) -> Vec<Outcome> {
     let most = OUTCOMES_OF_A_CHOICE.min(*left);
     if most == 0 {
         return Vec::new();

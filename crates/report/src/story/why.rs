@@ -119,6 +119,9 @@ fn activities(trap: &Trap, nodes: usize) -> Vec<Activity> {
 
 /// Why the fairness allows the trap, and which would not.
 fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
+    if fairness.is_random() {
+        return Vec::new();
+    }
     let activities = activities(trap, story.names.0.network.nodes());
     let protocol = &story.names.0.protocol;
     let is_starved = |&node: &usize| {
@@ -127,9 +130,6 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
     };
     let (steadily, at_times): (Vec<_>, Vec<_>) =
         (0..activities.len()).filter(is_starved).partition(|&node| activities[node].always_enabled);
-    if fairness.is_random() {
-        return Vec::new();
-    }
     let allowed = if !steadily.is_empty() {
         format!(
             "The scheduler starves {}, though enabled throughout; `--fairness weak` would forbid that.",
@@ -141,10 +141,10 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
              does not.",
             story.names.the_nodes(&at_times)
         )
-    } else if let Some(sentence) = starved_rule(story, trap).filter(|_| fairness.bound().is_none()) {
-        sentence
     } else if let Some(k) = fairness.bound() {
         format!("The run is within the bound: while a node waits, no other moves more than {}.", count(k, "time"))
+    } else if let Some(sentence) = starved_rule(story, trap) {
+        sentence
     } else if protocol.byzantine.is_some() {
         "The run is fair to the correct nodes: each one that is ever enabled in it keeps moving.".to_owned()
     } else {
