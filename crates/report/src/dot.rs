@@ -7,6 +7,7 @@ use stabcheck_network::Network;
 
 use crate::names::is_undirected;
 use crate::story::{Scene, Story, label};
+use crate::words::xml_text;
 
 /// The network, with each port's number at its end of the edge. Read back, it gives the same instance.
 pub fn network_dot(network: &Network) -> String {
@@ -103,14 +104,9 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped(text))
 }
 
-/// In a label, Graphviz gives a meaning to backslashes and to HTML's entities.
+/// In a label, Graphviz gives a meaning to backslashes and to HTML's entities. It copies the rest into SVG.
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(|c| !is_xml_text(c), " ")
-}
-
-/// Graphviz copies a label into SVG, which may not hold these.
-fn is_xml_text(c: char) -> bool {
-    !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')
+    xml_text(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
 fn identifier(name: &str) -> String {

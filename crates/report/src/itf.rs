@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
-use stabcheck_lang::instance::{Data, Domain, Slot};
+use stabcheck_lang::instance::Data;
 use stabcheck_lang::model::{Collection, Home, NONE, Shape, Sort, Type, Variable, Variant};
 use stabcheck_lang::{Configuration, Protocol};
 use stabcheck_verdict::{Move, Step};
@@ -92,19 +92,11 @@ fn state(names: Names, index: usize, moves: &[Move], configuration: &Configurati
     let mut copies = vec![Vec::new(); variables.len()];
     for (slot, &held) in names.0.slots.iter().zip(configuration) {
         let sort = if names.edge_of(slot).is_some() { Sort::Edge } else { Sort::Node };
-        copies[slot.variable.0].push(json!([value(names, sort, slot.at as i64), contents(names, slot, held)]));
+        copies[slot.variable.0].push(json!([value(names, sort, slot.at as i64), names.json(slot, held, data)]));
     }
     let mut state = Map::from_iter([("#meta".to_owned(), json!({"index": index, "action": names.moves(moves)}))]);
     state.extend(variables.iter().zip(copies).map(|(variable, pairs)| (variable.name.clone(), json!({"#map": pairs}))));
     Value::Object(state)
-}
-
-fn contents(names: Names, slot: &Slot, held: i64) -> Value {
-    let one = |held| data(names, names.sort(slot), &names.unpack(slot, held));
-    match slot.domain {
-        Domain::Queue(queue) => queue.decode(held).into_iter().map(one).collect(),
-        Domain::Range(_) | Domain::Nodes(_) => one(held),
-    }
 }
 
 fn optional(held: Option<Value>) -> Value {

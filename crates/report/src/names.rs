@@ -133,8 +133,17 @@ impl<'a> Names<'a> {
     }
 
     /// The value for which a slot holds this number, or sends it.
-    pub fn unpack(self, slot: &Slot, held: i64) -> Data {
+    fn unpack(self, slot: &Slot, held: i64) -> Data {
         self.0.unpack(self.type_of(slot), self.0.type_owner(slot), held)
+    }
+
+    /// A slot's value as JSON, given how a format writes one value. A channel is the list of its messages.
+    pub fn json(self, slot: &Slot, held: i64, write: fn(Self, Sort, &Data) -> serde_json::Value) -> serde_json::Value {
+        let one = |held| write(self, self.sort(slot), &self.unpack(slot, held));
+        match slot.domain {
+            Domain::Queue(queue) => queue.decode(held).into_iter().map(one).collect(),
+            Domain::Range(_) | Domain::Nodes(_) => one(held),
+        }
     }
 
     /// A slot's value, for people; a channel's messages are listed head first.

@@ -73,6 +73,11 @@ pub(crate) fn sentence(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
+/// With a space for each character that XML may not hold.
+pub(crate) fn xml_text(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
 pub(crate) fn unit(unit: Unit) -> &'static str {
     match unit {
         Unit::Steps => "steps",

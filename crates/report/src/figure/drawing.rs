@@ -75,13 +75,6 @@ pub(crate) struct Part {
     pub field: Option<usize>,
 }
 
-impl Part {
-    /// Whether it shows at every step.
-    pub fn is_fixed(&self) -> bool {
-        matches!(self.when, When::Always)
-    }
-}
-
 pub(crate) struct Drawing {
     /// From the back to the front.
     pub parts: Vec<Part>,

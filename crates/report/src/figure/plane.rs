@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
@@ -67,7 +67,7 @@ impl Mul<f64> for Point {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Rect {
     pub centre: Point,
     /// Half its width and half its height.

@@ -11,7 +11,7 @@ pub(super) const MARKS: usize = 6;
 pub(super) const MARK_RADIUS: f64 = 5.5;
 pub(super) const POINTERS: usize = 3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Shape {
     Line(Vec<Point>, Ink),
     Polygon(Vec<Point>, Ink),
@@ -32,7 +32,7 @@ pub(crate) trait Markup {
     fn document(&self, body: &str, size: Point, title: &str) -> String;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Ink {
     Edge,
     Barb,
@@ -89,7 +89,7 @@ impl Ink {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Font {
     Name,
     Value,

@@ -2,13 +2,13 @@
 
 use super::plane::Point;
 use super::shape::{Font, Ink, Markup, Shape, rounded};
+use crate::words::xml_text;
 
 pub(crate) struct Svg;
 
 impl Markup for Svg {
     fn escape(&self, text: &str) -> String {
-        let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(is_forbidden, " ")
+        xml_text(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
     }
 
     fn shape(&self, shape: &Shape, ending: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use stabcheck_network::Network;
 
-use crate::figure::{Drawing, MARKS_AT_FIRST, Markup, Medium, Part, Rect, SIGN, Shape, Svg, Tikz, template};
+use crate::figure::{Drawing, MARKS_AT_FIRST, Markup, Medium, Part, Rect, SIGN, Shape, Svg, Tikz, When, template};
 use crate::story::Cast;
 
 /// Where the script puts a value, or the parts of a figure, and its title. No escaped text has these.
@@ -14,7 +14,7 @@ const TITLE: &str = "\u{2}";
 
 pub(super) fn network(network: &Network) -> String {
     let Some(drawing) = Drawing::new(network, &Cast::default(), Medium::Screen) else { return String::new() };
-    let shapes = drawing.parts.iter().filter(|part| part.is_fixed()).map(|part| &part.shape);
+    let shapes = drawing.parts.iter().filter(|part| matches!(part.when, When::Always)).map(|part| &part.shape);
     let width = drawing.bounds.size().x.round();
     inline(shapes, drawing.bounds, &format!("role=\"img\" aria-label=\"the network\" width=\"{width}\""))
 }
@@ -38,7 +38,10 @@ pub(super) fn parts<'v>(network: &Network, cast: &Cast, title: &str, values: imp
         json!({"meaning": key.meaning, "sign": sign, "mark": key.mark})
     });
     let in_tex: BTreeMap<_, _> = values.map(|value| (value, Tikz.escape(value))).filter(|(a, b)| a != b).collect();
-    let file = |markup: &dyn Markup| json!({"parts": written(&paper, markup), "template": template(&paper, title, [SLOT, TITLE], markup)});
+    let file = |markup: &dyn Markup| {
+        let template = template(&paper, title, [SLOT, TITLE], markup);
+        json!({"parts": written(&paper, markup), "template": template})
+    };
     json!({
         "parts": written(&screen, &Svg),
         "bounds": corner_and_size(screen.bounds),
@@ -52,6 +55,9 @@ pub(super) fn parts<'v>(network: &Network, cast: &Cast, title: &str, values: imp
 }
 
 fn written(drawing: &Drawing, markup: &dyn Markup) -> Value {
-    let part = |Part { when, shape, field }: &Part| json!({"when": when, "field": field, "text": markup.shape(shape, if field.is_some() { SLOT } else { "" })});
+    let part = |Part { when, shape, field }: &Part| {
+        let text = markup.shape(shape, if field.is_some() { SLOT } else { "" });
+        json!({"when": when, "field": field, "text": text})
+    };
     drawing.parts.iter().map(part).collect()
 }

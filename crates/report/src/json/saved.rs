@@ -31,7 +31,7 @@ pub(super) struct Source {
 }
 
 /// It is written piece by piece, in `trace.rs`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Counterexample {
     pub ending: Ending,
     #[serde(default)]
@@ -43,7 +43,7 @@ pub(super) struct Counterexample {
     pub trap: Option<Vec<TrapState>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Ending {
     Configuration,
@@ -55,13 +55,13 @@ pub(super) enum Ending {
 /// By variable, then node, and for an edge's variable then the edge's target.
 pub(super) type Configuration = Map<String, Value>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Step {
     pub moves: Vec<Move>,
     pub configuration: Configuration,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Move {
     pub node: Value,
     pub rules: Vec<String>,
@@ -71,7 +71,7 @@ pub(super) struct Move {
     pub coins: Vec<Pick>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Pick {
     pub name: String,
     /// Which of the statements with this name in the move's rules, from 0.
@@ -80,7 +80,7 @@ pub(super) struct Pick {
     pub value: Value,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct TrapState {
     pub configuration: Configuration,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,7 +1,7 @@
 //! Runs and counterexamples, with names in place of the model's numbers.
 
 use serde_json::{Map, Value, json};
-use stabcheck_lang::instance::{Data, Domain, Slot};
+use stabcheck_lang::instance::{Data, Slot};
 use stabcheck_lang::model::{Clause, LocalId, NONE, Property, RuleId, Shape, Sort, Stmt, StmtKind};
 use stabcheck_lang::{Configuration, Protocol};
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
@@ -17,26 +17,24 @@ pub(super) fn counterexample<'a>(names: Names<'a>, property: &Property, found: &
         Ending::Deadlock => (saved::Ending::Deadlock, None),
         Ending::Livelock(trap) => (saved::Ending::Livelock, Some(trap)),
     };
-    let object = Object::default()
+    let states = |trap: &'a Vec<_>| Json::list(move || trap.iter().map(move |state| json!(trap_state(names, state))));
+    Object::default()
         .put("ending", ending)
         .unless_empty("binding", picks(names, &found.binding, &bound_by(property)).iter().map(|pick| json!(pick)))
-        .maybe("premise", (found.premise > 0).then_some(found.premise));
-    let states = |trap: &'a Vec<_>| Json::list(move || trap.iter().map(move |state| json!(trap_state(names, state))));
-    with_run(object, names, &found.run).maybe("trap", trap.map(states))
+        .maybe("premise", (found.premise > 0).then_some(found.premise))
+        .run(names, &found.run)
+        .maybe("trap", trap.map(states))
 }
 
-pub(super) fn run<'a>(names: Names<'a>, run: &'a Run) -> Object<'a> {
-    with_run(Object::default(), names, run)
-}
-
-fn with_run<'a>(object: Object<'a>, names: Names<'a>, run: &'a Run) -> Object<'a> {
-    let step = move |step: &Step| {
-        json!(saved::Step {
-            moves: moves(names, &step.moves),
-            configuration: configuration(names, &step.configuration)
-        })
-    };
-    object.nest("start", configuration(names, &run.start)).nest("steps", Json::list(move || run.steps.iter().map(step)))
+impl<'a> Object<'a> {
+    pub(super) fn run(self, names: Names<'a>, run: &'a Run) -> Self {
+        let step = move |step: &Step| {
+            let configuration = configuration(names, &step.configuration);
+            json!(saved::Step { moves: moves(names, &step.moves), configuration })
+        };
+        self.nest("start", configuration(names, &run.start))
+            .nest("steps", Json::list(move || run.steps.iter().map(step)))
+    }
 }
 
 fn trap_state(names: Names, state: &TrapState) -> saved::TrapState {
@@ -77,7 +75,7 @@ pub(super) fn configuration(names: Names, configuration: &Configuration) -> save
     let mut saved: Map<_, _> = variables.map(|variable| (variable.name.clone(), json!({}))).collect();
     for (slot, &held) in names.0.slots.iter().zip(configuration) {
         let copies = &mut saved[&names.variable(slot)];
-        *place(names, slot).into_iter().fold(copies, |within, key| &mut within[key]) = contents(names, slot, held);
+        *place(names, slot).into_iter().fold(copies, |within, key| &mut within[key]) = names.json(slot, held, data);
     }
     saved
 }
@@ -87,14 +85,6 @@ pub(super) fn place(names: Names, slot: &Slot) -> Vec<String> {
     match names.edge_of(slot) {
         Some((source, target)) => vec![names.node(source), names.node(target)],
         None => vec![names.node(slot.at)],
-    }
-}
-
-fn contents(names: Names, slot: &Slot, held: i64) -> Value {
-    let one = |held| data(names, names.sort(slot), &names.unpack(slot, held));
-    match slot.domain {
-        Domain::Queue(queue) => queue.decode(held).into_iter().map(one).collect(),
-        _ => one(held),
     }
 }
 
@@ -127,11 +117,7 @@ fn value(names: Names, sort: Sort, held: i64) -> Value {
 
 /// The locals of a property's `for`.
 pub(super) fn bound_by(property: &Property) -> Vec<LocalId> {
-    let local = |clause: &Clause| match clause {
-        Clause::For(local, _) => Some(*local),
-        Clause::If(_) => None,
-    };
-    property.bindings.iter().filter_map(local).collect()
+    property.bindings.iter().filter_map(Clause::local).collect()
 }
 
 /// The statements of some rules that take a pick, in the order of the source.

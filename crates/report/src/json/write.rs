@@ -121,7 +121,7 @@ fn check(check: &Check) -> Object<'_> {
         .nest("configurations", number_or_text(instance.configurations()))
         .maybe("legitimate", check.legitimate.as_ref().map(number_or_text))
         .list("properties", check.properties().map(|(property, found)| finding(Names(instance), property, found)))
-        .maybe("growth", check.reach.growth.as_ref().map(|run| trace::run(Names(instance), run)))
+        .maybe("growth", check.reach.growth.as_ref().map(|run| Object::default().run(Names(instance), run)))
         .context(instance, &check.reach)
         .request(&check.setting, &check.caveats)
         .list("sources", sources.map(|s| json!(saved::Source { name: s.name.clone(), text: s.text.clone() })))
@@ -221,7 +221,7 @@ fn measured<'a>(object: Object<'a>, names: Names<'a>, found: &'a Measured) -> Ob
         .nest("worst_start", trace::configuration(names, &found.worst_start))
         .nest("mean", Object::default().time(&found.mean))
         .list("histogram", bins)
-        .maybe("longest_run", found.longest_run.as_ref().map(|run| trace::run(names, run)))
+        .maybe("longest_run", found.longest_run.as_ref().map(|run| Object::default().run(names, run)))
 }
 
 fn worst_of_size(size: &WorstOfSize) -> Object<'_> {
@@ -338,7 +338,7 @@ fn simulation(simulation: &Simulation) -> Object<'_> {
         object = object.nest(words::unit(unit), figures.put("mean", mean).list("histogram", bins));
     }
     object
-        .maybe("run", simulation.run.as_ref().map(|run| trace::run(Names(&simulation.instance), run)))
+        .maybe("run", simulation.run.as_ref().map(|run| Object::default().run(Names(&simulation.instance), run)))
         .context(&simulation.instance, &Reach::default())
         .request(&simulation.setting, &[])
         .nest("statistics", json!({"seconds": simulation.seconds}))

@@ -38,7 +38,7 @@ pub(crate) struct Picture<'a> {
     pub command: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
     #[default]
     Plain,
@@ -52,7 +52,7 @@ pub(crate) enum Tone {
     Command,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cell {
     pub text: String,
     pub tone: Tone,
