@@ -12,13 +12,11 @@ use crate::expression::updates;
 use crate::schedule::{Action, Role};
 
 /// One way for the scheduler to move some nodes together, with a branch for each way that their coins can fall.
-#[derive(Clone)]
 struct Command {
     guard: Term,
     branches: Vec<Branch>,
 }
 
-#[derive(Clone)]
 struct Branch {
     /// Holds where the probability is not 0.
     possible: Term,
@@ -31,6 +29,11 @@ impl Command {
     fn stay(guard: Term) -> Self {
         Self { guard, branches: vec![Branch { possible: Term::TRUE, probability: Real::number(1), moves: Vec::new() }] }
     }
+}
+
+/// The number of updates.
+fn size(commands: &[Command]) -> usize {
+    commands.iter().map(|command| command.branches.len()).sum()
 }
 
 impl Export<'_> {
@@ -56,7 +59,7 @@ impl Export<'_> {
             let roles: Vec<_> = action.roles.iter().map(|(&node, &role)| (node, role)).collect();
             for group in roles.chunk_by(|a, b| module_of(a.0) == module_of(b.0)) {
                 let commands = self.joint_commands(group, budget)?;
-                budget -= commands.iter().map(|command| command.branches.len()).sum::<usize>();
+                budget -= size(&commands);
                 bodies[module_of(group[0].0)] += &self.commands(&action, &commands)?;
             }
         }
@@ -77,19 +80,16 @@ impl Export<'_> {
 
     fn own_commands(&mut self, node: usize, role: Role) -> Vec<Command> {
         let ground = &self.ground.nodes[node];
-        let is_random = self.schedule.is_random;
+        let is_random = self.schedule.fairness.is_random();
         let mut command = |(index, choice): (usize, &Choice)| {
             let branch = |(outcome, ground): (usize, &stabcheck_ground::Outcome)| {
                 let mut possible = ground.possible;
                 let mut probability = ground.probability.clone();
                 if is_random {
                     possible = self.printer.terms.and([possible, choice.guard]);
-                    let odds = self
-                        .printer
-                        .terms
-                        .value(choice.choice_count)
-                        .map_or(Real::Integer(choice.choice_count), Real::number);
-                    probability = Real::binary(Operator::Divide, probability, odds);
+                    let count = choice.choice_count;
+                    let choices = self.printer.terms.value(count).map_or(Real::Integer(count), Real::number);
+                    probability = Real::binary(Operator::Divide, probability, choices);
                 }
                 Branch { possible, probability, moves: vec![(node, index, outcome)] }
             };
@@ -121,7 +121,6 @@ impl Export<'_> {
         let mut joint = vec![Command::stay(Term::TRUE)];
         for &(node, role) in group {
             let own = self.own_commands(node, role);
-            let size = |commands: &[Command]| commands.iter().map(|command| command.branches.len()).sum::<usize>();
             if size(&joint) * size(&own) > budget {
                 return too_many_updates();
             }

@@ -38,10 +38,10 @@ pub struct Printer {
     /// The flags that record whether a node moved in the last step, and whether its last move was by a rule.
     pub history: BTreeMap<(usize, Option<RuleId>), String>,
     texts: HashMap<Term, Text>,
-    formulas: Vec<String>,
+    pub formulas: Vec<String>,
     /// Labels and properties share one namespace.
     pub quoted_names: Names,
-    labels: Vec<String>,
+    pub labels: Vec<String>,
     labelled: HashMap<Term, String>,
 }
 
@@ -105,14 +105,6 @@ impl Printer {
             labels: Vec::new(),
             labelled: HashMap::new(),
         })
-    }
-
-    pub fn formulas(&self) -> String {
-        self.formulas.concat()
-    }
-
-    pub fn labels(&self) -> String {
-        self.labels.concat()
     }
 
     pub fn condition(&mut self, term: Term) -> Expressed<String> {

@@ -63,10 +63,10 @@ impl Export<'_> {
         let modules = self.modules()?;
         let starts = self.starts()?;
         let rewards = self.rewards()?;
-        let kind = if self.schedule.is_random { "dtmc" } else { "mdp" };
+        let kind = if self.schedule.fairness.is_random() { "dtmc" } else { "mdp" };
         let commented = properties.lines().map(|line| format!("// {}\n", line.trim_start_matches("// "))).collect();
-        let formulas = self.printer.formulas();
-        let labels = self.printer.labels();
+        let formulas = self.printer.formulas.concat();
+        let labels = self.printer.labels.concat();
         let parts = [self.heading(), format!("{kind}\n"), formulas, modules, starts, labels, rewards, commented];
         Ok(Prism {
             model: Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n"),

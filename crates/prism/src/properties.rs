@@ -100,15 +100,11 @@ impl Export<'_> {
 
         // Violations are counted in configurations. With counters or flags, one configuration is many PRISM
         // states. If every configuration is a start, each is still exactly one initial state, so those are counted.
-        let is_plain = !self.has_memory();
-        let (filter, states, meaning) = match (is_plain, self.ground.starts) {
-            (true, _) => ("count", "true", "Each count is of the violations, so 0 means that the property holds."),
-            (false, None) => {
-                ("count", "\"init\"", "Each count is of the violations, so 0 means that the property holds.")
-            }
-            (false, Some(_)) => {
-                ("exists", "true", "Each asks for a violation, so false means that the property holds.")
-            }
+        let counts = "Each count is of the violations, so 0 means that the property holds.";
+        let (filter, states, meaning) = match (self.has_memory(), self.ground.starts) {
+            (false, _) => ("count", "true", counts),
+            (true, None) => ("count", "\"init\"", counts),
+            (true, Some(_)) => ("exists", "true", "Each asks for a violation, so false means that the property holds."),
         };
         let mut text = comment(meaning);
         let mut names = self.printer.quoted_names.clone();
@@ -125,7 +121,7 @@ impl Export<'_> {
         if self.ground.legitimate.is_none() || !self.fairness_constraints().is_empty() {
             return String::new();
         }
-        let worst = if self.schedule.is_random { "" } else { "max" };
+        let worst = if self.schedule.fairness.is_random() { "" } else { "max" };
         let query = |cost: &&str| {
             let name = names.fresh(&format!("stabilization_{cost}"));
             format!("\"{name}\": filter(max, R{{\"{cost}\"}}{worst}=? [F \"legitimate\"], \"init\");\n")

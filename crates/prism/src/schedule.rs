@@ -34,15 +34,12 @@ pub enum FairRuns {
 
 pub struct Schedule {
     pub scheduler: Scheduler,
+    /// Under `random` the model is a DTMC.
     pub fairness: Fairness,
     pub actions: Vec<Action>,
     /// Whether every enabled node moves in every step, so that no node can be starved.
     pub moves_all: bool,
-    /// Whether the scheduler chooses at random, which makes the model a DTMC.
-    pub is_random: bool,
     pub fair_runs: Option<FairRuns>,
-    /// The `K` of `bounded:K`.
-    pub bound: Option<u32>,
     /// Whether the action and the configuration tell which nodes move.
     pub knows_movers: bool,
     /// Under `bounded:K`, for `p` and `q`: how often `q` has moved while `p` waited.
@@ -52,8 +49,7 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(network: &Network, scheduler: Scheduler, fairness: Fairness, names: &mut Names) -> Expressed<Self> {
         let nodes = network.nodes();
-        let bound = fairness.bound();
-        let is_random = fairness.is_random();
+        let is_bounded = fairness.bound().is_some();
         let fair_runs = match fairness {
             Fairness::Weak => Some(FairRuns::Weak),
             Fairness::Strong => Some(FairRuns::Strong),
@@ -61,10 +57,10 @@ impl Schedule {
         };
         let (moves_all, knows_movers) = match scheduler {
             Scheduler::Central | Scheduler::LocallyCentral => (false, true),
-            Scheduler::Distributed => (false, nodes <= LISTED_NODES || bound.is_some() || is_random),
+            Scheduler::Distributed => (false, nodes <= LISTED_NODES || is_bounded || fairness.is_random()),
             Scheduler::Synchronous => (true, true),
         };
-        let has_counters = bound.is_some() && !moves_all;
+        let has_counters = is_bounded && !moves_all;
         if (has_counters || !knows_movers) && nodes * nodes > MAX_UPDATES {
             return too_many_updates();
         }
@@ -92,7 +88,7 @@ impl Schedule {
         let pairs =
             (0..nodes).filter(|_| has_counters).flat_map(|p| (0..nodes).filter(move |&q| q != p).map(move |q| (p, q)));
         let counters = pairs.map(|(p, q)| ((p, q), names.fresh(&format!("waited_{p}_{q}")))).collect();
-        Ok(Self { scheduler, fairness, actions, moves_all, is_random, fair_runs, bound, knows_movers, counters })
+        Ok(Self { scheduler, fairness, actions, moves_all, fair_runs, knows_movers, counters })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::schedule::{Action, Role};
 impl Export<'_> {
     /// The body of the scheduler's module. A state with no step loops, since PRISM has no end of a run.
     pub(crate) fn scheduler(&mut self) -> Expressed<String> {
-        let bound = self.schedule.bound.unwrap_or(0).min(i32::MAX as u32);
+        let bound = self.schedule.fairness.bound().unwrap_or(0).min(i32::MAX as u32);
         let mut text: String =
             self.schedule.counters.values().map(|name| format!("  {name} : [0..{bound}];\n")).collect();
         text.extend(self.moved_flags().iter().map(|(_, flag)| format!("  {flag} : bool;\n")));
