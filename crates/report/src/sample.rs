@@ -3,7 +3,7 @@
 use stabcheck_results::{Sample, SampleEnd, Simulation};
 use stabcheck_verdict::Unit;
 
-/// Of the runs that stabilized.
+/// The times of the runs that stabilized.
 pub(crate) struct Summary {
     pub least: u64,
     pub median: u64,

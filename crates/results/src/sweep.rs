@@ -53,7 +53,7 @@ pub struct Tally {
 pub struct Coverage {
     /// `None` where the networks came from a file or a list.
     pub family: Option<Family>,
-    /// The one instance, where a table is about no others.
+    /// The instance, if the table is about just one.
     pub only: Option<Network>,
     /// Whether only the listed port numbering was tried.
     pub given_ports: bool,
@@ -103,7 +103,7 @@ pub struct MeasureSweep {
     /// The first cost, with its sizes.
     pub unit: Unit,
     pub sizes: Vec<WorstOfSize>,
-    /// Each has the same sizes.
+    /// The other costs, each with the same sizes as the first.
     pub other_costs: Vec<(Unit, Vec<WorstOfSize>)>,
     pub bounds: Vec<ClaimedBound>,
     pub undecided: Vec<Listed>,
@@ -118,7 +118,7 @@ pub struct WorstOfSize {
     pub nodes: usize,
     pub graphs: u64,
     pub undecided: u64,
-    /// Among those decided. Its `worst` must bound every one of them.
+    /// The worst of the decided instances. Its time must bound that of every one of them.
     pub worst: Option<Measure>,
 }
 

@@ -10,7 +10,7 @@ pub enum Status {
     Verdict(Verdict),
     /// A measurement or a sample ran to its end.
     Finished,
-    /// A budget ran out before it did.
+    /// A budget ran out before a measurement or a sample ended.
     Unfinished,
 }
 

@@ -16,7 +16,7 @@ const LABELLED_EDGES: usize = 500;
 /// On a screen, a network of up to this many nodes has room to spare.
 const SPREAD_OUT: usize = 16;
 const LONGEST_NAME: usize = 24;
-/// Between two lines along one edge.
+/// The distance between two lines along one edge.
 pub(super) const LANE: f64 = 5.0;
 
 /// A line of a box: its text, and the field whose value follows.
@@ -74,7 +74,7 @@ impl<'a> Content<'a> {
         }
     }
 
-    /// A node's only port needs no number.
+    /// Where each port's number goes. A node's only port needs none.
     pub fn ports(&self) -> Vec<(Anchor, usize)> {
         let mut ports = Vec::new();
         for node in (0..self.network.nodes()).filter(|_| is_labelled(self.network)) {
@@ -89,7 +89,7 @@ impl<'a> Content<'a> {
         ports
     }
 
-    /// In the order of their places.
+    /// The boxes of values, in the order in which they are placed.
     pub fn boxes(&self) -> impl Iterator<Item = (Anchor, &Vec<Line>)> {
         let on_edges = self.edge_boxes.iter().map(|(&(p, q), lines)| (Anchor::Middle(p, q), lines));
         let at_nodes = self.node_boxes.iter().enumerate().map(|(node, lines)| (Anchor::Node(node), lines));
@@ -120,7 +120,7 @@ impl<'a> Content<'a> {
         if self.marks == 0 && self.pointers.len() <= 1 { 14.0 } else { 19.0 }
     }
 
-    /// Half of it. A long name, or many marks, stretch the circle.
+    /// Half the node's width and height. A long name, or many marks, stretch the circle.
     pub fn node_size(&self, node: usize) -> Point {
         let marks = if self.marks > 1 { MARK_RADIUS * self.marks as f64 + 10.0 } else { 0.0 };
         let name = Font::Name.width(&self.names[node]) / 2.0 + if self.marks > 0 { 8.0 } else { 5.0 };

@@ -44,7 +44,7 @@ pub(super) fn embed(network: &Network) -> Vec<Point> {
     clear.min_by(|a, b| stress(a, &distances).total_cmp(&stress(b, &distances))).map_or(circle, upright)
 }
 
-/// A node that cannot be reached is as far as there are nodes.
+/// A node that cannot be reached gets the number of nodes as its distance.
 fn distances_from(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
     let mut distances = vec![neighbors.len(); neighbors.len()];
     distances[source] = 0;

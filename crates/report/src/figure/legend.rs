@@ -9,7 +9,7 @@ pub(crate) const SIGN: Point = point(11.0, 8.0);
 
 pub(crate) struct Key {
     pub meaning: String,
-    /// Round the origin.
+    /// Centred on the origin.
     pub sign: Vec<Shape>,
     pub mark: Option<usize>,
 }

@@ -9,7 +9,7 @@ use super::plane::{Point, Rect, point};
 
 const GROWTH: f64 = 1.1;
 const WIDEST_SPACING: f64 = 4000.0;
-/// Between a label and anything else.
+/// The least gap between a label and anything else.
 const MARGIN: f64 = 2.0;
 const ANGLES: usize = 16;
 
@@ -97,7 +97,7 @@ impl Attempt<'_> {
         !taken.any(|other| other.overlaps(rect.grown(MARGIN))) && !self.is_crossed(rect.grown(self.request.road), None)
     }
 
-    /// By an edge that is not this node's own.
+    /// Whether an edge that may not pass behind the rectangle does so. The edges of the node `own` do not count.
     fn is_crossed(&self, rect: Rect, own: Option<usize>) -> bool {
         let edges = self.neighbors.iter().enumerate().flat_map(|(p, around)| around.iter().map(move |&q| (p, q)));
         let mut foreign = edges.filter(|&(p, q)| p < q && own != Some(p) && own != Some(q));
@@ -105,7 +105,7 @@ impl Attempt<'_> {
         self.crossings == Crossings::Forbidden && foreign.any(|(p, q)| rect.is_crossed(centre(p), centre(q)))
     }
 
-    /// The best first.
+    /// Places for a label, each with the point that it belongs to. The best comes first.
     fn candidates(&self, anchor: Anchor, half: Point) -> Vec<(Rect, Point)> {
         let near_end = |node: usize, other: usize| {
             let along = self.placed.nodes[other].centre - self.placed.nodes[node].centre;

@@ -15,7 +15,8 @@ const WIDTH: f64 = 760.0;
 const GAP: f64 = 28.0;
 const NARROWEST_PANEL: f64 = 112.0;
 const CAPTION_LINES: usize = 5;
-/// Numbers of steps, each with the height that it may take. Fewer than four tell so little that four get a whole page.
+/// Unless the user chooses the steps, the first of these numbers of steps that fits in its height is drawn.
+/// Fewer than four tell so little that four may take a whole page.
 const UNLESS_CHOSEN: [(usize, f64); 5] = [(10, PAGE / 2.0), (8, PAGE / 2.0), (6, PAGE * 0.6), (4, PAGE), (3, PAGE)];
 const PAGE: f64 = 1050.0;
 const PANELS: usize = 200;
@@ -36,9 +37,9 @@ pub enum NoFigure {
 /// One network of the row.
 struct Panel {
     step: usize,
-    /// Its parts, written out.
+    /// Its parts, already in the figure's markup.
     body: String,
-    /// Written out too.
+    /// Needs no more escaping.
     title: String,
     caption: Vec<String>,
 }

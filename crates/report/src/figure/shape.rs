@@ -25,7 +25,7 @@ pub(crate) enum Shape {
 pub(crate) trait Markup {
     /// The user's text, so that it stays text.
     fn escape(&self, text: &str) -> String;
-    /// `ending` follows a text as it is.
+    /// If the shape is a text, `ending` is appended to it without being escaped.
     fn shape(&self, shape: &Shape, ending: &str) -> String;
     fn shifted(&self, body: &str, by: Point) -> String;
     /// A whole file, whose top left corner is the origin.
@@ -53,7 +53,7 @@ pub(crate) enum Ink {
 }
 
 pub(super) struct Pen {
-    /// By which the page's style gives it other colours.
+    /// The CSS class, by which the page's style gives it other colours.
     pub class: String,
     /// A colour and a width.
     pub stroke: Option<(u32, f64)>,

@@ -43,7 +43,7 @@ impl Steps {
         (0..=last).filter(|&step| step < count / 2 || step + count.div_ceil(2) > last).collect()
     }
 
-    /// Ascending, or else a step that the trace does not have. The default chooses none.
+    /// The chosen steps, ascending. The error is a step that the trace does not have. The default chooses none.
     pub(super) fn of_trace(&self, last: usize) -> Result<Vec<usize>, usize> {
         let number = |position| match position {
             Position::At(step) if step > last => Err(step),

@@ -4,7 +4,7 @@ use super::plane::Point;
 use super::shape::{Font, Ink, Markup, Shape, rounded};
 use crate::tabular::escape;
 
-/// Points to a unit. It sets values in 8 pt.
+/// TeX's points for each unit of a drawing. At this scale, values are set in 8 pt.
 const SCALE: f64 = 0.6;
 
 pub(crate) struct Tikz;

@@ -25,7 +25,7 @@ pub(super) struct Notes<'s> {
     legitimacy_left: usize,
 }
 
-/// It stays true for as long as the slots that were read keep their values.
+/// The explanation of a node's guards. It stays true for as long as the slots that were read keep their values.
 struct Said {
     read: Vec<(usize, i64)>,
     guards: Vec<usize>,
@@ -43,7 +43,7 @@ impl<'s> Notes<'s> {
         }
     }
 
-    /// The numbers of a node's guards, if they are new: those of the configuration before no longer fit.
+    /// The positions in [`Self::guards`] of a node's guards, unless those given last time still fit.
     /// The list is empty once the page is full.
     pub fn renewed(&mut self, node: usize, configuration: &Configuration) -> Option<&[usize]> {
         let still_fits = |said: &Said| said.read.iter().all(|&(slot, value)| configuration[slot] == value);

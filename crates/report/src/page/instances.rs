@@ -110,7 +110,7 @@ fn subject(report: &Report) -> Option<(String, Tone)> {
     }
 }
 
-/// Those that show a report's traces by themselves.
+/// The shell commands that show a report's traces by themselves.
 fn commands(report: &Report) -> Vec<String> {
     let single = match report {
         Report::Check(check) => command(&check.setting, "check", &check.instance.network),

@@ -41,7 +41,8 @@ impl<'a> Explainer<'a> {
         self.why(condition).unwrap_or_default()
     }
 
-    /// `None` if that cannot be said in the user's words, so that an expression around this one must be quoted.
+    /// Why an expression has its value. `None` if that cannot be said in the user's words, so that an expression
+    /// around this one must be quoted.
     fn why(&mut self, expr: &Expr) -> Option<Vec<Reason>> {
         if self.comparisons >= COMPARISONS {
             return Some(vec![Reason::under("and so on".to_owned(), Vec::new())]);

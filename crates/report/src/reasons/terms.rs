@@ -40,7 +40,7 @@ impl Explainer<'_> {
         match &expr.kind {
             ExprKind::Literal(_) | ExprKind::Infinite => {}
             ExprKind::Arithmetic(_, left, right) => {
-                // A reader can do one operation by heart.
+                // A single operation needs no value of its own, since a reader can work it out.
                 if [left, right].iter().any(|operand| matches!(operand.kind, ExprKind::Arithmetic(..))) {
                     self.term(expr, terms);
                 }

@@ -45,7 +45,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// Without coins, it is one short cycle.
+    /// The trap of a livelock. One without coins is cut down to a short cycle.
     pub fn trap(&self) -> Option<Trap<'a>> {
         let Ending::Livelock(states) = &self.found.ending else { return None };
         let whole = Trap::explore(self.instance, states, self.fairness);

@@ -41,12 +41,12 @@ impl Trap<'_> {
         Self { states, ..self }
     }
 
-    /// With coins, this is only one way that they can fall.
+    /// The steps of one lap. With coins, that is only one way that they can fall.
     pub(super) fn lap_steps(&self, protocol: &Protocol) -> Option<Vec<&Step>> {
         Some(self.lap(protocol)?.into_iter().map(|hop| &self.transition(hop).step).collect())
     }
 
-    /// From the first state back to it. There is none if some of the trap's steps were not spelt out.
+    /// A fair walk from the first state back to it. There is none if some of the trap's steps were not spelt out.
     fn lap(&self, protocol: &Protocol) -> Option<Vec<Hop>> {
         // A coin that changes nothing would be the shortest lap, and would show nothing.
         let leaves = self.has_coins() && self.states.len() > 1;
@@ -91,7 +91,7 @@ impl Trap<'_> {
         })
     }
 
-    /// A shortest one that ends with a wanted hop.
+    /// A shortest path that ends with a wanted hop.
     fn path(&self, from: usize, is_wanted: impl Fn(Hop) -> bool) -> Option<Vec<Hop>> {
         let mut reached_by: Vec<Option<Hop>> = vec![None; self.states.len()];
         let mut open = VecDeque::from([from]);

@@ -2,6 +2,7 @@
 //!
 //! A *mark* is a boolean definition of a node, such as `token`. A *scene* says which nodes have each mark in
 //! one configuration. A *trap* is the end component of a livelock, and a *lap* is one fair way round it.
+//! A *lapse* is a step of a trap at which the predicate of `eventually always` is false.
 
 mod cast;
 mod evidence;

@@ -37,7 +37,7 @@ impl<'s> Tour<'s> {
         steps.checked_sub(1).map_or(self.start, |last| &self.steps[last].configuration)
     }
 
-    /// The start, which is step 0, has none.
+    /// The moves of a step. The start, which is step 0, has none.
     pub fn moves(&self, step: usize) -> &'s [Move] {
         step.checked_sub(1).map_or(&[], |position| &self.steps[position].moves)
     }

@@ -18,7 +18,7 @@ const OUTCOMES_IN_ALL: usize = 200_000;
 pub(crate) struct Trap<'a> {
     pub states: Vec<State<'a>>,
     pub fairness: Fairness,
-    /// Whether it is a counterexample only thanks to its lapses.
+    /// Whether a lap must include a lapse to be a counterexample, as for `eventually always`.
     pub needs_lapse: bool,
 }
 
@@ -46,7 +46,7 @@ pub(crate) struct Transition {
 }
 
 impl State<'_> {
-    /// Those of all its choices.
+    /// The outcomes of all its choices.
     pub fn outcomes(&self) -> impl Iterator<Item = &Transition> {
         self.choices.iter().flat_map(|choice| &choice.outcomes)
     }
@@ -92,7 +92,7 @@ impl<'a> Trap<'a> {
         Self { needs_lapse: true, ..self }
     }
 
-    /// With the number of the state before it.
+    /// The first lapse, with the number of the state before it.
     pub fn first_lapse(&self) -> Option<(usize, &Step)> {
         let mut states = self.states.iter().enumerate();
         states.find_map(|(position, state)| Some((position, &state.outcomes().find(|outcome| outcome.is_lapse)?.step)))

@@ -52,7 +52,7 @@ pub(super) fn quantities(story: &Story, quantities: &[&QuantityAtEnd], found: &C
     quantities.iter().take(QUANTITIES).map(tell).collect()
 }
 
-/// With the values of its locals, but for those that are known.
+/// A quantity's text, with the values of its locals other than the `known` ones.
 fn named(names: Names, quantity: &QuantityAtEnd, known: &[Pick]) -> String {
     let inner = quantity.locals.iter().filter(|pick| !known.contains(pick));
     let with: String = inner.map(|&pick| format!(" with {}", names.pick(pick))).collect();
