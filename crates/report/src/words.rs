@@ -134,9 +134,14 @@ pub(crate) fn ends(value: &Value) -> (String, String) {
     }
 }
 
+/// The word for an infinite float. A slack has no lower bound where its time has no upper one.
+pub(crate) fn infinity(number: f64) -> &'static str {
+    if number < 0.0 { "-infinite" } else { "infinite" }
+}
+
 /// A float with many digits before the point gets an exponent, and is rounded to 15 places before that.
 fn decimal(number: f64, places: usize, round: fn(&RBig) -> IBig) -> String {
-    let Ok(exact) = RBig::try_from(number) else { return "infinite".to_owned() };
+    let Ok(exact) = RBig::try_from(number) else { return infinity(number).to_owned() };
     if number < 1e21 {
         return fixed_point(exact, places, round);
     }

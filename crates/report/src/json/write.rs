@@ -370,5 +370,5 @@ fn number_or_text(value: impl Display) -> Value {
 }
 
 fn float(number: f64) -> Value {
-    Number::from_f64(number).map_or(json!("infinite"), Value::Number)
+    Number::from_f64(number).map_or(json!(words::infinity(number)), Value::Number)
 }

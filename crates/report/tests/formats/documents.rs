@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 use stabcheck_report::Document;
-use stabcheck_results::{Check, Range, RangeRow, Report, Size, Sweep, Tally};
-use stabcheck_verdict::{Finding, Method, ResourceLimit, Statistics};
+use stabcheck_results::{
+    Check, ClaimedBound, MeasureSweep, Range, RangeRow, Report, Size, Sweep, Tally, Tightest, Verdict, WorstOfSize,
+};
+use stabcheck_verdict::{Finding, Method, ResourceLimit, Statistics, Unit, Value as Time};
 
 use crate::support::*;
 
@@ -251,4 +253,33 @@ fn a_report_says_how_each_property_was_decided_and_needs_no_count() {
     assert_eq!(document["statistics"]["methods"], json!({"closure": "sat", "convergence": "pruning"}));
     assert_eq!((document.get("legitimate"), document["properties"][1].get("violations")), (None, None));
     assert_says(&report.csv(), &["property,verdict,violations,claim\n", "convergence,violated,,"]);
+}
+
+#[test]
+fn a_time_without_an_upper_bound_has_no_least_slack() {
+    let time = Time::Between(8.0, f64::INFINITY);
+    let tightest = Tightest { network: ring(3), time, limit: 5.into(), verdict: Verdict::Violated };
+    let bound = ClaimedBound {
+        text: "steps <= 5".to_owned(),
+        unit: Unit::Steps,
+        is_strict: false,
+        limit: "5".to_owned(),
+        tightest: vec![Some(tightest)],
+        violation: None,
+    };
+    let report = Report::MeasureSweep(Box::new(MeasureSweep {
+        setting: setting(TOKENS, "central unfair"),
+        coverage: Default::default(),
+        unit: Unit::Steps,
+        sizes: vec![WorstOfSize { nodes: 3, graphs: 1, undecided: 0, worst: None }],
+        other_costs: Vec::new(),
+        bounds: vec![bound],
+        undecided: Vec::new(),
+        stopped: None,
+        from_journal: 0,
+        seconds: 0.0,
+    }));
+    assert_eq!(json(&report)["bounds"][0]["sizes"][0]["slack"], "-infinite");
+    assert_says(&text(&report), &["[-infinite, -2.9]"]);
+    assert_says(&report.latex(), &[r"$[-\infty, -2.9]$"]);
 }
