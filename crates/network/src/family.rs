@@ -57,16 +57,13 @@ impl std::fmt::Display for Family {
     }
 }
 
-/// A word that names no family.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not a family; the families are {words}", words = Family::ALL.map(Family::word).join(", "))]
-pub struct UnknownFamily(String);
-
 impl std::str::FromStr for Family {
-    type Err = UnknownFamily;
+    type Err = String;
 
-    fn from_str(word: &str) -> Result<Self, UnknownFamily> {
-        Self::ALL.into_iter().find(|family| family.word() == word).ok_or_else(|| UnknownFamily(word.to_owned()))
+    fn from_str(word: &str) -> Result<Self, String> {
+        let words = || Self::ALL.map(Self::word).join(", ");
+        let known = Self::ALL.into_iter().find(|family| family.word() == word);
+        known.ok_or_else(|| format!("`{word}` is not a family; the families are {}", words()))
     }
 }
 

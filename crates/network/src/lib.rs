@@ -13,10 +13,9 @@ mod read;
 mod symmetry;
 
 pub use enumerate::{Graphs, TooManyNodes};
-pub use family::{Family, PortOrder, Roles, UnknownFamily, Visibility};
+pub use family::{Family, PortOrder, Roles, Visibility};
 pub use inputs::{Carrier, InputName, Inputs};
 pub use instances::{Coverage, Instances, Part, Ports, Reduction, instances};
-pub use membership::Outside;
 pub use network::{MAX_EDGES, MAX_NODES, Network};
 pub use read::{
     Columns, GraphFormat, MAX_BYTES, MAX_NESTING, ReadError, ReadOptions, Reading, Readings, Way, listed_values, parse,

@@ -2,30 +2,16 @@
 
 use crate::{Family, Network};
 
-/// Why a network is not in a family, in the user's node names.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{reason}")]
-pub struct Outside {
-    reason: String,
-    /// Some node cannot reach another, or there are under two nodes, so the network is in no family.
-    pub disconnected: bool,
-}
-
 impl Family {
-    /// Says why the network is not in this family, if it is not.
-    pub fn contains(self, network: &Network) -> Result<(), Outside> {
+    /// Says why the network is not in this family, if it is not, in the user's node names.
+    pub fn contains(self, network: &Network) -> Result<(), String> {
         if let Some(reason) = self.disconnection(network) {
-            return Err(Outside { reason, disconnected: true });
+            return Err(reason);
         }
         let asymmetry = if self.is_directed() { None } else { asymmetry(network) };
-        match asymmetry.or_else(|| self.wrong_shape(network)) {
-            Some(why) => {
-                let graphs = if self == Self::Complete { " graphs" } else { "" };
-                let reason = format!("the network is not one of the `{self}`{graphs}: {why}");
-                Err(Outside { reason, disconnected: false })
-            }
-            None => Ok(()),
-        }
+        let Some(why) = asymmetry.or_else(|| self.wrong_shape(network)) else { return Ok(()) };
+        let graphs = if self == Self::Complete { " graphs" } else { "" };
+        Err(format!("the network is not one of the `{self}`{graphs}: {why}"))
     }
 
     fn disconnection(self, network: &Network) -> Option<String> {

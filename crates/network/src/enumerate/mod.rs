@@ -16,15 +16,7 @@ pub struct TooManyNodes {
 }
 
 /// A lazy stream of graphs. See [`Family::graphs`].
-pub struct Graphs(Box<dyn Iterator<Item = Network> + Send>);
-
-impl Iterator for Graphs {
-    type Item = Network;
-
-    fn next(&mut self) -> Option<Network> {
-        self.0.next()
-    }
-}
+pub type Graphs = Box<dyn Iterator<Item = Network> + Send>;
 
 impl Family {
     /// The largest size that can be listed or counted.
@@ -50,7 +42,7 @@ impl Family {
     pub fn graphs(self, nodes: usize) -> Result<Graphs, TooManyNodes> {
         let only = |shape: fn(usize) -> Network| Box::new(std::iter::once_with(move || shape(nodes)));
         let undirected = move |edges: Edges| Network::undirected(nodes, &edges);
-        Ok(Graphs(match self {
+        Ok(match self {
             _ if !self.has_size(nodes)? => Box::new(std::iter::empty()),
             Self::Digraphs => Box::new(digraphs::strongly_connected(nodes)),
             Self::Graphs => Box::new(graphs::connected(nodes).map(undirected)),
@@ -59,7 +51,7 @@ impl Family {
             Self::Cycles => only(Network::cycle),
             Self::Paths | Self::Chains => only(Network::path),
             Self::Complete => only(Network::complete),
-        }))
+        })
     }
 
     /// How many graphs [`Family::graphs`] gives, found without listing them.
@@ -77,17 +69,13 @@ impl Family {
 /// The edges of an undirected graph, each once.
 type Edges = Vec<(usize, usize)>;
 
-/// The nodes that can be reached from node 0, given each node's successors as a bit set.
-fn reached(successors: &[u16]) -> u16 {
+/// Whether every node can be reached from node 0, given each node's successors as a bit set.
+fn reaches_all(successors: &[u16]) -> bool {
     let (mut seen, mut pending) = (1u16, 1u16);
     while pending != 0 {
         let new = successors[pending.trailing_zeros() as usize] & !seen;
         pending = pending & (pending - 1) | new;
         seen |= new;
     }
-    seen
-}
-
-fn reaches_all(successors: &[u16]) -> bool {
-    reached(successors).count_ones() as usize == successors.len()
+    seen.count_ones() as usize == successors.len()
 }

@@ -46,8 +46,8 @@ fn announced_format(text: &str) -> Option<GraphFormat> {
 fn plain_text<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
     refuse_other_formats(text)?;
     tgf::refuse_if_likely(text)?;
-    if let Some(lists) = table::marked_lists(text) {
-        return lists;
+    if table::marked::is_likely(text) {
+        return table::marked::read(text);
     }
     if arrows::has_arrows(text) { arrows::read(text) } else { table::read_unknown(text, wanted) }
 }

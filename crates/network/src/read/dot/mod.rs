@@ -4,7 +4,6 @@ mod lexer;
 mod roles;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::rc::Rc;
 
 use lexer::{Lexer, Token};
 use roles::{NodeRoles, Program};
@@ -157,10 +156,10 @@ impl<'a> Parser<'a, '_> {
     fn statements(&mut self, within: usize) -> Result<(), ReadError> {
         while !self.eat("}")? {
             if self.keyword("node")? {
-                let mut attributes = self.attributes()?;
+                let attributes = self.attributes()?;
                 overlay(&mut self.subgraphs[within].node_inputs, pick(self.wanted, Carrier::Nodes, attributes.iter()));
-                if let Some(program) = attributes.remove("algo") {
-                    self.subgraphs[within].program = Some(Rc::from(program));
+                if let Some(program) = NodeRoles::of(&attributes).program {
+                    self.subgraphs[within].program = Some(program);
                 }
             } else if self.keyword("graph")? {
                 self.attributes()?.iter().for_each(|(key, value)| self.set_graph_attribute(key, value));

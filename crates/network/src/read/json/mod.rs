@@ -22,7 +22,7 @@ pub fn is_json(text: &str) -> bool {
 
 pub fn read(text: &str, family: Family, wanted: &[InputName]) -> Result<Reading, ReadError> {
     let plain = without_comments(text);
-    if let Some(lists) = table::python_dictionary(&plain) {
+    if let Some(lists) = table::marked::python_dictionary(&plain) {
         return table::list_edges(Listing::new(text), &lists, None)?.finish(family);
     }
     serde_json::from_str::<IgnoredAny>(&plain).map_err(|error| located(&error, "the JSON is not well formed"))?;

@@ -117,19 +117,15 @@ fn adjacency(
         return Err(misshapen());
     }
     let mut named = Vec::new();
-    for (node, list) in listing.nodes.iter().zip(lists) {
-        let declared = |neighbor: &Value| {
-            let name = key(neighbor.get("id").unwrap_or(neighbor));
-            listing.declared(name.as_deref(), "target", 0).map(|node| listing.nodes[node].key.clone())
-        };
-        let neighbors = list.as_array().ok_or_else(misshapen)?.iter().map(declared).collect::<Result<_, _>>()?;
-        named.push(AdjacencyList { node: node.key.clone(), neighbors, at: 0 });
-    }
     let mut given = HashMap::new();
-    for (node, (list, AdjacencyList { neighbors, .. })) in lists.iter().zip(&named).enumerate() {
-        for (edge, name) in list.as_array().into_iter().flatten().zip(neighbors) {
-            given.insert((node, listing.declared(Some(name), "target", 0)?), inputs(edge, wanted, Carrier::Edges));
+    for (from, list) in lists.iter().enumerate() {
+        let mut neighbors = Vec::new();
+        for edge in list.as_array().ok_or_else(misshapen)? {
+            let to = listing.declared(key(edge.get("id").unwrap_or(edge)).as_deref(), "target", 0)?;
+            neighbors.push(listing.nodes[to].key.clone());
+            given.insert((from, to), inputs(edge, wanted, Carrier::Edges));
         }
+        named.push(AdjacencyList { node: listing.nodes[from].key.clone(), neighbors, at: 0 });
     }
     let mut listing = list_edges(listing, &named, stated_way(object)?)?;
     listing.give_to_edges(|edge| given.remove(&(edge.from, edge.to)).unwrap_or_default());

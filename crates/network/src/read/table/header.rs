@@ -161,14 +161,10 @@ pub fn chosen<'r>(
         let width = rows.iter().map(Row::len).max().unwrap_or(0);
         let [source, target] =
             [source, target].map(|position| position.checked_sub(1 + table.margin).filter(|&c| c < width));
-        let missing = || {
-            ReadError::new(format!(
-                "--columns is {chosen}, but only columns {} to {} hold data",
-                table.margin + 1,
-                table.margin + width
-            ))
+        let Some((source, target)) = source.zip(target) else {
+            let (first, last) = (table.margin + 1, table.margin + width);
+            return Err(ReadError::new(format!("--columns is {chosen}, but only columns {first} to {last} hold data")));
         };
-        let (source, target) = source.zip(target).ok_or_else(missing)?;
         return Ok(by_position(text, rows, EdgeColumns { source, target, kind: None, headings: None }, listing));
     }
     for (position, row) in rows.iter().take(OPENING).enumerate() {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::brackets::{inside, is_comma_or_space, split};
 use super::cells::OPENING;
 use super::edges::stated_way;
-use super::lists::{AdjacencyList, arcs, is_closed, list_edges};
+use super::lists::{AdjacencyList, is_closed, list_edges};
 use super::row::{is_fraction, unquoted};
 use crate::read::error::ReadError;
 use crate::read::listing::Listing;
@@ -19,15 +19,11 @@ fn halves<'a>(line: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
 }
 
 /// The mark that most lines have once.
-fn mark(text: &str) -> Option<&'static str> {
+pub fn mark(text: &str) -> Option<&'static str> {
     let opening = Vec::from_iter(uncommented_lines(text).take(OPENING));
     let is_common =
         |mark: &&str| 2 * opening.iter().filter(|(_, line)| halves(line, mark).is_some()).count() > opening.len();
     [":", "->", "→"].into_iter().find(is_common)
-}
-
-pub fn has_marks(text: &str) -> bool {
-    mark(text).is_some()
 }
 
 /// A colon may also be part of a name, as in `host:80`, and an arrow may stand in one edge.
@@ -55,11 +51,9 @@ pub fn read(text: &str) -> Result<Listing<'_>, ReadError> {
             || name.split_once(' ').is_some_and(|(first, _)| nodes.contains(first))
     };
     for list in &lists {
-        if let Some((_, odd)) =
-            arcs(std::slice::from_ref(list)).find(|(_, name)| !nodes.contains(name) && has_weight(name))
-        {
-            return Err(listing
-                .error(list.at, format!("`{}` is not a node; list the neighbours without weights", excerpt(odd))));
+        if let Some(odd) = list.neighbors.iter().find(|name| !nodes.contains(name.as_str()) && has_weight(name)) {
+            let cause = format!("`{}` is not a node; list the neighbours without weights", excerpt(odd));
+            return Err(listing.error(list.at, cause));
         }
     }
     list_edges(listing, &lists, stated_way(text))

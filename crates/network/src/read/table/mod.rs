@@ -11,12 +11,11 @@ mod doubts;
 mod edges;
 mod header;
 mod lists;
-mod marked;
+pub mod marked;
 mod matrix;
 mod row;
 
 pub use lists::{AdjacencyList, list_edges};
-pub use marked::python_dictionary;
 
 use cells::Table;
 use edges::EdgeColumns;
@@ -55,11 +54,6 @@ pub fn read_unknown<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'
     edges::read(listing, text, body, EdgeColumns::first_two(header), wanted).and_then(doubts::refuse_odd_names)
 }
 
-/// Adjacency lists in which a colon or an arrow follows each node, if that is what the text holds.
-pub fn marked_lists(text: &str) -> Option<Result<Listing<'_>, ReadError>> {
-    marked::is_likely(text).then(|| marked::read(text))
-}
-
 pub fn read_edges<'a>(text: &'a str, chosen: Option<&Columns>, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
     let table = Table::read(text)?;
     let mut listing = Listing::new(text);
@@ -83,7 +77,7 @@ pub fn read_matrix(text: &str) -> Result<Listing<'_>, ReadError> {
 }
 
 pub fn read_lists(text: &str) -> Result<Listing<'_>, ReadError> {
-    if marked::has_marks(text) {
+    if marked::mark(text).is_some() {
         return marked::read(text);
     }
     let table = Table::read(text)?;
