@@ -1,6 +1,6 @@
 //! The values that a network gives to a protocol's inputs. They stay text, since only the protocol knows their types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::Network;
 
@@ -29,12 +29,15 @@ impl InputName {
     }
 }
 
-/// The inputs that are given, by name. A file may leave out a node or an edge, which is an error only when asked for.
+/// Each input's values, by its name. A file may leave out a node or an edge, which is an error only when asked for.
+pub(crate) type ValuesByName = BTreeMap<String, Vec<Option<String>>>;
+
+/// The inputs that are given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {
-    pub(crate) on_nodes: BTreeMap<String, BTreeMap<usize, String>>,
-    /// An undirected edge has its value in both directions.
-    pub(crate) on_edges: BTreeMap<String, BTreeMap<(usize, usize), String>>,
+    pub(crate) on_nodes: ValuesByName,
+    /// In the order of [`Network::edges`]. An undirected edge has its value in both directions.
+    pub(crate) on_edges: ValuesByName,
 }
 
 impl Inputs {
@@ -51,8 +54,8 @@ impl Inputs {
 
     /// Every name and then its values, in an order that does not depend on the ports.
     pub fn words(&self) -> impl Iterator<Item = &String> {
-        let on_nodes = self.on_nodes.iter().flat_map(|(name, values)| [name].into_iter().chain(values.values()));
-        on_nodes.chain(self.on_edges.iter().flat_map(|(name, values)| [name].into_iter().chain(values.values())))
+        let inputs = self.on_nodes.iter().chain(&self.on_edges);
+        inputs.flat_map(|(name, values)| [name].into_iter().chain(values.iter().flatten()))
     }
 
     pub(crate) fn keep(&mut self, wanted: &[InputName]) {
@@ -60,38 +63,48 @@ impl Inputs {
         self.on_nodes.retain(|name, _| is_wanted(name, Carrier::Nodes));
         self.on_edges.retain(|name, _| is_wanted(name, Carrier::Edges));
     }
+}
 
-    /// A number for each node, which is the same only for nodes with the same inputs.
-    pub(crate) fn node_classes(&self, nodes: usize) -> Vec<u64> {
-        let values = Vec::from_iter((0..nodes).map(|p| Vec::from_iter(self.on_nodes.values().map(|at| at.get(&p)))));
-        values.iter().map(|own| values.iter().filter(|other| *other < own).count() as u64).collect()
-    }
-
-    /// The edges with each combination of values. There is no class where no edge has an input.
-    pub(crate) fn edge_classes(&self) -> Vec<Vec<(usize, usize)>> {
-        let mut classes = BTreeMap::<_, Vec<_>>::new();
-        for edge in self.on_edges.values().flat_map(BTreeMap::keys) {
-            classes.entry(Vec::from_iter(self.on_edges.values().map(|at| at.get(edge)))).or_default().push(*edge);
-        }
-        classes.into_values().collect()
-    }
+/// What all the inputs give to one node or edge.
+fn values_at(inputs: &ValuesByName, position: usize) -> Vec<&Option<String>> {
+    inputs.values().map(|values| &values[position]).collect()
 }
 
 impl Network {
+    /// A number for each node, which is the same only for nodes with the same inputs.
+    pub(crate) fn node_classes(&self) -> Vec<u64> {
+        let values = Vec::from_iter((0..self.nodes()).map(|node| values_at(&self.inputs.on_nodes, node)));
+        values.iter().map(|own| values.iter().filter(|other| *other < own).count() as u64).collect()
+    }
+
+    /// The edges with each combination of values, in no fixed order. An edge that has no value is in no class.
+    pub(crate) fn edge_classes(&self) -> Vec<Vec<(usize, usize)>> {
+        let mut classes = HashMap::<_, Vec<_>>::new();
+        for (position, edge) in self.edges().into_iter().enumerate() {
+            let values = values_at(&self.inputs.on_edges, position);
+            if values.iter().any(|value| value.is_some()) {
+                classes.entry(values).or_default().push(edge);
+            }
+        }
+        classes.into_values().collect()
+    }
+
     /// A value for each node, if the input is given. The error names a node that has none.
     pub fn node_input(&self, name: &str) -> Result<Option<Vec<&str>>, String> {
         let Some(values) = self.inputs.on_nodes.get(name) else { return Ok(None) };
-        let missing = |node| format!("node {} has no `{name}`, though other nodes have", self.name(node));
-        let value = |node| values.get(&node).map(String::as_str).ok_or_else(|| missing(node));
-        (0..self.nodes()).map(value).collect::<Result<_, _>>().map(Some)
+        match values.iter().position(Option::is_none) {
+            Some(node) => Err(format!("node {} has no `{name}`, though other nodes have", self.name(node))),
+            None => Ok(values.iter().map(Option::as_deref).collect()),
+        }
     }
 
     /// A value for each of [`Network::edges`], if the input is given. The error names an edge that has none.
     pub fn edge_input(&self, name: &str) -> Result<Option<Vec<&str>>, String> {
         let Some(values) = self.inputs.on_edges.get(name) else { return Ok(None) };
-        let missing = |(p, q)| format!("the edge {} has no `{name}`, though other edges have", self.edge_name(p, q));
-        let value = |edge| values.get(&edge).map(String::as_str).ok_or_else(|| missing(edge));
-        self.edges().into_iter().map(value).collect::<Result<_, _>>().map(Some)
+        match values.iter().position(Option::is_none).map(|position| self.edges()[position]) {
+            Some((p, q)) => Err(format!("the edge {} has no `{name}`, though other edges have", self.edge_name(p, q))),
+            None => Ok(values.iter().map(Option::as_deref).collect()),
+        }
     }
 
     /// `a-b` in an undirected network, and otherwise `a>b`.
@@ -100,10 +113,17 @@ impl Network {
         format!("{}{sign}{}", self.name(source), self.name(target))
     }
 
-    /// Gives one direction of an edge its value, and refuses a second one that differs.
-    pub(crate) fn give_to_edge(&mut self, name: &str, edge: (usize, usize), value: &str) -> Result<(), String> {
-        let values = self.inputs.on_edges.entry(name.to_owned()).or_default();
-        let earlier = values.entry(edge).or_insert_with(|| value.to_owned()).clone();
+    /// Gives one direction of an edge its value, and refuses a second one that differs. `edges` are those of
+    /// [`Network::edges`], and the input must already have a place for each.
+    pub(crate) fn give_to_edge(
+        &mut self,
+        edges: &[(usize, usize)],
+        name: &str,
+        edge: (usize, usize),
+        value: &str,
+    ) -> Result<(), String> {
+        let values = self.inputs.on_edges.get_mut(name).expect("the input was added");
+        let earlier = values[position_of(edge, edges)].get_or_insert_with(|| value.to_owned()).clone();
         let is_same_number = earlier.parse::<f64>().is_ok_and(|number| value.parse() == Ok(number));
         if earlier == value || is_same_number {
             return Ok(());
@@ -116,10 +136,17 @@ impl Network {
     pub(crate) fn join_opposite_inputs(&mut self) -> Result<(), String> {
         let edges = if self.inputs.on_edges.is_empty() { Vec::new() } else { self.edges() };
         for (name, values) in self.inputs.on_edges.clone() {
-            for ((p, q), value) in values.into_iter().filter(|&((p, q), _)| edges.binary_search(&(q, p)).is_ok()) {
-                self.give_to_edge(&name, (q, p), &value)?;
+            for (&(p, q), value) in edges.iter().zip(values) {
+                if let Some(value) = value.filter(|_| edges.binary_search(&(q, p)).is_ok()) {
+                    self.give_to_edge(&edges, &name, (q, p), &value)?;
+                }
             }
         }
         Ok(())
     }
+}
+
+/// Where one of a network's edges stands in [`Network::edges`], and so among an input's values.
+pub(crate) fn position_of(edge: (usize, usize), edges: &[(usize, usize)]) -> usize {
+    edges.binary_search(&edge).expect("the network has this edge")
 }

@@ -118,12 +118,13 @@ pub fn instances(graph: &Network, coverage: &Coverage) -> Instances {
     graph.reversed &= reversible && ports == Ports::Given;
 
     let symmetry = (symmetric && !decisions.is_empty()).then(|| {
-        if reversible && seen.direction {
+        let edges = if reversible && seen.direction {
             let succs = graph.direction(family).into_iter().enumerate();
-            Symmetry::new(nodes, succs.filter_map(|(p, (_, succ))| Some((p, succ?))), &graph.inputs)
+            succs.filter_map(|(p, (_, succ))| Some((p, succ?))).collect()
         } else {
-            Symmetry::new(nodes, graph.edges(), &graph.inputs)
-        }
+            graph.edges()
+        };
+        Symmetry::new(nodes, &edges).keeping_inputs(&graph)
     });
     Instances {
         graph,

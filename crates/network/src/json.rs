@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use crate::inputs::{ValuesByName, position_of};
+use crate::network::edges_by_source;
 use crate::{Inputs, MAX_EDGES, MAX_NODES, Network};
 
 type Lists = Vec<Vec<usize>>;
@@ -39,12 +41,11 @@ pub(crate) struct GraphObject {
 impl Serialize for Network {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { outs, ins, root, ids, reversed, names, inputs } = self.clone();
-        let edges = self.edges();
         let object = GraphObject {
             nodes: Some(self.nodes()),
-            node_inputs: columns(&inputs.on_nodes, &Vec::from_iter(0..self.nodes())),
-            edge_inputs: columns(&inputs.on_edges, &edges),
-            edges: Some(edges),
+            node_inputs: columns(&inputs.on_nodes),
+            edge_inputs: columns(&inputs.on_edges),
+            edges: Some(self.edges()),
             outs: Some(outs),
             ins: Some(ins),
             neighbors: None,
@@ -78,13 +79,14 @@ impl GraphObject {
         }
         let edges = match (self.edges, &self.outs) {
             (Some(edges), _) => edges,
-            (None, Some(outs)) => outs.iter().enumerate().flat_map(|(p, qs)| qs.iter().map(move |&q| (p, q))).collect(),
+            (None, Some(outs)) => edges_by_source(outs),
             (None, None) => return Err("the graph has no `edges`".to_owned()),
         };
         let implied = || edges.iter().map(|&(p, q)| p.max(q).saturating_add(1)).max().unwrap_or(0);
         let nodes = self.nodes.or(self.outs.as_ref().map(Vec::len)).unwrap_or_else(implied);
         check_edges(nodes, &edges)?;
         let listed = Network::from_edges(nodes, &edges);
+        let sorted = listed.edges();
         let [outs_key, ins_key] = if self.neighbors.is_some() { ["neighbors"; 2] } else { ["outs", "ins"] };
         let outs = ports(outs_key, self.outs, listed.outs)?;
         let ins = ports(ins_key, self.ins.or(self.neighbors), listed.ins)?;
@@ -93,36 +95,45 @@ impl GraphObject {
         }
         self.ids.as_deref().map_or(Ok(()), |ids| one_each("identifier", ids, nodes))?;
         self.names.as_deref().map_or(Ok(()), |names| one_each("name", names, nodes))?;
+        let positions = Vec::from_iter(edges.iter().map(|&edge| position_of(edge, &sorted)));
         let inputs = Inputs {
             on_nodes: values(self.node_inputs, &Vec::from_iter(0..nodes), "nodes")?,
-            on_edges: values(self.edge_inputs, &edges, "edges")?,
+            on_edges: values(self.edge_inputs, &positions, "edges")?,
         };
         Ok(Network { outs, ins, root: self.root, ids: self.ids, reversed: self.reversed, names: self.names, inputs })
     }
 }
 
-pub(crate) fn columns<K: Ord>(inputs: &BTreeMap<String, BTreeMap<K, String>>, places: &[K]) -> Columns {
-    let value = |text: &String| match (text.parse::<i64>(), text.parse::<bool>()) {
+fn columns(inputs: &ValuesByName) -> Columns {
+    let mut columns = Columns::new();
+    for (name, values) in inputs {
+        columns.insert(name.clone(), values.iter().map(value_of).collect());
+    }
+    columns
+}
+
+/// `positions` says where each entry of a column belongs among the input's values.
+fn values(columns: Columns, positions: &[usize], noun: &str) -> Result<ValuesByName, String> {
+    let mut inputs = ValuesByName::new();
+    for (name, column) in columns {
+        if column.len() != positions.len() {
+            return Err(format!("`{name}` has {} values for {} {noun}", column.len(), positions.len()));
+        }
+        let mut values = vec![None; positions.len()];
+        positions.iter().zip(&column).for_each(|(&position, value)| values[position] = text_of(value));
+        inputs.insert(name, values);
+    }
+    Ok(inputs)
+}
+
+/// An input's value as JSON: a number or a boolean, where that keeps its spelling.
+pub(crate) fn value_of(text: &Option<String>) -> Value {
+    let Some(text) = text else { return Value::Null };
+    match (text.parse::<i64>(), text.parse::<bool>()) {
         (Ok(number), _) if number.to_string() == *text => Value::from(number),
         (_, Ok(truth)) => Value::from(truth),
         _ => Value::from(text.as_str()),
-    };
-    let column = |values: &BTreeMap<K, _>| places.iter().map(|at| values.get(at).map_or(Value::Null, value)).collect();
-    inputs.iter().map(|(name, values)| (name.clone(), column(values))).collect()
-}
-
-fn values<K: Ord + Copy>(
-    columns: Columns,
-    places: &[K],
-    noun: &str,
-) -> Result<BTreeMap<String, BTreeMap<K, String>>, String> {
-    let input = |(name, column): (String, Vec<Value>)| {
-        if column.len() != places.len() {
-            return Err(format!("`{name}` has {} values for {} {noun}", column.len(), places.len()));
-        }
-        Ok((name, places.iter().zip(&column).filter_map(|(&at, value)| Some((at, text_of(value)?))).collect()))
-    };
-    columns.into_iter().map(input).collect()
+    }
 }
 
 /// An attribute's value as another format would spell it.

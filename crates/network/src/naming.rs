@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use crate::json::columns;
+use crate::inputs::position_of;
+use crate::json::value_of;
+use crate::network::edges_by_source;
 use crate::read::arcs;
 use crate::{Family, Inputs, Network, Reading, parse};
 
@@ -46,10 +48,12 @@ impl Network {
         for name in self.inputs.on_nodes.keys() {
             flags += &format!(" --input {name}={}", self.node_input(name).ok()??.join(","));
         }
+        let sorted = self.edges();
         for (name, values) in &self.inputs.on_edges {
-            let is_symmetric = values.iter().all(|(&(p, q), value)| values.get(&(q, p)) == Some(value));
+            let value = |p, q| values[sorted.binary_search(&(p, q)).ok()?].as_deref();
+            let is_symmetric = sorted.iter().all(|&(p, q)| value(p, q) == value(q, p));
             let edges = if is_symmetric { listed.clone() } else { arcs(&listed) };
-            let list = Option::<Vec<_>>::from_iter(edges.iter().map(|&(p, q, _)| values.get(&(p, q)).cloned()))?;
+            let list = Option::<Vec<_>>::from_iter(edges.iter().map(|&(p, q, _)| value(p, q)))?;
             flags += &format!(" --input {name}={}", list.join(","));
         }
         Some(flags)
@@ -141,11 +145,14 @@ impl Network {
         if let Some(names) = &self.names {
             object += &format!(r#","names":[{}]"#, names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(","));
         }
-        let edges = Vec::from_iter(self.outs.iter().enumerate().flat_map(|(p, qs)| qs.iter().map(move |&q| (p, q))));
-        let on_nodes = columns(&self.inputs.on_nodes, &Vec::from_iter(0..self.nodes()));
-        for (key, inputs) in [("node_inputs", on_nodes), ("edge_inputs", columns(&self.inputs.on_edges, &edges))] {
-            let value = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), quoted);
-            let list = |values: &Vec<_>| Vec::from_iter(values.iter().map(value)).join(",");
+        // Without the key `edges`, a reader takes them from `outs`, in that order.
+        let sorted = self.edges();
+        let edges = Vec::from_iter(edges_by_source(&self.outs).into_iter().map(|edge| position_of(edge, &sorted)));
+        let nodes = Vec::from_iter(0..self.nodes());
+        let Inputs { on_nodes, on_edges } = &self.inputs;
+        for (key, inputs, order) in [("node_inputs", on_nodes, nodes), ("edge_inputs", on_edges, edges)] {
+            let text = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), quoted);
+            let list = |values: &[_]| Vec::from_iter(order.iter().map(|&at| text(value_of(&values[at])))).join(",");
             let inputs =
                 Vec::from_iter(inputs.iter().map(|(name, values)| format!("{}:[{}]", quoted(name), list(values))));
             if !inputs.is_empty() {

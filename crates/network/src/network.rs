@@ -73,8 +73,7 @@ impl Network {
 
     /// Every edge, sorted, so that an edge's position does not depend on the ports.
     pub fn edges(&self) -> Vec<(usize, usize)> {
-        let from = |source: usize| self.outs[source].iter().map(move |&target| (source, target));
-        let mut edges: Vec<_> = (0..self.nodes()).flat_map(from).collect();
+        let mut edges = edges_by_source(&self.outs);
         edges.sort_unstable();
         edges
     }
@@ -129,4 +128,9 @@ impl Network {
     pub fn name(&self, node: usize) -> String {
         self.names.as_ref().map_or_else(|| node.to_string(), |names| names[node].clone())
     }
+}
+
+/// The edges of each node in turn, in the order of its ports.
+pub(crate) fn edges_by_source(outs: &[Vec<usize>]) -> Vec<(usize, usize)> {
+    outs.iter().enumerate().flat_map(|(source, targets)| targets.iter().map(move |&target| (source, target))).collect()
 }

@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::Inputs;
+use crate::Network;
 
 /// A graph of at most [`Symmetry::MAX_NODES`] nodes, as bit sets.
 pub(crate) struct Symmetry {
@@ -33,20 +33,19 @@ impl Symmetry {
     /// Enough to list the whole group of the complete graph on 8 nodes.
     const MAX_STEPS: usize = 200_000;
 
-    /// Its automorphisms keep the inputs too.
-    pub fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>, inputs: &Inputs) -> Self {
+    pub fn new(nodes: usize, edges: &[(usize, usize)]) -> Self {
         let (mut outs, mut ins) = (vec![0; nodes], vec![0; nodes]);
-        for (p, q) in edges {
+        for &(p, q) in edges {
             outs[p] |= 1 << q;
             ins[q] |= 1 << p;
         }
-        let successors = |edges: Vec<(usize, usize)>| {
-            let mut sets = vec![0; nodes];
-            edges.into_iter().for_each(|(p, q)| sets[p] |= 1 << q);
-            sets
-        };
-        let weighted = inputs.edge_classes().into_iter().map(successors).collect();
-        Self { outs, ins, classes: inputs.node_classes(nodes), weighted }
+        Self { outs, ins, classes: vec![0; nodes], weighted: Vec::new() }
+    }
+
+    /// Only the automorphisms that keep the network's inputs too.
+    pub fn keeping_inputs(self, network: &Network) -> Self {
+        let weighted = network.edge_classes().iter().map(|edges| Self::new(network.nodes(), edges).outs).collect();
+        Self { classes: network.node_classes(), weighted, ..self }
     }
 
     /// Colours for the automorphisms that move no node of `fixed`; `None` if only the identity is left.

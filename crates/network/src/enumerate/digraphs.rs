@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::{Edges, graphs, reaches_all};
+use crate::Network;
 use crate::symmetry::{Symmetry, members};
-use crate::{Inputs, Network};
 
 /// A set of a graph's edges, by position.
 type EdgeSet = u64;
@@ -49,7 +49,7 @@ impl EdgeMap {
 
 impl Skeleton {
     fn new(nodes: usize, edges: Edges) -> Self {
-        let symmetry = Symmetry::new(nodes, edges.iter().flat_map(|&(p, q)| [(p, q), (q, p)]), &Inputs::default());
+        let symmetry = Symmetry::new(nodes, &Network::undirected(nodes, &edges).edges());
         let automorphisms = symmetry.fixing([]).map(|colours| symmetry.automorphisms(&colours, usize::MAX));
         let on_edges = |to: Vec<usize>| {
             let position =

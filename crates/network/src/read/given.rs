@@ -21,7 +21,7 @@ impl Reading {
         let network = &mut self.network;
         let nodes = network.nodes();
         let values = one_each(values, nodes, "nodes", |node| format!("node {}", network.name(node)))?;
-        network.inputs.on_nodes.insert(name.to_owned(), values.into_iter().map(str::to_owned).enumerate().collect());
+        network.inputs.on_nodes.insert(name.to_owned(), values.iter().map(|&it| Some(it.to_owned())).collect());
         Ok(())
     }
 
@@ -39,11 +39,12 @@ impl Reading {
         let network = &mut self.network;
         let named = |edge: usize| format!("the edge {}", network.edge_name(edges[edge].0, edges[edge].1));
         let values = one_each(values, edges.len(), "edges", named)?;
-        network.inputs.on_edges.remove(name);
+        let sorted = network.edges();
+        network.inputs.on_edges.insert(name.to_owned(), vec![None; sorted.len()]);
         for (&(p, q, way), value) in edges.iter().zip(values) {
-            network.give_to_edge(name, (p, q), value)?;
+            network.give_to_edge(&sorted, name, (p, q), value)?;
             if way == Way::TwoWay {
-                network.give_to_edge(name, (q, p), value)?;
+                network.give_to_edge(&sorted, name, (q, p), value)?;
             }
         }
         if family.is_directed() { Ok(()) } else { network.join_opposite_inputs() }

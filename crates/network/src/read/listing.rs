@@ -163,18 +163,19 @@ impl<'a> Listing<'a> {
     fn give_inputs(&self, network: &mut Network, numbers: &[usize], family: Family) -> Result<(), ReadError> {
         for (node, &number) in self.nodes.iter().zip(numbers) {
             for (name, value) in &node.inputs {
-                let values = network.inputs.on_nodes.entry(name.clone()).or_default();
-                values.extend((!value.is_empty()).then(|| (number, value.clone())));
+                let values = network.inputs.on_nodes.entry(name.clone()).or_insert_with(|| vec![None; numbers.len()]);
+                values[number] = (!value.is_empty()).then(|| value.clone());
             }
         }
+        let edges = network.edges();
         for (position, inputs) in &self.edge_inputs {
             let Edge { from, to, way, at } = self.edges[*position];
             let (p, q) = (numbers[from], numbers[to]);
             let opposite = (way.unwrap_or(usual_way(family)) == Way::TwoWay).then_some((q, p));
             for (name, value) in inputs {
-                network.inputs.on_edges.entry(name.clone()).or_default();
+                network.inputs.on_edges.entry(name.clone()).or_insert_with(|| vec![None; edges.len()]);
                 for edge in [(p, q)].into_iter().chain(opposite).filter(|_| !value.is_empty()) {
-                    network.give_to_edge(name, edge, value).map_err(|cause| self.error(at, cause))?;
+                    network.give_to_edge(&edges, name, edge, value).map_err(|cause| self.error(at, cause))?;
                 }
             }
         }
