@@ -1,7 +1,7 @@
 //! Parameters with several values, as in `--set K=2..6`: one row for each combination.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use stabcheck_network::Network;
 use stabcheck_results::{Range, RangeRow, Report, Setting};
@@ -10,7 +10,7 @@ use stabcheck_verdict::ResourceLimit;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::question::{Ceiling, Parameter, Question};
-use crate::resources::Resources;
+use crate::resources::{Resources, lock};
 
 const MOST_ROWS: usize = 10_000;
 
@@ -93,14 +93,14 @@ impl Table {
             let part = resources.for_part(&format!("row {} of {}", position + 1, self.rows.len()));
             let mut result = self.question_of(row, &part).and_then(|question| question.or_unanswered(run(&question)));
             result.iter_mut().for_each(|report| resources.afford_traces(report));
-            self.results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+            lock(&self.results).push(result);
         }
     }
 
     /// The results so far, and whether some row's input is wrong. Another thread may take them while a
     /// row is still running.
     pub fn take_report(&self, stopped: Option<&ResourceLimit>) -> Result<(Report, bool)> {
-        let mut results = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut results = std::mem::take(&mut *lock(&self.results));
         if let Some(stopped) = stopped {
             let mut question = self.question.clone();
             for row in &self.rows[results.len()..] {

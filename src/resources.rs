@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -99,8 +99,7 @@ impl Resources {
 
     /// Drops those of a report's traces that would take the command past its memory.
     pub fn afford_traces(&self, report: &mut Report) {
-        let mut room = self.room_for_traces.lock().unwrap_or_else(PoisonError::into_inner);
-        report.keep_traces(&mut room, TOO_LARGE_A_TRACE);
+        report.keep_traces(&mut lock(&self.room_for_traces), TOO_LARGE_A_TRACE);
     }
 
     /// Runs one piece of work with all the threads.
@@ -138,16 +137,19 @@ impl Resources {
     }
 
     pub fn set_status(&self, status: &str) {
-        if let Ok(mut shown) = self.status.lock() {
-            let colon = if self.part.is_empty() || status.is_empty() { "" } else { ": " };
-            *shown = format!("{}{colon}{status}", self.part);
-        }
+        let colon = if self.part.is_empty() || status.is_empty() { "" } else { ": " };
+        *lock(&self.status) = format!("{}{colon}{status}", self.part);
     }
 }
 
 /// Half of the memory, since rendering a trace takes about as much again.
 pub fn trace_allowance(memory: u64) -> u64 {
     (memory / 2).max(LEAST_FOR_TRACES)
+}
+
+/// Takes a lock even if a thread panicked while it held it. That panic is reported where it is caught.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn pool(threads: usize) -> Result<ThreadPool> {

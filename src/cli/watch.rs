@@ -4,7 +4,7 @@
 //! abandons it, writes what has been found so far, and ends the process.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
@@ -17,7 +17,7 @@ use super::exit::Exit;
 use super::terminal::{say, warning};
 use crate::error::Result;
 use crate::files::MIB;
-use crate::resources::Resources;
+use crate::resources::{Resources, lock};
 
 const TICK: Duration = Duration::from_millis(25);
 /// Shorter work shows no progress.
@@ -67,7 +67,7 @@ impl Watch {
 
     /// Says how to write the results so far, should the work not return.
     pub fn if_abandoned(&self, write_so_far: impl FnOnce(&ResourceLimit) -> Result<Exit> + Send + 'static) {
-        if let Some(work) = &mut *self.work.lock().unwrap_or_else(PoisonError::into_inner) {
+        if let Some(work) = &mut *lock(&self.work) {
             work.write_so_far = Some(Box::new(write_so_far));
         }
     }
@@ -81,7 +81,7 @@ impl Watch {
 
     /// Writes on standard error, above the progress.
     pub fn say(&self, text: &str) {
-        if let Some(Work { bar, .. }) = &*self.work.lock().unwrap_or_else(PoisonError::into_inner) {
+        if let Some(Work { bar, .. }) = &*lock(&self.work) {
             bar.suspend(|| say(text));
         }
     }
@@ -90,7 +90,7 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         self.is_done.store(true, Ordering::Relaxed);
-        if let Some(Work { bar, .. }) = self.work.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(Work { bar, .. }) = lock(&self.work).take() {
             bar.finish_and_clear();
         }
     }
@@ -112,7 +112,7 @@ impl Watcher {
         let most = allowed.saturating_add(allowed / 4 + MEMORY_SLACK);
         loop {
             std::thread::sleep(TICK);
-            let mut guard = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut guard = lock(&self.work);
             let Some(work) = &mut *guard else { return };
             let held = system.as_mut().and_then(resident_memory).unwrap_or(0);
             if held > most && self.resources.stopped().is_none() {
@@ -152,7 +152,7 @@ impl Watcher {
     }
 
     fn status(&self) -> String {
-        let status = printable(&self.resources.status.lock().unwrap_or_else(PoisonError::into_inner));
+        let status = printable(&lock(&self.resources.status));
         let progress = &self.resources.budget.progress;
         let doing =
             if progress.is_proving.load(Ordering::Relaxed) { Some("proving") } else { progress.phase().map(doing) };

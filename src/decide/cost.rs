@@ -3,13 +3,15 @@
 //! Costs are rough estimates in nanoseconds. They are counted and never timed, so that a slow machine
 //! makes the same choices as a fast one.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use stabcheck_engine::Plan;
 use stabcheck_ground::{Form, Ground};
 use stabcheck_lang::Scheduler;
 use stabcheck_proof::Effort;
 use stabcheck_verdict::Budget;
+
+use crate::resources::lock;
 
 /// A search that costs less than this is over before any proof.
 const TINY_SEARCH: u64 = 1_000_000;
@@ -98,24 +100,20 @@ struct Account {
 }
 
 impl Experience {
-    fn account(&self) -> MutexGuard<'_, Account> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Whether the last proof worked, on a model that no reduction has helped.
     pub fn can_skip_plan(&self) -> bool {
-        let account = self.account();
+        let account = lock(&self.0);
         account.has_succeeded && account.failures == 0 && !account.needs_plans
     }
 
     pub fn note_plan(&self, plan: &Plan<'_>) {
         let is_reduced = 2.0 * plan.states() as f64 <= configurations(plan.ground());
-        self.account().needs_plans |= is_reduced || plan.ground().starts.is_some();
+        lock(&self.0).needs_plans |= is_reduced || plan.ground().starts.is_some();
     }
 
     /// For an instance whose search has this cost. Each failure doubles what is saved up for the next try.
     pub fn effort(&self, cost: u64) -> Option<Effort> {
-        let mut account = self.account();
+        let mut account = lock(&self.0);
         account.balance = account.balance.saturating_add(cost / PROVING_SHARE);
         let is_due = cost >= TINY_SEARCH && account.balance >= (2 * TINY_SEARCH) << account.failures.min(16);
         // The estimate is mostly too low, so a proof that takes twice as much may still be the cheaper way.
@@ -123,13 +121,13 @@ impl Experience {
     }
 
     pub fn record_success(&self, cost: u64) {
-        let mut account = self.account();
+        let mut account = lock(&self.0);
         let balance = account.balance.saturating_add(cost);
         *account = Account { balance, failures: 0, has_succeeded: true, ..*account };
     }
 
     pub fn record_failure(&self, effort: Effort) {
-        let mut account = self.account();
+        let mut account = lock(&self.0);
         account.balance = account.balance.saturating_sub(effort.proving);
         account.failures += 1;
     }

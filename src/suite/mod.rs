@@ -9,7 +9,7 @@ mod trial;
 mod values;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use stabcheck_lang::Source;
@@ -19,7 +19,7 @@ pub use self::format::read;
 use crate::error::{Error, Result, did_you_mean};
 use crate::files::{MIB, read_text};
 use crate::question::Question;
-use crate::resources::Resources;
+use crate::resources::{Resources, lock};
 
 const LARGEST_FILE: u64 = 4 * MIB;
 
@@ -74,13 +74,13 @@ impl Suite {
         for claim in &self.claims {
             let result = claim::run(claim, resources, &mut compiled);
             done(&result);
-            self.results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+            lock(&self.results).push(result);
         }
     }
 
     /// The results so far. Another thread may take them while a claim is still running.
     pub fn take_report(&self) -> stabcheck_results::Suite {
-        let mut claims = std::mem::take(&mut *self.results.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut claims = std::mem::take(&mut *lock(&self.results));
         claims.extend(self.claims[claims.len()..].iter().map(claim::unstarted));
         stabcheck_results::Suite { name: self.name.clone(), claims, seconds: self.started.elapsed().as_secs_f64() }
     }

@@ -1,7 +1,7 @@
 //! The graphs of a sweep, lazily and in a fixed order, and how many there are.
 
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use stabcheck_network::{Family, Network, Reading, Readings};
 
@@ -9,6 +9,7 @@ use super::record::{GraphCounts, Place, hash};
 use super::scope::{Graphs, Scope, Shard};
 use crate::error::{Error, Result};
 use crate::question::Question;
+use crate::resources::lock;
 
 /// A report keeps at most this many notes on how a file was read.
 const NOTES: usize = 5;
@@ -142,8 +143,4 @@ impl StreamInfo {
     pub fn notes(&self) -> Vec<String> {
         lock(&self.read_so_far).notes.clone()
     }
-}
-
-fn lock(read_so_far: &Mutex<ReadSoFar>) -> MutexGuard<'_, ReadSoFar> {
-    read_so_far.lock().unwrap_or_else(PoisonError::into_inner)
 }

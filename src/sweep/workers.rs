@@ -4,7 +4,7 @@
 //! instance would start on another, and the two would hold memory together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use stabcheck_network::Network;
@@ -13,7 +13,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 use super::queue::{End, Entry, Job, JobQueue};
 use super::record::Answer;
 use crate::error::{Error, Result};
-use crate::resources::{Resources, pool, spawn};
+use crate::resources::{Resources, lock, pool, spawn};
 
 /// How many graphs are read before they are needed.
 const READ_AHEAD: usize = 256;
@@ -53,7 +53,7 @@ pub fn run<T>(
         shared.start(|shared| pool(1)?.install(|| shared.work()));
     }
 
-    let mut queue = shared.lock();
+    let mut queue = lock(&shared.queue);
     while queue.end.is_none() {
         shared.resources.set_status(&status(&queue));
         queue = shared.has_ended.wait_timeout(queue, POLL).unwrap_or_else(PoisonError::into_inner).0;
@@ -67,10 +67,6 @@ pub fn run<T>(
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, JobQueue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// A thread that fails ends the sweep, which would otherwise wait for it.
     fn start(self: &Arc<Self>, task: impl FnOnce(&Self) -> Result<()> + Send + 'static) {
         let shared = self.clone();
@@ -83,7 +79,7 @@ impl Shared {
 
     fn fail_on(&self, result: Result<()>) {
         if let Err(error) = result {
-            self.lock().finish(End::Failed(error));
+            lock(&self.queue).finish(End::Failed(error));
         }
     }
 
@@ -102,26 +98,27 @@ impl Shared {
             let nodes = entry.as_ref().map_or(1, |entry| entry.record.place.nodes.max(1));
             let room = (READ_AHEAD_NODES / nodes).clamp(1, READ_AHEAD);
             let is_full = |queue: &mut JobQueue| queue.end.is_none() && queue.waiting.len() >= room;
-            let mut queue = self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+            let mut queue =
+                self.has_room.wait_while(lock(&self.queue), is_full).unwrap_or_else(PoisonError::into_inner);
             if queue.end.is_some() {
                 return Ok(());
             }
             queue.waiting.push_back(entry);
             self.has_work.notify_one();
         }
-        self.lock().stream_ended = true;
+        lock(&self.queue).stream_ended = true;
         self.has_work.notify_one();
         Ok(())
     }
 
     fn work(&self) -> Result<()> {
-        let mut queue = self.lock();
+        let mut queue = lock(&self.queue);
         loop {
             if let Some(job) = queue.take() {
                 self.wake(&queue);
                 drop(queue);
                 let answer = self.answer(&job);
-                queue = self.lock();
+                queue = lock(&self.queue);
                 queue.give_back(job, answer);
                 if let Some(stopped) = self.resources.stopped() {
                     queue.stop(stopped);
