@@ -62,14 +62,9 @@ impl Question {
         })
     }
 
-    /// The verdicts of a model's probes.
-    pub fn decide(&self, instance: &Instance, wanted: Wanted, budget: &Budget) -> Result<Checked> {
-        self.decide_with_reach(instance, wanted, budget).map(|(checked, _)| checked)
-    }
-
-    /// The verdicts of one instance of a sweep.
-    pub fn decide_with_reach(&self, instance: &Instance, wanted: Wanted, budget: &Budget) -> Result<(Checked, Reach)> {
-        let (Decided { mut checked, .. }, reach) = self.ask_engines(instance, wanted, budget)?;
+    /// Only the verdicts, for one instance of a sweep or for a model's probes.
+    pub fn decide(&self, instance: &Instance, budget: &Budget) -> Result<(Checked, Reach)> {
+        let (Decided { mut checked, .. }, reach) = self.ask_engines(instance, Wanted::Verdicts, budget)?;
         // A proof's violation rests on its counterexample alone, so that is replayed even where it is not shown.
         for (property, finding) in checked.findings.iter_mut().enumerate() {
             self.confirm(instance, property, finding, budget)?;

@@ -53,6 +53,8 @@ pub mod internal {
     use std::path::Path;
     use std::time::Duration;
 
+    use stabcheck_verdict::Budget;
+
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
     use crate::error::{Error, Result};
@@ -66,7 +68,8 @@ pub mod internal {
 
     /// The number of finished graphs.
     pub fn read_journal(bytes: &[u8]) -> Result<usize> {
-        Ok(crate::sweep::Contents::read(bytes, Path::new("journal"))?.0.map_or(0, |contents| contents.graphs.len()))
+        let (contents, _) = crate::sweep::Contents::read(bytes, Path::new("journal"), &Budget::with_memory(u64::MAX))?;
+        Ok(contents.map_or(0, |contents| contents.graphs.len()))
     }
 
     /// Whether every counterexample of a saved report is confirmed, within a small budget.

@@ -40,6 +40,12 @@ pub struct Ceiling {
 #[derive(Clone)]
 pub struct Parameter(Arc<Protocol>);
 
+impl Parameter {
+    pub fn value_on(&self, network: &Network, budget: &Budget) -> Result<Option<RBig>> {
+        Ok(instantiate(&self.0, network, budget)?.constants.pop())
+    }
+}
+
 impl Question {
     pub fn new(model: &Model, asked: &Setting, resources: &Resources) -> Result<Self> {
         let files = model.files()?;
@@ -90,6 +96,10 @@ impl Question {
         noted
     }
 
+    pub fn property_names(&self) -> Vec<String> {
+        self.protocol.properties.iter().map(|property| property.name.clone()).collect()
+    }
+
     pub fn task(&self) -> Task {
         Task {
             scheduler: self.setting.scheduler(),
@@ -114,28 +124,14 @@ impl Question {
         Parameter(Arc::new(protocol))
     }
 
-    pub fn value_of(
-        &self,
-        Parameter(protocol): &Parameter,
-        network: &Network,
-        budget: &Budget,
-    ) -> Result<Option<RBig>> {
-        let instance = stabcheck_reference::instantiate_within(protocol, network, budget);
-        Ok(instance.map_err(|why| no_value(why, protocol))?.constants.pop())
-    }
-
     /// The first `requires` that the network does not meet, in the model's words.
-    pub fn unmet_requirement(&self, network: &Network) -> Result<Option<&str>> {
-        self.unmet_requirement_within(network, &self.resources.budget)
-    }
-
-    pub fn unmet_requirement_within(&self, network: &Network, budget: &Budget) -> Result<Option<&str>> {
+    pub fn unmet_requirement(&self, network: &Network, budget: &Budget) -> Result<Option<&str>> {
         let unmet = stabcheck_reference::unmet_requirement_within(&self.protocol, network, budget);
         if let Some(span) = unmet.map_err(|why| no_value(why, &self.protocol))? {
             return Ok(Some(span.text(&self.protocol.sources)));
         }
         for Ceiling { value, most, text } in &self.ceilings {
-            if self.value_of(value, network, budget)? > self.value_of(most, network, budget)? {
+            if value.value_on(network, budget)? > most.value_on(network, budget)? {
                 return Ok(Some(text));
             }
         }
@@ -149,27 +145,17 @@ impl Question {
         if let Err(outside) = family.contains(network) {
             return Ok(Some(format!("{model} runs on {family}, and {outside}")));
         }
-        let unmet = self.unmet_requirement(network)?;
+        let unmet = self.unmet_requirement(network, &self.resources.budget)?;
         Ok(unmet.map(|condition| format!("{model} requires `{condition}`, which this network does not meet")))
     }
 
     pub fn instantiate(&self, network: &Network) -> Result<Instance> {
-        self.instantiate_within(network, &self.resources.budget)
-    }
-
-    pub fn instantiate_within(&self, network: &Network, budget: &Budget) -> Result<Instance> {
-        instantiate(&self.protocol, network, budget)
+        instantiate(&self.protocol, network, &self.resources.budget)
     }
 
     /// The report of a question whose budget ran out before it had any other.
     pub fn unanswered(&self, stopped: &ResourceLimit) -> Report {
-        let properties = self
-            .protocol
-            .properties
-            .iter()
-            .filter(|_| !self.setting.only_time)
-            .map(|property| property.name.clone())
-            .collect();
+        let properties = if self.setting.only_time { Vec::new() } else { self.property_names() };
         Report::Unanswered(Box::new(Unanswered { setting: self.setting.clone(), properties, stopped: stopped.clone() }))
     }
 

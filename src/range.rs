@@ -151,8 +151,8 @@ impl Table {
         } else {
             let lower = self.parameter(row, at, low)?;
             let upper = self.parameter(row, at, high)?;
-            let integer = |end, text: &str, network: &Network| {
-                let value = self.question.value_of(end, network, &self.question.resources.budget)?;
+            let integer = |end: &Parameter, text: &str, network: &Network| {
+                let value = end.value_on(network, &self.question.resources.budget)?;
                 value.filter(|value| value.is_int()).and_then(|value| value.numerator().try_into().ok()).ok_or_else(|| {
                     Error::input(format!(
                         "`{text}`, an end of the range of {}, is not an integer; list fractions with commas, as in `1/4,1/2`",

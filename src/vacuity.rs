@@ -14,7 +14,6 @@ use stabcheck_verdict::{Budget, Finding};
 
 use crate::error::Result;
 use crate::question::Question;
-use crate::resources::Wanted;
 
 /// Random runs get this share of the time that the check took, to make a second search needless.
 const SAMPLING_SHARE: f64 = 0.2;
@@ -73,8 +72,8 @@ impl Question {
         }
         let probed =
             changed(instance, |protocol| protocol.properties = open.iter().map(|&at| probes[at].property()).collect());
-        match self.decide(&probed, Wanted::Verdicts, budget) {
-            Ok(checked) => {
+        match self.decide(&probed, budget) {
+            Ok((checked, _)) => {
                 open.iter().zip(checked.findings).for_each(|(&at, found)| witnessed[at] = found != Finding::Holds)
             }
             // A failure of the model is for the check itself to report.

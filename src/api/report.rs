@@ -27,7 +27,7 @@ impl Report {
         question.resources.afford_traces(&mut whole);
         Ok(Self {
             whole,
-            properties: question.protocol.properties.iter().map(|property| property.name.clone()).collect(),
+            properties: question.property_names(),
             scheduler: Scheduler::of(question.setting.scheduler()),
             fairness: Fairness::of(question.setting.fairness()),
         })

@@ -27,10 +27,6 @@ pub fn require_precision(precision: f64) -> Result<f64, &'static str> {
     is_allowed.then_some(precision).ok_or("expected a number from 1e-14 to below 1; `--exact` gives fractions")
 }
 
-pub fn measurement(unit: Unit) -> Measurement {
-    Measurement { unit, precision: DEFAULT_PRECISION, exact: false }
-}
-
 /// What a table of times is to have.
 #[derive(Clone, Debug)]
 pub struct Measuring {

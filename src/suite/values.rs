@@ -11,7 +11,7 @@ use super::format::{Subject, Target};
 use super::number::{Number, show};
 use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_undecided};
 use crate::error::{Error, Result};
-use crate::measure::{Measuring, measurement};
+use crate::measure::Measuring;
 use crate::question::Question;
 use crate::resources::{Resources, Wanted};
 use crate::sweep::SweepPlan;
@@ -41,18 +41,17 @@ impl Trial<'_> {
 
     fn time(&self, unit: Unit) -> Result<(Value, Report)> {
         let question = self.question()?;
+        let measuring = Measuring::new(&[unit], Vec::new());
         let (measures, report) = match self.target {
             Target::Graph(graph) => {
                 let (question, network) = graph.admit(&question)?;
-                let measure = question.measure(&network, measurement(unit))?;
+                let measure = question.measure(&network, measuring.of(unit))?;
                 (vec![measure.clone()], Report::Measure(Box::new(measure)))
             }
             Target::Sweep(scope) => {
-                let sweep = question.measure_sweep(scope, &Measuring::new(&[unit], Vec::new()), None)?;
-                (
-                    sweep.sizes.iter().filter_map(|size| size.worst.clone()).collect(),
-                    Report::MeasureSweep(Box::new(sweep)),
-                )
+                let sweep = question.measure_sweep(scope, &measuring, None)?;
+                let worst = sweep.sizes.iter().filter_map(|size| size.worst.clone()).collect();
+                (worst, Report::MeasureSweep(Box::new(sweep)))
             }
         };
         if report.status() != Status::Finished {
@@ -114,7 +113,9 @@ impl Trial<'_> {
         plan.each_graph(|_, networks| {
             for network in networks {
                 self.resources.check_cancelled()?;
-                most = most.take().max(plan.instance(&network)?.as_ref().map(&count).transpose()?);
+                most = most
+                    .take()
+                    .max(plan.instance(&network, &plan.question.resources.budget)?.as_ref().map(&count).transpose()?);
             }
             Ok(())
         })?;

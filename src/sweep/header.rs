@@ -196,6 +196,5 @@ impl Header {
 
 /// What each instance has a verdict on. A measurement has one, which says whether it was finished.
 pub fn checked(question: &Question, measuring: Option<&Measuring>) -> Vec<String> {
-    let names = question.protocol.properties.iter().map(|property| property.name.clone());
-    names.take(if measuring.is_some() { 1 } else { usize::MAX }).collect()
+    question.property_names().into_iter().take(if measuring.is_some() { 1 } else { usize::MAX }).collect()
 }

@@ -94,15 +94,11 @@ pub struct Journal {
 impl Contents {
     pub fn load(path: &Path, budget: &Budget) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
-        Self::read_within(BufReader::new(file), path, budget)?.0.ok_or_else(|| not_a_journal(path))
+        Self::read(BufReader::new(file), path, budget)?.0.ok_or_else(|| not_a_journal(path))
     }
 
     /// The whole lines, if there are any, and the torn one after them.
-    pub fn read(reader: impl BufRead, path: &Path) -> Result<(Option<Self>, Vec<u8>)> {
-        Self::read_within(reader, path, &Budget::with_memory(u64::MAX))
-    }
-
-    fn read_within(mut reader: impl BufRead, path: &Path, budget: &Budget) -> Result<(Option<Self>, Vec<u8>)> {
+    pub fn read(mut reader: impl BufRead, path: &Path, budget: &Budget) -> Result<(Option<Self>, Vec<u8>)> {
         let mut contents: Option<Self> = None;
         let mut bytes = Vec::new();
         for number in 1_u64.. {
@@ -198,7 +194,7 @@ impl Journal {
             return Err(failed(io::Error::other("it is not a regular file")));
         }
 
-        let (contents, torn) = Contents::read_within(BufReader::new(&file), path, budget)?;
+        let (contents, torn) = Contents::read(BufReader::new(&file), path, budget)?;
         let first_line = Line::<_, &GraphRecord>::Journal(header);
         match &contents {
             Some(contents) => header.must_resume(&contents.header, path)?,

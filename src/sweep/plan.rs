@@ -17,7 +17,7 @@ use super::scope::{Graphs, Scope, Shard};
 use super::{stream, workers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::measure::Measuring;
-use crate::question::Question;
+use crate::question::{Question, instantiate};
 use crate::resources::Engine;
 
 #[derive(Clone)]
@@ -136,7 +136,10 @@ impl SweepPlan {
             // A failure, or the end of the budget, is left for the instance's own turn to report.
             let may_be_met = |network: Network| {
                 self.question.resources.stopped().is_some()
-                    || self.question.unmet_requirement(&network).map_or(true, |unmet| unmet.is_none())
+                    || self
+                        .question
+                        .unmet_requirement(&network, &self.question.resources.budget)
+                        .map_or(true, |unmet| unmet.is_none())
             };
             let has_requirements = !self.question.protocol.requires.is_empty() || !self.question.ceilings.is_empty();
             if is_outside(own) || (has_requirements && !instances(self.requirements_visibility).any(may_be_met)) {
@@ -147,15 +150,11 @@ impl SweepPlan {
     }
 
     /// The instance on a network that [`Self::instances`] gave, unless `requires` rules it out.
-    pub fn instance(&self, network: &Network) -> Result<Option<Instance>> {
-        self.instance_within(network, &self.question.resources.budget)
-    }
-
-    fn instance_within(&self, network: &Network, budget: &Budget) -> Result<Option<Instance>> {
-        if !self.question.setting.force && self.question.unmet_requirement_within(network, budget)?.is_some() {
+    pub fn instance(&self, network: &Network, budget: &Budget) -> Result<Option<Instance>> {
+        if !self.question.setting.force && self.question.unmet_requirement(network, budget)?.is_some() {
             return Ok(None);
         }
-        self.question.instantiate_within(network, budget).map(Some)
+        instantiate(&self.question.protocol, network, budget).map(Some)
     }
 
     /// Visits the graphs that the model is meant for, one by one, for work too slight to share out.
@@ -231,7 +230,7 @@ impl SweepPlan {
     }
 
     fn answer(&self, network: &Network, budget: &Budget, check: &impl InstanceCheck) -> Result<Answer> {
-        let answer = match self.instance_within(network, budget) {
+        let answer = match self.instance(network, budget) {
             Ok(Some(instance)) => match check(&self.question, instance, budget) {
                 // A failure in some configuration already names its instance.
                 Err(error) if error.kind() == ErrorKind::ModelFailure => return Err(error),

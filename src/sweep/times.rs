@@ -15,7 +15,7 @@ use super::scope::Scope;
 use crate::decide::with_properties;
 use crate::error::{Error, Result};
 use crate::measure::{Measuring, limits};
-use crate::question::Question;
+use crate::question::{Question, instantiate};
 
 impl Question {
     pub fn measure_sweep(&self, scope: &Scope, measuring: &Measuring, journal: Option<&Path>) -> Result<MeasureSweep> {
@@ -167,7 +167,7 @@ impl Question {
         measuring: &Measuring,
     ) -> Result<Measure> {
         // It was built once, so it needs no deadline, and the times must not be lost to one.
-        let instance = self.instantiate_within(network, &Budget::with_memory(self.resources.budget.memory))?;
+        let instance = instantiate(&self.protocol, network, &Budget::with_memory(self.resources.budget.memory))?;
         let fits = |(slot, &value): (&stabcheck_lang::instance::Slot, _)| slot.domain.position(value).is_some();
         if instance.slots.len() != worst_start.len() || !instance.slots.iter().zip(worst_start).all(fits) {
             return Err(Error::input("the journal is damaged: a worst start is no configuration of its network"));

@@ -15,7 +15,6 @@ use super::record::{Answer, Verdicts};
 use super::scope::Scope;
 use crate::error::{Error, Result};
 use crate::question::Question;
-use crate::resources::Wanted;
 use crate::vacuity::{self, Probe};
 
 impl Question {
@@ -32,7 +31,7 @@ impl Question {
         let probes: Vec<_> = self.sweep_probes().into_iter().map(|probe| (probe, AtomicBool::new(false))).collect();
         move |question: &Question, instance: Instance, budget: &Budget| {
             let started = Instant::now();
-            let (checked, reach) = question.decide_with_reach(&instance, Wanted::Verdicts, budget)?;
+            let (checked, reach) = question.decide(&instance, budget)?;
             let verdicts = Verdicts(checked.findings.iter().map(Verdict::of).collect());
             let stopped = checked.findings.into_iter().find_map(|finding| match finding {
                 Finding::Undecided(stopped) => Some(stopped),
