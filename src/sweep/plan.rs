@@ -14,6 +14,8 @@ use super::queue::{End, Entry, JobQueue};
 use super::record::{Answer, GraphRecord, Summary};
 use super::revision::Flaw;
 use super::scope::{Graphs, Scope, Shard};
+use super::stream::{StreamInfo, StreamedGraph};
+use super::workers::Entries;
 use super::{stream, workers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::measure::Measuring;
@@ -39,9 +41,7 @@ pub struct SweepResults {
 }
 
 /// What a sweep does with each instance, from any of its threads.
-pub trait InstanceCheck: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static {}
-
-impl<F: Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync + 'static> InstanceCheck for F {}
+pub type InstanceCheck = Box<dyn Fn(&Question, Instance, &Budget) -> Result<Answer> + Send + Sync>;
 
 impl SweepPlan {
     pub fn new(question: &Question, scope: &Scope) -> Result<Self> {
@@ -97,7 +97,7 @@ impl SweepPlan {
         checked(&self.question, self.measuring.as_ref())
     }
 
-    pub fn family(&self) -> Family {
+    fn family(&self) -> Family {
         self.scope.family.unwrap_or(self.question.protocol.family)
     }
 
@@ -159,7 +159,7 @@ impl SweepPlan {
 
     /// Visits the graphs that the model is meant for, one by one, for work too slight to share out.
     pub fn each_graph(&self, mut visit: impl FnMut(&Network, Instances) -> Result<()>) -> Result<()> {
-        for streamed in stream::open(&self.scope, self.family(), &self.question)?.0 {
+        for streamed in stream::open(&self.scope, &self.question)?.0 {
             let graph = streamed?.graph;
             self.question.resources.check_cancelled()?;
             self.instances(&graph).map_or(Ok(()), |instances| visit(&graph, instances))?;
@@ -168,9 +168,9 @@ impl SweepPlan {
     }
 
     /// Runs `check` on every instance that the journal, if there is one, has no answer for.
-    pub fn run(&self, keep_going: bool, journal: Option<&Path>, check: impl InstanceCheck) -> Result<SweepResults> {
+    pub fn run(&self, keep_going: bool, journal: Option<&Path>, check: InstanceCheck) -> Result<SweepResults> {
         let resources = &self.question.resources;
-        let (stream, info) = stream::open(&self.scope, self.family(), &self.question)?;
+        let (stream, info) = stream::open(&self.scope, &self.question)?;
         let header = Header::new(&self.question, &self.scope, keep_going, self.measuring.as_ref());
         let open = |path| Journal::open(path, &header, Flaw::of(&self.question.protocol, &header), &resources.budget);
         let (mut writer, recalled) = journal.map(open).transpose()?.unzip();
@@ -181,7 +181,7 @@ impl SweepPlan {
         }
         let mut maker = EntryMaker { plan: self.clone(), decided, journal: journal.map(Path::to_owned) };
         let entries = stream.map(move |streamed| maker.entry(streamed?));
-        let mut results = self.work_through(entries, &info, keep_going, writer, check)?;
+        let mut results = self.work_through(Box::new(entries), &info, keep_going, writer, check)?;
         results.setting.notes.extend(note);
         Ok(results)
     }
@@ -192,9 +192,9 @@ impl SweepPlan {
         recorded: BTreeMap<u64, GraphRecord>,
         incomplete: BTreeSet<u64>,
         keep_going: bool,
-        check: impl InstanceCheck,
+        check: InstanceCheck,
     ) -> Result<SweepResults> {
-        let (stream, info) = stream::open(&self.scope, self.family(), &self.question)?;
+        let (stream, info) = stream::open(&self.scope, &self.question)?;
         let last = incomplete.last().max(recorded.keys().last()).copied();
         let mut maker = EntryMaker { plan: self.clone(), decided: recorded, journal: None };
         let entries = stream.zip(0..).take_while(move |(_, position)| Some(*position) <= last);
@@ -202,16 +202,16 @@ impl SweepPlan {
             let is_wanted = incomplete.contains(&position) || maker.decided.contains_key(&position);
             is_wanted.then(|| maker.entry(streamed?))
         });
-        self.work_through(entries, &info, keep_going, None, check)
+        self.work_through(Box::new(entries), &info, keep_going, None, check)
     }
 
     fn work_through(
         &self,
-        entries: impl Iterator<Item = Result<Entry>> + Send + 'static,
-        info: &stream::StreamInfo,
+        entries: Entries,
+        info: &StreamInfo,
         keep_going: bool,
         journal: Option<Journal>,
-        check: impl InstanceCheck,
+        check: InstanceCheck,
     ) -> Result<SweepResults> {
         let plan = self.clone();
         let run_job = Box::new(move |network: &Network, budget: &Budget| plan.answer(network, budget, &check));
@@ -219,17 +219,11 @@ impl SweepPlan {
         let summary = Summary::new(self.checked().into_iter());
         let queue = JobQueue::new(summary, resources.threads, keep_going, journal);
         let total = info.counts.as_ref().map(|counts| counts.own.values().sum());
-        workers::run(
-            queue,
-            entries,
-            run_job,
-            resources,
-            |queue| status(queue, total),
-            |queue| self.conclude(queue, info),
-        )
+        let status = |queue: &JobQueue| status(queue, total);
+        workers::run(queue, entries, run_job, resources, status, |queue| self.conclude(queue, info))
     }
 
-    fn answer(&self, network: &Network, budget: &Budget, check: &impl InstanceCheck) -> Result<Answer> {
+    fn answer(&self, network: &Network, budget: &Budget, check: &InstanceCheck) -> Result<Answer> {
         let answer = match self.instance(network, budget) {
             Ok(Some(instance)) => match check(&self.question, instance, budget) {
                 // A failure in some configuration already names its instance.
@@ -245,7 +239,7 @@ impl SweepPlan {
         })
     }
 
-    fn conclude(&self, queue: &mut JobQueue, info: &stream::StreamInfo) -> Result<SweepResults> {
+    fn conclude(&self, queue: &mut JobQueue, info: &StreamInfo) -> Result<SweepResults> {
         let (mut stopped, is_exhausted) = match queue.end.replace(End::Exhausted) {
             Some(End::Failed(error)) => return Err(error),
             Some(End::ResourceLimit(stopped)) => (Some(stopped), false),
@@ -275,7 +269,7 @@ struct EntryMaker {
 }
 
 impl EntryMaker {
-    fn entry(&mut self, stream::StreamedGraph { graph, place, ends_size }: stream::StreamedGraph) -> Result<Entry> {
+    fn entry(&mut self, StreamedGraph { graph, place, ends_size }: StreamedGraph) -> Result<Entry> {
         match (self.decided.remove(&place.position), &self.journal) {
             (Some(record), Some(path)) if record.place != place => Err(other_graphs(path, place.position)),
             (Some(record), _) => Ok(Entry { record, instances: None, ends_size }),

@@ -38,7 +38,8 @@ struct ReadSoFar {
 }
 
 /// The graphs of the scope's shard.
-pub fn open(scope: &Scope, family: Family, question: &Question) -> Result<(Stream, StreamInfo)> {
+pub fn open(scope: &Scope, question: &Question) -> Result<(Stream, StreamInfo)> {
+    let family = scope.family.unwrap_or(question.protocol.family);
     let file = match &scope.graphs {
         Graphs::Sizes(sizes) => return generate(family, sizes.clone(), scope.shard, question.clone()),
         Graphs::File(file) | Graphs::One(file) => file,

@@ -9,7 +9,7 @@ use stabcheck_results::{ClaimedBound, Coverage, Listed, Measure, MeasureSweep, S
 use stabcheck_verdict::{Budget, Measured, Measurement, ResourceLimit, Statistics, Task, Unit};
 
 use super::learnt::{Fraction, Learnt, Number, Slack, Time};
-use super::plan::{SweepPlan, SweepResults};
+use super::plan::{InstanceCheck, SweepPlan, SweepResults};
 use super::record::{Answer, GraphRecord, Place, Summary, Verdicts};
 use super::scope::Scope;
 use crate::decide::with_properties;
@@ -24,8 +24,9 @@ impl Question {
         // The worst time may be on any graph.
         let keep_going = true;
         let asked = measuring.clone();
-        let results =
-            plan.run(keep_going, journal, move |question, instance, budget| question.times(&instance, &asked, budget))?;
+        let check: InstanceCheck =
+            Box::new(move |question, instance, budget| question.times(&instance, &asked, budget));
+        let results = plan.run(keep_going, journal, check)?;
         self.report_times(results, plan.coverage(), measuring, started)
     }
 
@@ -41,12 +42,8 @@ impl Question {
         summary.add(record);
         let assumptions = self.protocol.assumptions.clone();
         let coverage = Coverage { only: Some(network.clone()), assumptions, ..Coverage::default() };
-        self.report_times(
-            SweepResults { setting: self.setting.clone(), summary, stopped: None },
-            coverage,
-            measuring,
-            started,
-        )
+        let results = SweepResults { setting: self.setting.clone(), summary, stopped: None };
+        self.report_times(results, coverage, measuring, started)
     }
 
     /// An instance has one verdict here, which says only whether all was measured.

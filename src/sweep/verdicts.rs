@@ -27,9 +27,9 @@ impl Question {
     }
 
     /// Decides the instances of one sweep, on all its threads. What they share belongs here.
-    pub(super) fn instance_check(&self) -> impl InstanceCheck + use<> {
+    pub(super) fn instance_check(&self) -> InstanceCheck {
         let probes: Vec<_> = self.sweep_probes().into_iter().map(|probe| (probe, AtomicBool::new(false))).collect();
-        move |question: &Question, instance: Instance, budget: &Budget| {
+        Box::new(move |question, instance, budget| {
             let started = Instant::now();
             let (checked, reach) = question.decide(&instance, budget)?;
             let verdicts = Verdicts(checked.findings.iter().map(Verdict::of).collect());
@@ -46,7 +46,7 @@ impl Question {
                 ..Learnt::default()
             };
             Ok(Answer { verdicts, stopped, unmet, learnt, statistics: checked.statistics, ..Answer::default() })
-        }
+        })
     }
 
     fn sweep_probes(&self) -> Vec<Probe> {

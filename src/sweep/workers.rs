@@ -23,6 +23,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a cancelled instance gets to give its memory back.
 const GRACE: Duration = Duration::from_millis(300);
 
+pub type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 pub type RunJob = Box<dyn Fn(&Network, &Budget) -> Result<Answer> + Send + Sync>;
 
 struct Shared {
@@ -39,7 +40,7 @@ struct Shared {
 /// The threads are not joined, since the stream may be a pipe that never ends.
 pub fn run<T>(
     queue: JobQueue,
-    stream: impl Iterator<Item = Result<Entry>> + Send + 'static,
+    stream: Entries,
     run_job: RunJob,
     resources: &Resources,
     status: impl Fn(&JobQueue) -> String,
@@ -93,7 +94,7 @@ impl Shared {
         }
     }
 
-    fn read(&self, stream: impl Iterator<Item = Result<Entry>>) -> Result<()> {
+    fn read(&self, stream: Entries) -> Result<()> {
         for entry in stream {
             let nodes = entry.as_ref().map_or(1, |entry| entry.record.place.nodes.max(1));
             let room = (READ_AHEAD_NODES / nodes).clamp(1, READ_AHEAD);
