@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use stabcheck_lang::build::{all, make, not};
 use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, SELF, Sort, Span};
 use stabcheck_lang::{Instance, Protocol};
 use stabcheck_reference::{End, Simulation};
@@ -128,7 +129,7 @@ impl Question {
 
 impl Probe {
     fn property(&self) -> Property {
-        let never = boolean(ExprKind::Not(Box::new(self.condition.clone())), self.condition.span);
+        let never = not(self.condition.clone(), self.condition.span);
         let form = if never.is_about_a_step() { Form::Step(never) } else { Form::Always(never) };
         let name = self.caveat.sentence();
         Property { text: name.clone(), name, bindings: self.bindings.clone(), form, of_legitimacy: false }
@@ -176,7 +177,8 @@ fn probes_of(property: &Property, protocol: &Protocol) -> Vec<Probe> {
 /// The premise of a `for`, to be asked under its clauses. Every network has nodes, so they need none.
 fn has_item(clauses: &[Clause]) -> Option<Premise> {
     let may_be_empty = clauses.iter().any(|clause| !matches!(clause, Clause::For(_, List::Nodes)));
-    may_be_empty.then(|| Premise { places: Vec::new(), condition: boolean(ExprKind::Literal(1), Span::default()) })
+    may_be_empty
+        .then(|| Premise { places: Vec::new(), condition: make(ExprKind::Literal(1), Sort::Bool, Span::default()) })
 }
 
 /// The premises at the top of a claim, outermost first. The typed model has `a implies b` as `not a or b`.
@@ -192,13 +194,13 @@ fn premises(claim: &Expr) -> Vec<Premise> {
             let inner =
                 premises(conclusion).into_iter().filter(|inner| !inner.places.is_empty()).map(|inner| Premise {
                     places: [vec![place], inner.places].concat(),
-                    condition: boolean(ExprKind::And(premise.clone(), Box::new(inner.condition)), claim.span),
+                    condition: all(vec![Expr::clone(premise), inner.condition], claim.span),
                 });
             [Premise { places: vec![place], condition: Expr::clone(premise) }].into_iter().chain(inner).collect()
         }
-        ExprKind::Let(local, value, body) => {
-            wrapped(premises(body), &|met| boolean(ExprKind::Let(*local, value.clone(), Box::new(met)), claim.span))
-        }
+        ExprKind::Let(local, value, body) => wrapped(premises(body), &|met| {
+            make(ExprKind::Let(*local, value.clone(), Box::new(met)), Sort::Bool, claim.span)
+        }),
         ExprKind::Aggregate(Aggregator::All, generator) => {
             let inner = has_item(&generator.clauses).into_iter().chain(premises(&generator.item));
             wrapped(inner.collect(), &|met| any(generator.clauses.clone(), met))
@@ -220,12 +222,8 @@ fn any(clauses: Vec<Clause>, item: Expr) -> Expr {
     if clauses.is_empty() {
         item
     } else {
-        boolean(ExprKind::Aggregate(Aggregator::Any, Box::new(Generator { clauses, item })), span)
+        make(ExprKind::Aggregate(Aggregator::Any, Box::new(Generator { clauses, item })), Sort::Bool, span)
     }
-}
-
-fn boolean(kind: ExprKind, span: Span) -> Expr {
-    Expr { kind, sort: Sort::Bool, span, written: None }
 }
 
 fn changed(instance: &Instance, change: impl FnOnce(&mut Protocol)) -> Instance {

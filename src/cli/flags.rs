@@ -14,7 +14,7 @@ use super::terminal;
 use super::units::{missing_unit, parse_duration, parse_memory};
 use crate::graph::Graph;
 use crate::resources::{Engine, Resources, Wanted};
-use crate::sweep::{Graphs, Scope, Shard, parse_size, parse_sizes};
+use crate::sweep::{Graphs, PORTS, Scope, Shard, parse_size, parse_sizes};
 use crate::unbounded::LARGEST_MAX_VALUE;
 
 #[derive(Args)]
@@ -277,7 +277,6 @@ impl SearchArgs {
     }
 }
 
-const PORTS: [(&str, Ports); 2] = [("all", Ports::All), ("given", Ports::Given)];
 /// Unlike `FromStr`, this tells the help and the completions which words there are.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     words: &[(&'static str, T)],

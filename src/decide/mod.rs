@@ -92,9 +92,9 @@ impl Decider<'_> {
 
         let mut known = Known::nothing(instance);
         let is_tried_in_full = attempt.as_ref().is_some_and(|attempt| attempt.effort == Effort::FULL);
-        attempt
-            .into_iter()
-            .for_each(|attempt| known.add_proved(&Vec::from_iter(self.claims(instance)), attempt.proved));
+        if let Some(attempt) = attempt {
+            known.add_proved(&Vec::from_iter(self.claims(instance)), attempt.proved);
+        }
         self.search_rest(instance, &mut known, plan, cost)?;
         let first = if is_tried_in_full { self.claims(instance).end } else { 0 };
         if self.budget.check_cancelled().is_ok() {
@@ -118,9 +118,10 @@ impl Decider<'_> {
     fn attempt(&self, instance: &Instance, ground: &Ground, cost: Option<u64>) -> Result<Option<Attempt>, NoAnswer> {
         let claims = Vec::from_iter(self.claims(instance));
         let justified = |cost| self.experience.map_or_else(|| effort_alone(cost), |experience| experience.effort(cost));
-        let Some(effort) = (!claims.is_empty()).then(|| cost.map_or(Some(Effort::FULL), justified)).flatten() else {
+        if claims.is_empty() {
             return Ok(None);
-        };
+        }
+        let Some(effort) = cost.map_or(Some(Effort::FULL), justified) else { return Ok(None) };
         let proved = if self.probes == Probes::default() {
             self.prove(instance, ground, effort)?
         } else {

@@ -8,6 +8,7 @@ use stabcheck_results::{ClaimResult, Setting, Verdict};
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
 use super::trial::{Found, Trial};
 use crate::error::Result;
+use crate::measure::word;
 use crate::model::Model;
 use crate::question::Question;
 use crate::resources::Resources;
@@ -100,7 +101,7 @@ fn expected(expectation: &Expectation) -> String {
     };
     let numbers = distinct(cases.iter().map(|(_, number)| number.to_string()).collect());
     let unit = match subject {
-        Subject::Time(unit) => &format!(" {unit:?}").to_lowercase(),
+        Subject::Time(unit) => &format!(" {}", word(*unit)),
         Subject::Configurations => " configurations",
         Subject::Legitimate => " legitimate",
         Subject::NodeStates(_) => " states",
@@ -112,12 +113,11 @@ fn expected(expectation: &Expectation) -> String {
 }
 
 /// The texts with commas, or just one if they are all the same.
-fn distinct(texts: Vec<String>) -> String {
+fn distinct(mut texts: Vec<String>) -> String {
     if texts.iter().all(|text| *text == texts[0]) {
-        texts.into_iter().next().unwrap_or_default()
-    } else {
-        texts.join(", ")
+        texts.truncate(1);
     }
+    texts.join(", ")
 }
 
 fn scheduling(settings: &[Setting], question: &Question) -> String {

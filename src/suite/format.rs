@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use stabcheck_lang::{Atomicity, Fairness, FaultModel, Scheduler, Source};
-use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
+use stabcheck_network::{Columns, Family, GraphFormat, ReadOptions};
 use stabcheck_results::{Setting, Verdict};
 use stabcheck_verdict::Unit;
 
@@ -13,7 +13,7 @@ use super::number::Number;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::Edit;
-use crate::sweep::{Graphs, Scope, parse_size, parse_sizes};
+use crate::sweep::{Graphs, PORTS, Scope, parse_size, parse_sizes};
 
 const QUESTION: &[&str] = &[
     "model",
@@ -281,7 +281,7 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
         "goes with `graph` or `graphs`; a sweep tries every node in every role",
     )?;
     let family = keys.read("family", |item| item.parse(Family::from_str))?;
-    let ports = keys.read("ports", |item| item.one_of(&[("all", Ports::All), ("given", Ports::Given)]))?;
+    let ports = keys.read("ports", |item| item.one_of(&PORTS))?;
     Ok(Networks::Swept(Scope { family, ports: ports.unwrap_or_default(), ..Scope::of(graphs) }))
 }
 

@@ -11,7 +11,9 @@ impl Trial<'_> {
     /// The expected value is right if the expression reaches it and never exceeds it, which takes two checks.
     /// Only if it is wrong is the true value sought, by bisection.
     pub fn largest(&self, text: &str, expected: &Number) -> Result<Found> {
-        let bounds = Bounds::new(self, text);
+        let colon = text.rfind(':').filter(|_| text.trim_start().starts_with("for "));
+        let (bindings, expression) = text.split_at(colon.map_or(0, |colon| colon + 1));
+        let bounds = Bounds { trial: self, bindings, expression: expression.trim() };
         let is_expected = bounds.is_met(expected)? && bounds.holds("<=", expected)?;
         let text = if is_expected { expected.to_string() } else { bounds.search()? };
         Ok(Found { text, is_expected, reports: Vec::new() })
@@ -25,13 +27,7 @@ struct Bounds<'a> {
     expression: &'a str,
 }
 
-impl<'a> Bounds<'a> {
-    fn new(trial: &'a Trial<'a>, text: &'a str) -> Self {
-        let colon = text.rfind(':').filter(|_| text.trim_start().starts_with("for "));
-        let (bindings, expression) = text.split_at(colon.map_or(0, |colon| colon + 1));
-        Self { trial, bindings, expression: expression.trim() }
-    }
-
+impl Bounds<'_> {
     fn holds(&self, relation: &str, bound: impl std::fmt::Display) -> Result<bool> {
         let Self { trial, bindings, expression } = self;
         let property = format!("{bindings} always ({expression}) {relation} {bound}");

@@ -60,15 +60,13 @@ impl Trial<'_> {
     /// Each property that is named must fail, so each is checked by itself.
     pub fn violated(&self) -> Result<Found> {
         let none = Setting { properties: Vec::new(), prove: Vec::new(), ..self.setting.clone() };
-        let named = self
-            .setting
-            .properties
-            .iter()
-            .map(|name| (name, Setting { properties: vec![name.clone()], ..none.clone() }));
-        let written =
-            self.setting.prove.iter().map(|text| (text, Setting { prove: vec![text.clone()], ..none.clone() }));
-        let mut settings: Vec<_> =
-            named.chain(written).map(|(name, setting)| (format!("{name} holds"), setting)).collect();
+        let mut settings = Vec::new();
+        for name in &self.setting.properties {
+            settings.push((format!("{name} holds"), Setting { properties: vec![name.clone()], ..none.clone() }));
+        }
+        for text in &self.setting.prove {
+            settings.push((format!("{text} holds"), Setting { prove: vec![text.clone()], ..none.clone() }));
+        }
         if settings.len() <= 1 {
             settings = vec![("holds".to_owned(), self.setting.clone())];
         }

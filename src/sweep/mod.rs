@@ -21,4 +21,4 @@ mod workers;
 pub use self::journal::Contents;
 pub use self::merge::merge;
 pub use self::plan::SweepPlan;
-pub use self::scope::{Graphs, Scope, Shard, parse_size, parse_sizes};
+pub use self::scope::{Graphs, PORTS, Scope, Shard, parse_size, parse_sizes};

@@ -8,6 +8,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use stabcheck_network::{Family, Ports, ReadOptions};
 
+/// The words of `--ports`, and of a suite's `ports`.
+pub const PORTS: [(&str, Ports); 2] = [("all", Ports::All), ("given", Ports::Given)];
+
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub graphs: Graphs,
