@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::question::Question;
 
 /// A shape, an edge list or a file, with its direction, root and identifiers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone)]
 pub struct Graph {
     pub argument: String,
     pub reading: ReadOptions,

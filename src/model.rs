@@ -25,7 +25,7 @@ pub struct Model {
 }
 
 /// A change to the one place where some text stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Edit {
     /// The end of the path of a file that the model uses; the model's own file if absent.
     pub file: Option<String>,

@@ -24,7 +24,7 @@ const ARENA: u64 = 64 * MIB;
 const LEAST_FOR_TRACES: u64 = 8 * MIB;
 pub const TOO_LARGE_A_TRACE: &str = "it needs a larger --max-memory";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Engine {
     /// Whichever of the next two is cheaper.
     #[default]
@@ -35,7 +35,7 @@ pub enum Engine {
 }
 
 /// How much is to be found out about each property. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     /// For the instances of a sweep, and for probes.
     Verdicts,
@@ -45,7 +45,7 @@ pub enum Wanted {
     Counts,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Resources {
     pub threads: usize,
     /// For the whole command.

@@ -86,10 +86,10 @@ pub fn effort_alone(cost: u64) -> Option<Effort> {
 ///
 /// So proofs take over where they work, and waste little where they do not. The balance depends on
 /// the order in which threads finish, and decides only which way is tried first, never a verdict.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Experience(Mutex<Account>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Account {
     balance: u64,
     /// Since the last success.

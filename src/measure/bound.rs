@@ -20,7 +20,7 @@ pub fn word(unit: Unit) -> &'static str {
 }
 
 /// Such as `moves <= 3 * n`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct WrittenBound {
     pub unit: Unit,
     pub is_strict: bool,

@@ -28,7 +28,7 @@ pub fn require_precision(precision: f64) -> Result<f64, &'static str> {
 }
 
 /// What a table of times is to have.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Measuring {
     /// At least one, none twice, and that of each bound among them.
     pub costs: Vec<Unit>,

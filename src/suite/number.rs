@@ -10,7 +10,7 @@ use stabcheck_verdict::Value;
 
 const LONGEST: usize = 2000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Number {
     text: String,
     /// The least and the greatest number that round to it; `None` for `infinite`.

@@ -14,7 +14,7 @@ use crate::measure::{Measuring, UNITS, require_precision, word};
 use crate::question::Question;
 use crate::resources::Engine;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
     /// The one that began the journal.
     version: String,
@@ -51,7 +51,7 @@ pub struct Header {
 }
 
 /// What a `measure` was asked, as its flags spell it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Times {
     costs: Vec<String>,
     bounds: Vec<String>,

@@ -23,7 +23,7 @@ fn has_room(listed: usize, network: &Network) -> bool {
 }
 
 /// The answer on one instance.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Answer {
     /// Whether `requires` rules the instance out.
     pub excluded: bool,
@@ -52,7 +52,7 @@ impl Answer {
 }
 
 /// A verdict for each property. A journal has them as letters, such as `hhv`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Verdicts(pub Vec<Verdict>);
 
@@ -85,7 +85,7 @@ impl TryFrom<String> for Verdicts {
 }
 
 /// A graph's place in a sweep.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// From 0, among the graphs of all shards.
     pub position: u64,
@@ -126,7 +126,7 @@ pub fn fingerprint(network: &Network) -> u32 {
     hash(hasher.finish() as u32, network)
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ListedInstance {
     pub network: Network,
     pub verdicts: Verdicts,
@@ -135,7 +135,7 @@ pub struct ListedInstance {
 }
 
 /// The answers on a graph's instances, in order, up to the first that settles it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct GraphRecord {
     pub place: Place,
     /// How many were checked: 0 if the graph is outside the model's family or its `requires`.
@@ -213,7 +213,7 @@ impl GraphRecord {
 }
 
 /// How many graphs of each size a stream has, in all its shards.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GraphCounts {
     pub graphs: BTreeMap<usize, u64>,
     /// Those of this shard.

@@ -11,7 +11,7 @@ use stabcheck_network::{Family, Ports, ReadOptions};
 /// The words of `--ports`, and of a suite's `ports`.
 pub const PORTS: [(&str, Ports); 2] = [("all", Ports::All), ("given", Ports::Given)];
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Scope {
     pub graphs: Graphs,
     pub reading: ReadOptions,
@@ -21,7 +21,7 @@ pub struct Scope {
     pub shard: Shard,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Graphs {
     /// One for each isomorphism class.
     Sizes(RangeInclusive<usize>),
@@ -88,7 +88,7 @@ pub fn parse_size(text: &str) -> Result<usize, String> {
 }
 
 /// Every `count`-th graph of the stream, from position `index`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Shard {
     pub index: usize,
