@@ -113,9 +113,8 @@ impl Trial<'_> {
         plan.each_graph(|_, networks| {
             for network in networks {
                 self.resources.check_cancelled()?;
-                most = most
-                    .take()
-                    .max(plan.instance(&network, &plan.question.resources.budget)?.as_ref().map(&count).transpose()?);
+                let instance = plan.instance(&network, &plan.question.resources.budget)?;
+                most = most.take().max(instance.as_ref().map(&count).transpose()?);
             }
             Ok(())
         })?;
