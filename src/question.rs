@@ -225,6 +225,10 @@ pub fn usual_scheduler(protocol: &Protocol) -> Scheduler {
 }
 
 pub fn instantiate(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance> {
+    // Only `--force` lets such a network come this far.
+    if network.nodes() == 0 {
+        return Err(Error::network("the graph has no nodes"));
+    }
     stabcheck_reference::instantiate_within(protocol, network, budget).map_err(|why| no_value(why, protocol))
 }
 
@@ -241,4 +245,17 @@ pub fn fails(
     instance: Option<&Instance>,
 ) -> Error {
     Error::failure(ModelFailure { message, span, node, configuration }, &protocol.sources, instance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_network_without_nodes_has_no_instance() {
+        let resources = Resources::new(Some(1), None, None);
+        let question = Question::new(&Model::load("pif").unwrap(), &Setting::default(), &resources).unwrap();
+        let empty = Network { root: Some(0), ..Network::from_edges(0, &[]) };
+        assert_eq!(question.instantiate(&empty).err().unwrap().message(), "the graph has no nodes");
+    }
 }
