@@ -234,7 +234,7 @@ impl Checker<'_> {
         let name = self.text(call.span).split_whitespace().take(30).collect::<Vec<_>>().join(" ");
         let (statements, local) =
             self.pick(&name, StmtKind::Draw, Generator { clauses: items.clauses, item }, call.span)?;
-        self.draws.extend(statements);
+        self.emitted.extend(statements);
         Ok(Value::Scalar(Scalar { expr: self.local(local, call.span), reach }))
     }
 }

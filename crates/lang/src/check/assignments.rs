@@ -11,7 +11,6 @@ use crate::model::{Expr, ExprKind, Home, List, Place, Shape, Sort, Stmt, StmtKin
 use crate::syntax::ast;
 
 /// Where an assignment writes, and how that node or port is related to the writer.
-#[derive(Clone)]
 struct Target {
     place: Place,
     reach: Reach,
@@ -27,11 +26,10 @@ impl Checker<'_> {
         right: &ast::Expr,
         span: Span,
         scope: Scope,
-        block: &mut Vec<Stmt>,
     ) -> CheckResult<()> {
         let ast::ExprKind::Tuple(lefts) = &*left.kind else {
             let target = self.target(left, scope)?;
-            return self.assign(&target, right, span, scope, block);
+            return self.assign(&target, right, span, scope);
         };
         // Every place and value is found before anything is written.
         let mut lets = Lets::new();
@@ -41,39 +39,30 @@ impl Checker<'_> {
         }
         let value = match &*right.kind {
             ast::ExprKind::Tuple(rights) if rights.len() == targets.len() => {
-                let sorts: Vec<_> = targets.iter().map(|target| target.sort).collect();
-                let members = rights.iter().zip(sorts).map(|(right, sort)| self.of_sort(right, sort, scope));
+                let members =
+                    rights.iter().zip(&targets).map(|(right, target)| self.of_sort(right, target.sort, scope));
                 Value::Tuple(members.collect::<CheckResult<_>>()?)
             }
             _ => self.value(right, scope)?,
         };
         let value = self.pin("value", value, &mut lets);
-        self.emit_lets(lets, span, block)?;
+        self.emit_lets(lets, span)?;
         for (member, target) in self.members(value, lefts.len(), right.span)?.into_iter().zip(&targets) {
-            self.store(target, member, span, block)?;
+            self.store(target, member, span)?;
         }
         Ok(())
     }
 
-    fn assign(
-        &mut self,
-        target: &Target,
-        right: &ast::Expr,
-        span: Span,
-        scope: Scope,
-        block: &mut Vec<Stmt>,
-    ) -> CheckResult<()> {
+    fn assign(&mut self, target: &Target, right: &ast::Expr, span: Span, scope: Scope) -> CheckResult<()> {
         let ast::ExprKind::If(condition, then, otherwise) = &*right.kind else {
             let value = self.of_sort(right, target.sort, scope)?;
-            return self.store(target, value, span, block);
+            return self.store(target, value, span);
         };
         // A branch that tosses a coin needs a statement of its own.
         let condition = self.condition(condition, scope)?;
-        block.append(&mut self.draws);
-        let mut a = Vec::new();
-        let mut b = Vec::new();
-        self.deeper(span, |checker| checker.assign(target, then, span, scope, &mut a))?;
-        self.deeper(span, |checker| checker.assign(target, otherwise, span, scope, &mut b))?;
+        let mut branch =
+            |value| self.deeper(span, |checker| checker.as_block(|checker| checker.assign(target, value, span, scope)));
+        let (a, b) = (branch(then)?, branch(otherwise)?);
         let kind = match (&a[..], &b[..]) {
             ([Stmt { kind: StmtKind::Assign(place, a), .. }], [Stmt { kind: StmtKind::Assign(_, b), .. }]) => {
                 let value = conditional(condition, a.clone(), b.clone(), right.span);
@@ -82,20 +71,20 @@ impl Checker<'_> {
             }
             _ => StmtKind::If(condition, a, b),
         };
-        self.emit(kind, span, block)
+        self.emit(kind, span)
     }
 
     /// What an assignment to one of the node's own places would store. The scope must allow no coin.
     pub(super) fn stored_value(&mut self, place: Place, value: &ast::Expr, scope: Scope) -> CheckResult<Expr> {
-        let mut block = Vec::new();
-        self.assign(&self.whole_target(place, Reach::Own), value, value.span, scope, &mut block)?;
+        let target = self.whole_target(place, Reach::Own);
+        let mut block = self.as_block(|checker| checker.assign(&target, value, value.span, scope))?;
         match block.pop().map(|statement| statement.kind) {
             Some(StmtKind::Assign(_, stored)) => Ok(stored),
             _ => unreachable!("without a coin, an assignment is one statement"),
         }
     }
 
-    fn store(&mut self, target: &Target, value: Scalar, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
+    fn store(&mut self, target: &Target, value: Scalar, span: Span) -> CheckResult<()> {
         let variable = target.place.variable;
         let at = value.expr.span;
         let value = self.demand(Value::Scalar(value), target.sort, at)?;
@@ -113,12 +102,13 @@ impl Checker<'_> {
         if self.shape(self.variable_sort(variable)).is_some() {
             self.measure(&stored, span)?;
         }
-        self.emit(StmtKind::Assign(place, stored), span, block)
+        self.emit(StmtKind::Assign(place, stored), span)
     }
 
     fn target(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Target> {
         let span = written.span;
-        let draws = self.draws.len();
+        // `member_target` checks the collection again, so the coins that the first look at it drew are dropped.
+        let emitted = self.emitted.len();
         let found = match &*written.kind {
             ast::ExprKind::Name(name)
                 if self.bindings[scope.frame..].iter().all(|binding| binding.name != name.text) =>
@@ -128,7 +118,7 @@ impl Checker<'_> {
             ast::ExprKind::Member(of, name) => match self.value(of, scope)? {
                 Value::Part(part, at) => self.named_target(part, at, name, scope)?,
                 Value::Scalar(whole) if self.shape(whole.expr.sort).is_some() => {
-                    self.draws.truncate(draws);
+                    self.emitted.truncate(emitted);
                     return self.member_target(of, written, scope);
                 }
                 Value::Scalar(at) => self.named_target(scope.part, Some(at), name, scope)?,
@@ -140,7 +130,7 @@ impl Checker<'_> {
                     Some(self.whole_target(Place { variable, at: Box::new(expr) }, reach))
                 }
                 Value::Scalar(whole) if self.shape(whole.expr.sort).is_some() => {
-                    self.draws.truncate(draws);
+                    self.emitted.truncate(emitted);
                     return self.member_target(of, written, scope);
                 }
                 _ => None,

@@ -76,8 +76,9 @@ struct Checker<'a> {
     bindings: Vec<Binding>,
     /// The definitions and actions being expanded, by the place of their names.
     expanding: Vec<(PartId, Span)>,
-    /// The coins of the statement being checked.
-    draws: Vec<Stmt>,
+    /// The statements so far of the block being checked. A `uniform` adds its draw here, and so before the
+    /// statement that uses it.
+    emitted: Vec<Stmt>,
     depth: usize,
     work: usize,
 }

@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
             locals_before_next: 0,
             bindings: Vec::new(),
             expanding: Vec::new(),
-            draws: Vec::new(),
+            emitted: Vec::new(),
             depth: 0,
             work: 0,
         };

@@ -12,75 +12,67 @@ use crate::syntax::ast::{self, StmtKind as Ast};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<Vec<Stmt>> {
-        self.deeper(span, |checker| {
-            let mut block = Vec::new();
-            for statement in statements {
-                checker.statement(statement, scope, &mut block)?;
-            }
-            Ok(block)
-        })
+        self.as_block(|checker| checker.statements(statements, span, scope))
     }
 
-    fn statement(&mut self, statement: &ast::Stmt, scope: Scope, block: &mut Vec<Stmt>) -> CheckResult<()> {
+    /// The statements that `check` emits, kept apart from the enclosing block.
+    pub(super) fn as_block(&mut self, check: impl FnOnce(&mut Self) -> CheckResult<()>) -> CheckResult<Vec<Stmt>> {
+        let outer = std::mem::take(&mut self.emitted);
+        let checked = check(self);
+        let inner = std::mem::replace(&mut self.emitted, outer);
+        checked.map(|()| inner)
+    }
+
+    fn statements(&mut self, statements: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<()> {
+        self.deeper(span, |checker| statements.iter().try_for_each(|statement| checker.statement(statement, scope)))
+    }
+
+    fn statement(&mut self, statement: &ast::Stmt, scope: Scope) -> CheckResult<()> {
         let span = statement.span;
-        self.draws.clear();
         match &statement.kind {
-            Ast::Assign(target, value) => self.assignment(target, value, span, scope, block),
-            Ast::Let(names, value) => self.let_statement(names, value, span, scope, block),
+            Ast::Assign(target, value) => self.assignment(target, value, span, scope),
+            Ast::Let(names, value) => self.let_statement(names, value, span, scope),
             Ast::If(condition, then, otherwise) => {
                 let condition = self.condition(condition, scope)?;
-                block.append(&mut self.draws);
                 let kind = StmtKind::If(condition, self.block(then, span, scope)?, self.block(otherwise, span, scope)?);
-                self.emit(kind, span, block)
+                self.emit(kind, span)
             }
             Ast::With(written, then, otherwise) => {
                 let probability = self.number(written, scope)?;
-                block.append(&mut self.draws);
                 let coin = self.new_local(&self.on_one_line(written.span), Sort::Bool, Varies::Yes);
                 let (then, otherwise) = (self.block(then, span, scope)?, self.block(otherwise, span, scope)?);
-                self.emit(StmtKind::With { coin, probability, then, otherwise }, span, block)
+                self.emit(StmtKind::With { coin, probability, then, otherwise }, span)
             }
-            Ast::For(clauses, body) => self.deeper(span, |checker| checker.for_each(clauses, body, span, scope, block)),
-            Ast::Choose(clauses, body) => {
-                self.deeper(span, |checker| checker.choose(clauses, body, span, scope, block))
-            }
+            Ast::For(clauses, body) => self.deeper(span, |checker| checker.for_each(clauses, body, span, scope)),
+            Ast::Choose(clauses, body) => self.deeper(span, |checker| checker.choose(clauses, body, span, scope)),
             Ast::Send(message, channel) => {
                 let place = self.channel(channel, Side::Outs, scope)?;
                 let message = self.of_sort(message, self.variable_sort(place.variable), scope)?;
                 let send =
                     self.unless_lost(StmtKind::Send(place.clone(), self.pack_at(&place, message.expr)), &place, span);
-                self.emit(send, span, block)
+                self.emit(send, span)
             }
             Ast::Receive(name, channel) => {
                 let place = self.channel(channel, Side::Ins, scope)?;
                 let sort = self.stored_sort(place.variable);
                 let message = self.new_local(&name.text, sort, Varies::Yes);
                 self.bind(name, self.unpack_at(&place, self.local(message, name.span)).into())?;
-                self.receipt(message, place, span).into_iter().try_for_each(|kind| self.emit(kind, span, block))
+                self.receipt(message, place, span).into_iter().try_for_each(|kind| self.emit(kind, span))
             }
-            Ast::Action(call) => self.deeper(span, |checker| checker.action(call, scope, block)),
+            Ast::Action(call) => self.deeper(span, |checker| checker.action(call, scope)),
         }
     }
 
-    pub(super) fn emit(&mut self, kind: StmtKind, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
-        block.append(&mut self.draws);
-        block.push(Stmt { kind, span });
+    pub(super) fn emit(&mut self, kind: StmtKind, span: Span) -> CheckResult<()> {
+        self.emitted.push(Stmt { kind, span });
         self.spend(1, span)
     }
 
-    pub(super) fn emit_lets(&mut self, lets: Lets, span: Span, block: &mut Vec<Stmt>) -> CheckResult<()> {
-        block.append(&mut self.draws);
-        lets.into_iter().try_for_each(|(local, value)| self.emit(StmtKind::Let(local, value), span, block))
+    pub(super) fn emit_lets(&mut self, lets: Lets, span: Span) -> CheckResult<()> {
+        lets.into_iter().try_for_each(|(local, value)| self.emit(StmtKind::Let(local, value), span))
     }
 
-    fn let_statement(
-        &mut self,
-        names: &[ast::Name],
-        written: &ast::Expr,
-        span: Span,
-        scope: Scope,
-        block: &mut Vec<Stmt>,
-    ) -> CheckResult<()> {
+    fn let_statement(&mut self, names: &[ast::Name], written: &ast::Expr, span: Span, scope: Scope) -> CheckResult<()> {
         self.distinct(names)?;
         let values = match (names, self.value(written, scope)?) {
             ([_], value) => vec![value],
@@ -91,7 +83,7 @@ impl Checker<'_> {
             let value = self.pin(&name.text, value, &mut lets);
             self.bind(name, value)?;
         }
-        self.emit_lets(lets, span, block)
+        self.emit_lets(lets, span)
     }
 
     pub(super) fn members(&self, value: Value, count: usize, span: Span) -> CheckResult<Vec<Scalar>> {
@@ -101,38 +93,22 @@ impl Checker<'_> {
         }
     }
 
-    fn for_each(
-        &mut self,
-        clauses: &[ast::Clause],
-        body: &[ast::Stmt],
-        span: Span,
-        scope: Scope,
-        block: &mut Vec<Stmt>,
-    ) -> CheckResult<()> {
+    fn for_each(&mut self, clauses: &[ast::Clause], body: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<()> {
         let Some((first, rest)) = clauses.split_first() else {
-            block.extend(self.block(body, span, scope)?);
-            return Ok(());
+            return self.statements(body, span, scope);
         };
         let mut clause = self.clauses(std::slice::from_ref(first), scope)?.remove(0);
         self.put_in_order(std::slice::from_mut(&mut clause), scope)?;
-        block.append(&mut self.draws);
-        let mut inner = Vec::new();
-        self.deeper(span, |checker| checker.for_each(rest, body, span, scope, &mut inner))?;
+        let inner =
+            self.deeper(span, |checker| checker.as_block(|checker| checker.for_each(rest, body, span, scope)))?;
         let kind = match clause {
             Clause::For(local, list) => StmtKind::For(local, list, inner),
             Clause::If(condition) => StmtKind::If(condition, inner, Vec::new()),
         };
-        self.emit(kind, span, block)
+        self.emit(kind, span)
     }
 
-    fn choose(
-        &mut self,
-        written: &[ast::Clause],
-        body: &[ast::Stmt],
-        span: Span,
-        scope: Scope,
-        block: &mut Vec<Stmt>,
-    ) -> CheckResult<()> {
+    fn choose(&mut self, written: &[ast::Clause], body: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<()> {
         let mut names =
             written.iter().filter_map(|clause| if let ast::Clause::For(name, _) = clause { Some(name) } else { None });
         let name = names.next().expect("clauses begin with a name");
@@ -146,9 +122,8 @@ impl Checker<'_> {
         let (statements, chosen) =
             self.pick(&name.text, StmtKind::Choose, Generator { clauses, item: item.expr }, span)?;
         self.bind(name, Value::Scalar(Scalar { expr: self.local(chosen, name.span), reach: item.reach }))?;
-        statements.into_iter().try_for_each(|statement| self.emit(statement.kind, span, block))?;
-        block.extend(self.block(body, span, scope)?);
-        Ok(())
+        statements.into_iter().try_for_each(|statement| self.emit(statement.kind, span))?;
+        self.statements(body, span, scope)
     }
 
     fn channel(&mut self, written: &ast::Expr, side: Side, scope: Scope) -> CheckResult<Place> {
@@ -171,7 +146,7 @@ impl Checker<'_> {
         Ok(place)
     }
 
-    fn action(&mut self, written: &ast::Expr, scope: Scope, block: &mut Vec<Stmt>) -> CheckResult<()> {
+    fn action(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<()> {
         let (callee, arguments) = match &*written.kind {
             ast::ExprKind::Call(callee, arguments) => (callee, Some(arguments.as_slice())),
             _ => (written, None),
@@ -200,9 +175,8 @@ impl Checker<'_> {
         let call = Call { name, arguments, span: written.span };
         let mut lets = Lets::new();
         let frame = self.bind_arguments(&action, call, scope, &mut lets)?;
-        self.emit_lets(lets, written.span, block)?;
+        self.emit_lets(lets, written.span)?;
         let inner = Scope { part, frame, ..scope };
-        block.extend(self.inside(&action, part, call, |checker| checker.block(&action.body, call.span, inner))?);
-        Ok(())
+        self.inside(&action, part, call, |checker| checker.statements(&action.body, call.span, inner))
     }
 }
