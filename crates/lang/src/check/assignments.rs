@@ -110,9 +110,7 @@ impl Checker<'_> {
         // `member_target` checks the collection again, so the coins that the first look at it drew are dropped.
         let emitted = self.emitted.len();
         let found = match &*written.kind {
-            ast::ExprKind::Name(name)
-                if self.bindings[scope.frame..].iter().all(|binding| binding.name != name.text) =>
-            {
+            ast::ExprKind::Name(name) if self.binding(&name.text, scope).is_none() => {
                 self.named_target(scope.part, None, name, scope)?
             }
             ast::ExprKind::Member(of, name) => match self.value(of, scope)? {
@@ -191,7 +189,7 @@ impl Checker<'_> {
         name: &ast::Name,
         scope: Scope,
     ) -> CheckResult<Option<Target>> {
-        let Some(&(Entry::Variable(variable), _)) = self.parts[part.0].names.get(&name.text) else { return Ok(None) };
+        let Some(&Entry::Variable(variable)) = self.entry(part, &name.text) else { return Ok(None) };
         let Scalar { expr, reach } = at.map_or_else(|| self.this(&name.text, name.span, scope), Ok)?;
         match (&self.protocol.variables[variable.0].home, expr.sort) {
             (Home::Node { .. }, Sort::Node) => {}

@@ -14,7 +14,7 @@ use crate::syntax::{ast, unknown_assumption};
 impl Checker<'_> {
     pub(super) fn assume_that(&mut self, written: &ast::Expr) -> CheckResult<()> {
         let span = written.span;
-        if let Some(word) = written.word().filter(|word| !self.parts[MAIN.0].names.contains_key(*word)) {
+        if let Some(word) = written.word().filter(|word| self.entry(MAIN, word).is_none()) {
             return Err(unknown_assumption(word, span).into());
         }
         let scope = Scope { this: Some((SELF, Reach::Own)), ..Scope::new(MAIN, Mode::Global) };

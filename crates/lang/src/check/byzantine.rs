@@ -93,10 +93,9 @@ impl Checker<'_> {
 
     /// Whether this is the built-in list `correct`.
     pub(super) fn names_correct(&self, list: &ast::Expr, scope: Scope) -> bool {
-        let part = &self.parts[scope.part.0];
         list.word() == Some("correct")
-            && !part.names.contains_key("correct")
-            && self.bindings[scope.frame..].iter().all(|binding| binding.name != "correct")
+            && self.entry(scope.part, "correct").is_none()
+            && self.binding("correct", scope).is_none()
     }
 
     /// `for NAME in correct`, and the node that it binds.

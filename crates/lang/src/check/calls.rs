@@ -84,28 +84,28 @@ impl Checker<'_> {
         let mut lets = Lets::new();
         let named_node = at.is_some();
         let this = at.map(|node| self.pin_node(node, &mut lets)).or(scope.this);
-        let frame = self.bind_arguments(def, call, scope, &mut lets)?;
+        let frame = self.bind_arguments(&def.parameters, call, scope, &mut lets)?;
         let inner = Scope { part, this, frame, draws: scope.draws && lets.is_empty(), ..scope };
-        let value = self.inside(def, part, call, |checker| checker.value(&def.body, inner));
+        let value = self.inside(&def.name, part, call.span, |checker| checker.value(&def.body, inner));
         let value = value.map_err(|problem| blame_use(problem, call, named_node, scope))?;
         self.wrap(&lets, value, call.span)
     }
 
     /// Evaluates a call's arguments, and gives the frame in which the parameters name them.
-    pub(super) fn bind_arguments<Body>(
+    pub(super) fn bind_arguments(
         &mut self,
-        callee: &ast::Macro<Body>,
+        parameters: &[ast::Name],
         call: Call,
         scope: Scope,
         lets: &mut Lets,
     ) -> CheckResult<usize> {
         let mut values = Vec::new();
-        for (parameter, argument) in callee.parameters.iter().zip(call.takes(callee.parameters.len())?) {
+        for (parameter, argument) in parameters.iter().zip(call.takes(parameters.len())?) {
             let value = self.value(argument, scope.wanting(None))?;
             values.push(self.pin(&parameter.text, value, lets));
         }
         let frame = self.bindings.len();
-        for (parameter, value) in callee.parameters.iter().zip(values) {
+        for (parameter, value) in parameters.iter().zip(values) {
             self.bind(parameter, value)?;
         }
         self.bindings[frame..].iter_mut().for_each(|binding| binding.is_argument = true);
@@ -113,23 +113,23 @@ impl Checker<'_> {
     }
 
     /// Checks the body of a definition or an action, which must not lead back to itself.
-    pub(super) fn inside<Body, T>(
+    pub(super) fn inside<T>(
         &mut self,
-        callee: &ast::Macro<Body>,
+        callee: &ast::Name,
         part: PartId,
-        call: Call,
+        used_at: Span,
         check: impl FnOnce(&mut Self) -> CheckResult<T>,
     ) -> CheckResult<T> {
-        let name = &callee.name.text;
-        if self.expanding.contains(&(part, callee.name.span)) {
-            return Err(error(call.span, format!("`{name}` is defined in terms of itself"))
+        let name = &callee.text;
+        if self.expanding.contains(&(part, callee.span)) {
+            return Err(error(used_at, format!("`{name}` is defined in terms of itself"))
                 .help("definitions and actions cannot be recursive"));
         }
-        self.expanding.push((part, callee.name.span));
+        self.expanding.push((part, callee.span));
         let checked = check(self);
         self.expanding.pop();
         checked.map_err(|problem| match problem.blame {
-            Blame::Text if call.span != callee.name.span => problem.note(call.span, format!("in this use of `{name}`")),
+            Blame::Text if used_at != callee.span => problem.note(used_at, format!("in this use of `{name}`")),
             _ => problem,
         })
     }

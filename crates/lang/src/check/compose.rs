@@ -95,12 +95,11 @@ impl Checker<'_> {
     }
 
     fn composed_part(&mut self, name: &ast::Name, user: PartId) -> CheckResult<Program> {
-        let names = &self.parts[user.0].names;
-        let part = match names.get(&name.text) {
-            Some((Entry::Part(part), _)) => *part,
-            Some((Entry::Broken, _)) => return Err(Problem::REPORTED),
+        let part = match self.entry(user, &name.text) {
+            Some(Entry::Part(part)) => *part,
+            Some(Entry::Broken) => return Err(Problem::REPORTED),
             _ => {
-                let parts = names.iter().filter(|(_, (entry, _))| matches!(entry, Entry::Part(_)));
+                let parts = self.parts[user.0].names.iter().filter(|(_, (entry, _))| matches!(entry, Entry::Part(_)));
                 let parts: Vec<_> = parts.map(|(name, _)| name.as_str()).collect();
                 return Err(
                     error(name.span, format!("no `use` is named `{}`", name.text)).offer(&name.text, "parts", &parts)

@@ -16,8 +16,8 @@ use crate::{Diagnostic, Input, Span};
 impl Checker<'_> {
     /// Records a `ghost var`, and narrows the starts to its value.
     pub(super) fn ghost(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<()> {
-        let entry = self.parts[part.0].names.get(&declared.name.text);
-        let (Some(written), Some(&(Entry::Variable(variable), _))) = (&declared.ghost, entry) else { return Ok(()) };
+        let entry = self.entry(part, &declared.name.text);
+        let (Some(written), Some(&Entry::Variable(variable))) = (&declared.ghost, entry) else { return Ok(()) };
         let span = written.span;
         let (ports, place) = self.own_copies(variable, span);
         let start = self.stored_value(place.clone(), written, Scope::new(part, Mode::Type))?;

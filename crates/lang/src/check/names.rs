@@ -9,7 +9,7 @@ use super::operators::local_of;
 use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::properties::Rules;
-use super::scope::{Entry, Mode, Scope};
+use super::scope::{Binding, Entry, Mode, Scope};
 use super::value::{Reach, Scalar, Value};
 use crate::Span;
 use crate::build::make;
@@ -53,6 +53,31 @@ const OF_NETWORK: &[&str] = &[
 ];
 
 impl Checker<'_> {
+    /// What a part declares under a name.
+    pub(super) fn entry(&self, part: PartId, name: &str) -> Option<&Entry> {
+        self.parts[part.0].names.get(name).map(|(entry, _)| entry)
+    }
+
+    /// The innermost local name with this spelling that the scope can see.
+    pub(super) fn binding(&self, name: &str, scope: Scope) -> Option<&Binding> {
+        self.bindings[scope.frame..].iter().rfind(|binding| binding.name == name)
+    }
+
+    /// The part and the name, if this is `name` or `part.name`.
+    pub(super) fn qualified_name<'e>(
+        &mut self,
+        written: &'e ast::Expr,
+        scope: Scope,
+    ) -> CheckResult<Option<(PartId, &'e ast::Name)>> {
+        Ok(match &*written.kind {
+            ast::ExprKind::Name(name) => Some((scope.part, name)),
+            ast::ExprKind::Member(of, name) if let Value::Part(part, None) = self.value(of, scope)? => {
+                Some((part, name))
+            }
+            _ => None,
+        })
+    }
+
     /// A name or a member, with its arguments if it is called.
     pub(super) fn reference(
         &mut self,
@@ -73,13 +98,11 @@ impl Checker<'_> {
 
     fn bare_name(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
-        let bound = self.bindings[scope.frame..].iter().rfind(|binding| binding.name == name);
-        if let (Some(binding), None) = (bound, call.arguments) {
+        if let (Some(binding), None) = (self.binding(name, scope), call.arguments) {
             let mut value = binding.value.clone();
-            let is_argument = binding.is_argument;
             for expr in value.expressions() {
                 expr.span = call.span;
-                let stale = is_argument && !matches!(expr.sort, Sort::Node | Sort::Edge);
+                let stale = binding.is_argument && !matches!(expr.sort, Sort::Node | Sort::Edge);
                 if stale && scope.under_next && self.is_from_before_next(expr) {
                     return Err(error(
                         call.span,
@@ -128,7 +151,7 @@ impl Checker<'_> {
     /// A name of a part, or a built-in one, perhaps at a node or a port.
     fn in_part(&mut self, part: PartId, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
-        let entry = self.parts[part.0].names.get(name).map(|(entry, _)| entry.clone());
+        let entry = self.entry(part, name).cloned();
         if let Some(port) = at.as_ref().filter(|at| at.expr.sort == Sort::Edge) {
             call.takes_none()?;
             return self.at_port(part, entry, port.clone(), call, scope);
@@ -363,29 +386,20 @@ impl Checker<'_> {
             return error(span, format!("`{word}` needs arguments")).help(format!("write `{word}(...)`"));
         }
         let problem = error(span, format!("`{word}` is not declared"));
-        let in_a_part = declared.names.iter().find(
-            |(_, (entry, _))| matches!(entry, Entry::Part(inner) if self.parts[inner.0].names.contains_key(word)),
-        );
-        let problem = match (in_a_part, habit(word)) {
-            (Some((inner, _)), _) => {
-                return problem.help(format!("the part `{inner}` has one: write `{inner}.{word}`"));
-            }
-            (None, Some(help)) => return problem.help(help),
-            (None, None) => problem,
-        };
+        let has_it = |entry: &Entry| matches!(entry, &Entry::Part(inner) if self.entry(inner, word).is_some());
+        if let Some((inner, _)) = declared.names.iter().find(|(_, (entry, _))| has_it(entry)) {
+            return problem.help(format!("the part `{inner}` has one: write `{inner}.{word}`"));
+        } else if let Some(help) = habit(word) {
+            return problem.help(help);
+        }
         let own =
             declared.names.keys().chain(declared.variants.keys()).map(String::as_str).chain(OF_NODE.iter().copied());
         if at_node {
             return problem.suggest(word, own);
         }
         let bound = self.bindings[scope.frame..].iter().map(|binding| binding.name.as_str());
-        problem.suggest(
-            word,
-            own.chain(bound)
-                .chain(OF_NETWORK.iter().copied())
-                .chain(FUNCTIONS)
-                .chain(["true", "false", "none", "self"]),
-        )
+        let built_in = OF_NETWORK.iter().copied().chain(FUNCTIONS).chain(["true", "false", "none", "self"]);
+        problem.suggest(word, own.chain(bound).chain(built_in))
     }
 }
 

@@ -83,17 +83,8 @@ impl Checker<'_> {
             error(written.span, "a weight is the name of a number on the edges")
                 .help("declare `input weight: 1..3 on edges`, and write `dist(p, q, weight)`")
         };
-        let (part, name) = match &*written.kind {
-            ast::ExprKind::Name(name) => (scope.part, name),
-            ast::ExprKind::Member(of, name) => match self.value(of, scope)? {
-                Value::Part(part, None) => (part, name),
-                _ => return Err(refusal()),
-            },
-            _ => return Err(refusal()),
-        };
-        let Some(&(Entry::Variable(variable), _)) = self.parts[part.0].names.get(&name.text) else {
-            return Err(refusal());
-        };
+        let (part, name) = self.qualified_name(written, scope)?.ok_or_else(refusal)?;
+        let Some(&Entry::Variable(variable)) = self.entry(part, &name.text) else { return Err(refusal()) };
         let on_edges = matches!(self.protocol.variables[variable.0].home, Home::Register);
         if !on_edges || self.variable_sort(variable) != Sort::Int {
             return Err(refusal());

@@ -63,9 +63,8 @@ impl Checker<'_> {
             error(written.span, "an array's indices are a range of numbers")
                 .help("write `array[0..k] of T`; for a value at each port, write `var x[outs]: T`")
         };
-        let is_declared = |word: &str| word == "ident" || self.parts[scope.part.0].names.contains_key(word);
         let is_type = match written.word() {
-            Some(word) => is_declared(word),
+            Some(word) => word == "ident" || self.entry(scope.part, word).is_some(),
             None => matches!(*written.kind, ast::ExprKind::Range(..) | ast::ExprKind::Member(..)),
         };
         match is_type.then(|| self.written_type(written, scope)).transpose()? {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::aggregates::aggregated;
 use super::calls::Call;
-use super::problem::{CheckResult, error};
+use super::problem::{Blame, CheckResult, Problem, error};
 use super::program::{Guard, MAIN, PartId, Program};
 use super::scope::{Entry, Mode, Scope};
 use super::value::{Reach, Scalar, Value};
@@ -112,7 +112,7 @@ impl Checker<'_> {
             return Err(error(span, format!("`{name}` needs a line `{word} when ...`, and this file has none")));
         };
         if name != "faults" {
-            return self.global_predicate(&predicate, part, call);
+            return self.global_predicate(&predicate, part);
         }
         if part != MAIN {
             return Err(error(span, "`faults` is the distance from the main file's `legitimate`, so a part has none"));
@@ -133,17 +133,11 @@ impl Checker<'_> {
             .any(|(part, span)| self.parts[part.0].timeout.as_ref().is_some_and(|def| def.name.span == *span))
     }
 
-    pub(super) fn global_predicate(
-        &mut self,
-        def: &ast::Macro<ast::Expr>,
-        part: PartId,
-        call: Call,
-    ) -> CheckResult<Expr> {
+    pub(super) fn global_predicate(&mut self, def: &ast::Macro<ast::Expr>, part: PartId) -> CheckResult<Expr> {
         let scope = Scope { frame: self.bindings.len(), ..Scope::new(part, Mode::Global) };
         // An error in its text is reported at its declaration, wherever it is used.
-        let call = Call { span: def.name.span, ..call };
-        let checked = self.inside(def, part, call, |checker| checker.condition(&def.body, scope));
-        checked.map_err(|problem| problem.blaming(super::problem::Blame::Text))
+        let checked = self.inside(&def.name, part, def.name.span, |checker| checker.condition(&def.body, scope));
+        checked.map_err(|problem| problem.blaming(Blame::Text))
     }
 
     fn terminal(&mut self, part: PartId, span: Span, scope: Scope) -> CheckResult<Expr> {
@@ -222,8 +216,8 @@ impl Checker<'_> {
         self.spend(program.rules.len(), written.span)?;
         let name: String = self.text(written.span).split_whitespace().collect();
         let declared = &self.parts[part.0];
-        if matches!(declared.names.get(name.split('.').next().unwrap_or("")), Some((Entry::Broken, _))) {
-            return Err(super::problem::Problem::REPORTED);
+        if matches!(self.entry(part, name.split('.').next().unwrap_or("")), Some(Entry::Broken)) {
+            return Err(Problem::REPORTED);
         }
         let names = program.rules.iter().enumerate();
         let names: Vec<_> =

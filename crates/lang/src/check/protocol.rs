@@ -6,7 +6,7 @@ use super::calls::Call;
 use super::problem::{CheckResult, Problem, error};
 use super::program::{MAIN, PartId};
 use super::scope::{Mode, Scope};
-use super::value::{Reach, Value};
+use super::value::{Reach, Scalar, Value};
 use super::{Checker, Varies, coins, ghosts, identifiers};
 use crate::lower::{Claim, Typed, lower};
 use crate::model::{Expr, Form, Mark, Property, Protocol, SELF, Sort};
@@ -184,10 +184,10 @@ impl<'a> Checker<'a> {
             }
             Declaration::AssumeThat(written) if part == MAIN => self.assume_that(written)?,
             Declaration::Legitimate(def) if part == MAIN => {
-                self.protocol.legitimate = Some(self.global_predicate(def, part, mention(&def.name))?);
+                self.protocol.legitimate = Some(self.global_predicate(def, part)?);
             }
             Declaration::Timeout(def) => {
-                self.global_predicate(def, part, mention(&def.name))?;
+                self.global_predicate(def, part)?;
                 let assumption =
                     format!("{}timeout when {}", self.parts[part.0].prefix, self.on_one_line(def.body.span));
                 self.protocol.assumptions.push(assumption);
@@ -273,24 +273,27 @@ impl<'a> Checker<'a> {
         for declaration in &file.declarations {
             let checked = match declaration {
                 Declaration::Def(def) if def.parameters.is_empty() => {
-                    let mut check = |scope| {
-                        self.deeper(def.name.span, |checker| checker.expand(def, MAIN, None, mention(&def.name), scope))
-                    };
+                    let mut check = |scope| self.on_its_own(def, scope);
                     // `root` may be a node only where there is no `self`.
                     check(anywhere)
                         .or_else(|problem| check(Scope { this: None, ..anywhere }).or(Err(problem)))
                         .map(drop)
                 }
-                Declaration::Action(action) if action.parameters.is_empty() => self
-                    .inside(action, MAIN, mention(&action.name), |checker| {
-                        checker.block(&action.body, action.name.span, Scope::new(MAIN, Mode::Body))
-                    })
-                    .map(drop),
+                Declaration::Action(action) if action.parameters.is_empty() => {
+                    let (span, scope) = (action.name.span, Scope::new(MAIN, Mode::Body));
+                    self.inside(&action.name, MAIN, span, |checker| checker.block(&action.body, span, scope)).map(drop)
+                }
                 _ => Ok(()),
             };
             self.recover(checked);
         }
         self.forget_locals(locals);
+    }
+
+    /// Expands a definition as if its own name were a use of it.
+    fn on_its_own(&mut self, def: &ast::Macro<ast::Expr>, scope: Scope) -> CheckResult<Value> {
+        let call = Call { name: &def.name, arguments: None, span: def.name.span };
+        self.deeper(call.span, |checker| checker.expand(def, scope.part, None, call, scope))
     }
 
     fn forget_locals(&mut self, keep: usize) {
@@ -307,15 +310,12 @@ impl<'a> Checker<'a> {
             }
             for declaration in &self.parts[part.0].file.clone().declarations {
                 let Declaration::Def(def) = declaration else { continue };
-                let scope = Scope::new(part, Mode::Guard);
                 let locals = self.varying.len();
-                match self.deeper(def.name.span, |checker| checker.expand(def, part, None, mention(&def.name), scope)) {
-                    Ok(Value::Scalar(holds))
-                        if holds.expr.sort == Sort::Bool && self.depends_on_configuration(&holds.expr) =>
+                match self.on_its_own(def, Scope::new(part, Mode::Guard)) {
+                    Ok(Value::Scalar(Scalar { expr: holds, .. }))
+                        if holds.sort == Sort::Bool && self.depends_on_configuration(&holds) =>
                     {
-                        self.protocol
-                            .marks
-                            .push(Mark { name: format!("{prefix}{}", def.name.text), holds: holds.expr });
+                        self.protocol.marks.push(Mark { name: format!("{prefix}{}", def.name.text), holds });
                     }
                     _ => self.forget_locals(locals),
                 }
@@ -329,10 +329,6 @@ fn assumes(file: &ast::File) -> impl Iterator<Item = &ast::Assume> {
         Declaration::Assume(assume) => Some(assume),
         _ => None,
     })
-}
-
-fn mention(name: &ast::Name) -> Call<'_> {
-    Call { name, arguments: None, span: name.span }
 }
 
 fn of_legitimacy(legitimate: Expr) -> Vec<Property<Claim>> {

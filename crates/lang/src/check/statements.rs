@@ -153,14 +153,7 @@ impl Checker<'_> {
         };
         let not_statement =
             || error(written.span, "this is not a statement").help("assign with `:=`, or name an action");
-        let (part, name) = match &*callee.kind {
-            ast::ExprKind::Name(name) => (scope.part, name),
-            ast::ExprKind::Member(of, name) => match self.value(of, scope)? {
-                Value::Part(part, None) => (part, name),
-                _ => return Err(not_statement()),
-            },
-            _ => return Err(not_statement()),
-        };
+        let (part, name) = self.qualified_name(callee, scope)?.ok_or_else(not_statement)?;
         let declared = &self.parts[part.0];
         let Some(action) = declared.actions.get(&name.text).cloned() else {
             let problem = error(name.span, format!("there is no action `{}`", name.text));
@@ -174,9 +167,9 @@ impl Checker<'_> {
         };
         let call = Call { name, arguments, span: written.span };
         let mut lets = Lets::new();
-        let frame = self.bind_arguments(&action, call, scope, &mut lets)?;
+        let frame = self.bind_arguments(&action.parameters, call, scope, &mut lets)?;
         self.emit_lets(lets, written.span)?;
         let inner = Scope { part, frame, ..scope };
-        self.inside(&action, part, call, |checker| checker.statements(&action.body, call.span, inner))
+        self.inside(&action.name, part, call.span, |checker| checker.statements(&action.body, call.span, inner))
     }
 }

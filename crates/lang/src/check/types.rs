@@ -143,14 +143,13 @@ impl Checker<'_> {
     }
 
     fn is_infinity(&self, written: &ast::Expr, part: PartId) -> bool {
-        let is_built_in = |word: &str| !self.parts[part.0].names.contains_key(word);
-        written.word().is_some_and(|word| matches!(word, "infinite" | "infinity" | "inf") && is_built_in(word))
+        matches!(written.word(), Some(word @ ("infinite" | "infinity" | "inf")) if self.entry(part, word).is_none())
     }
 
     fn named_type(&mut self, part: PartId, name: &ast::Name) -> CheckResult<(Type, Option<Expr>)> {
         let declared = &self.parts[part.0];
         let span = name.span;
-        match (declared.names.get(&name.text).map(|(entry, _)| entry.clone()), name.text.as_str()) {
+        match (self.entry(part, &name.text).cloned(), name.text.as_str()) {
             (Some(Entry::Type(named)), _) => match *named {
                 (Type::Range(low, high), floor) => {
                     let floor = floor.map(|floor| self.copy(&floor)).transpose()?;
@@ -228,8 +227,7 @@ impl Checker<'_> {
     pub(super) fn may_be_variant(&self, ast: &ast::Expr, scope: Scope) -> bool {
         let word = if let ast::ExprKind::Call(callee, _) = &*ast.kind { callee.word() } else { ast.word() };
         word.is_some_and(|word| {
-            self.parts.iter().any(|part| part.variants.contains_key(word))
-                && !self.bindings[scope.frame..].iter().any(|binding| binding.name == word)
+            self.parts.iter().any(|part| part.variants.contains_key(word)) && self.binding(word, scope).is_none()
         })
     }
 

@@ -34,14 +34,11 @@ const OPENERS: &[&str] = &[
     "timeout",
     "type",
     "use",
+    "var",
 ];
 const FORMS: &str = "a property is `always P`, `step R`, `closed P`, `converges to P`, `P leads to Q`, `recurs P`, \
                      `eventually always P` or `silent`";
 const WEIGHTS: &str = "weights are an input, on a line of its own: `input weight: 1..3 on edges`";
-
-fn is_opener(word: &str) -> bool {
-    word == "var" || OPENERS.contains(&word)
-}
 
 impl Parser<'_> {
     pub fn file(&mut self) -> Result<File, Vec<Diagnostic>> {
@@ -79,7 +76,7 @@ impl Parser<'_> {
             _ => next.kind == Kind::Name && !matches!(self.word(1), "is" | "leads" | "until" | "within" | "to"),
         };
         let else_rule = self.at(Kind::Else) && matches!(self.word(1), "rule" | "fair") && !self.word(2).is_empty();
-        self.peek().starts_line && !next.starts_line && (is_opener(word) && follows || else_rule)
+        self.peek().starts_line && !next.starts_line && (OPENERS.contains(&word) && follows || else_rule)
     }
 
     fn header(&mut self) -> Parsed<Header> {
@@ -146,7 +143,7 @@ impl Parser<'_> {
         if self.at(Kind::Else) || matches!(word, "rule" | "fair") {
             return Ok(Declaration::Rule(Rc::new(self.rule()?)));
         }
-        if !is_opener(word) || word == "protocol" {
+        if !OPENERS.contains(&word) || word == "protocol" {
             return Err(self.expected_as("a declaration", &advice(word)));
         }
         let opener = self.take_name();
@@ -535,7 +532,7 @@ fn advice(word: &str) -> String {
         "weights" | "weight" | "edge" => WEIGHTS.to_owned(),
         "import" | "include" => "write `use NAME = \"FILE\"`".to_owned(),
         "invariant" | "always" | "assert" => "write `property NAME: always P`".to_owned(),
-        _ => nearest(word, OPENERS.iter().copied().chain(["var"])).map_or_else(
+        _ => nearest(word, OPENERS.iter().copied()).map_or_else(
             || "a line starts with a word such as `var`, `def`, `rule` or `property`".to_owned(),
             |near| format!("did you mean `{near}`?"),
         ),
