@@ -3,12 +3,12 @@
 use super::calls::Call;
 use super::problem::{CheckResult, error};
 use super::scope::{Mode, Scope};
-use super::value::{Scalar, Value};
+use super::value::{Listed, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
-use crate::build::{Lets, arithmetic, boolean, compare, make, under};
+use crate::build::{Lets, arithmetic, boolean, compare, integer, make, under};
 use crate::model::{
-    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, List, LocalId, NodeFact, Operator, Sort, StmtKind,
+    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, LocalId, NodeFact, Operator, Sort, StmtKind,
 };
 use crate::syntax::ast::{self, Relation};
 
@@ -36,20 +36,29 @@ impl Checker<'_> {
             checked.push(match clause {
                 ast::Clause::If(condition) => Clause::If(self.condition(condition, scope)?),
                 ast::Clause::For(name, list) => {
-                    let (list, sort, reach) = self.list(list, scope)?;
-                    let local = self.item_local(&name.text, &list, sort);
-                    self.bind(name, Value::Scalar(Scalar { expr: self.local(local, name.span), reach }))?;
-                    Clause::For(local, list)
+                    let list = self.list(list, scope)?;
+                    let (clause, item) = self.each(&name.text, list, name.span);
+                    self.bind(name, Value::Scalar(item))?;
+                    clause
                 }
             });
         }
         Ok(checked)
     }
 
-    pub(super) fn item_local(&mut self, name: &str, list: &List, sort: Sort) -> LocalId {
+    /// `for NAME in list`, and a use of that name.
+    pub(super) fn each(&mut self, name: &str, Listed { list, sort, reach }: Listed, span: Span) -> (Clause, Scalar) {
         let varies =
             list.channel().is_some() || list.children().into_iter().any(|expr| self.depends_on_configuration(expr));
-        self.new_local(name, sort, if varies { Varies::Yes } else { Varies::No })
+        let local = self.new_local(name, sort, if varies { Varies::Yes } else { Varies::No });
+        (Clause::For(local, list), Scalar { expr: self.local(local, span), reach })
+    }
+
+    /// `for NAME in first..end-1`, and a use of that name.
+    pub(super) fn each_position(&mut self, name: &str, first: Expr, end: Expr, span: Span) -> (Clause, Expr) {
+        let last = arithmetic(Operator::Subtract, end, integer(1, span), span);
+        let (clause, position) = self.each(name, Listed::range(first, last), span);
+        (clause, position.expr)
     }
 
     /// A generator, or a list as the generator of its items.
@@ -62,10 +71,9 @@ impl Checker<'_> {
             let clauses = self.clauses(clauses, scope)?;
             return Ok(Items { clauses, item: self.value(item, scope.lazy())?, span: item.span });
         }
-        let (list, sort, reach) = self.list(argument, scope)?;
-        let local = self.item_local("item", &list, sort);
-        let item = Value::Scalar(Scalar { expr: self.local(local, argument.span), reach });
-        Ok(Items { clauses: vec![Clause::For(local, list)], item, span: argument.span })
+        let list = self.list(argument, scope)?;
+        let (clause, item) = self.each("item", list, argument.span);
+        Ok(Items { clauses: vec![clause], item: Value::Scalar(item), span: argument.span })
     }
 
     pub(super) fn aggregate(&mut self, call: Call, scope: Scope) -> CheckResult<Value> {
@@ -90,12 +98,8 @@ impl Checker<'_> {
         self.fold(aggregator, items, call.span)
     }
 
-    fn fold(
-        &mut self,
-        aggregator: Aggregator,
-        Items { clauses, item, span: at }: Items,
-        span: Span,
-    ) -> CheckResult<Value> {
+    fn fold(&mut self, aggregator: Aggregator, items: Items, span: Span) -> CheckResult<Value> {
+        let Items { clauses, item, span: at } = items;
         let is_extreme = matches!(aggregator, Aggregator::Min | Aggregator::Max);
         let item = match (aggregator, if is_extreme { self.all_required(item) } else { item }) {
             (Aggregator::Min | Aggregator::Max | Aggregator::First, Value::Tuple(members)) => {
@@ -114,7 +118,7 @@ impl Checker<'_> {
 
     /// A number, or a collection that has an order.
     fn key(&mut self, value: Value, span: Span) -> CheckResult<Scalar> {
-        if matches!(&value, Value::Scalar(it) if self.shape(self.required_sort(it.expr.sort)).is_none()) {
+        if value.sort().is_some_and(|sort| self.shape(self.required_sort(sort)).is_none()) {
             return self.demand(value, Sort::Ratio, span);
         }
         let key = self.closed(value, span).map(|key| self.required(key))?;
@@ -199,7 +203,7 @@ impl Checker<'_> {
         let mut best = self.value(&operands[0], scope).map(|value| self.all_required(value))?;
         for operand in &operands[1..] {
             let other = self.value(operand, scope).map(|value| self.all_required(value))?;
-            best = if !matches!(&best, Value::Scalar(it) if self.shape(it.expr.sort).is_none()) {
+            best = if best.sort().is_none_or(|sort| self.shape(sort).is_some()) {
                 let mut lets = Lets::new();
                 let a = (self.pin("left", best, &mut lets), operands[0].span);
                 let b = (self.pin("right", other, &mut lets), operand.span);

@@ -9,8 +9,8 @@ use crate::Span;
 use crate::build::{all, boolean, compare, integer, make, not};
 use crate::fault_model::{Byzantine, FaultModel};
 use crate::model::{
-    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, Home, List, Mark, Place, Rule, RuleId, SELF, Side, Sort,
-    Stmt, StmtKind, Type, Variable, VariableId,
+    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, Home, List, Mark, Place, Rule, RuleId, SELF, Sort, Stmt,
+    StmtKind, Type, Variable, VariableId,
 };
 use crate::syntax::ast;
 
@@ -147,11 +147,10 @@ impl Checker<'_> {
     /// Where `self` keeps a variable: the loop over its ports if it is on edges, and the place in each turn.
     pub(super) fn own_copies(&mut self, variable: VariableId, span: Span) -> (Option<Clause>, Place) {
         let this = Box::new(self.local(SELF, span));
-        let side = match self.protocol.variables[variable.0].home {
-            Home::Node { .. } => return (None, Place { variable, at: this }),
-            Home::InPort => Side::Ins,
-            Home::Register | Home::OutPort | Home::Channel { .. } => Side::Outs,
-        };
+        if let Home::Node { .. } = self.protocol.variables[variable.0].home {
+            return (None, Place { variable, at: this });
+        }
+        let side = self.side_of(variable);
         let port = self.new_local("port", Sort::Edge, Varies::No);
         (Some(Clause::For(port, List::Around(side, this))), Place { variable, at: Box::new(self.local(port, span)) })
     }

@@ -6,10 +6,10 @@ use super::locality::{needs_network, needs_node};
 use super::problem::{Blame, CheckResult, Problem, error};
 use super::program::PartId;
 use super::scope::Scope;
-use super::value::{Scalar, Value};
+use super::value::{Listed, Scalar, Value};
 use crate::Span;
 use crate::build::{Lets, arithmetic, boolean, integer, make, under};
-use crate::model::{Aggregator, Expr, ExprKind, List, Operator, Place, Side, Sort};
+use crate::model::{Aggregator, Expr, ExprKind, List, Operator, Place, Sort};
 use crate::syntax::ast;
 
 pub const FUNCTIONS: [&str; 28] = [
@@ -170,17 +170,14 @@ impl Checker<'_> {
         }
         let list = match self.value(of, scope)? {
             Value::Channel(variable, port) => List::Messages(Place { variable, at: Box::new(port.expr) }),
-            Value::PerPort(variable, node) => {
-                let incoming = matches!(self.protocol.variables[variable.0].home, crate::model::Home::InPort);
-                List::Around(if incoming { Side::Ins } else { Side::Outs }, Box::new(node.expr))
-            }
-            other => self.as_list(other, of.span, scope)?.0,
+            Value::PerPort(variable, node) => List::Around(self.side_of(variable), Box::new(node.expr)),
+            other => self.as_list(other, of.span, scope)?.list,
         };
         Ok(make(ExprKind::Len(list), Sort::Int, span))
     }
 
     fn head(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
-        let (mut list, sort, reach) = self.list(of, scope)?;
+        let Listed { mut list, sort, reach } = self.list(of, scope)?;
         self.order(&mut list, scope)?;
         self.allow_position(&list, span, scope)?;
         Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(integer(0, span))), sort, span), reach }))

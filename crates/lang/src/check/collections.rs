@@ -2,10 +2,11 @@
 
 use super::aggregates::aggregated;
 use super::calls::Call;
+use super::operators::local_of;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
 use super::shapes::{gather, length, member_at};
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
 use crate::build::{Lets, arithmetic, compare, integer, make, not, under};
@@ -55,12 +56,9 @@ impl Checker<'_> {
         let (values, sort) = self.unify(values)?;
         if kind == Aggregator::Set {
             values.windows(2).try_for_each(|pair| self.allow_comparing(&pair[0], &pair[1], span, scope))?;
+            return self.collected(kind, listed(values, sort), span).map(Value::Scalar);
         }
-        let (list, reach) = listed(values);
-        if kind == Aggregator::Set {
-            return self.collected(kind, (list, sort, reach), span).map(Value::Scalar);
-        }
-        Ok(Value::List(list, sort, reach))
+        Ok(Value::List(listed(values, sort)))
     }
 
     /// Makes the clauses take each set of neighbours in port order, for a use that sees their order.
@@ -83,11 +81,8 @@ impl Checker<'_> {
             ExprKind::Compound(Operation::Unpack(_), operands) => operands.get(1).cloned(),
             _ => None,
         };
-        if scope.is_local()
-            && owner.as_ref().is_some_and(
-                |owner| matches!(owner.kind, ExprKind::Local(local) if Some(local) != scope.this.map(|this| this.0)),
-            )
-        {
+        let named_owner = owner.as_ref().and_then(local_of);
+        if scope.is_local() && named_owner.is_some() && named_owner != scope.this.map(|(local, _)| local) {
             return Err(error(span, "the order of a neighbour's set is that of its ports, which a node cannot see")
                 .help("ask only `self in` it, or its `len`"));
         }
@@ -103,13 +98,11 @@ impl Checker<'_> {
 
     /// A list, a channel, or a set in its order, as a list that is one value.
     fn sequence(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Scalar> {
-        let (mut list, sort, reach) = self.list(written, scope)?;
-        self.allow_position(&list, written.span, scope)?;
-        self.order(&mut list, scope)?;
-        let List::Members(of) = list else {
-            return self.collected(Aggregator::List, (list, sort, reach), written.span);
-        };
-        Ok(Scalar { expr: Expr { sort: self.compound(Shape::List(sort)), ..*of }, reach })
+        let mut listed = self.list(written, scope)?;
+        self.allow_position(&listed.list, written.span, scope)?;
+        self.order(&mut listed.list, scope)?;
+        let List::Members(of) = listed.list else { return self.collected(Aggregator::List, listed, written.span) };
+        Ok(Scalar { expr: Expr { sort: self.compound(Shape::List(listed.sort)), ..*of }, reach: listed.reach })
     }
 
     pub(super) fn concatenation(&mut self, operands: &[ast::Expr], span: Span, scope: Scope) -> CheckResult<Value> {
@@ -121,27 +114,25 @@ impl Checker<'_> {
     /// The members of all these collections.
     fn flattened(&mut self, kind: Aggregator, collections: Vec<(Scalar, Span)>, span: Span) -> CheckResult<Scalar> {
         let (collections, sort) = self.unify(collections)?;
-        let (outer, reach) = listed(collections);
-        let collection = self.item_local("collection", &outer, sort);
-        let (each, item) = self.each_member(Scalar { expr: self.local(collection, span), reach });
-        self.comprehension(kind, vec![Clause::For(collection, outer), each], item, span)
+        let (outer, collection) = self.each("collection", listed(collections, sort), span);
+        let (inner, item) = self.each_member(collection);
+        self.comprehension(kind, vec![outer, inner], item, span)
     }
 
     /// `for item in of`, and that item.
     fn each_member(&mut self, of: Scalar) -> (Clause, Scalar) {
         let span = of.expr.span;
-        let (list, sort, reach) = self.members_of(of).expect("it is a list or a set");
-        let local = self.item_local("item", &list, sort);
-        (Clause::For(local, list), Scalar { expr: self.local(local, span), reach })
+        let members = self.members_of(of).expect("it is a list or a set");
+        self.each("item", members, span)
     }
 
-    /// The list of the members of a list, an array or a set, with their sort and reach.
-    pub(super) fn members_of(&self, of: Scalar) -> Option<(List, Sort, Reach)> {
+    /// The list of the members of a list, an array or a set.
+    pub(super) fn members_of(&self, of: Scalar) -> Option<Listed> {
         let Scalar { expr, reach } = self.required(of);
         let (Shape::List(sort) | Shape::Array(sort, _) | Shape::Set(sort)) = *self.shape(expr.sort)? else {
             return None;
         };
-        Some((List::Members(Box::new(expr)), sort, self.reach_of_member(sort, reach)))
+        Some(Listed { list: List::Members(Box::new(expr)), sort, reach: self.reach_of_member(sort, reach) })
     }
 
     /// `take(xs, k)` or `last(xs, k)`.
@@ -156,31 +147,29 @@ impl Checker<'_> {
         self.pin_expr("list", &mut list, &mut lets);
         let count = arithmetic(Operator::Max, count, integer(0, span), span);
         let count = arithmetic(Operator::Min, count, length(list.clone()), span);
-        let less = |a, b| arithmetic(Operator::Subtract, a, b, span);
-        let (first, end) = match call.name.text.as_str() {
-            "take" => (integer(0, span), count),
-            _ => (
-                arithmetic(Operator::Max, less(length(list.clone()), count), integer(0, span), span),
-                length(list.clone()),
-            ),
+        let (each, position) = if call.name.text == "take" {
+            self.each_position("position", integer(0, span), count, span)
+        } else {
+            let skipped = arithmetic(Operator::Subtract, length(list.clone()), count, span);
+            let first = arithmetic(Operator::Max, skipped, integer(0, span), span);
+            self.each_position("position", first, length(list.clone()), span)
         };
-        let positions = List::Range(Box::new(first), Box::new(less(end, integer(1, span))));
-        let position = self.item_local("position", &positions, Sort::Int);
         let sort = self.shape(list.sort).expect("it is a list").sorts()[0];
-        let item = Scalar { expr: member_at(list, self.local(position, span), sort, span), reach };
-        let sliced = self.comprehension(Aggregator::List, vec![Clause::For(position, positions)], item, span)?;
+        let item = Scalar { expr: member_at(list, position, sort, span), reach };
+        let sliced = self.comprehension(Aggregator::List, vec![each], item, span)?;
         Ok(Value::Scalar(Scalar { expr: under(lets, sliced.expr), reach }))
     }
 
     /// A set, or `neighbors` or a range as the set of its items.
     fn as_set(&mut self, value: Value, span: Span) -> CheckResult<(Scalar, Span)> {
-        match value {
-            Value::Scalar(set) if self.is_set(self.required_sort(set.expr.sort)) => Ok((self.required(set), span)),
-            Value::List(list, sort, reach) if !matches!(list, List::Items(_)) => {
-                Ok((self.collected(Aggregator::Set, (list, sort, reach), span)?, span))
-            }
-            other => Err(self.mismatch(span, "a set", &other).help("write `{a, b}`, or `{x for x in xs}`")),
+        if !self.passes_for_a_set(&value) {
+            return Err(self.mismatch(span, "a set", &value).help("write `{a, b}`, or `{x for x in xs}`"));
         }
+        self.closed_as_set(value, span).map(|set| (self.required(set), span))
+    }
+
+    fn passes_for_a_set(&self, value: &Value) -> bool {
+        self.holds_a_set(value) || matches!(value, Value::List(listed) if listed.passes_for_a_set())
     }
 
     fn set(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<(Scalar, Span)> {
@@ -207,12 +196,7 @@ impl Checker<'_> {
 
     /// Whether `first - ...` is a difference of sets.
     pub(super) fn is_difference(&self, first: &Value, rest: &[(Operator, ast::Expr)]) -> bool {
-        let is_set = match first {
-            Value::Scalar(scalar) => self.is_set(self.required_sort(scalar.expr.sort)),
-            Value::List(list, ..) => !matches!(list, List::Items(_)),
-            _ => false,
-        };
-        is_set && rest.iter().all(|(operator, _)| *operator == Operator::Subtract)
+        self.passes_for_a_set(first) && rest.iter().all(|(operator, _)| *operator == Operator::Subtract)
     }
 
     pub(super) fn difference(
@@ -273,19 +257,16 @@ impl Checker<'_> {
         let mut items = self.comprehension(Aggregator::List, clauses, item.into(), span)?.expr;
         let mut lets = Lets::new();
         self.name_expr("items", &mut items, &mut lets);
-        let last = arithmetic(Operator::Subtract, length(items.clone()), integer(1, span), span);
-        let positions = List::Range(Box::new(integer(0, span)), Box::new(last));
-        let each = self.item_local("position", &positions, Sort::Int);
+        let (each, item) = self.each_position("position", integer(0, span), length(items.clone()), span);
         let position = self.new_local(&format!("the position of {name}"), Sort::Int, Varies::Yes);
         let mut kinds: Vec<_> = lets.into_iter().map(|(local, value)| StmtKind::Let(local, value)).collect();
-        let clauses = vec![Clause::For(each, positions)];
-        kinds.push(statement(position, Generator { clauses, item: self.local(each, span) }));
+        kinds.push(statement(position, Generator { clauses: vec![each], item }));
         kinds.push(StmtKind::Let(picked, member_at(items, self.local(position, span), sort, span)));
         Ok((kinds.into_iter().map(|kind| Stmt { kind, span }).collect(), picked))
     }
 }
 
-fn listed(values: Vec<Scalar>) -> (List, Reach) {
+fn listed(values: Vec<Scalar>, sort: Sort) -> Listed {
     let reach = values.iter().map(|value| value.reach).reduce(Reach::join).unwrap_or(Reach::Nobody);
-    (List::Items(values.into_iter().map(|value| value.expr).collect()), reach)
+    Listed { list: List::Items(values.into_iter().map(|value| value.expr).collect()), sort, reach }
 }

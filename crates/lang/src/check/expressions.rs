@@ -3,11 +3,10 @@
 use super::Checker;
 use super::problem::{CheckResult, Problem, error};
 use super::scope::Scope;
-use super::shapes::is_none;
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use crate::Span;
 use crate::build::{all, any, arithmetic, boolean, common_sort, conditional, integer, make, not};
-use crate::model::{Aggregator, Clause, Expr, ExprKind, List, NONE, Operator, Place, Side, Sort};
+use crate::model::{Aggregator, Expr, ExprKind, List, NONE, Operator, Place, Side, Sort};
 use crate::syntax::ast::{self, ExprKind as Ast};
 
 impl Checker<'_> {
@@ -79,19 +78,16 @@ impl Checker<'_> {
     pub(super) fn demand(&mut self, value: Value, sort: Sort, span: Span) -> CheckResult<Scalar> {
         match value {
             Value::Scalar(scalar) if common_sort(scalar.expr.sort, sort) == Some(sort) => Ok(scalar),
-            _ => self.converted(value.clone(), sort, span).ok_or_else(|| self.unwanted(value, sort, span)),
+            _ => self.converted(value.clone(), sort, span).ok_or_else(|| self.unwanted(&value, sort, span)),
         }
     }
 
     /// The error for a value that is not of this sort.
-    pub(super) fn unwanted(&self, value: Value, sort: Sort, span: Span) -> Problem {
-        let found = if let Value::Scalar(scalar) = &value { Some(scalar.expr.sort) } else { None };
+    pub(super) fn unwanted(&self, value: &Value, sort: Sort, span: Span) -> Problem {
         let wanted = if sort == Sort::Ratio { "a number".to_owned() } else { self.sort_name(sort) };
-        let problem = self.mismatch(span, &wanted, &value);
-        match (sort, found) {
-            _ if matches!(&value, Value::Scalar(scalar) if is_none(scalar)) => {
-                problem.help("only a value whose type ends in `or none` can be `none`")
-            }
+        let problem = self.mismatch(span, &wanted, value);
+        match (sort, value.sort()) {
+            _ if value.is_none() => problem.help("only a value whose type ends in `or none` can be `none`"),
             (Sort::Int | Sort::Ratio, Some(Sort::Compound(_))) => {
                 problem.help("join sets with `union(a, b)` and lists with `++`; the size of either is `len(...)`")
             }
@@ -119,15 +115,15 @@ impl Checker<'_> {
         Ok(self.of_sort(ast, Sort::Ratio, scope)?.expr)
     }
 
-    /// A list, with the sort and reach of its items. A channel is the list of its messages.
-    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<(List, Sort, Reach)> {
+    /// A channel is the list of its messages.
+    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Listed> {
         let value = self.value(ast, scope)?;
         self.as_list(value, ast.span, scope)
     }
 
-    pub(super) fn as_list(&mut self, value: Value, span: Span, scope: Scope) -> CheckResult<(List, Sort, Reach)> {
+    pub(super) fn as_list(&mut self, value: Value, span: Span, scope: Scope) -> CheckResult<Listed> {
         match value {
-            Value::List(list, sort, reach) => Ok((list, sort, reach)),
+            Value::List(listed) => Ok(listed),
             Value::Channel(_, port) if scope.is_local() && !port.reach.is_port(Side::Ins) => {
                 Err(error(span, "a node cannot look at the messages that it has sent")
                     .help("read a channel through a port of `ins`; of an outgoing one, only `len` is known"))
@@ -136,12 +132,12 @@ impl Checker<'_> {
                 let place = Place { variable, at: Box::new(port.expr) };
                 let (messages, sort) = (List::Messages(place.clone()), self.variable_sort(variable));
                 if self.shape(sort).is_none() {
-                    return Ok((messages, sort, Reach::Unknown));
+                    return Ok(Listed::new(messages, sort));
                 }
-                let code = self.item_local("message", &messages, Sort::Int);
-                let message = self.unpack_at(&place, self.local(code, span)).into();
-                let all = self.comprehension(Aggregator::List, vec![Clause::For(code, messages)], message, span)?;
-                Ok((List::Members(Box::new(all.expr)), sort, Reach::Unknown))
+                let (each, code) = self.each("message", Listed::new(messages, Sort::Int), span);
+                let message = self.unpack_at(&place, code.expr).into();
+                let all = self.comprehension(Aggregator::List, vec![each], message, span)?;
+                Ok(Listed::new(List::Members(Box::new(all.expr)), sort))
             }
             other => {
                 let members = if let Value::Scalar(of) = &other { self.members_of(of.clone()) } else { None };
@@ -181,11 +177,8 @@ impl Checker<'_> {
             Sort::Compound(id) => self.shape_name(&self.protocol.shapes[id.0]),
             Sort::Enum(id) => {
                 let names = self.variant_names(id);
-                format!(
-                    "one of {{{}{}}}",
-                    names[..names.len().min(6)].join(", "),
-                    if names.len() > 6 { ", ..." } else { "" }
-                )
+                let more = if names.len() > 6 { ", ..." } else { "" };
+                format!("one of {{{}{more}}}", names[..names.len().min(6)].join(", "))
             }
         }
     }
@@ -199,8 +192,7 @@ impl Checker<'_> {
     }
 
     fn range(&mut self, low: &ast::Expr, high: &ast::Expr, scope: Scope) -> CheckResult<Value> {
-        let range = List::Range(Box::new(self.whole(low, scope)?), Box::new(self.whole(high, scope)?));
-        Ok(Value::List(range, Sort::Int, Reach::Unknown))
+        Ok(Value::List(Listed::range(self.whole(low, scope)?, self.whole(high, scope)?)))
     }
 
     fn either(
@@ -213,10 +205,7 @@ impl Checker<'_> {
     ) -> CheckResult<Value> {
         let condition = self.condition(test, scope)?;
         let then = self.value(a, scope.lazy())?;
-        let wanted = match &then {
-            Value::Scalar(then) if !is_none(then) => Some(then.expr.sort),
-            _ => scope.wanted,
-        };
+        let wanted = then.sort().filter(|_| !then.is_none()).or(scope.wanted);
         let otherwise = self.value(b, scope.lazy().wanting(wanted))?;
         self.select(&condition, (then, a.span), (otherwise, b.span), span)
     }
@@ -239,8 +228,7 @@ impl Checker<'_> {
 
     /// Two values, or the members of two tuples, side by side and of like sorts.
     pub(super) fn paired(&mut self, a: (Value, Span), b: (Value, Span)) -> CheckResult<Vec<(Scalar, Scalar)>> {
-        let is_compound =
-            |value: &Value| matches!(value, Value::Scalar(it) if self.shape(it.expr.sort).is_some() || is_none(it));
+        let is_compound = |value: &Value| value.is_none() || matches!(value.sort(), Some(Sort::Compound(_)));
         let pairs = match (a.0, b.0) {
             (Value::Tuple(left), Value::Tuple(right)) if left.len() == right.len() => {
                 let placed = |member: Scalar| (member.expr.span, member);
@@ -252,15 +240,9 @@ impl Checker<'_> {
                 return Err(self.mismatch(b.1, &self.describe(&left), &right));
             }
             (left, right) => {
-                let beside_set = [&right, &left].map(|other| match other {
-                    Value::Scalar(other) => self.is_set(self.required_sort(other.expr.sort)),
-                    _ => false,
-                });
-                let mut close = |value, span, beside_set| match value {
-                    Value::List(list, sort, reach) if beside_set && !matches!(list, List::Items(_)) => {
-                        self.collected(Aggregator::Set, (list, sort, reach), span)
-                    }
-                    other => self.closed(other, span),
+                let beside_set = [&right, &left].map(|other| self.holds_a_set(other));
+                let mut close = |value, span, beside_set| {
+                    if beside_set { self.closed_as_set(value, span) } else { self.closed(value, span) }
                 };
                 vec![((a.1, close(left, a.1, beside_set[0])?), (b.1, close(right, b.1, beside_set[1])?))]
             }

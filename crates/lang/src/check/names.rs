@@ -10,7 +10,7 @@ use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::properties::Rules;
 use super::scope::{Binding, Entry, Mode, Scope};
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use crate::Span;
 use crate::build::make;
 use crate::model::{ExprKind, Fact, Home, List, NodeFact, Place, Side, Sort, VariableId};
@@ -268,7 +268,7 @@ impl Checker<'_> {
             _ if matches!(name, "source" | "target") => {
                 let source = name == "source";
                 let reach = match port.reach {
-                    Reach::Port { incoming, .. } if incoming != source => Reach::Own,
+                    Reach::Port { side, .. } if (side == Side::Ins) != source => Reach::Own,
                     _ => Reach::Near { readable: source || !self.protocol.family.is_directed() },
                 };
                 let end = if source { ExprKind::Source } else { ExprKind::Target };
@@ -306,8 +306,8 @@ impl Checker<'_> {
         let two_way = !self.protocol.family.is_directed();
         let of = local_of(&node.expr);
         let (side, sort, reach) = match name {
-            "ins" => (Side::Ins, Sort::Edge, Reach::Port { incoming: true, of }),
-            "outs" => (Side::Outs, Sort::Edge, Reach::Port { incoming: false, of }),
+            "ins" => (Side::Ins, Sort::Edge, Reach::Port { side: Side::Ins, of }),
+            "outs" => (Side::Outs, Sort::Edge, Reach::Port { side: Side::Outs, of }),
             "preds" => (Side::Preds, Sort::Node, Reach::Near { readable: true }),
             "succs" => (Side::Succs, Sort::Node, Reach::Near { readable: two_way }),
             "neighbors" => (Side::Neighbors, Sort::Node, Reach::Near { readable: two_way }),
@@ -318,7 +318,7 @@ impl Checker<'_> {
             _ => return self.node_fact(part, node, call, scope).map(Value::Scalar),
         };
         self.allow_surroundings(&node, name, span, scope)?;
-        Ok(Value::List(List::Around(side, Box::new(node.expr)), sort, reach))
+        Ok(Value::List(Listed { list: List::Around(side, Box::new(node.expr)), sort, reach }))
     }
 
     fn node_fact(&self, part: PartId, node: Scalar, call: Call, scope: Scope) -> CheckResult<Scalar> {
@@ -364,9 +364,7 @@ impl Checker<'_> {
                     .help("a variable's values are finite: use a number such as `n`"))
             }
             "infinite" => Ok(make(ExprKind::Infinite, Sort::Ratio, span).into()),
-            "nodes" => {
-                self.allow_graph(name, span, scope).map(|()| Value::List(List::Nodes, Sort::Node, Reach::Unknown))
-            }
+            "nodes" => self.allow_graph(name, span, scope).map(|()| Value::List(Listed::new(List::Nodes, Sort::Node))),
             "correct" => {
                 self.over_correct(name, span, scope)?;
                 Err(error(span, "`correct` cannot be used in this way")

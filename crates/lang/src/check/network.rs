@@ -7,7 +7,7 @@ use super::names::undeclared;
 use super::problem::{Blame, CheckResult, error};
 use super::program::PartId;
 use super::scope::{Entry, Scope};
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
 use crate::build::{compare, integer, make};
@@ -52,7 +52,9 @@ impl Checker<'_> {
             "parent" => {
                 Value::Scalar(Scalar { expr: make(ExprKind::OfNode(NodeFact::Parent, node), Sort::Node, span), reach })
             }
-            "children" => Value::List(List::Around(Side::Children, node), Sort::Node, near),
+            "children" => {
+                Value::List(Listed { list: List::Around(Side::Children, node), sort: Sort::Node, reach: near })
+            }
             _ => {
                 let children = make(ExprKind::Len(List::Around(Side::Children, node)), Sort::Int, span);
                 compare(Comparison::Equal, children, integer(0, span), span).into()

@@ -1,15 +1,14 @@
 //! Arithmetic, comparisons and indexing.
 
+use super::aggregates::aggregated;
 use super::packing::code_of;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
-use super::shapes::is_none;
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use super::{Checker, too_deep};
 use crate::build::{Lets, all, any, arithmetic, balanced, compare, conditional, integer, make, not, under};
 use crate::model::{
-    Aggregator, Clause, Comparison, Expr, ExprKind, Generator, Home, List, NONE, Operator, Shape, Side, Sort,
-    VariableId,
+    Aggregator, Comparison, Expr, ExprKind, List, LocalId, NONE, Operator, Shape, Side, Sort, VariableId,
 };
 use crate::syntax::ast::{self, Relation};
 use crate::{Span, limits};
@@ -77,10 +76,10 @@ impl Checker<'_> {
         let is_open = |side: &ast::Expr| self.may_be_variant(side, scope) || side.word() == Some("root");
         let (left, right) = if is_open(first) && !is_open(second) {
             let right = self.value(second, scope)?;
-            (self.value(first, scope.wanting(sort_of(&right)))?, right)
+            (self.value(first, scope.wanting(right.sort()))?, right)
         } else {
             let left = self.value(first, scope)?;
-            let right = self.value(second, scope.wanting(sort_of(&left)))?;
+            let right = self.value(second, scope.wanting(left.sort()))?;
             (left, right)
         };
         self.relate(*relation, (left, first.span), (right, second.span), span, scope)
@@ -96,7 +95,7 @@ impl Checker<'_> {
     ) -> CheckResult<Expr> {
         let (relation, operand) = &rest[0];
         let later = &rest[1..];
-        let right = self.value(operand, scope.wanting(sort_of(&left.0)))?;
+        let right = self.value(operand, scope.wanting(left.0.sort()))?;
         if later.is_empty() {
             return self.relate(*relation, left, (right, operand.span), span, scope);
         }
@@ -147,12 +146,11 @@ impl Checker<'_> {
     /// Comparing `none` with a value that can never be `none` is a slip.
     fn refuse_needless_none(&self, a: &(Value, Span), b: &(Value, Span)) -> CheckResult<()> {
         for (none, other) in [(a, b), (b, a)] {
-            if let (Value::Scalar(literal), Value::Scalar(Scalar { expr, .. })) = (&none.0, &other.0)
-                && is_none(literal)
-                && expr.sort != Sort::Node
-                && !matches!(self.shape(expr.sort), Some(Shape::Optional(_)))
+            if none.0.is_none()
+                && let Some(sort) = other.0.sort().filter(|&sort| sort != Sort::Node)
+                && !matches!(self.shape(sort), Some(Shape::Optional(_)))
             {
-                return Err(self.unwanted(none.0.clone(), expr.sort, none.1));
+                return Err(self.unwanted(&none.0, sort, none.1));
             }
         }
         Ok(())
@@ -215,9 +213,9 @@ impl Checker<'_> {
                 compare(Comparison::NotEqual, node.clone(), make(ExprKind::Literal(NONE), Sort::Node, span), span);
             return Ok(all(vec![is_some, not(self.named_byzantine("correct", node, span, scope)?, span)], span));
         }
-        let (mut sought, (items, sort, reach)) = if self.may_be_variant(item, scope) {
+        let (mut sought, items) = if self.may_be_variant(item, scope) {
             let items = self.list(list, scope)?;
-            (self.scalar(item, scope.wanting(items.1))?, items)
+            (self.scalar(item, scope.wanting(items.sort))?, items)
         } else {
             let sought = self.scalar(item, scope)?;
             let wanted = self.compound(Shape::List(sought.expr.sort));
@@ -226,19 +224,21 @@ impl Checker<'_> {
         };
         let mut lets = Lets::new();
         self.pin_expr("sought", &mut sought.expr, &mut lets);
-        let test = match items {
+        let test = match items.list {
             List::Range(low, high) if sought.expr.sort == Sort::Int => {
                 let below = compare(Comparison::Less, sought.expr.clone(), *low, span);
                 all(vec![not(below, span), compare(Comparison::LessOrEqual, sought.expr, *high, span)], span)
             }
             _ => {
-                let local = self.item_local("item", &items, sort);
-                let each = Scalar { expr: self.local(local, list.span), reach };
+                let (clause, each) = self.each("item", items, list.span);
                 let [each, sought] = self.unify_pair((each, list.span), (sought, item.span))?;
                 self.allow_comparing(&sought, &each, span, scope)?;
-                let item = compare(Comparison::Equal, each.expr, sought.expr, span);
-                let generator = Generator { clauses: vec![Clause::For(local, items)], item };
-                make(ExprKind::Aggregate(Aggregator::Any, Box::new(generator)), Sort::Bool, span)
+                aggregated(
+                    Aggregator::Any,
+                    vec![clause],
+                    compare(Comparison::Equal, each.expr, sought.expr, span),
+                    span,
+                )
             }
         };
         Ok(under(lets, test))
@@ -250,7 +250,7 @@ impl Checker<'_> {
                 let port = self.port_of(variable, node, index, scope)?;
                 Ok(Value::Scalar(self.read(variable, port, span, scope)))
             }
-            Value::List(List::Around(side @ (Side::Ins | Side::Outs), node), _, reach) => {
+            Value::List(Listed { list: List::Around(side @ (Side::Ins | Side::Outs), node), reach, .. }) => {
                 let given = self.scalar(index, scope)?;
                 let expr = self.port_at(side, *node, given, span, scope)?;
                 Ok(Value::Scalar(Scalar { expr, reach }))
@@ -259,7 +259,7 @@ impl Checker<'_> {
                 Err(error(span, "a tuple has no index").help("write `t.0`, or `let (a, b) = t`"))
             }
             other => {
-                let (list, sort, reach) = self.as_list(other, of.span, scope)?;
+                let Listed { list, sort, reach } = self.as_list(other, of.span, scope)?;
                 self.allow_position(&list, span, scope)?;
                 let position = self.position_in(&list, index, scope)?;
                 Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(position)), sort, span), reach }))
@@ -286,20 +286,18 @@ impl Checker<'_> {
         index: &ast::Expr,
         scope: Scope,
     ) -> CheckResult<Scalar> {
-        let incoming = matches!(self.protocol.variables[variable.0].home, Home::InPort);
+        let side = self.side_of(variable);
         let given = self.scalar(index, scope).map(|given| self.required(given))?;
         let span = index.span;
-        let reach = Reach::Port { incoming, of: local_of(&node.expr) };
+        let reach = Reach::Port { side, of: local_of(&node.expr) };
         let expr = match given.expr.sort {
-            Sort::Int | Sort::Node => {
-                self.port_at(if incoming { Side::Ins } else { Side::Outs }, node.expr, given, span, scope)?
-            }
+            Sort::Int | Sort::Node => self.port_at(side, node.expr, given, span, scope)?,
             Sort::Edge if scope.is_local() => {
                 self.allow_side(variable, given.reach, span, scope)?;
                 given.expr
             }
             Sort::Edge if given.reach == reach && local_of(&node.expr).is_some() => given.expr,
-            Sort::Edge => self.checked_port(given.expr, node.expr, incoming, span),
+            Sort::Edge => self.checked_port(given.expr, node.expr, side, span),
             _ => return Err(self.mismatch(span, "a port or a port's number", &Value::Scalar(given))),
         };
         Ok(Scalar { expr, reach })
@@ -320,21 +318,17 @@ impl Checker<'_> {
     }
 
     /// The port if it is this node's, and otherwise a failure.
-    fn checked_port(&mut self, mut port: Expr, mut node: Expr, incoming: bool, span: Span) -> Expr {
+    fn checked_port(&mut self, mut port: Expr, mut node: Expr, side: Side, span: Span) -> Expr {
         let mut lets = Lets::new();
         self.pin_expr("port", &mut port, &mut lets);
         self.pin_expr("node", &mut node, &mut lets);
-        let end = if incoming { ExprKind::Target } else { ExprKind::Source };
+        let end = if side == Side::Ins { ExprKind::Target } else { ExprKind::Source };
         let owned = compare(Comparison::Equal, make(end(Box::new(port.clone())), Sort::Node, span), node.clone(), span);
         let no_edge = make(ExprKind::Between(Box::new(node.clone()), Box::new(node)), Sort::Edge, span);
         under(lets, conditional(owned, port, no_edge, span))
     }
 }
 
-fn sort_of(value: &Value) -> Option<Sort> {
-    if let Value::Scalar(scalar) = value { Some(scalar.expr.sort) } else { None }
-}
-
-pub fn local_of(expr: &Expr) -> Option<crate::model::LocalId> {
+pub fn local_of(expr: &Expr) -> Option<LocalId> {
     if let ExprKind::Local(local) = expr.kind { Some(local) } else { None }
 }

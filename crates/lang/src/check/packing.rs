@@ -7,10 +7,10 @@ use super::program::PartId;
 use super::scope::Scope;
 use super::shapes::{gather, length, member, member_at};
 use crate::Span;
-use crate::build::{Lets, arithmetic, compare, conditional, integer, make, under};
+use crate::build::{Lets, compare, conditional, integer, make, under};
 use crate::model::{
-    Aggregator, Clause, Collection, Comparison, Expr, ExprKind, Home, List, Operation, Operator, Packing, PackingId,
-    Place, SELF, Shape, Sort, Type,
+    Aggregator, Collection, Comparison, Expr, ExprKind, Home, Operation, Packing, PackingId, Place, SELF, Shape, Sort,
+    Type,
 };
 use crate::syntax::ast;
 
@@ -168,12 +168,10 @@ impl Checker<'_> {
             self.name_expr("old", &mut old, &mut lets);
             let mut new = self.replaced(old, rest, value);
             self.pin_expr("new", &mut new, &mut lets);
-            let last = arithmetic(Operator::Subtract, length(of.clone()), integer(1, span), span);
-            let positions = List::Range(Box::new(integer(0, span)), Box::new(last));
-            let each = self.item_local("each", &positions, Sort::Int);
-            let is_it = compare(Comparison::Equal, self.local(each, span), position, span);
-            let item = conditional(is_it, new, member_at(of, self.local(each, span), item, span), span);
-            Expr { sort, ..aggregated(Aggregator::List, vec![Clause::For(each, positions)], item, span) }
+            let (clause, each) = self.each_position("each", integer(0, span), length(of.clone()), span);
+            let is_it = compare(Comparison::Equal, each.clone(), position, span);
+            let item = conditional(is_it, new, member_at(of, each, item, span), span);
+            Expr { sort, ..aggregated(Aggregator::List, vec![clause], item, span) }
         };
         under(lets, changed)
     }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::aggregates::aggregated;
 use super::problem::{CheckResult, error};
-use super::value::{Reach, Scalar, Value};
+use super::value::{Listed, Reach, Scalar, Value};
 use crate::build::{Lets, common_sort, integer, is_number, make, under};
 use crate::model::{Aggregator, Clause, Expr, ExprKind, List, NONE, Operation, Shape, ShapeId, Sort};
 use crate::{Span, limits};
@@ -51,6 +51,11 @@ impl Checker<'_> {
 
     pub(super) fn is_set(&self, sort: Sort) -> bool {
         matches!(self.shape(sort), Some(Shape::Set(_)))
+    }
+
+    /// Whether it is a set, perhaps with `or none`.
+    pub(super) fn holds_a_set(&self, value: &Value) -> bool {
+        value.sort().is_some_and(|sort| self.is_set(self.required_sort(sort)))
     }
 
     /// Whether a value of this sort, or one inside it, passes a test.
@@ -113,22 +118,24 @@ impl Checker<'_> {
                 let sort = self.compound(Shape::Tuple(members.iter().map(|each| each.expr.sort).collect()));
                 Scalar { expr: gather(members.into_iter().map(|each| each.expr).collect(), sort, span), reach }
             }
-            Value::List(list, sort, reach) => self.collected(Aggregator::List, (list, sort, reach), span)?,
+            Value::List(listed) => self.collected(Aggregator::List, listed, span)?,
             other => return Err(self.mismatch(span, "a single value", &other)),
         };
         self.limit_nesting(closed.expr.sort, span).map(|()| closed)
     }
 
+    /// The same where a set is wanted, so that `neighbors` or a range becomes the set of its items.
+    pub(super) fn closed_as_set(&mut self, value: Value, span: Span) -> CheckResult<Scalar> {
+        match value {
+            Value::List(listed) if listed.passes_for_a_set() => self.collected(Aggregator::Set, listed, span),
+            other => self.closed(other, span),
+        }
+    }
+
     /// The items of a list, as a list or a set that is one value.
-    pub(super) fn collected(
-        &mut self,
-        aggregator: Aggregator,
-        (list, sort, reach): (List, Sort, Reach),
-        span: Span,
-    ) -> CheckResult<Scalar> {
-        let local = self.item_local("item", &list, sort);
-        let item = Scalar { expr: self.local(local, span), reach };
-        self.comprehension(aggregator, vec![Clause::For(local, list)], item, span)
+    pub(super) fn collected(&mut self, aggregator: Aggregator, listed: Listed, span: Span) -> CheckResult<Scalar> {
+        let (each, item) = self.each("item", listed, span);
+        self.comprehension(aggregator, vec![each], item, span)
     }
 
     pub(super) fn comprehension(
@@ -155,7 +162,7 @@ impl Checker<'_> {
 
     /// `none` is a pointer until it meets another type. This gives it the sort that joins any other.
     fn untyped_none(&mut self, scalar: Scalar) -> Scalar {
-        if !is_none(&scalar) {
+        if !scalar.is_none() {
             return scalar;
         }
         let unknown = self.compound(Shape::Unknown);
@@ -203,7 +210,7 @@ impl Checker<'_> {
             let required = (self.required_sort(sort), self.required_sort(own));
             common = Some(match self.join(sort, own).or(common_sort(required.0, required.1)) {
                 Some(joined) => joined,
-                None => return Err(self.unwanted(Value::Scalar(value.clone()), sort, *span)),
+                None => return Err(self.unwanted(&Value::Scalar(value.clone()), sort, *span)),
             });
         }
         let sort = common.expect("there are values");
@@ -213,15 +220,10 @@ impl Checker<'_> {
 
     /// The value as one of this sort, if it can be.
     pub(super) fn converted(&mut self, value: Value, sort: Sort, span: Span) -> Option<Scalar> {
-        let wants_set = self.is_set(self.required_sort(sort));
         let scalar = match value {
-            Value::Scalar(scalar) if common_sort(scalar.expr.sort, sort) == Some(sort) => return Some(scalar),
             Value::Scalar(scalar) => self.untyped_none(scalar),
             _ if self.shape(sort).is_none() => return None,
-            // `neighbors` or a range stands for the set of its items.
-            Value::List(list, items, reach) if wants_set && !matches!(list, List::Items(_)) => {
-                self.collected(Aggregator::Set, (list, items, reach), span).ok()?
-            }
+            other if self.is_set(self.required_sort(sort)) => self.closed_as_set(other, span).ok()?,
             other => self.closed(other, span).ok()?,
         };
         Some(Scalar { expr: self.convert(scalar.expr, sort)?, ..scalar })
@@ -258,10 +260,9 @@ impl Checker<'_> {
 
     fn convert_each(&mut self, aggregator: Aggregator, of: Expr, (from, to): (Sort, Sort), sort: Sort) -> Option<Expr> {
         let span = of.span;
-        let members = List::Members(Box::new(of));
-        let local = self.item_local("item", &members, from);
-        let item = self.convert(self.local(local, span), to)?;
-        Some(Expr { sort, ..aggregated(aggregator, vec![Clause::For(local, members)], item, span) })
+        let (each, member) = self.each("item", Listed::new(List::Members(Box::new(of)), from), span);
+        let item = self.convert(member.expr, to)?;
+        Some(Expr { sort, ..aggregated(aggregator, vec![each], item, span) })
     }
 
     /// Whether each value of one sort is, just as it stands, a value of the other.
@@ -297,11 +298,6 @@ impl Checker<'_> {
             Shape::Unknown => "an item of nothing".to_owned(),
         }
     }
-}
-
-/// Whether it is the literal `none`.
-pub fn is_none(scalar: &Scalar) -> bool {
-    scalar.expr.sort == Sort::Node && scalar.reach == Reach::Nobody
 }
 
 pub fn gather(members: Vec<Expr>, sort: Sort, span: Span) -> Expr {

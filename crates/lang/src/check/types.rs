@@ -6,10 +6,10 @@ use super::calls::Call;
 use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::scope::{Entry, Mode, Scope};
-use super::value::Value;
+use super::value::{Listed, Value};
 use crate::build::{Lets, arithmetic, conditional, integer, make, under};
 use crate::model::{
-    Aggregator, Clause, Enum, EnumId, Expr, ExprKind, Fact, Home, List, Operator, Sort, Type, Variable, VariableId,
+    Aggregator, Enum, EnumId, Expr, ExprKind, Fact, Home, List, Operator, Side, Sort, Type, Variable, VariableId,
     Variant,
 };
 use crate::syntax::ast;
@@ -26,6 +26,15 @@ impl Checker<'_> {
 
     pub(super) fn stored_sort(&self, variable: VariableId) -> Sort {
         self.protocol.variables[variable.0].ty.stored_sort()
+    }
+
+    /// The ports at which its owner keeps a variable that is on the edges.
+    pub(super) fn side_of(&self, variable: VariableId) -> Side {
+        match self.protocol.variables[variable.0].home {
+            Home::InPort => Side::Ins,
+            Home::Register | Home::OutPort | Home::Channel { .. } => Side::Outs,
+            Home::Node { .. } => unreachable!("a node's variable has no ports"),
+        }
     }
 
     pub(super) fn variant_names(&self, id: EnumId) -> Vec<&str> {
@@ -284,9 +293,9 @@ impl Checker<'_> {
             return Ok(is(value.expr));
         }
         // `none` is of no variant.
-        let members = List::Members(Box::new(value.expr));
-        let local = self.item_local("value", &members, Sort::Enum(id));
-        Ok(aggregated(Aggregator::Any, vec![Clause::For(local, members)], is(self.local(local, span)), span))
+        let members = Listed::new(List::Members(Box::new(value.expr)), Sort::Enum(id));
+        let (each, member) = self.each("value", members, span);
+        Ok(aggregated(Aggregator::Any, vec![each], is(member.expr), span))
     }
 
     /// `m.stamp` or `m.0`, of whichever variant has such a field.
@@ -318,17 +327,12 @@ impl Checker<'_> {
         }
         let read = |(variant, field): (usize, usize)| {
             let ty = &self.protocol.enums[id.0].variants[variant].fields[field];
-            self.unpack(
-                ty,
-                None,
-                make(ExprKind::Field { of: Box::new(of.clone()), variant, field }, ty.stored_sort(), span),
-            )
+            let held = make(ExprKind::Field { of: Box::new(of.clone()), variant, field }, ty.stored_sort(), span);
+            self.unpack(ty, None, held)
         };
         let is = |variant| make(ExprKind::Is(Box::new(of.clone()), variant), Sort::Bool, span);
-        Ok(under(
-            lets,
-            holders.into_iter().rfold(read(last), |later, holder| conditional(is(holder.0), read(holder), later, span)),
-        ))
+        let or_later = |later, holder: (usize, usize)| conditional(is(holder.0), read(holder), later, span);
+        Ok(under(lets, holders.into_iter().rfold(read(last), or_later)))
     }
 }
 

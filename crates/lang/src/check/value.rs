@@ -1,7 +1,7 @@
 //! What an expression stands for while it is checked.
 
 use super::program::PartId;
-use crate::model::{Expr, List, LocalId, Place, Side, Sort, VariableId};
+use crate::model::{Expr, List, LocalId, Side, Sort, VariableId};
 
 /// How a node or a port is related to the node that runs a rule. Locality is checked with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,9 @@ pub enum Reach {
     },
     /// What a neighbour's pointer names.
     Far,
-    /// A port, with the local that holds its node where that is known.
+    /// One of the `ins` or the `outs`, with the local that holds its node where that is known.
     Port {
-        incoming: bool,
+        side: Side,
         of: Option<LocalId>,
     },
     /// Nothing is known, or it is neither a node nor a port.
@@ -34,14 +34,14 @@ impl Reach {
             (Near { readable: a }, Near { readable: b }) => Near { readable: a && b },
             (near @ Near { .. }, Own | Nobody) | (Own | Nobody, near @ Near { .. }) => near,
             (Far, _) | (_, Far) => Far,
-            (Port { incoming: a, .. }, Port { incoming: b, .. }) if a == b => Port { incoming: a, of: None },
+            (Port { side, .. }, _) if other.is_port(side) => Port { side, of: None },
             _ => Unknown,
         }
     }
 
     /// Whether it is one of the node's `ins`, or of its `outs`.
     pub fn is_port(self, side: Side) -> bool {
-        matches!(self, Self::Port { incoming, .. } if incoming == (side == Side::Ins))
+        matches!(self, Self::Port { side: own, .. } if own == side)
     }
 }
 
@@ -51,18 +51,48 @@ pub struct Scalar {
     pub reach: Reach,
 }
 
+impl Scalar {
+    /// Whether it is the literal `none`.
+    pub fn is_none(&self) -> bool {
+        self.expr.sort == Sort::Node && self.reach == Reach::Nobody
+    }
+}
+
 impl From<Expr> for Scalar {
     fn from(expr: Expr) -> Self {
         Self { expr, reach: Reach::Unknown }
     }
 }
 
-#[derive(Clone, Debug)]
+/// A list, with the sort and reach of its items.
+#[derive(Clone)]
+pub struct Listed {
+    pub list: List,
+    pub sort: Sort,
+    pub reach: Reach,
+}
+
+impl Listed {
+    /// For items of whose reach nothing is known.
+    pub fn new(list: List, sort: Sort) -> Self {
+        Self { list, sort, reach: Reach::Unknown }
+    }
+
+    pub fn range(low: Expr, high: Expr) -> Self {
+        Self::new(List::Range(Box::new(low), Box::new(high)), Sort::Int)
+    }
+
+    /// `neighbors` or a range may stand for the set of its items, and `[a, b]` may not.
+    pub fn passes_for_a_set(&self) -> bool {
+        !matches!(self.list, List::Items(_))
+    }
+}
+
+#[derive(Clone)]
 pub enum Value {
     Scalar(Scalar),
     Tuple(Vec<Scalar>),
-    /// With the sort and reach of its items.
-    List(List, Sort, Reach),
+    List(Listed),
     /// A channel at a port.
     Channel(VariableId, Scalar),
     /// `var x[ins]` at a node, before it is indexed.
@@ -78,17 +108,30 @@ impl From<Expr> for Value {
 }
 
 impl Value {
+    /// Its sort, if it is a single value.
+    pub fn sort(&self) -> Option<Sort> {
+        if let Self::Scalar(scalar) = self { Some(scalar.expr.sort) } else { None }
+    }
+
+    /// Whether it is the literal `none`.
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::Scalar(scalar) if scalar.is_none())
+    }
+
     pub fn expressions(&mut self) -> Vec<&mut Expr> {
         match self {
             Self::Scalar(one) | Self::Channel(_, one) | Self::PerPort(_, one) | Self::Part(_, Some(one)) => {
                 vec![&mut one.expr]
             }
             Self::Tuple(members) => members.iter_mut().map(|member| &mut member.expr).collect(),
-            Self::List(List::Nodes, ..) | Self::Part(_, None) => Vec::new(),
-            Self::List(List::Around(_, at) | List::Members(at) | List::Messages(Place { at, .. }), ..) => vec![at],
-            Self::List(List::Values(place), ..) => vec![&mut place.at],
-            Self::List(List::Range(low, high), ..) => vec![low, high],
-            Self::List(List::Items(items), ..) => items.iter_mut().collect(),
+            Self::Part(_, None) => Vec::new(),
+            Self::List(listed) => match &mut listed.list {
+                List::Nodes => Vec::new(),
+                List::Around(_, of) | List::Members(of) => vec![of],
+                List::Messages(place) | List::Values(place) => vec![&mut place.at],
+                List::Range(low, high) => vec![low, high],
+                List::Items(items) => items.iter_mut().collect(),
+            },
         }
     }
 }
