@@ -6,7 +6,7 @@ use stabcheck_lang::model::{LocalId, Operator};
 
 use crate::{Real, Term};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Value {
     Term(Term),
     Real(Real),
@@ -39,7 +39,7 @@ impl Value {
 }
 
 /// Something that a move may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cell {
     Position(usize),
     /// Kept beside a channel's position, so that a sender depends on nothing else of it.
@@ -47,7 +47,7 @@ pub(crate) enum Cell {
     Pops(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Path {
     pub locals: Vec<(LocalId, Value)>,
     pub cells: Vec<(Cell, Term)>,

@@ -4,7 +4,6 @@ use crate::{Diagnostic, Span, nearest};
 
 pub type CheckResult<T> = Result<T, Problem>;
 
-#[derive(Debug)]
 pub struct Problem {
     /// Nothing if the cause was reported already.
     pub diagnostic: Option<Box<Diagnostic>>,
@@ -12,7 +11,7 @@ pub struct Problem {
 }
 
 /// Whether a problem inside a `def` is the fault of its text, or of where it is used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
     Text,
     /// It is about one node, and was used where there is none.

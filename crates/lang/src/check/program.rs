@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::syntax::ast;
 
 /// A position among the parts. The main file is the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PartId(pub usize);
 
 pub const MAIN: PartId = PartId(0);

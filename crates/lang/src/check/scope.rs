@@ -46,7 +46,7 @@ pub struct Binding {
     pub is_argument: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// The same at every node: facts about the network only.
     Constant,
@@ -60,7 +60,7 @@ pub enum Mode {
     Global,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Scope {
     pub part: PartId,
     pub mode: Mode,

@@ -7,19 +7,16 @@ use stabcheck_network::Family;
 use crate::model::Operator;
 use crate::{Fairness, Scheduler, Span};
 
-#[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub struct File {
     pub header: Header,
     pub declarations: Vec<Declaration>,
 }
 
-#[derive(Clone, Debug)]
 pub struct Header {
     pub name: Name,
     pub family: Family,
@@ -28,7 +25,6 @@ pub struct Header {
     pub fakes: Option<usize>,
 }
 
-#[derive(Debug)]
 pub enum Declaration {
     Use(Use),
     Constant { name: Name, is_parameter: bool, value: Expr },
@@ -48,7 +44,7 @@ pub enum Declaration {
 }
 
 /// The words of one `assume`.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Assume {
     pub span: Span,
     pub scheduler: Option<Scheduler>,
@@ -58,7 +54,6 @@ pub struct Assume {
     pub read_write: Option<Span>,
 }
 
-#[derive(Debug)]
 pub struct Use {
     pub name: Name,
     pub path: Name,
@@ -66,14 +61,12 @@ pub struct Use {
 }
 
 /// A `def` or an `action`.
-#[derive(Debug)]
 pub struct Macro<Body> {
     pub name: Name,
     pub parameters: Vec<Name>,
     pub body: Body,
 }
 
-#[derive(Debug)]
 pub struct Variable {
     pub name: Name,
     pub home: Home,
@@ -84,7 +77,6 @@ pub struct Variable {
     pub ghost: Option<Expr>,
 }
 
-#[derive(Debug)]
 pub enum Home {
     Node { shared: bool },
     Register,
@@ -93,7 +85,6 @@ pub enum Home {
     Channel(Channel),
 }
 
-#[derive(Debug)]
 pub struct Channel {
     pub capacity: Expr,
     pub when_full: WhenFull,
@@ -102,7 +93,7 @@ pub struct Channel {
 }
 
 /// What a send on a full channel does.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum WhenFull {
     Fails,
     Drops,
@@ -110,7 +101,6 @@ pub enum WhenFull {
     Lossy(Span),
 }
 
-#[derive(Debug)]
 pub enum Type {
     /// `bool`, `ident`, a declared type or a range.
     Written(Expr),
@@ -129,7 +119,6 @@ pub enum Type {
     Collection(Collection, Vec<Type>, Span),
 }
 
-#[derive(Debug)]
 pub enum Collection {
     Tuple,
     Optional,
@@ -140,13 +129,11 @@ pub enum Collection {
     List(Expr),
 }
 
-#[derive(Debug)]
 pub struct Variant {
     pub name: Name,
     pub fields: Vec<(Option<Name>, Type)>,
 }
 
-#[derive(Debug)]
 pub struct Rule {
     pub name: Name,
     pub fair: bool,
@@ -157,7 +144,6 @@ pub struct Rule {
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub enum Composition {
     Own(Span),
     Part(Name),
@@ -165,14 +151,12 @@ pub enum Composition {
     Of(Name, Vec<(Option<Name>, Composition)>),
 }
 
-#[derive(Debug)]
 pub struct Claim {
     pub bindings: Vec<Clause>,
     pub form: ClaimKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub enum ClaimKind {
     Always(Expr),
     Step(Expr),
@@ -184,13 +168,11 @@ pub enum ClaimKind {
     Silent,
 }
 
-#[derive(Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub enum StmtKind {
     Assign(Expr, Expr),
     /// Several names take a tuple apart.
@@ -204,13 +186,11 @@ pub enum StmtKind {
     Action(Expr),
 }
 
-#[derive(Debug)]
 pub struct Expr {
     pub kind: Box<ExprKind>,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub enum ExprKind {
     Integer(i64),
     /// A decimal, as a numerator and a denominator.
@@ -247,7 +227,7 @@ pub enum ExprKind {
     Arithmetic(Expr, Vec<(Operator, Expr)>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Relation {
     Equal,
     NotEqual,
@@ -257,7 +237,6 @@ pub enum Relation {
     GreaterOrEqual,
 }
 
-#[derive(Debug)]
 pub enum Clause {
     For(Name, Expr),
     If(Expr),

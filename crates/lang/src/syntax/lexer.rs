@@ -4,7 +4,7 @@ use logos::Logos;
 
 use crate::{Diagnostic, Span};
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\x0c\u{a0}\u{2002}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 #[logos(skip(r"//[^\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
@@ -109,7 +109,7 @@ pub enum Kind {
     End,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Token {
     pub kind: Kind,
     pub span: Span,
