@@ -21,7 +21,7 @@ use crate::model::{
     Clause, Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operation, Operator, Place, Protocol, SELF,
     Side, Stmt, StmtKind, Type, Variable, VariableId,
 };
-use crate::walk::Input;
+use crate::walk::{Input, flattened};
 
 /// Each pass rules out the port indices that it finds used as plain numbers, which may expose others in
 /// the next. A model that needs more passes is taken to see everything.
@@ -307,8 +307,7 @@ impl Pass<'_> {
 /// Whether each turn of a loop reads and writes the variables that the loop writes only at its own port
 /// or neighbour, so that the order of the turns cannot matter.
 fn turns_commute(turn: LocalId, body: &[Stmt]) -> bool {
-    let mut statements = Vec::new();
-    body.iter().for_each(|statement| statement.walk(&mut |inner| statements.push(inner)));
+    let statements = flattened(body);
     let written: BTreeSet<_> = statements.iter().filter_map(|statement| Some(statement.written()?.variable)).collect();
     let crosses = |place: &Place| written.contains(&place.variable) && !place.at.is_local(turn);
     !statements.into_iter().any(|statement| statement.written().is_some_and(crosses) || statement.reads(&crosses))

@@ -6,7 +6,7 @@
 
 use crate::model::{
     Aggregator, Clause, Cost, Expr, ExprKind, Fact, Form, Generator, Goal, Home, List, LocalId, NodeFact, Operation,
-    Place, Protocol, Quantity, Stmt, StmtKind, Type,
+    Place, Protocol, Quantity, Span, Stmt, StmtKind, Type,
 };
 
 /// What one operation of an expression looks at.
@@ -64,12 +64,7 @@ impl Protocol {
 
     /// The statements of all its rules, each followed by those inside it.
     pub(crate) fn statements(&self) -> Vec<&Stmt> {
-        let mut all = Vec::new();
-        self.rules
-            .iter()
-            .flat_map(|rule| &rule.body)
-            .for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
-        all
+        self.rules.iter().flat_map(|rule| flattened(&rule.body)).collect()
     }
 
     /// Visits every expression that can change an answer.
@@ -186,6 +181,11 @@ impl Expr {
     /// Whether this expression, or one inside it, passes the test.
     pub fn contains(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.contains(test))
+    }
+
+    /// Where the first expression that passes the test is, in the order of [`Self::walk`].
+    pub(crate) fn find(&self, test: &dyn Fn(&Expr) -> bool) -> Option<Span> {
+        if test(self) { Some(self.span) } else { self.children().into_iter().find_map(|child| child.find(test)) }
     }
 
     /// Visits this expression and then all those inside it.
@@ -339,4 +339,11 @@ impl Stmt {
         visit(self);
         self.blocks().into_iter().flatten().for_each(|statement| statement.walk(visit));
     }
+}
+
+/// The statements of a block, each followed by those inside it.
+pub(crate) fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
+    let mut all = Vec::new();
+    block.iter().for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
+    all
 }

@@ -6,9 +6,9 @@ use super::program::PartId;
 use super::scope::{Entry, Scope};
 use super::value::{Reach, Scalar, Value};
 use crate::Span;
-use crate::build::{Lets, conditional, integer, make};
+use crate::build::{Lets, conditional, integer};
 use crate::model::{Expr, ExprKind, Home, List, Place, Shape, Sort, Stmt, StmtKind, Type};
-use crate::syntax::ast;
+use crate::syntax::ast::{self, ExprKind as Ast};
 
 /// Where an assignment writes, and how that node or port is related to the writer.
 struct Target {
@@ -27,7 +27,7 @@ impl Checker<'_> {
         span: Span,
         scope: Scope,
     ) -> CheckResult<()> {
-        let ast::ExprKind::Tuple(lefts) = &*left.kind else {
+        let Ast::Tuple(lefts) = &*left.kind else {
             let target = self.target(left, scope)?;
             return self.assign(&target, right, span, scope);
         };
@@ -38,7 +38,7 @@ impl Checker<'_> {
             self.pin_expr("place", expr, &mut lets);
         }
         let value = match &*right.kind {
-            ast::ExprKind::Tuple(rights) if rights.len() == targets.len() => {
+            Ast::Tuple(rights) if rights.len() == targets.len() => {
                 let members =
                     rights.iter().zip(&targets).map(|(right, target)| self.of_sort(right, target.sort, scope));
                 Value::Tuple(members.collect::<CheckResult<_>>()?)
@@ -54,7 +54,7 @@ impl Checker<'_> {
     }
 
     fn assign(&mut self, target: &Target, right: &ast::Expr, span: Span, scope: Scope) -> CheckResult<()> {
-        let ast::ExprKind::If(condition, then, otherwise) = &*right.kind else {
+        let Ast::If(condition, then, otherwise) = &*right.kind else {
             let value = self.of_sort(right, target.sort, scope)?;
             return self.store(target, value, span);
         };
@@ -96,7 +96,7 @@ impl Checker<'_> {
             self.allow_pointing(target.reach, &value, or_none, or_self)?;
         }
         let place = Place { variable, at: Box::new(self.copy(&target.place.at)?) };
-        let whole = self.unpack_at(&place, make(ExprKind::Read(place.clone()), self.stored_sort(variable), span));
+        let whole = self.unpack_at(&place, self.stored(variable, (*place.at).clone(), span));
         let whole = self.replaced(whole, &target.path, value.expr);
         let stored = self.pack_at(&place, whole);
         if self.shape(self.variable_sort(variable)).is_some() {
@@ -107,29 +107,22 @@ impl Checker<'_> {
 
     fn target(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Target> {
         let span = written.span;
-        // `member_target` checks the collection again, so the coins that the first look at it drew are dropped.
         let emitted = self.emitted.len();
         let found = match &*written.kind {
-            ast::ExprKind::Name(name) if self.binding(&name.text, scope).is_none() => {
+            Ast::Name(name) if self.binding(&name.text, scope).is_none() => {
                 self.named_target(scope.part, None, name, scope)?
             }
-            ast::ExprKind::Member(of, name) => match self.value(of, scope)? {
-                Value::Part(part, at) => self.named_target(part, at, name, scope)?,
-                Value::Scalar(whole) if self.shape(whole.expr.sort).is_some() => {
+            kind @ (Ast::Member(of, _) | Ast::Index(of, _)) => match (self.value(of, scope)?, kind) {
+                (Value::Scalar(whole), _) if self.shape(whole.expr.sort).is_some() => {
+                    // `member_target` checks `of` again, so the coins that it drew here are dropped.
                     self.emitted.truncate(emitted);
                     return self.member_target(of, written, scope);
                 }
-                Value::Scalar(at) => self.named_target(scope.part, Some(at), name, scope)?,
-                _ => None,
-            },
-            ast::ExprKind::Index(of, index) => match self.value(of, scope)? {
-                Value::PerPort(variable, node) => {
+                (Value::Part(part, at), Ast::Member(_, name)) => self.named_target(part, at, name, scope)?,
+                (Value::Scalar(at), Ast::Member(_, name)) => self.named_target(scope.part, Some(at), name, scope)?,
+                (Value::PerPort(variable, node), Ast::Index(_, index)) => {
                     let Scalar { expr, reach } = self.port_of(variable, node, index, scope)?;
                     Some(self.whole_target(Place { variable, at: Box::new(expr) }, reach))
-                }
-                Value::Scalar(whole) if self.shape(whole.expr.sort).is_some() => {
-                    self.emitted.truncate(emitted);
-                    return self.member_target(of, written, scope);
                 }
                 _ => None,
             },
@@ -163,11 +156,11 @@ impl Checker<'_> {
             target.path.push(integer(0, span));
         }
         let (position, sort) = match (&*written.kind, self.shape(target.sort).cloned()) {
-            (ast::ExprKind::Index(_, index), Some(Shape::List(sort) | Shape::Array(sort, _) | Shape::Set(sort))) => {
+            (Ast::Index(_, index), Some(Shape::List(sort) | Shape::Array(sort, _) | Shape::Set(sort))) => {
                 let whole = self.scalar(of, scope.lazy()).map(|whole| self.required(whole))?;
                 (self.position_in(&List::Members(Box::new(whole.expr)), index, scope)?, sort)
             }
-            (ast::ExprKind::Member(_, name), Some(Shape::Tuple(sorts)))
+            (Ast::Member(_, name), Some(Shape::Tuple(sorts)))
                 if let Some(position) = name.text.parse::<usize>().ok().filter(|&position| position < sorts.len()) =>
             {
                 (integer(position as i64, span), sorts[position])

@@ -53,18 +53,11 @@ impl Checker<'_> {
                  write what it may do as rules",
             ));
         }
-        let name = self.unused_name("byzantine", self.protocol.variables.iter().map(|variable| &variable.name));
+        let name = unused_name("byzantine", self.protocol.variables.iter().map(|variable| &variable.name));
         let flag = VariableId(self.protocol.variables.len());
         let home = Home::Node { shared: false };
-        self.protocol.variables.push(Variable {
-            name,
-            home,
-            ty: Type::Bool,
-            floor: None,
-            is_input: false,
-            exists: None,
-            span,
-        });
+        let variable = Variable { name, home, ty: Type::Bool, floor: None, is_input: false, exists: None, span };
+        self.protocol.variables.push(variable);
         self.owners.push(MAIN);
         let number = place.map(|place| self.on_one_line(place)).or(asked.byzantine.map(|most| most.to_string()));
         self.protocol.assumptions.push(in_words(number, &asked.byzantine_at));
@@ -86,9 +79,10 @@ impl Checker<'_> {
 
     /// Without Byzantine nodes, it is false.
     pub(super) fn is_byzantine(&self, node: Expr, span: Span) -> Expr {
-        self.protocol.byzantine.as_ref().map_or(boolean(false, span), |byzantine| {
-            make(ExprKind::Read(Place { variable: byzantine.flag, at: Box::new(node) }), Sort::Bool, span)
-        })
+        self.protocol
+            .byzantine
+            .as_ref()
+            .map_or(boolean(false, span), |byzantine| self.stored(byzantine.flag, node, span))
     }
 
     /// Whether this is the built-in list `correct`.
@@ -118,7 +112,7 @@ impl Checker<'_> {
         let mut writable: Vec<_> = (0..flag.0).map(VariableId).collect();
         writable.retain(|&variable| !self.protocol.is_ghost(variable) && !self.protocol.variables[variable.0].is_input);
         let body = writable.into_iter().map(|variable| self.give_any_value(variable, span)).collect();
-        let name = self.unused_name("byzantine", self.protocol.rules.iter().map(|rule| &rule.name));
+        let name = unused_name("byzantine", self.protocol.rules.iter().map(|rule| &rule.name));
         let layer = self.protocol.rules.last().map_or(0, |rule| rule.layer);
         self.protocol.rules.push(Rule { name, layer, fair: false, guard: is_byzantine.clone(), body, span });
         let count = aggregated(Aggregator::Count, vec![Clause::For(SELF, List::Nodes)], is_byzantine.clone(), span);
@@ -154,11 +148,11 @@ impl Checker<'_> {
         let port = self.new_local("port", Sort::Edge, Varies::No);
         (Some(Clause::For(port, List::Around(side, this))), Place { variable, at: Box::new(self.local(port, span)) })
     }
+}
 
-    /// The name for something that the checker adds. If the model has taken it, brackets set it apart.
-    pub(super) fn unused_name<'n>(&self, name: &str, mut taken: impl Iterator<Item = &'n String>) -> String {
-        if taken.any(|other| other == name) { format!("({name})") } else { name.to_owned() }
-    }
+/// The name for something that the checker adds. If the model has taken it, brackets set it apart.
+pub fn unused_name<'n>(name: &str, mut taken: impl Iterator<Item = &'n String>) -> String {
+    if taken.any(|other| other == name) { format!("({name})") } else { name.to_owned() }
 }
 
 fn in_words(most: Option<String>, at: &[String]) -> String {

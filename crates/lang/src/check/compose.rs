@@ -7,7 +7,7 @@ use super::problem::{CheckResult, Problem, error};
 use super::program::{Guard, MAIN, PartId, PlacedRule, Program};
 use super::scope::{Entry, Mode, Scope};
 use crate::build::{all, any, not};
-use crate::model::{Expr, Rule, SELF};
+use crate::model::{Expr, Rule, SELF, Stmt};
 use crate::syntax::ast::{self, Composition, Declaration};
 use crate::{Diagnostic, Span};
 
@@ -151,12 +151,8 @@ impl Checker<'_> {
     /// A part that has rules, and whose variables nothing writes, was most likely meant to be composed.
     pub(super) fn warn_of_idle_parts(&mut self) {
         let mut written = vec![false; self.parts.len()];
-        for statement in self.protocol.rules.iter().flat_map(|rule| &rule.body) {
-            statement.walk(&mut |inner| {
-                if let Some(place) = inner.written() {
-                    written[self.owners[place.variable.0].0] = true;
-                }
-            });
+        for place in self.protocol.statements().into_iter().filter_map(Stmt::written) {
+            written[self.owners[place.variable.0].0] = true;
         }
         let driven =
             |prefix: &str| self.parts.iter().zip(&written).any(|(part, &is)| is && part.prefix.starts_with(prefix));

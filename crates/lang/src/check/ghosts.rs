@@ -53,13 +53,10 @@ struct Flow<'a> {
 impl Flow<'_> {
     /// Where an expression reads a ghost, or a local that depends on one.
     fn ghost_in(&self, expr: &Expr) -> Option<Span> {
-        let mut found = None;
-        expr.walk(&mut |part| {
-            let is_ghost = part.places().into_iter().any(|place| self.protocol.is_ghost(place.variable))
-                || matches!(part.input(), Input::Local(local) if self.locals.contains(&local));
-            found = found.or(is_ghost.then_some(part.span));
-        });
-        found
+        expr.find(&|part| {
+            part.places().into_iter().any(|place| self.protocol.is_ghost(place.variable))
+                || matches!(part.input(), Input::Local(local) if self.locals.contains(&local))
+        })
     }
 
     /// `deciding` is the read of a ghost that decides whether the block runs, if one does.

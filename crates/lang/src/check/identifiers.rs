@@ -7,9 +7,9 @@ use crate::Diagnostic;
 use crate::model::{Aggregator, Expr, ExprKind, LocalId, NodeFact, Operator, Protocol, StmtKind, Type, VariableId};
 
 pub fn unchallenged_identifiers(protocol: &Protocol) -> Vec<Diagnostic> {
-    let mut carriers = Carriers { variables: BTreeSet::new(), locals: BTreeSet::new() };
     let declared = (0..protocol.variables.len()).map(VariableId);
-    carriers.variables = declared.filter(|id| is_ident(&protocol.variables[id.0].ty, protocol)).collect();
+    let variables = declared.filter(|id| is_ident(&protocol.variables[id.0].ty, protocol)).collect();
+    let mut carriers = Carriers { variables, locals: BTreeSet::new() };
     for statement in protocol.statements() {
         match &statement.kind {
             StmtKind::Let(local, value) => carriers.bind(*local, value),

@@ -187,20 +187,9 @@ impl Checker<'_> {
         })
     }
 
-    fn varies(&self, expr: &Expr) -> Varies {
-        if self.depends_on_configuration(expr) { Varies::Yes } else { Varies::No }
-    }
-
-    /// A use of one of the first `locals` locals, if that local depends on the configuration.
-    fn varying_local_among(&self, locals: usize, expressions: &[&Expr]) -> Option<Span> {
-        let mut found = None;
-        let mut visit = |inner: &Expr| {
-            if matches!(inner.kind, ExprKind::Local(local) if local.0 < locals && self.varying[local.0]) {
-                found = found.or(Some(inner.span));
-            }
-        };
-        expressions.iter().for_each(|expr| expr.walk(&mut visit));
-        found
+    /// Whether this is one of the first `locals` locals, and depends on the configuration.
+    fn is_varying_among(&self, locals: usize, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Local(local) if local.0 < locals && self.varying[local.0])
     }
 
     /// Evaluates an expression once, into a new local that replaces it. A literal, a local and a constant
@@ -212,7 +201,8 @@ impl Checker<'_> {
     }
 
     fn name_expr(&mut self, name: &str, expr: &mut Expr, lets: &mut Lets) -> LocalId {
-        let local = self.new_local(name, expr.sort, self.varies(expr));
+        let varies = if self.depends_on_configuration(expr) { Varies::Yes } else { Varies::No };
+        let local = self.new_local(name, expr.sort, varies);
         lets.push((local, std::mem::replace(expr, self.local(local, expr.span))));
         local
     }

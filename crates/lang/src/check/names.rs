@@ -103,7 +103,7 @@ impl Checker<'_> {
             for expr in value.expressions() {
                 expr.span = call.span;
                 let stale = binding.is_argument && !matches!(expr.sort, Sort::Node | Sort::Edge);
-                if stale && scope.under_next && self.is_from_before_next(expr) {
+                if stale && scope.under_next && self.is_varying_among(self.locals_before_next, expr) {
                     return Err(error(
                         call.span,
                         format!("the argument `{name}` keeps its value from before the step"),

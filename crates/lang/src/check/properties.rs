@@ -267,11 +267,6 @@ impl Checker<'_> {
         Ok(value)
     }
 
-    /// Whether this is a local that took its value from the configuration outside the enclosing `next`.
-    pub(super) fn is_from_before_next(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Local(local) if local.0 < self.locals_before_next && self.varying[local.0])
-    }
-
     pub(super) fn quantity(&mut self, call: Call, scope: Scope) -> CheckResult<Expr> {
         let name = call.name.text.as_str();
         let span = call.span;
@@ -284,32 +279,27 @@ impl Checker<'_> {
         }
         let locals_outside = self.varying.len();
         let inner = Scope { steps: true, quantities: false, ..scope };
-        let quantity =
-            match (name, call.arguments.unwrap_or_default().iter().map(|a| &*a.kind).collect::<Vec<_>>().as_slice()) {
-                ("most", [ast::ExprKind::Until(cost, goal)]) => {
-                    Quantity::Most(self.cost(cost, inner)?, self.goal(goal, inner)?)
+        let only = call.takes(1).ok().map(|arguments| &*arguments[0].kind);
+        let quantity = match (name, only) {
+            ("most" | "expected", Some(ast::ExprKind::Until(cost, goal))) => {
+                let quantity = if name == "most" { Quantity::Most } else { Quantity::Expected };
+                quantity(self.cost(cost, inner)?, self.goal(goal, inner)?)
+            }
+            ("chance", Some(ast::ExprKind::Within(goal, written))) => {
+                let goal = self.goal(goal, inner)?;
+                let steps = self.whole(written, Scope { steps: false, ..inner })?;
+                if self.depends_on_configuration(&steps) {
+                    return Err(error(written.span, "the number of steps cannot depend on the configuration")
+                        .help("use constants and facts about the network"));
                 }
-                ("expected", [ast::ExprKind::Until(cost, goal)]) => {
-                    Quantity::Expected(self.cost(cost, inner)?, self.goal(goal, inner)?)
-                }
-                ("chance", [ast::ExprKind::Within(goal, written)]) => {
-                    let goal = self.goal(goal, inner)?;
-                    let steps = self.whole(written, Scope { steps: false, ..inner })?;
-                    if self.depends_on_configuration(&steps) {
-                        return Err(error(written.span, "the number of steps cannot depend on the configuration")
-                            .help("use constants and facts about the network"));
-                    }
-                    Quantity::Chance(goal, steps)
-                }
-                _ => {
-                    let form = if name == "chance" { "P within N" } else { "steps until P" };
-                    return Err(error(span, format!("`{name}` is written `{name}({form})`")));
-                }
-            };
-        if let Some(local) = self.varying_local_among(locals_outside, &quantity.children()) {
-            return Err(error(local, "inside a quantity, a name from outside it cannot depend on the configuration")
-                .help("range over `nodes` or a fixed range outside, and select with `implies`"));
-        }
+                Quantity::Chance(goal, steps)
+            }
+            _ => {
+                let form = if name == "chance" { "P within N" } else { "steps until P" };
+                return Err(error(span, format!("`{name}` is written `{name}({form})`")));
+            }
+        };
+        self.refuse_varying("a quantity", locals_outside, &quantity.children())?;
         Ok(make(ExprKind::Quantity(Box::new(quantity)), Sort::Ratio, span))
     }
 
@@ -325,11 +315,17 @@ impl Checker<'_> {
         let inner = Scope { steps: true, under_next: false, quantities: false, ..scope };
         let goal = self.goal(&call.takes(1)?[0], inner)?;
         self.locals_before_next = locals_before_next;
-        if let Some(local) = self.varying_local_among(locals_outside, &[goal.predicate()]) {
-            return Err(error(local, "inside `stable`, a name from outside it cannot depend on the configuration")
-                .help("range over `nodes` or a fixed range outside, and select with `implies`"));
-        }
+        self.refuse_varying("`stable`", locals_outside, &[goal.predicate()])?;
         Ok(make(ExprKind::Stable(Box::new(goal)), Sort::Bool, span))
+    }
+
+    /// A quantity and `stable` range over other configurations, so they may not use a local that was bound
+    /// outside them to something of this one.
+    fn refuse_varying(&self, what: &str, locals_outside: usize, operands: &[&Expr]) -> CheckResult<()> {
+        let is_refused = |expr: &Expr| self.is_varying_among(locals_outside, expr);
+        let Some(span) = operands.iter().find_map(|operand| operand.find(&is_refused)) else { return Ok(()) };
+        Err(error(span, format!("inside {what}, a name from outside it cannot depend on the configuration"))
+            .help("range over `nodes` or a fixed range outside, and select with `implies`"))
     }
 
     fn cost(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Cost> {

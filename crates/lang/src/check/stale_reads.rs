@@ -1,6 +1,7 @@
 //! Read/write atomicity: rules see copies of their neighbours' values, and a rule `read` renews those.
 
 use super::aggregates::aggregated;
+use super::byzantine::unused_name;
 use super::problem::{CheckResult, error};
 use super::program::{MAIN, PartId};
 use super::scope::Scope;
@@ -67,7 +68,8 @@ impl Checker<'_> {
         conditional(is_own, read(variable, reader), read(copy, port), span)
     }
 
-    fn stored(&self, variable: VariableId, at: Expr, span: Span) -> Expr {
+    /// What the slot holds: for a collection, its code.
+    pub(super) fn stored(&self, variable: VariableId, at: Expr, span: Span) -> Expr {
         make(ExprKind::Read(Place { variable, at: Box::new(at) }), self.stored_sort(variable), span)
     }
 
@@ -130,7 +132,7 @@ impl Checker<'_> {
         let body = self.copies().map(renew).collect();
         let is_correct = not(self.is_byzantine(self.local(SELF, span), span), span);
         let guard = all(vec![is_correct, self.is_stale_on(MAIN, port, span)], span);
-        let name = self.unused_name("read", self.protocol.rules.iter().map(|rule| &rule.name));
+        let name = unused_name("read", self.protocol.rules.iter().map(|rule| &rule.name));
         let layer = self.protocol.rules.last().map_or(0, |rule| rule.layer + 1);
         self.protocol.rules.push(Rule { name, layer, fair: true, guard, body, span });
         let holds = self.would_read(MAIN, SELF, span);

@@ -39,11 +39,6 @@ impl Parser<'_> {
         self.above(Level::Sum)
     }
 
-    /// The left side of an assignment, or an action's call.
-    pub fn place(&mut self) -> Parsed<Expr> {
-        self.selections()
-    }
-
     fn level(&self) -> Option<Level> {
         Some(match self.peek().kind {
             Kind::Implies => Level::Implies,
@@ -169,8 +164,8 @@ impl Parser<'_> {
         Ok(ExprKind::If(condition, then, self.expression()?))
     }
 
-    /// An atom, then any of `.name`, `[index]` and `(arguments)`.
-    fn selections(&mut self) -> Parsed<Expr> {
+    /// An atom, then any of `.name`, `[index]` and `(arguments)`. A statement's place is one of these.
+    pub fn selections(&mut self) -> Parsed<Expr> {
         let start = self.peek().span;
         let mut of = self.atom()?;
         for count in 1.. {

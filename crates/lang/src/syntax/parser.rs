@@ -31,7 +31,7 @@ pub(super) struct Parser<'a> {
     text: &'a str,
     tokens: Vec<Token>,
     pub position: usize,
-    pub nesting: usize,
+    nesting: usize,
     /// Open brackets, inside which a line break means nothing.
     pub brackets: usize,
 }

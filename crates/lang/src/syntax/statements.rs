@@ -67,17 +67,17 @@ impl Parser<'_> {
         if self.eat_opener("send") {
             let message = self.expression()?;
             self.expect_word("to")?;
-            return Ok(StmtKind::Send(message, self.place()?));
+            return Ok(StmtKind::Send(message, self.selections()?));
         }
         if self.eat_opener("receive") {
             let name = self.name("a name for the message")?;
             self.expect_word("from")?;
-            return Ok(StmtKind::Receive(name, self.place()?));
+            return Ok(StmtKind::Receive(name, self.selections()?));
         }
         if !matches!(self.peek().kind, Kind::Name | Kind::This | Kind::OpenParen) {
             return Err(self.expected("a statement"));
         }
-        let target = self.place()?;
+        let target = self.selections()?;
         if self.at(Kind::Is) || self.at(Kind::Equal) {
             let message = format!("`{}` does not assign", self.slice(self.peek().span));
             return Err(Box::new(Diagnostic::error(self.peek().span, message).help("write `:=`")));
