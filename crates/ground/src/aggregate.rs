@@ -59,11 +59,6 @@ impl Unroller<'_> {
         items.iter().map(integer).collect()
     }
 
-    fn magnitude(&self, term: Term) -> u64 {
-        let bounds = self.terms.bounds(term);
-        bounds.low.unsigned_abs().max(bounds.high.unsigned_abs())
-    }
-
     fn sum(&mut self, items: Vec<Item>, sort: Sort) -> Unrolled<Value> {
         let Some(parts) = self.integers(&items, Term::ZERO) else {
             return self.fold(Operator::Add, Value::Term(Term::ZERO), items, sort);
@@ -71,7 +66,7 @@ impl Unroller<'_> {
         if let Some(sum) = self.terms.flat_sum(0, &parts.iter().map(|&part| (part, 1)).collect::<Vec<_>>()) {
             return Ok(Value::Term(sum));
         }
-        let most = parts.iter().map(|&part| self.magnitude(part)).fold(0, u64::saturating_add);
+        let most = parts.iter().map(|&part| self.terms.bounds(part).magnitude()).fold(0, u64::saturating_add);
         if sort == Sort::Ratio || i64::try_from(most).is_ok() {
             return self.fold(Operator::Add, Value::Term(Term::ZERO), items, sort);
         }
@@ -99,7 +94,8 @@ impl Unroller<'_> {
         if sort == Sort::Ratio {
             self.fail_on_infinite_times_nonpositive(&items);
         } else if let Some(factors) = self.integers(&items, Term::ONE) {
-            let most = factors.iter().map(|&factor| self.magnitude(factor).max(1)).fold(1, u64::saturating_mul);
+            let most =
+                factors.iter().map(|&factor| self.terms.bounds(factor).magnitude().max(1)).fold(1, u64::saturating_mul);
             if i64::try_from(most).is_err() {
                 return self.wide_product(&factors).map(Value::Term);
             }

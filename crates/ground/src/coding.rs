@@ -1,6 +1,6 @@
 //! Between a value and the number that a slot holds for it.
 
-use stabcheck_lang::instance::{Data, Domain, Layout, Queue, Subsets};
+use stabcheck_lang::instance::{Data, Domain, Layout, Subsets};
 use stabcheck_lang::model::{Expr, PackingId};
 
 use crate::path::{Item, Value};
@@ -30,7 +30,7 @@ impl<'a> Unroller<'a> {
         }
     }
 
-    /// A function of the layout at the owner, whichever node that is.
+    /// Applies `f` to the layout of each node that the owner may be, and selects among the results.
     pub fn by_layout(
         &mut self,
         id: PackingId,
@@ -65,8 +65,7 @@ impl<'a> Unroller<'a> {
                 let mut present = Term::TRUE;
                 let whole = code;
                 for length in 0..queue.capacity {
-                    let is_shorter = self.terms.less_than(whole, Queue { capacity: length, ..*queue }.size() as i64);
-                    let is_longer = self.terms.not(is_shorter);
+                    let is_longer = self.is_longer_than(*queue, whole, length);
                     present = self.terms.and([present, is_longer]);
                     let (_, head, tail) = self.split_queue(code, *queue);
                     items.push((present, self.decode(head, member)?));
@@ -83,7 +82,8 @@ impl<'a> Unroller<'a> {
         Ok(Value::Sequence(items.into()))
     }
 
-    fn digit(&mut self, code: Term, stride: i64, base: i64) -> Term {
+    /// `code div stride mod base`.
+    pub fn digit(&mut self, code: Term, stride: i64, base: i64) -> Term {
         let stride = self.terms.constant(stride);
         let shifted = self.terms.binary(Binary::Div, code, stride);
         self.terms.modulo(shifted, base)

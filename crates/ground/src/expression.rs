@@ -219,7 +219,7 @@ impl Unroller<'_> {
         Ok(cases)
     }
 
-    /// A function of such a term; where it gives nothing, the model fails.
+    /// Applies `f` to each of the term's [`cases`](Self::cases). Where it gives nothing, the model fails.
     pub fn by_cases(
         &mut self,
         term: Term,
@@ -347,9 +347,8 @@ impl Unroller<'_> {
         let (is, position, id) = self.variant(of, variant)?;
         self.fail_unless(is);
         let fields = &self.instance.enums[id.0].variants[variant];
-        let stride = self.terms.constant(fields[..field].iter().map(|field| field.size as i64).product());
-        let shifted = self.terms.binary(Binary::Div, position, stride);
-        let digit = self.terms.modulo(shifted, fields[field].size as i64);
+        let stride = fields[..field].iter().map(|field| field.size as i64).product();
+        let digit = self.digit(position, stride, fields[field].size as i64);
         Ok(self.terms.sum(fields[field].low, [(digit, 1)]))
     }
 
@@ -357,12 +356,11 @@ impl Unroller<'_> {
         let (mut parts, mut stride) = (Vec::new(), 1i64);
         for slot in 0..self.instance.slots.len() {
             parts.push((self.terms.digit(slot), stride));
-            stride =
-                stride.checked_mul(self.terms.sizes()[slot] as i64).filter(|&all| all < 1 << 48).ok_or_else(|| {
-                    ResourceLimit::Other(
-                        "`faults` needs a byte for every configuration, and there are too many".to_owned(),
-                    )
-                })?;
+            stride = stride.saturating_mul(self.terms.sizes()[slot] as i64);
+            if stride >= 1 << 48 {
+                let why = "`faults` needs a byte for every configuration, and there are too many";
+                return Err(ResourceLimit::Other(why.to_owned()));
+            }
         }
         let index = self.terms.sum(0, parts);
         let faults = self.terms.make(Op::Faults(index));

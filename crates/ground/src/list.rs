@@ -107,6 +107,11 @@ impl Unroller<'_> {
         }
     }
 
+    /// Shorter contents have smaller codes, so this is one comparison.
+    pub fn is_longer_than(&mut self, queue: Queue, code: Term, length: u32) -> Term {
+        self.terms.at_least(code, Queue { capacity: length, ..queue }.size() as i64)
+    }
+
     /// Whether a queue is empty, its head, and its tail, which is empty if it is.
     pub fn split_queue(&mut self, code: Term, queue: Queue) -> (Term, Term, Term) {
         let base = queue.messages.size as i64;
@@ -120,14 +125,11 @@ impl Unroller<'_> {
     }
 
     pub fn len(&mut self, list: &List) -> Unrolled<Term> {
+        let List::Messages(place) = list else { return self.items(list).map(|items| self.length(&items)) };
         let mut parts = Vec::new();
-        if let List::Messages(place) = list {
-            for (condition, slot) in self.slots(place)? {
-                let length = self.cell(Cell::Length(slot));
-                parts.push((self.terms.select(condition, length, Term::ZERO), 1));
-            }
-        } else {
-            parts.extend(self.items(list)?.into_iter().map(|(present, _)| (present, 1)));
+        for (condition, slot) in self.slots(place)? {
+            let length = self.cell(Cell::Length(slot));
+            parts.push((self.terms.select(condition, length, Term::ZERO), 1));
         }
         Ok(self.terms.sum(0, parts))
     }

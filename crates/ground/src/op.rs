@@ -87,7 +87,7 @@ impl Binary {
             let values = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
             values.into_iter().map(|(a, b)| self.checked(a, b).map(Bounds::exactly)).reduce(|x, y| Some(x?.join(y?)))?
         };
-        let magnitude = |x: Bounds| Some(x.low.checked_abs()?.max(x.high.checked_abs()?));
+        let magnitude = |x: Bounds| i64::try_from(x.magnitude()).ok();
         match self {
             Self::Add | Self::Subtract | Self::Multiply | Self::Min | Self::Max | Self::Less => corners(),
             Self::Div if b.low > 0 || b.high < 0 => corners(),
@@ -129,6 +129,11 @@ impl Bounds {
     /// The number of values, at most `u64::MAX`.
     pub fn size(self) -> u64 {
         self.high.abs_diff(self.low).saturating_add(1)
+    }
+
+    /// The largest absolute value.
+    pub(crate) fn magnitude(self) -> u64 {
+        self.low.unsigned_abs().max(self.high.unsigned_abs())
     }
 
     fn join(self, other: Self) -> Self {

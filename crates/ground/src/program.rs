@@ -62,9 +62,9 @@ pub struct Outcome {
 pub struct Property {
     /// One for each binding of its `for`.
     pub cases: Vec<Case>,
-    /// Of a configuration.
+    /// The configurations in which evaluating it fails.
     pub fails: Term,
-    /// Of a step.
+    /// The steps on which evaluating it fails.
     pub step_fails: Term,
 }
 

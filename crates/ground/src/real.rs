@@ -102,7 +102,7 @@ impl Real {
         size
     }
 
-    /// Once it is copied, which shares no part.
+    /// The memory of a copy made by [`Self::map`], in which no part is shared.
     pub(crate) fn bytes(&self) -> usize {
         let mut parts = 0;
         self.walk(&mut |_| parts += 1);

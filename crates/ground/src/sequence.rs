@@ -74,7 +74,7 @@ impl Unroller<'_> {
         self.terms.sum(0, items.iter().map(|item| (item.0, 1)))
     }
 
-    /// How many of the first items are plainly present only where the one before is.
+    /// The length of the longest prefix in which the terms show that an item is present only if the one before is.
     fn gapless(&mut self, items: &[Item]) -> usize {
         let gap = items.windows(2).position(|pair| {
             let absent = self.terms.not(pair[0].0);
@@ -103,8 +103,7 @@ impl Unroller<'_> {
         let mut present = Term::TRUE;
         let mut moved = Vec::new();
         for (position, candidates) in candidates.into_iter().enumerate() {
-            let is_past = self.terms.less_than(before, position as i64 + 1);
-            let is_within = self.terms.not(is_past);
+            let is_within = self.terms.at_least(before, position as i64 + 1);
             present = self.terms.and([present, is_within]);
             moved.push((present, self.first_or_any(candidates)));
         }

@@ -160,7 +160,7 @@ impl Unroller<'_> {
     fn pick(&mut self, local: LocalId, generator: &Generator, picker: Picker) -> Unrolled<Vec<Path>> {
         let items = self.generate(generator, Needed::AllItems)?;
         self.fail_if_empty(&items);
-        let count = self.terms.sum(0, items.iter().map(|item| (item.0, 1)));
+        let count = self.length(&items);
         let share = Real::binary(Operator::Divide, Real::number(1), self.as_real(Value::Term(count)));
         let forks_bytes = items.len() * self.path.bytes();
         self.path_bytes += forks_bytes;

@@ -15,7 +15,7 @@ pub struct Terms {
     bounds: Vec<Bounds>,
     known: HashMap<Op, Term>,
     sizes: Vec<u64>,
-    /// Of the operations' own lists.
+    /// The memory that the operations' own lists take.
     list_bytes: usize,
 }
 
@@ -152,8 +152,7 @@ impl Terms {
             }
         }
         let reach = |&(term, factor): &(Term, i64)| {
-            let bounds = self.bounds(term);
-            i128::from(bounds.low.unsigned_abs().max(bounds.high.unsigned_abs())) * i128::from(factor.unsigned_abs())
+            i128::from(self.bounds(term).magnitude()) * i128::from(factor.unsigned_abs())
         };
         if flat.iter().map(reach).fold(i128::from(constant).abs(), i128::saturating_add) > SUM_LIMIT {
             return None;
@@ -244,6 +243,11 @@ impl Terms {
     pub fn less_than(&mut self, term: Term, value: i64) -> Term {
         let value = self.constant(value);
         self.binary(Binary::Less, term, value)
+    }
+
+    pub(crate) fn at_least(&mut self, term: Term, value: i64) -> Term {
+        let is_less = self.less_than(term, value);
+        self.not(is_less)
     }
 
     pub fn not(&mut self, term: Term) -> Term {

@@ -12,7 +12,7 @@ use crate::unroll::{Unrolled, Unroller};
 const MAX_ENTRIES: u64 = 1 << 20;
 
 impl Unroller<'_> {
-    /// A function of the contents, and of a number below `width`.
+    /// Looks up `entry(messages, number)` in a table of all contents and all numbers below `width`.
     fn tabulate(
         &mut self,
         queue: Queue,
@@ -44,9 +44,9 @@ impl Unroller<'_> {
 
     /// Whether the contents have a message at this place in their ascending order, and that message.
     pub fn message_at(&mut self, queue: Queue, code: Term, place: u32) -> Unrolled<(Term, Term)> {
-        let too_short = self.terms.less_than(code, Queue { capacity: place, ..queue }.size() as i64);
+        let present = self.is_longer_than(queue, code, place);
         let message = |messages: Vec<i64>, _| messages.get(place as usize).copied().unwrap_or(queue.messages.low);
-        Ok((self.terms.not(too_short), self.tabulate(queue, [code, Term::ZERO], 1, message)?))
+        Ok((present, self.tabulate(queue, [code, Term::ZERO], 1, message)?))
     }
 
     pub fn take(&mut self, place: &Place, message: &Expr) -> Unrolled<()> {

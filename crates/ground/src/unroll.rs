@@ -34,13 +34,13 @@ pub(crate) struct Unroller<'a> {
     quantities: Vec<Quantity>,
     stables: Vec<Goal>,
     distances: Vec<Option<Vec<usize>>>,
-    /// Those that have been asked for.
+    /// The facts about the network that have been computed so far.
     pub facts: Vec<(Fact, usize)>,
     work: u64,
     pub budget: &'a Budget,
-    /// Of the choices and the cases so far.
+    /// The memory of the choices and the cases made so far.
     pub kept_bytes: usize,
-    /// Of the paths that wait to be continued.
+    /// The memory of the paths that wait to be continued.
     pub path_bytes: usize,
     /// How many bytes the system is known to grant.
     granted: usize,
@@ -89,8 +89,7 @@ pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Res
 
 impl Unroller<'_> {
     pub fn spend(&mut self) -> Unrolled<()> {
-        self.work = self.work.saturating_add(1);
-        if self.work > MAX_WORK {
+        if !self.may_spend(1) {
             return Err(ResourceLimit::Other(format!(
                 "the rules and properties unroll to more than {MAX_WORK} expressions on this network; \
                  try shorter loops or a smaller network"
@@ -226,14 +225,11 @@ impl Unroller<'_> {
                 Quantity::Chance(self.goal(goal)?, self.terms.bounds(steps).low.max(0) as u64)
             }
         };
-        let known = self.quantities.iter().position(|other| *other == quantity);
-        Ok(Real::Quantity(known.unwrap_or_else(|| {
-            self.quantities.push(quantity);
-            self.quantities.len() - 1
-        })))
+        Ok(Real::Quantity(position_or_push(&mut self.quantities, quantity)))
     }
 
-    /// It is false if the predicate is false somewhere, and fails only if that is not so.
+    /// `stable(P)` is false if a run can reach a place where P is false. Otherwise it fails if a run can reach
+    /// a place where P fails.
     pub fn stable(&mut self, goal: &model::Goal) -> Unrolled<Term> {
         let Predicate { holds, fails } = self.predicate(goal.predicate())?;
         let [never_false, never_fails] = [self.terms.or([holds, fails]), self.terms.not(fails)].map(|term| {
@@ -242,11 +238,7 @@ impl Unroller<'_> {
                 model::Goal::Configuration(_) => Goal::Configuration(term),
                 model::Goal::Step(_) => Goal::Step(term),
             };
-            let index = self.stables.iter().position(|other| *other == goal).unwrap_or_else(|| {
-                self.stables.push(goal);
-                self.stables.len() - 1
-            });
-            self.terms.make(Op::Stable(index))
+            self.terms.make(Op::Stable(position_or_push(&mut self.stables, goal)))
         });
         self.under(never_false, |unroller| unroller.fail_unless(never_fails));
         Ok(never_false)
@@ -271,6 +263,13 @@ impl Unroller<'_> {
             }
         })
     }
+}
+
+fn position_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }
 
 pub(crate) fn too_many() -> ResourceLimit {
