@@ -1,7 +1,7 @@
 //! What may go wrong beside a corrupted start: Byzantine nodes and stale reads.
 //!
-//! The checker says both in variables and rules of the ordinary kind. What is left here is what an
-//! engine must still know about those: who is owed no fairness, and which rules run alone.
+//! The checker expresses both with ordinary variables and rules. This module has what an engine must
+//! still know about them: which nodes fairness does not apply to, and which rules are a move by themselves.
 
 use std::fmt;
 use std::str::FromStr;
@@ -117,7 +117,7 @@ impl Protocol {
         &self.rules[..first_added.map_or(self.rules.len(), |rule| rule.0)]
     }
 
-    /// What weak and strong fairness are owed to at each node, beside the node itself.
+    /// The groups of rules that weak and strong fairness must let run at each node, beside the node as a whole.
     pub fn fair_groups(&self) -> Vec<FairGroup> {
         let fair = self.rules.iter().enumerate().filter(|(_, rule)| rule.fair);
         let mut groups: Vec<_> = fair.map(|(first, _)| FairGroup { first, end: first + 1 }).collect();
@@ -164,7 +164,8 @@ impl Protocol {
         }
     }
 
-    /// The protocol with a rule `read` for each of so many incoming ports, if it still needs them.
+    /// The protocol with its one `read` split into a rule for each of `ports` incoming ports. `None` if it has
+    /// no stale reads, or is split already.
     pub fn with_reads_for(&self, ports: usize) -> Option<Self> {
         let reads = self.stale_reads.as_ref().filter(|reads| !reads.is_split)?;
         let mut split = self.clone();

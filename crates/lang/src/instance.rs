@@ -55,13 +55,13 @@ impl Instance {
         if self.protocol.original_of(slot.variable).is_some() { self.edges[slot.at].0 } else { slot.owner }
     }
 
-    /// The value for which a slot, a message or a field of this type holds a number.
+    /// Decodes the number that a slot, a message or a field of this type holds.
     pub fn unpack(&self, ty: &Type, owner: usize, held: i64) -> Data {
         let layout = if let Type::Packed(packing, _) = ty { self.layout(*packing, owner) } else { None };
         layout.map_or(Data::Single(held), |layout| layout.decode(held as u64))
     }
 
-    /// The reverse. A single value may still be outside its type.
+    /// The reverse of [`Self::unpack`]. Only a collection is checked against its type.
     pub fn pack(&self, ty: &Type, owner: usize, value: &Data) -> Option<i64> {
         match (ty, value) {
             (Type::Packed(packing, _), _) => self.layout(*packing, owner)?.encode(value).ok().map(|code| code as i64),
@@ -76,7 +76,7 @@ impl Instance {
         Some(self.network.outs[node].iter().copied().filter(|&other| Some(other) != parent).collect())
     }
 
-    /// The slots in order, in runs that `faults` treats as one.
+    /// The slots in order, grouped by their owner and by what a change of them means to `faults`.
     pub fn fault_groups(&self) -> impl Iterator<Item = (&[Slot], Corruption)> {
         let kind = |slot: &Slot| self.protocol.corruption(slot.variable);
         let groups = self.slots.chunk_by(move |a, b| a.owner == b.owner && kind(a) == kind(b));

@@ -164,7 +164,8 @@ impl Subsets {
         self.counts[0].len() - 1
     }
 
-    /// From the largest member down, each adds the number of subsets that have only smaller ones in its place.
+    /// The number of subsets that come before this one. From the largest member down, each adds those that
+    /// agree on the larger members and lack this one.
     fn encode(&self, mut members: Vec<u64>) -> u64 {
         members.sort_unstable();
         members.iter().rev().enumerate().map(|(taken, &member)| self.counts[member as usize][self.most() - taken]).sum()

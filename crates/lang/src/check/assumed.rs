@@ -30,8 +30,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// For each variable that only some nodes have, and that the predicate reads at its node whatever the
-    /// conditions in it, that the node lacks it.
+    /// The conditions "this node lacks `x`", for each variable `x` that only some nodes have and that the
+    /// predicate reads at its own node. A read in a branch of an `if`, or on the right of an `or`, does not count.
     fn lacks_a_variable(&self, predicate: &Expr) -> Vec<Expr> {
         let mut read = BTreeSet::new();
         let mut pending = vec![predicate];

@@ -1,4 +1,4 @@
-//! Lists and sets: their literals, and the operations on them, each said with a generator.
+//! Lists and sets: their literals, and the operations on them, each expressed as a generator.
 
 use super::aggregates::aggregated;
 use super::calls::Call;

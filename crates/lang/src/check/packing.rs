@@ -90,7 +90,7 @@ impl Checker<'_> {
         Ok(Shape::Array(sort, first))
     }
 
-    /// The value for which a variable holds this, or sends it.
+    /// Decodes what is held at a place, or received from it.
     pub(super) fn unpack_at(&self, place: &Place, held: Expr) -> Expr {
         self.unpack(&self.protocol.variables[place.variable.0].ty, Some(self.owner(place)), held)
     }

@@ -44,7 +44,8 @@ impl Checker<'_> {
         })
     }
 
-    /// Takes out the conditions on who is Byzantine. That differs from start to start, and stays the same in a run.
+    /// Takes the conditions on who is Byzantine out of a property's `for`. They differ from start to start, so
+    /// they become premises of the claim, which is sound since no step changes them.
     fn premises_among(&self, bindings: &mut Vec<Clause>) -> CheckResult<Vec<Expr>> {
         let varies =
             |clause: &mut Clause| clause.children().into_iter().any(|expr| self.depends_on_configuration(expr));

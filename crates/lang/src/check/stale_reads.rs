@@ -89,7 +89,8 @@ impl Checker<'_> {
         all(vec![make(ExprKind::Exists(copy), Sort::Bool, span), compare(Comparison::NotEqual, held, real, span)], span)
     }
 
-    /// Whether a copy of one of the part's variables is stale on a port. A ghost must not cause a read.
+    /// Whether a copy of one of the part's variables is stale on a port. Copies of ghosts are left out, since a
+    /// ghost must not enable a rule.
     fn is_stale_on(&self, part: PartId, port: LocalId, span: Span) -> Expr {
         let prefix = &self.parts[part.0].prefix;
         let counts = |copied: &Copied| {
@@ -138,7 +139,7 @@ impl Checker<'_> {
         let holds = self.would_read(MAIN, SELF, span);
         self.protocol.marks.push(Mark { name: "stale copy".to_owned(), holds });
 
-        // History starts at its value, in the copies too.
+        // A ghost has a fixed start, so its copies must start equal to it.
         let of_ghosts = self.copies().filter(|copied| self.protocol.is_ghost(copied.copy));
         let differing: Vec<_> = of_ghosts.map(|copied| self.differs(copied, port, span)).collect();
         if !differing.is_empty() {
