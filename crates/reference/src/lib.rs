@@ -31,8 +31,7 @@ pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
 pub use quantities::{QuantityValue, quantities, replay};
 pub use simulate::{End, Sample, Simulated, Simulation, simulate};
-pub use stabcheck_semantics::bounds::Counters;
 pub use stabcheck_semantics::{
-    Failure, Interpreter, NoValue, Outcome, Replayed, Unconfirmed, confirm_run, instantiate, instantiate_within,
-    unmet_requirement, unmet_requirement_within,
+    Failure, Interpreter, NoValue, Unconfirmed, confirm_run, instantiate, instantiate_within, unmet_requirement,
+    unmet_requirement_within,
 };

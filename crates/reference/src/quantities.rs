@@ -2,12 +2,11 @@
 
 use stabcheck_lang::model::{Clause, Cost, Expr, ExprKind, Form, Quantity, Span};
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::{Eval, EvalError};
 use stabcheck_semantics::number::{Datum, Number};
 use stabcheck_semantics::property::{PropertyScope, picks};
 use stabcheck_semantics::scope::{Context, Locals, QuantityValues, Scope, lookup};
-use stabcheck_semantics::{QuantitySolver, Replayed, Unconfirmed};
+use stabcheck_semantics::{Interpreter, QuantitySolver, Unconfirmed};
 use stabcheck_verdict::{Budget, Counterexample, NoAnswer, Pick, Run, Task, Value};
 
 use crate::graph::{Numbered, StateGraph};
@@ -228,32 +227,22 @@ pub(crate) fn with_quantities<T>(
 }
 
 /// Whether a counterexample really violates the protocol's property at this position.
-pub fn replay<'a>(
+pub fn replay(
     instance: &Instance,
     task: &Task,
     property: usize,
-    counterexample: &'a Counterexample,
+    counterexample: &Counterexample,
     budget: &Budget,
-) -> Result<Replayed<'a>, Unconfirmed> {
-    stabcheck_semantics::replay::<Tables>(instance, task, property, counterexample, budget)
-}
-
-impl QuantitySolver for Tables<'_> {
-    fn with_quantities<T>(
-        context: Context,
-        task: &Task,
-        form: &Form,
-        binding: &Locals,
-        configurations: &[&[i64]],
-        decide: impl Fn(PropertyScope) -> Eval<T>,
-    ) -> Eval<T> {
+) -> Result<(), Unconfirmed> {
+    let solver: QuantitySolver = |context, task, form, binding, configurations, test| {
         let mut graph = StateGraph::new(context, task);
         for configuration in configurations {
             graph.add(configuration.to_vec());
             graph.check_budget(0)?;
         }
-        with_quantities(&mut graph, form, binding, |_, property_scope| decide(property_scope))
-    }
+        with_quantities(&mut graph, form, binding, |_, property_scope| test(property_scope))
+    };
+    stabcheck_semantics::replay(instance, task, property, counterexample, solver, budget)
 }
 
 /// What one `most`, `expected` or `chance` of a property comes to.

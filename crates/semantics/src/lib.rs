@@ -37,4 +37,4 @@ pub use failure::{Failure, NoValue};
 pub use fault_model::original;
 pub use instantiate::{instantiate, instantiate_within, unmet_requirement, unmet_requirement_within};
 pub use interpreter::{Interpreter, Outcome};
-pub use replay::{QuantitySolver, Replayed, Unconfirmed, confirm_run, replay};
+pub use replay::{QuantitySolver, Unconfirmed, confirm_run, replay};

@@ -1,7 +1,7 @@
 //! A property's predicates, under one binding.
 
 use stabcheck_lang::model::{Expr, Goal, LocalId, Property, Span};
-use stabcheck_verdict::{Move, Pick, Step, TrapState};
+use stabcheck_verdict::{Move, Pick, TrapState};
 
 use crate::failure::Eval;
 use crate::number::Datum;
@@ -27,13 +27,13 @@ impl PropertyScope<'_> {
         Scope { step, quantities: self.quantities, locals: self.locals.to_vec(), ..context.at(before) }.holds(predicate)
     }
 
-    /// The first state of a trap where a predicate is false, with the step if it is a step predicate.
-    pub fn first_lapse(self, context: Context, goal: &Goal, trap: &[TrapState]) -> Eval<Option<(usize, Option<Step>)>> {
-        for (position, TrapState { configuration: before, choices, .. }) in trap.iter().enumerate() {
+    /// Whether a predicate is false in some state of a trap, or if it is a step predicate, on some step of it.
+    pub(crate) fn is_false_in(self, context: Context, goal: &Goal, trap: &[TrapState]) -> Eval<bool> {
+        for TrapState { configuration: before, choices, .. } in trap {
             context.budget.check_cancelled()?;
             let predicate = match goal {
                 Goal::Configuration(predicate) if self.holds(context, before, None, predicate)? => continue,
-                Goal::Configuration(_) => return Ok(Some((position, None))),
+                Goal::Configuration(_) => return Ok(true),
                 Goal::Step(predicate) => predicate,
             };
             let possible = PossibleMoves::of(context, before)?;
@@ -41,16 +41,12 @@ impl PropertyScope<'_> {
                 let choice: Vec<_> = moves.iter().filter_map(|made| possible.matching(made)).collect();
                 for after in successors(context.instance, before, &choice) {
                     if !self.holds(context, before, Some((moves, &after.configuration)), predicate)? {
-                        let moves = moves.iter().zip(after.coins()).map(|(made, coins)| Move { coins, ..made.clone() });
-                        return Ok(Some((
-                            position,
-                            Some(Step { moves: moves.collect(), configuration: after.configuration }),
-                        )));
+                        return Ok(true);
                     }
                 }
             }
         }
-        Ok(None)
+        Ok(false)
     }
 }
 

@@ -4,11 +4,9 @@ mod rejection;
 mod stepper;
 mod trap;
 
-use std::marker::PhantomData;
-
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{Expr, Form, Goal};
-use stabcheck_verdict::{Budget, Counterexample, Ending, ResourceLimit, Run, Task};
+use stabcheck_verdict::{Budget, Counterexample, Ending, Move, ResourceLimit, Run, Task};
 
 pub use self::rejection::Unconfirmed;
 use self::rejection::{Confirmed, reject, require};
@@ -22,36 +20,26 @@ use crate::steps::{admit, guards};
 
 /// Computes the `most`, `expected` and `chance` in a property. That takes a search of the state space,
 /// so it is the one thing that replay asks of a checker.
-pub trait QuantitySolver {
-    /// Runs `decide` with the values that the quantities have in these configurations.
-    fn with_quantities<T>(
-        context: Context,
-        task: &Task,
-        form: &Form,
-        binding: &Locals,
-        configurations: &[&[i64]],
-        decide: impl Fn(PropertyScope) -> Eval<T>,
-    ) -> Eval<T>;
-}
-
-/// A counterexample that [`replay`] has confirmed. Nothing else makes one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Replayed<'a>(&'a Counterexample);
-
-impl Replayed<'_> {
-    pub fn counterexample(&self) -> &Counterexample {
-        self.0
-    }
-}
+///
+/// It runs `test` with the values that the quantities have in these configurations.
+pub type QuantitySolver = fn(
+    context: Context,
+    task: &Task,
+    form: &Form,
+    binding: &Locals,
+    configurations: &[&[i64]],
+    test: &dyn Fn(PropertyScope) -> Eval<Vec<bool>>,
+) -> Eval<Vec<bool>>;
 
 /// Whether a counterexample really violates the protocol's property at this position.
-pub fn replay<'a, Solver: QuantitySolver>(
+pub fn replay(
     instance: &Instance,
     task: &Task,
     property: usize,
-    counterexample: &'a Counterexample,
+    counterexample: &Counterexample,
+    solver: QuantitySolver,
     budget: &Budget,
-) -> Result<Replayed<'a>, Unconfirmed> {
+) -> Result<(), Unconfirmed> {
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let context = interpreter.context();
     let Some(property) = instance.protocol.properties.get(property) else {
@@ -66,42 +54,35 @@ pub fn replay<'a, Solver: QuantitySolver>(
     let Counterexample { run, premise, .. } = counterexample;
     require(*premise <= run.steps.len(), "the premise is placed after the end of the run")?;
     require(*premise == 0 || matches!(property.form, Form::LeadsTo(..)), "only `leads to` has a premise")?;
-    let replayer = Replayer { context, task, form: &property.form, binding, solver: PhantomData::<Solver> };
-    let counters = replayer.stepper().run(run, *premise)?;
-    replayer.ending(counterexample, counters)?;
-    Ok(Replayed(counterexample))
+    let stepper = Stepper { context, task };
+    let counters = stepper.run(run, *premise)?;
+    Replayer { stepper, form: &property.form, binding, solver }.ending(counterexample, counters)
 }
 
 /// Whether the scheduler and the coins allow a run from a start, such as a longest or a simulated one.
 pub fn confirm_run(instance: &Instance, task: &Task, run: &Run, budget: &Budget) -> Result<(), Unconfirmed> {
-    Stepper { context: Interpreter::within(instance, budget).under(task.scheduler).context(), task }
-        .run(run, 0)
-        .map(drop)
+    let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
+    Stepper { context: interpreter.context(), task }.run(run, 0).map(drop)
 }
 
-struct Replayer<'a, Solver> {
-    context: Context<'a>,
-    task: &'a Task,
+struct Replayer<'a> {
+    stepper: Stepper<'a>,
     form: &'a Form,
     binding: Locals,
-    solver: PhantomData<Solver>,
+    solver: QuantitySolver,
 }
 
-impl<Solver: QuantitySolver> Replayer<'_, Solver> {
-    fn stepper(&self) -> Stepper<'_> {
-        Stepper { context: self.context, task: self.task }
-    }
-
+impl Replayer<'_> {
     fn ending(&self, counterexample: &Counterexample, counters: Option<Counters>) -> Confirmed {
         let Counterexample { run, premise, ending, .. } = counterexample;
         let target = match (self.form, ending) {
             (Form::Always(predicate), Ending::Configuration) => {
-                return require(self.first_with(predicate, &[run.end()])?.is_none(), "the property is true at the end");
+                return require(!self.holds(predicate, run.end(), None)?, "the property is true at the end");
             }
             (Form::Step(predicate), Ending::Step) => return self.last_step(predicate, run),
             (Form::Converges(target), Ending::Deadlock | Ending::Livelock(_)) => target,
             (Form::LeadsTo(condition, target), Ending::Deadlock | Ending::Livelock(_)) => {
-                let holds = self.first_with(condition, &[run.after(*premise)])?.is_some();
+                let holds = self.holds(condition, run.after(*premise), None)?;
                 require(holds, "the premise is false where the counterexample places it")?;
                 target
             }
@@ -125,7 +106,7 @@ impl<Solver: QuantitySolver> Replayer<'_, Solver> {
         if let Ending::Livelock(states) = ending {
             visited.extend(states.iter().map(|state| state.configuration.as_slice()));
         }
-        match self.first_with(target, &visited)? {
+        match self.truths(target, &visited, None)?.into_iter().position(|holds| holds) {
             Some(place) if place < in_run => reject(format!("the target is reached after {} steps", premise + place)),
             Some(place) => reject(format!("the target is reached in state {} of the trap", place - in_run + 1)),
             None => Ok(()),
@@ -135,54 +116,50 @@ impl<Solver: QuantitySolver> Replayer<'_, Solver> {
     /// That the run comes to a fair trap, or else to a deadlock.
     fn confirm_end(&self, run: &Run, ending: &Ending, counters: Option<Counters>) -> Confirmed {
         if let Ending::Livelock(states) = ending {
-            return trap::confirm(self.stepper(), states, run.end(), counters.as_ref());
+            return trap::confirm(self.stepper, states, run.end(), counters.as_ref());
         }
-        match guards(self.context, run.end())?.iter().position(|rules| !rules.is_empty()) {
-            Some(node) => reject(format!("the end is no deadlock: node {} is enabled", self.stepper().name(node))),
+        match guards(self.stepper.context, run.end())?.iter().position(|rules| !rules.is_empty()) {
+            Some(node) => reject(format!("the end is no deadlock: node {} is enabled", self.stepper.name(node))),
             None => Ok(()),
         }
     }
 
     /// Whether the predicate of `eventually always` is false in the deadlock, or somewhere in the trap.
     fn has_lapse(&self, goal: &Goal, run: &Run, ending: &Ending) -> Eval<bool> {
+        let context = self.stepper.context;
         let property_scope = PropertyScope { locals: &self.binding, quantities: None };
         match (ending, goal) {
-            (Ending::Livelock(states), _) => Ok(property_scope.first_lapse(self.context, goal, states)?.is_some()),
-            (_, Goal::Configuration(predicate)) => {
-                Ok(!property_scope.holds(self.context, run.end(), None, predicate)?)
-            }
+            (Ending::Livelock(states), _) => property_scope.is_false_in(context, goal, states),
+            (_, Goal::Configuration(predicate)) => Ok(!property_scope.holds(context, run.end(), None, predicate)?),
             (_, Goal::Step(_)) => Ok(false),
         }
     }
 
-    /// The position of the first configuration that satisfies a predicate of the property.
-    fn first_with(&self, predicate: &Expr, configurations: &[&[i64]]) -> Confirmed<Option<usize>> {
-        let truths = self.judging(configurations, |property_scope| {
+    /// Whether a predicate of the property holds in each of these configurations. Only a quantity makes that
+    /// search beyond them, so without one the size of the instance does not matter.
+    fn truths(&self, predicate: &Expr, configurations: &[&[i64]], step: Option<(&[Move], &[i64])>) -> Eval<Vec<bool>> {
+        let Stepper { context, task } = self.stepper;
+        let test = |property_scope: PropertyScope| {
             let holds = |configuration: &&[i64]| {
-                self.context.budget.check_cancelled()?;
-                property_scope.holds(self.context, configuration, None, predicate)
+                context.budget.check_cancelled()?;
+                property_scope.holds(context, configuration, step, predicate)
             };
-            configurations.iter().map(holds).collect::<Eval<Vec<_>>>()
-        })?;
-        Ok(truths.into_iter().position(|holds| holds))
+            configurations.iter().map(holds).collect()
+        };
+        if self.form.predicates().into_iter().any(Expr::has_quantity) {
+            (self.solver)(context, task, self.form, &self.binding, configurations, &test)
+        } else {
+            test(PropertyScope { locals: &self.binding, quantities: None })
+        }
     }
 
-    /// Evaluates the property's predicates in these configurations. Only a quantity makes that search
-    /// beyond them, so without one the size of the instance does not matter.
-    fn judging<T>(&self, configurations: &[&[i64]], decide: impl Fn(PropertyScope) -> Eval<T>) -> Eval<T> {
-        if self.form.predicates().into_iter().any(Expr::has_quantity) {
-            Solver::with_quantities(self.context, self.task, self.form, &self.binding, configurations, decide)
-        } else {
-            decide(PropertyScope { locals: &self.binding, quantities: None })
-        }
+    fn holds(&self, predicate: &Expr, configuration: &[i64], step: Option<(&[Move], &[i64])>) -> Eval<bool> {
+        Ok(self.truths(predicate, &[configuration], step)?[0])
     }
 
     fn last_step(&self, predicate: &Expr, run: &Run) -> Confirmed {
         let Some(last) = run.steps.last() else { return reject("there is no step to break the property") };
-        let before = run.after(run.steps.len() - 1);
-        let holds = self.judging(&[before], |property_scope| {
-            property_scope.holds(self.context, before, Some((&last.moves, &last.configuration)), predicate)
-        })?;
+        let holds = self.holds(predicate, run.after(run.steps.len() - 1), Some((&last.moves, &last.configuration)))?;
         require(!holds, "the last step satisfies the property")
     }
 }
