@@ -25,11 +25,11 @@ pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checke
     let space =
         Reachable::explore(&mut graph, protocol.properties.iter().flat_map(|property| property.form.predicates()))?;
     let counted = protocol.legitimate.as_ref().filter(|_| protocol.properties.iter().any(|p| p.of_legitimacy));
-    let legitimate = counted.map(|predicate| space.satisfying(&graph, PropertyScope::default(), predicate)).transpose();
-    let legitimate = legitimate.map_err(|error| error.into_no_answer())?.map(|satisfying| satisfying.len().into());
+    let legitimate = counted.map(|predicate| space.satisfying(&graph, PropertyScope::default(), predicate));
+    let legitimate = legitimate.transpose()?.map(|satisfying| satisfying.len().into());
     let mut findings = Vec::new();
     for property in &protocol.properties {
-        findings.push(match decide(&mut graph, &space, property).map_err(|error| error.into_no_answer()) {
+        findings.push(match decide(&mut graph, &space, property).map_err(NoAnswer::from) {
             Err(NoAnswer::ResourceLimit(stopped)) => Finding::Undecided(stopped),
             finding => finding?,
         });

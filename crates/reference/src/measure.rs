@@ -24,16 +24,12 @@ pub fn measure(
     measurement: &Measurement,
     budget: &Budget,
 ) -> Result<Measured, NoAnswer> {
-    let legitimate = legitimacy(instance)?;
+    let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
+    let legitimate = instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::Other(advice.to_owned()))?;
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let mut graph = StateGraph::new(interpreter.context(), task);
     let space = Reachable::explore(&mut graph, [legitimate])?;
-    time(&mut graph, &space, legitimate, measurement).map_err(|error| error.into_no_answer())
-}
-
-fn legitimacy(instance: &Instance) -> Result<&Expr, ResourceLimit> {
-    let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
-    instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::Other(advice.to_owned()))
+    Ok(time(&mut graph, &space, legitimate, measurement)?)
 }
 
 fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measurement: &Measurement) -> Eval<Measured> {

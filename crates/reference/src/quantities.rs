@@ -270,7 +270,7 @@ pub fn quantities(
     let number = graph.add(configuration.to_vec());
     let binding = binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))).collect();
     let form = &instance.protocol.properties[property].form;
-    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY).map_err(|error| error.into_no_answer())?;
+    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY)?;
     let value = |(found, mut values): (Occurrence, Vec<Value>)| QuantityValue {
         span: found.span,
         locals: picks(&found.locals),

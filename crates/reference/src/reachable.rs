@@ -22,11 +22,7 @@ impl Reachable {
     /// `asked` are the predicates that the question will evaluate.
     pub fn explore<'a>(graph: &mut StateGraph, asked: impl IntoIterator<Item = &'a Expr>) -> Result<Self, NoAnswer> {
         admit(graph.context, &graph.task)?;
-        let space = Self::search(graph, asked.into_iter().collect()).map_err(|error| error.into_no_answer())?;
-        if space.starts.is_empty() { Err(NoAnswer::NoStart) } else { Ok(space) }
-    }
-
-    fn search(graph: &mut StateGraph, asked: Vec<&Expr>) -> Eval<Self> {
+        let asked = Vec::from_iter(asked);
         let context = graph.context;
         let Protocol { starts, legitimate, .. } = &*context.instance.protocol;
         let uses_faults = asked.iter().copied().chain(starts).any(Expr::uses_faults);
@@ -50,7 +46,7 @@ impl Reachable {
         let mut reachable: Vec<usize> = reach.states().map(|state| reach.configuration(state)).collect();
         reachable.sort_unstable();
         reachable.dedup();
-        Ok(Self { starts, reach, reachable })
+        if starts.is_empty() { Err(NoAnswer::NoStart) } else { Ok(Self { starts, reach, reachable }) }
     }
 
     /// The reachable configurations that satisfy a predicate, ascending.

@@ -3,14 +3,15 @@
 use stabcheck_lang::instance::{Data, Domain, Layout, Misfit};
 use stabcheck_lang::model::{Expr, NONE, Operation, PackingId, Shape, Side, Sort, Span};
 
-use crate::failure::{Eval, EvalError};
+use crate::failure::{Eval, unknown};
 use crate::number::Datum;
 use crate::scope::Scope;
 
 impl<'a> Scope<'a> {
     pub(crate) fn data(&mut self, expr: &Expr) -> Eval<Data> {
-        let data = self.value(expr)?.data();
-        data.map_or_else(|| self.fail(expr.span, "a collection cannot hold a fraction".to_owned()), Ok)
+        self.value(expr)?
+            .data()
+            .ok_or_else(|| self.failure(expr.span, "a collection cannot hold a fraction".to_owned()))
     }
 
     pub(crate) fn is_optional(&self, sort: Sort) -> bool {
@@ -50,11 +51,11 @@ impl<'a> Scope<'a> {
 
     fn packing(&mut self, id: PackingId, owner: Option<&Expr>, span: Span) -> Eval<&'a Layout> {
         let Some(owner) = owner else {
-            return self.context.instance.layout(id, 0).ok_or_else(|| Box::new(EvalError::Unknown(None)));
+            return self.context.instance.layout(id, 0).ok_or_else(unknown);
         };
         let owner = self.position(owner)?;
         let layout = self.context.instance.layout(id, owner);
-        layout.map_or_else(|| self.fail(span, format!("node {} has no such variable", self.name(owner))), Ok)
+        layout.ok_or_else(|| self.failure(span, format!("node {} has no such variable", self.name(owner))))
     }
 
     fn describe_misfit(&self, misfit: &Misfit) -> String {

@@ -9,13 +9,9 @@ use stabcheck_lang::model::{
 use stabcheck_verdict::ResourceLimit;
 
 use crate::distances::lightest_path;
-use crate::failure::{Eval, EvalError};
+use crate::failure::{Eval, EvalError, unknown};
 use crate::number::{self, Datum, Number, Undefined};
 use crate::scope::{Scope, lookup};
-
-fn unknown() -> Box<EvalError> {
-    Box::new(EvalError::Unknown(None))
-}
 
 impl<'a> Scope<'a> {
     pub fn holds(&mut self, expr: &Expr) -> Eval<bool> {
@@ -191,10 +187,8 @@ impl<'a> Scope<'a> {
             NodeFact::Pred => (pred, "pred"),
             NodeFact::Succ => (succ, "succ"),
         };
-        answer.map_or_else(
-            || self.fail(span, format!("node {} has no `{what}`", self.name(node))),
-            |answer| Ok(answer as i64),
-        )
+        let missing = || self.failure(span, format!("node {} has no `{what}`", self.name(node)));
+        Ok(answer.ok_or_else(missing)? as i64)
     }
 
     pub(crate) fn parent(&self, node: usize, span: Span) -> Eval<i64> {
@@ -207,7 +201,7 @@ impl<'a> Scope<'a> {
     fn between(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
         let (source, target) = (self.position(source)?, self.position(target)?);
         let missing = || format!("there is no edge from node {} to node {}", self.name(source), self.name(target));
-        self.context.instance.edge(source, target).map_or_else(|| self.fail(span, missing()), Ok)
+        self.context.instance.edge(source, target).ok_or_else(|| self.failure(span, missing()))
     }
 
     fn distance(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
@@ -253,9 +247,8 @@ impl<'a> Scope<'a> {
             let value = self.int(field)?;
             if interval.position(value).is_none() {
                 let name = self.variant_name(id, variant);
-                let range = *interval;
-                return self
-                    .fail(field.span, format!("{value} is outside {range}, the range of this field of `{name}`"));
+                let message = format!("{value} is outside {interval}, the range of this field of `{name}`");
+                return self.fail(field.span, message);
             }
             values.push(value);
         }
@@ -302,6 +295,6 @@ impl<'a> Scope<'a> {
         }
         let faults = self.context.faults(self.view)?;
         let undefined = "no configuration is legitimate, so `faults` has no value";
-        faults.map_or_else(|| self.fail(span, undefined.to_owned()), Ok)
+        faults.ok_or_else(|| self.failure(span, undefined.to_owned()))
     }
 }

@@ -233,10 +233,8 @@ impl Mover<'_, '_> {
     fn head(&mut self, place: &Place, span: Span) -> Eval<i64> {
         let (slot, queue) = self.scope.channel(place, span)?;
         let head = queue.decode(self.scope.read(slot)?).first().copied();
-        head.map_or_else(
-            || self.scope.fail(span, format!("this `receive` finds {} empty", self.scope.describe_slot(slot))),
-            Ok,
-        )
+        let empty = || format!("this `receive` finds {} empty", self.scope.describe_slot(slot));
+        head.ok_or_else(|| self.scope.failure(span, empty()))
     }
 
     fn take(&mut self, place: &Place, message: i64, span: Span) -> Eval<()> {

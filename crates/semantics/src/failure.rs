@@ -56,6 +56,11 @@ pub enum EvalError {
 
 pub type Eval<T> = Result<T, Box<EvalError>>;
 
+/// For a result that depends on something other than a slot which has no value yet, such as a later constant.
+pub(crate) fn unknown() -> Box<EvalError> {
+    Box::new(EvalError::Unknown(None))
+}
+
 impl From<ResourceLimit> for Box<EvalError> {
     fn from(stopped: ResourceLimit) -> Self {
         Self::new(EvalError::ResourceLimit(stopped))
@@ -73,12 +78,14 @@ impl EvalError {
         };
         Failure { span, message, node: None, configuration: None }
     }
+}
 
-    pub fn into_no_answer(self) -> NoAnswer {
-        match self {
-            Self::Fails(failure) => NoAnswer::ModelError(failure.configuration.unwrap_or_default()),
-            Self::ResourceLimit(stopped) => NoAnswer::ResourceLimit(stopped),
-            Self::Unknown(_) | Self::Unsettled => NoAnswer::ResourceLimit(ResourceLimit::Other(
+impl From<Box<EvalError>> for NoAnswer {
+    fn from(error: Box<EvalError>) -> Self {
+        match *error {
+            EvalError::Fails(failure) => Self::ModelError(failure.configuration.unwrap_or_default()),
+            EvalError::ResourceLimit(stopped) => Self::ResourceLimit(stopped),
+            EvalError::Unknown(_) | EvalError::Unsettled => Self::ResourceLimit(ResourceLimit::Other(
                 "a quantity stands where it cannot be computed: use it in a property, outside `next`".to_owned(),
             )),
         }

@@ -1,7 +1,6 @@
 //! A protocol meets a network: its constants, enums and slots.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use stabcheck_lang::instance::{Domain, EnumLayout, Interval, Queue, Slot};
@@ -12,7 +11,7 @@ use stabcheck_verdict::Budget;
 
 use crate::distances::parents;
 use crate::facts::Facts;
-use crate::failure::{Eval, EvalError, Failure, NoValue};
+use crate::failure::{Eval, EvalError, Failure, NoValue, unknown};
 use crate::fault_model;
 use crate::inputs::give_inputs;
 use crate::layouts::lay_out;
@@ -26,16 +25,7 @@ const LARGEST_CAPACITY: i64 = 1 << 16;
 /// Where the protocol declares a root or identifiers and the network has none, they are node 0 and
 /// the nodes' numbers. Where it declares none, the network's are dropped.
 pub fn instantiate_within(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance, NoValue> {
-    let mut builder = Builder::new(protocol, network, budget);
-    let built = builder
-        .constants()
-        .and_then(|()| builder.enums())
-        .and_then(|()| builder.layouts())
-        .and_then(|()| builder.slots())
-        .and_then(|()| give_inputs(&mut builder.instance))
-        .and_then(|()| builder.fault_model());
-    built.map_err(|error| explain(*error))?;
-    Ok(builder.instance)
+    Builder::new(protocol, network, budget).build().map_err(|error| explain(*error))
 }
 
 /// [`instantiate_within`], with no limit on time or memory.
@@ -107,6 +97,16 @@ impl Builder {
             slot_at: Vec::new(),
         };
         Self { instance, facts: Facts::default(), budget: budget.clone() }
+    }
+
+    fn build(mut self) -> Eval<Instance> {
+        self.constants()?;
+        self.enums()?;
+        self.layouts()?;
+        self.slots()?;
+        give_inputs(&mut self.instance)?;
+        self.fault_model()?;
+        Ok(self.instance)
     }
 
     fn context(&self) -> Context<'_> {
@@ -311,9 +311,8 @@ fn domain(scope: &mut Scope, variable: &Variable) -> Eval<Domain> {
     let Home::Channel { capacity, is_unordered, .. } = &variable.home else {
         return values(scope, &variable.ty, name, variable.span);
     };
-    let values = interval(scope, &variable.ty, name, variable.span)?;
-    let queue =
-        Queue { messages: values, capacity: self::capacity(scope, capacity, name)?, is_unordered: *is_unordered };
+    let messages = interval(scope, &variable.ty, name, variable.span)?;
+    let queue = Queue { messages, capacity: self::capacity(scope, capacity, name)?, is_unordered: *is_unordered };
     if queue.size() > Domain::LIMIT {
         return scope.fail(variable.span, too_many(&format!("the channel `{name}`")));
     }
@@ -346,10 +345,10 @@ fn interval(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Eval<Interv
     match ty {
         Type::Bool => Ok(Interval { low: 0, size: 2 }),
         Type::Enum(id) => Ok(Interval { low: 0, size: scope.layout(*id)?.size() }),
-        Type::Packed(id, _) => match scope.context.instance.layout(*id, scope.node.unwrap_or(0)) {
-            Some(layout) => Ok(Interval { low: 0, size: layout.size() }),
-            None => Err(Box::new(EvalError::Unknown(None))),
-        },
+        Type::Packed(id, _) => {
+            let layout = scope.context.instance.layout(*id, scope.node.unwrap_or(0)).ok_or_else(unknown)?;
+            Ok(Interval { low: 0, size: layout.size() })
+        }
         Type::Neighbor { .. } => scope.fail(span, format!("`{name}` cannot hold a pointer")),
         Type::Range(from, to) => {
             let (low, high) = (scope.int(from)?, scope.int(to)?);

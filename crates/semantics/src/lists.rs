@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use stabcheck_lang::instance::Data;
-use stabcheck_lang::instance::Domain;
+use stabcheck_lang::instance::{Data, Domain};
 use stabcheck_lang::model::{Aggregator, Clause, Expr, Generator, List, LocalId, Operator, Side, Sort, Span};
 
 use crate::failure::{Eval, EvalError};
@@ -284,6 +283,6 @@ impl<'a> Scope<'a> {
 
     fn of_something(&mut self, name: &str, operator: Option<Operator>, of: &Generator, whole: &Expr) -> Eval<Datum> {
         let result = self.fold(operator, of, whole)?;
-        result.map_or_else(|| self.fail(whole.span, format!("this `{name}` is of nothing: no item qualifies")), Ok)
+        result.ok_or_else(|| self.failure(whole.span, format!("this `{name}` is of nothing: no item qualifies")))
     }
 }

@@ -104,11 +104,15 @@ impl Scope<'_> {
         Self { locals: locals.clone(), ..self }
     }
 
-    #[cold]
     pub fn fail<T>(&self, span: Span, message: String) -> Eval<T> {
+        Err(self.failure(span, message))
+    }
+
+    #[cold]
+    pub(crate) fn failure(&self, span: Span, message: String) -> Box<EvalError> {
         let complete = self.before.len() == self.context.instance.slots.len();
         let configuration = complete.then(|| self.before.to_vec());
-        Err(Box::new(EvalError::Fails(Failure { span, message, node: self.node, configuration })))
+        Box::new(EvalError::Fails(Failure { span, message, node: self.node, configuration }))
     }
 
     pub fn bound<T>(&mut self, local: LocalId, value: Datum, body: impl FnOnce(&mut Self) -> T) -> T {
@@ -140,10 +144,8 @@ impl Scope<'_> {
 
     pub fn slot(&mut self, place: &Place, span: Span) -> Eval<usize> {
         let at = self.position(&place.at)?;
-        match self.context.instance.slot(place.variable, at) {
-            Some(slot) => Ok(slot),
-            None => self.fail(span, format!("there is no {}", self.describe(place.variable.0, at))),
-        }
+        let slot = self.context.instance.slot(place.variable, at);
+        slot.ok_or_else(|| self.failure(span, format!("there is no {}", self.describe(place.variable.0, at))))
     }
 
     /// The slot of a channel, and how it is coded.

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use stabcheck_lang::model::{ExprKind, Goal, LocalId};
 use stabcheck_lang::{Configuration, Scheduler};
 
-use crate::failure::{Eval, EvalError, Failure};
+use crate::failure::{Eval, EvalError, Failure, unknown};
 use crate::property::PropertyScope;
 use crate::scope::{Context, Locals, Scope, lookup};
 use crate::steps::{PossibleMoves, moves_of, successors};
@@ -57,7 +57,7 @@ impl Scope<'_> {
             self.read(slot)?;
         }
         let context = self.context;
-        let scheduler = context.facts.scheduler.ok_or(Box::new(EvalError::Unknown(None)))?;
+        let scheduler = context.facts.scheduler.ok_or_else(unknown)?;
         let mut used = IndexSet::<LocalId>::new();
         goal.predicate()
             .walk(&mut |part| used.extend(if let ExprKind::Local(local) = part.kind { Some(local) } else { None }));

@@ -89,7 +89,7 @@ pub fn simulate(
         let numbers = first..simulation.runs.min(first.saturating_add(BATCH));
         let run = |number| sample(interpreter.context(), task, simulation, &starts, number);
         for result in numbers.into_par_iter().map(run).collect::<Vec<_>>() {
-            match result.map_err(|error| error.into_no_answer()) {
+            match result.map_err(NoAnswer::from) {
                 Ok((sample, run)) => {
                     simulated.samples.push(sample);
                     simulated.run = simulated.run.or(run);

@@ -39,11 +39,10 @@ impl<'a> StartSampler<'a> {
             };
         }
         let mut starts = Vec::new();
-        let listed = for_each_start(context, |start| {
+        for_each_start(context, |start| {
             starts.push(start.to_vec());
             Ok(context.budget.afford((starts.len() * (64 + 8 * start.len())) as u128)?)
-        });
-        listed.map_err(|error| error.into_no_answer())?;
+        })?;
         if starts.is_empty() { Err(NoAnswer::NoStart) } else { Ok(Self::Listed(starts)) }
     }
 

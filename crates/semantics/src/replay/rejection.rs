@@ -32,7 +32,7 @@ impl From<Box<EvalError>> for Unconfirmed {
         if let EvalError::Fails(failure) = &*error {
             return Self::Rejected(format!("the model fails: {failure}"));
         }
-        match error.into_no_answer() {
+        match error.into() {
             NoAnswer::ResourceLimit(stopped) => Self::ResourceLimit(stopped),
             NoAnswer::ModelError(_) | NoAnswer::NoStart => Self::Rejected("the model fails".to_owned()),
         }
