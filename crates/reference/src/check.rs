@@ -90,14 +90,10 @@ impl Checker<'_, '_> {
         let mut first = None;
         for state in reach.states() {
             self.graph.context.budget.spend(1)?;
+            let before = reach.configuration(state);
             for branch in reach.leaving(state) {
-                if !self.graph.holds_over(
-                    self.property_scope,
-                    reach.configuration(state),
-                    branch.transition(),
-                    predicate,
-                )? {
-                    configurations.insert(reach.configuration(state));
+                if !self.graph.holds_over(self.property_scope, before, branch.transition(), predicate)? {
+                    configurations.insert(before);
                     first.get_or_insert((state, branch.transition()));
                 }
             }

@@ -125,12 +125,9 @@ pub(crate) fn fairness_check(
     states: impl Iterator<Item = usize>,
     choices: impl Iterator<Item = usize>,
 ) -> FairnessCheck {
-    let mut fairness_check = FairnessCheck::default();
-    states.for_each(|state| {
-        fairness_check.add_state(&graph.context.instance.protocol, graph.enabled(mdp.configuration(state)))
-    });
-    choices.for_each(|choice| {
-        fairness_check.add_choice(&graph.context.instance.protocol, graph.moves(mdp.branches(choice)[0].transition()))
-    });
-    fairness_check
+    let protocol = &graph.context.instance.protocol;
+    let mut check = FairnessCheck::default();
+    states.for_each(|state| check.add_state(protocol, graph.enabled(mdp.configuration(state))));
+    choices.for_each(|choice| check.add_choice(protocol, graph.moves(mdp.branches(choice)[0].transition())));
+    check
 }

@@ -23,20 +23,21 @@ pub(crate) fn run(graph: &mut StateGraph, from: usize, quantity: &Quantity, loca
     let values = most(graph, &mdp, cost)?;
     let transitions = match values[mdp.seeds[0]] {
         Value::Infinite => endless(&mdp, &values, cost),
-        Value::Exact(_) | Value::Between(..) => longest(&mdp, &values),
+        Value::Exact(_) | Value::Between(..) => longest(&mdp, &values, mdp.seeds[0]),
     };
     transitions.map(|transitions| graph.run(from, &transitions)).transpose()
 }
 
-/// Each step lowers what is left by just what it costs. A run that never meets the goal ends with its last cost.
-fn longest(mdp: &Mdp, values: &[Value]) -> Option<Vec<usize>> {
+/// The transitions of a run from `seed` in which each step lowers the state's value by just what it costs.
+/// A run that never meets the goal ends with its last cost.
+pub(crate) fn longest(mdp: &Mdp, values: &[Value], seed: usize) -> Option<Vec<usize>> {
     let is_tight = |state: usize, _, branch: Branch| match (&values[state], &values[branch.target()]) {
         (Value::Exact(before), Value::Exact(after)) => *before == after + RBig::from(branch.cost),
         _ => false,
     };
     let is_spent = |state: usize| values[state] == Value::Exact(RBig::ZERO);
-    let to_goal = mdp.path([mdp.seeds[0]], |state| state == DONE, is_tight);
-    Some(to_goal.or_else(|| mdp.path([mdp.seeds[0]], is_spent, is_tight))?.transitions())
+    let to_goal = mdp.path([seed], |state| state == DONE, is_tight);
+    Some(to_goal.or_else(|| mdp.path([seed], is_spent, is_tight))?.transitions())
 }
 
 /// The causes of an infinite [`most`]: a deadlock, a loop that costs, or a free one that never meets the goal.

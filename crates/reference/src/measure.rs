@@ -9,11 +9,12 @@ use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::{Number, enclose};
 use stabcheck_semantics::property::PropertyScope;
-use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, ResourceLimit, Run, Task, Unit, Value};
+use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, ResourceLimit, Task, Unit, Value};
 
+use crate::costliest::longest;
 use crate::graph::StateGraph;
 use crate::iterate::between;
-use crate::mdp::{Branch, DONE, Mdp, Until};
+use crate::mdp::{Mdp, Until};
 use crate::reachable::Reachable;
 use crate::worst::{Accuracy, expected, has_coins};
 
@@ -60,11 +61,11 @@ fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measuremen
         }
     };
     let has_run = graph.task.witnesses && worst != Value::Infinite && !has_coins(graph, &mdp);
-    let longest_run = has_run.then(|| longest_run(graph, &mdp, &values, space.starts[slowest], mdp.seeds[slowest]));
+    let longest = has_run.then(|| longest(&mdp, &values, mdp.seeds[slowest]).expect("a finite time is attained"));
     Ok(Measured {
         worst,
         worst_start: graph.configurations[space.starts[slowest]].clone(),
-        longest_run: longest_run.transpose()?,
+        longest_run: longest.map(|transitions| graph.run(space.starts[slowest], &transitions)).transpose()?,
         mean,
         histogram: histogram(&times),
         statistics: space.statistics(),
@@ -77,16 +78,6 @@ fn ends(value: &Value) -> Option<(RBig, RBig)> {
         Number::Between(low, high) => Some((low, high)),
         Number::Infinite => None,
     }
-}
-
-/// Without coins, a run is longest if each step lowers the time left by just what it costs.
-fn longest_run(graph: &StateGraph, mdp: &Mdp, values: &[Value], start: usize, seed: usize) -> Eval<Run> {
-    let is_tight = |state: usize, _, branch: Branch| match (&values[state], &values[branch.target()]) {
-        (Value::Exact(before), Value::Exact(after)) => *before == after + RBig::from(branch.cost),
-        _ => false,
-    };
-    let path = mdp.path([seed], |state| state == DONE, is_tight).expect("a finite time is attained");
-    graph.run(start, &path.transitions())
 }
 
 /// Rounds the upper end of each interval, so that a time such as 2.5 goes to 3 whether or not it is exact.

@@ -26,14 +26,6 @@ pub(crate) struct Conjunct<'a> {
     group: usize,
 }
 
-impl Conjunct<'_> {
-    fn holds(&self, context: Context, partial: &Partial) -> Eval<bool> {
-        Scope { known: Some(&partial.known), ..context.at(&partial.values) }
-            .with_locals(&self.locals)
-            .holds(self.predicate)
-    }
-}
-
 /// In the order in which they are evaluated.
 pub(crate) fn conjuncts<'a>(context: Context, predicate: &'a Expr) -> Eval<Vec<Conjunct<'a>>> {
     let mut conjuncts = Vec::new();
@@ -68,47 +60,53 @@ fn split<'a>(
     Ok(())
 }
 
-/// A configuration of which only some slots count. The others hold values of their domains too.
-struct Partial {
-    values: Vec<i64>,
-    known: Vec<bool>,
-}
-
-impl Partial {
-    fn empty(context: Context) -> Self {
-        let slots = &context.instance.slots;
-        Self { values: slots.iter().map(|slot| slot.domain.value(0)).collect(), known: vec![false; slots.len()] }
-    }
-}
-
 /// A depth-first search over partial configurations, which remembers where each slot was asked for.
 struct Search<'a, Place> {
     context: Context<'a>,
-    partial: Partial,
+    /// Only the slots that are `known` count. The others hold values of their domains too.
+    values: Vec<i64>,
+    known: Vec<bool>,
     trail: Vec<(usize, u64, Place)>,
 }
 
 impl<'a, Place: Copy> Search<'a, Place> {
     fn new(context: Context<'a>) -> Self {
-        Self { context, partial: Partial::empty(context), trail: Vec::new() }
+        let slots = &context.instance.slots;
+        let values = slots.iter().map(|slot| slot.domain.value(0)).collect();
+        Self { context, values, known: vec![false; slots.len()], trail: Vec::new() }
+    }
+
+    fn holds(&self, conjunct: &Conjunct) -> Result<bool, EvalError> {
+        let scope = Scope { known: Some(&self.known), ..self.context.at(&self.values) };
+        scope.with_locals(&conjunct.locals).holds(conjunct.predicate).map_err(|error| *error)
     }
 
     fn open(&mut self, slot: usize, position: u64, place: Place) {
-        self.partial.values[slot] = self.context.instance.slots[slot].domain.value(position);
-        self.partial.known[slot] = true;
+        self.values[slot] = self.context.instance.slots[slot].domain.value(position);
+        self.known[slot] = true;
         self.trail.push((slot, position, place));
     }
 
     /// Where to go on, after giving the latest slot that has one its next value.
     fn backtrack(&mut self) -> Option<Place> {
         while let Some((slot, position, place)) = self.trail.pop() {
-            self.partial.known[slot] = false;
+            self.known[slot] = false;
             if position + 1 < self.context.instance.slots[slot].domain.size() {
                 self.open(slot, position + 1, place);
                 return Some(place);
             }
         }
         None
+    }
+
+    /// Visits each configuration that agrees with this one on the slots that are known.
+    fn complete(&self, visit: &mut impl FnMut(&[i64]) -> Eval<()>) -> Eval<()> {
+        let Context { instance, budget, .. } = self.context;
+        let free: Vec<usize> = (0..instance.slots.len()).filter(|&slot| !self.known[slot]).collect();
+        // These will all be stored, so too many are refused before the first.
+        let sizes = free.iter().map(|&slot| u128::from(instance.slots[slot].domain.size()));
+        budget.afford(sizes.fold(bytes_per_configuration(instance), u128::saturating_mul))?;
+        any_values(instance, &mut self.values.clone(), &free, |start| visit(start).map(|()| false)).map(drop)
     }
 }
 
@@ -117,7 +115,7 @@ fn cannot_fail(search: &mut Search<()>, conjunct: &Conjunct) -> Eval<bool> {
     let mut is_proved = false;
     for _ in 0..MAX_TRIES {
         search.context.budget.check_cancelled()?;
-        match conjunct.holds(search.context, &search.partial).map_err(|error| *error) {
+        match search.holds(conjunct) {
             Ok(_) => is_proved = search.backtrack().is_none(),
             Err(EvalError::Unknown(Some(slot))) => search.open(slot, 0, ()),
             Err(_) => break,
@@ -126,7 +124,7 @@ fn cannot_fail(search: &mut Search<()>, conjunct: &Conjunct) -> Eval<bool> {
             break;
         }
     }
-    search.trail.drain(..).for_each(|(slot, ..)| search.partial.known[slot] = false);
+    search.trail.drain(..).for_each(|(slot, ..)| search.known[slot] = false);
     Ok(is_proved)
 }
 
@@ -144,7 +142,7 @@ pub(crate) fn for_each_start(context: Context, mut visit: impl FnMut(&[i64]) -> 
         context.budget.check_cancelled()?;
         place = match conjuncts.get(next).filter(|conjunct| refuted.is_none_or(|group| group == conjunct.group)) {
             Some(_) if refuted.is_some() && harmless[next] => Some((next + 1, refuted)),
-            Some(conjunct) => match conjunct.holds(context, &search.partial).map_err(|error| *error) {
+            Some(conjunct) => match search.holds(conjunct) {
                 Ok(true) => Some((next + 1, refuted)),
                 Ok(false) => Some((next + 1, Some(conjunct.group))),
                 Err(EvalError::Unknown(Some(slot))) => {
@@ -155,21 +153,10 @@ pub(crate) fn for_each_start(context: Context, mut visit: impl FnMut(&[i64]) -> 
             },
             None if refuted.is_some() => search.backtrack(),
             None => {
-                complete(context, &search.partial, &mut visit)?;
+                search.complete(&mut visit)?;
                 search.backtrack()
             }
         };
     }
     Ok(())
-}
-
-fn complete(context: Context, partial: &Partial, visit: &mut impl FnMut(&[i64]) -> Eval<()>) -> Eval<()> {
-    let slots = &context.instance.slots;
-    let free: Vec<usize> = (0..slots.len()).filter(|&slot| !partial.known[slot]).collect();
-    // These will all be stored, so too many are refused before the first.
-    let each = bytes_per_configuration(context.instance);
-    context
-        .budget
-        .afford(free.iter().fold(each, |bytes, &slot| bytes.saturating_mul(slots[slot].domain.size().into())))?;
-    any_values(context.instance, &mut partial.values.clone(), &free, |start| visit(start).map(|()| false)).map(drop)
 }

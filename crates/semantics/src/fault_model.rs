@@ -3,7 +3,6 @@
 use stabcheck_lang::instance::{Domain, Interval, Slot};
 use stabcheck_lang::model::Home;
 use stabcheck_lang::{Byzantine, Instance};
-use stabcheck_network::Network;
 
 use crate::copies;
 use crate::failure::Eval;
@@ -47,7 +46,7 @@ fn fix_flags(context: Context, byzantine: &Byzantine, slots: &mut [Slot]) -> Eva
     }
     let mut fixed = Vec::new();
     for name in &byzantine.at {
-        match node_named(&context.instance.network, name) {
+        match (0..context.nodes()).find(|&node| scope.name(node) == *name) {
             Some(node) if fixed.contains(&node) => {
                 return scope.fail(span, format!("`--byzantine-at` names {name} twice"));
             }
@@ -63,10 +62,6 @@ fn fix_flags(context: Context, byzantine: &Byzantine, slots: &mut [Slot]) -> Eva
         }
     }
     Ok(())
-}
-
-fn node_named(network: &Network, name: &str) -> Option<usize> {
-    (0..network.nodes()).find(|&node| network.name(node) == name)
 }
 
 /// A ghost that could not have its value would silently leave no start.

@@ -83,12 +83,8 @@ impl<'a> Context<'a> {
 
 fn is_legitimate(context: Context, configuration: &[i64]) -> Eval<bool> {
     context.budget.spend(1)?;
-    context
-        .instance
-        .protocol
-        .legitimate
-        .as_ref()
-        .map_or(Ok(false), |predicate| context.at(configuration).holds(predicate))
+    let Some(legitimate) = &context.instance.protocol.legitimate else { return Ok(false) };
+    context.at(configuration).holds(legitimate)
 }
 
 /// The next ascending subset of `0..nodes` of the same size.

@@ -5,14 +5,13 @@ use stabcheck_lang::model::{Expr, RuleId, Span};
 use stabcheck_lang::{Configuration, Instance, Scheduler};
 use stabcheck_verdict::{Budget, Move, Pick};
 
-use crate::bounds::{self, Counters};
+use crate::bounds::Counters;
 use crate::execute::apply;
 use crate::facts::Facts;
 use crate::failure::{Eval, Failure};
-use crate::fairness::keeps_waiting;
 use crate::number::Datum;
 use crate::scope::Context;
-use crate::steps::{PossibleMoves, guards, moves_of, successors};
+use crate::steps::{PossibleMoves, counters_after, guards, moves_of, successors};
 
 /// Evaluates an instance. The configurations given to it must be the instance's own.
 #[derive(Debug)]
@@ -60,12 +59,6 @@ impl<'a> Interpreter<'a> {
     /// For each node, the rules whose guards hold.
     pub fn enabled_rules(&self, configuration: &[i64]) -> Result<Vec<Vec<RuleId>>, Failure> {
         plain(guards(self.context(), configuration))
-    }
-
-    /// Ascending.
-    pub fn enabled_nodes(&self, configuration: &[i64]) -> Result<Vec<usize>, Failure> {
-        let rules = self.enabled_rules(configuration)?;
-        Ok((0..rules.len()).filter(|&node| !rules[node].is_empty()).collect())
     }
 
     /// For each node, the positions of the protocol's marks that hold there. A mark that has no
@@ -134,15 +127,8 @@ impl<'a> Interpreter<'a> {
         };
         let mut outcomes = Vec::new();
         for successor in successors(self.instance, configuration, &choice).take(limit) {
-            let counters = match counters {
-                Some(counters) => {
-                    let after = self.enabled_rules(&successor.configuration)?;
-                    Some(bounds::after(counters, moves, |p| {
-                        keeps_waiting(self.instance, &possible.rules[p], &after[p])
-                    }))
-                }
-                None => None,
-            };
+            let counters =
+                plain(counters_after(self.context(), counters, &possible.rules, moves, &successor.configuration))?;
             let coins = successor.coins();
             let probability = successor.probability();
             outcomes.push(Outcome { coins, probability, configuration: successor.configuration, counters });

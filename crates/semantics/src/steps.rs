@@ -5,8 +5,10 @@ use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
 use stabcheck_verdict::{Budget, Move, Pick, ResourceLimit, Task};
 
+use crate::bounds::{self, Counters};
 use crate::execute::{Effect, apply, execute};
 use crate::failure::Eval;
+use crate::fairness::keeps_waiting;
 use crate::odometer::combinations;
 use crate::scope::{Context, Scope};
 
@@ -58,6 +60,20 @@ pub fn guards(context: Context, configuration: &[i64]) -> Eval<Vec<Vec<RuleId>>>
     (0..context.nodes()).map(at_node).collect()
 }
 
+/// The counters of `bounded:K` after a step, if there are any. `was` is each node's enabled rules before it.
+pub(crate) fn counters_after(
+    context: Context,
+    counters: Option<&Counters>,
+    was: &[Vec<RuleId>],
+    moves: &[Move],
+    after: &[i64],
+) -> Eval<Option<Counters>> {
+    let Some(counters) = counters else { return Ok(None) };
+    let is = guards(context, after)?;
+    Ok(Some(bounds::after(counters, moves, |node| keeps_waiting(context.instance, &was[node], &is[node]))))
+}
+
+/// A node's enabled rules, grouped by their layer.
 pub fn layers<'r>(instance: &Instance, enabled: &'r [RuleId]) -> Vec<&'r [RuleId]> {
     let layer = |rule: &RuleId| instance.protocol.rules[rule.0].layer;
     enabled.chunk_by(|a, b| layer(a) == layer(b)).collect()

@@ -75,12 +75,8 @@ impl<'a> StartSampler<'a> {
 }
 
 fn any(context: Context, dice: &mut Dice) -> Configuration {
-    context
-        .instance
-        .slots
-        .iter()
-        .map(|slot| slot.domain.value(dice.below(slot.domain.size() as usize) as u64))
-        .collect()
+    let slots = &context.instance.slots;
+    slots.iter().map(|slot| slot.domain.value(dice.below(slot.domain.size() as usize) as u64)).collect()
 }
 
 /// Hill climbing, one conjunct at a time, which keeps those before it true.

@@ -39,7 +39,7 @@ fn a_run_is_possible_and_ends_where_it_says() {
         assert_eq!(first, (samples[0].end == End::Legitimate).then_some(run.steps.len()), "{case}");
         if first.is_none() {
             assert_eq!(
-                interpreter.enabled_nodes(run.end()).unwrap().is_empty(),
+                interpreter.enabled_rules(run.end()).unwrap().iter().all(Vec::is_empty),
                 samples[0].end == End::Terminal,
                 "{case}"
             );

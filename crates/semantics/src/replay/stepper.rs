@@ -1,15 +1,13 @@
 //! Confirms that the scheduler and the coins allow a run.
 
 use stabcheck_lang::Scheduler;
-use stabcheck_lang::model::RuleId;
 use stabcheck_verdict::{Move, Run, Step, Task};
 
 use super::rejection::{Confirmed, reject, require};
 use crate::bounds::{self, Counters};
 use crate::execute::apply;
-use crate::fairness::keeps_waiting;
 use crate::scope::Context;
-use crate::steps::{PossibleMove, PossibleMoves, guards};
+use crate::steps::{PossibleMove, PossibleMoves, counters_after};
 
 /// Checks configurations and steps, whatever the property.
 #[derive(Clone, Copy)]
@@ -34,13 +32,10 @@ impl Stepper<'_> {
     pub fn run(self, run: &Run, restart: usize) -> Confirmed<Option<Counters>> {
         self.configuration(&run.start).map_err(|why| why.at(|| "the start".to_owned()))?;
         let mut values = self.context.instance.slots.iter().zip(&run.start);
-        require(
-            values.all(|(slot, &value)| slot.domain.position(value).is_some()),
-            "the first configuration is not a start",
-        )?;
-        if let Some(starts) = &self.context.instance.protocol.starts {
-            require(self.context.at(&run.start).holds(starts)?, "the first configuration is not a start")?;
-        }
+        let starts = self.context.instance.protocol.starts.as_ref();
+        let is_start = values.all(|(slot, &value)| slot.domain.position(value).is_some())
+            && starts.map_or(Ok(true), |starts| self.context.at(&run.start).holds(starts))?;
+        require(is_start, "the first configuration is not a start")?;
         let zero = || bounds::zero(self.task.fairness, self.context.nodes(), self.context.budget);
         let mut counters = zero()?;
         for (taken, step) in run.steps.iter().enumerate() {
@@ -69,19 +64,7 @@ impl Stepper<'_> {
         if let Some(slot) = (0..after.len()).find(|&slot| after[slot] != step.configuration[slot]) {
             return reject(format!("its moves give {} another value", self.context.at(&[]).describe_slot(slot)));
         }
-        self.count(counters, &possible.rules, &step.moves, &after)
-    }
-
-    pub fn count(
-        self,
-        counters: Option<&Counters>,
-        was: &[Vec<RuleId>],
-        moves: &[Move],
-        after: &[i64],
-    ) -> Confirmed<Option<Counters>> {
-        let Some(counters) = counters else { return Ok(None) };
-        let is = guards(self.context, after)?;
-        Ok(Some(bounds::after(counters, moves, |node| keeps_waiting(self.context.instance, &was[node], &is[node]))))
+        Ok(counters_after(self.context, counters, &possible.rules, &step.moves, &after)?)
     }
 
     /// The possible moves behind a choice, if the scheduler may make it.

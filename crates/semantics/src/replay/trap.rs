@@ -10,7 +10,7 @@ use super::stepper::Stepper;
 use crate::bounds::Counters;
 use crate::distances::distances;
 use crate::fairness::FairnessCheck;
-use crate::steps::{PossibleMoves, moves_of, successors};
+use crate::steps::{PossibleMoves, counters_after, moves_of, successors};
 
 /// `end` and `counters` are where the run that leads to it ends.
 pub(super) fn confirm(stepper: Stepper, states: &[TrapState], end: &[i64], counters: Option<&Counters>) -> Confirmed {
@@ -85,13 +85,14 @@ impl Inspector<'_> {
         moves: &[Move],
         targets: &mut BTreeSet<usize>,
     ) -> Confirmed {
+        let context = self.stepper.context;
         require(moves.iter().all(|made| made.coins.is_empty()), "the scheduler cannot choose how a coin falls")?;
         let choice = self.stepper.choice(possible, state.counters.as_ref(), moves)?;
-        self.fairness_check.add_choice(&self.stepper.context.instance.protocol, moves);
-        for successor in successors(self.stepper.context.instance, &state.configuration, &choice) {
-            self.stepper.context.budget.spend(1)?;
+        self.fairness_check.add_choice(&context.instance.protocol, moves);
+        for successor in successors(context.instance, &state.configuration, &choice) {
+            context.budget.spend(1)?;
             let counters =
-                self.stepper.count(state.counters.as_ref(), &possible.rules, moves, &successor.configuration)?;
+                counters_after(context, state.counters.as_ref(), &possible.rules, moves, &successor.configuration)?;
             let Some(target) = self.known.get_index_of(&(successor.configuration.as_slice(), counters.as_ref())) else {
                 return reject("one of its choices can lead out of the trap");
             };
