@@ -10,7 +10,7 @@ use crate::meter::{Limited, Meter};
 use crate::pruning::{Pruned, View};
 use crate::sat::{Circuit, Lit, Number, Path};
 use crate::system::System;
-use crate::trap::{self, fairness_constraints, guards};
+use crate::trap::{self, Constraint};
 use crate::walk::Walk;
 
 /// The lengths of run that are tried in turn. Each covers the shorter ones too.
@@ -187,22 +187,22 @@ impl<'a> Lasso<'a> {
         self.at_origin_if(closes, length);
         let some_step = self.in_loop(length, |path, time| Ok(path.steps[time]))?;
         self.path.circuit().clause([!closes, some_step]);
-        for constraint @ (node, rule) in fairness_constraints(self.system) {
-            let guards = guards(self.system, constraint);
+        for constraint in Constraint::all(self.system) {
+            let guards = constraint.guards(self.system);
             let enabled = |path: &mut Path<'_>, time| {
-                let each = guards.iter().map(|&guard| path.encoder.holds(time, guard)).collect::<Limited<Vec<_>>>()?;
+                let each = path.each(time, &guards)?;
                 Ok(path.circuit().or(each))
             };
             let is_excused = match self.system.task.fairness {
                 Fairness::Unfair => continue,
-                Fairness::Bounded(_) | Fairness::Random if rule.is_some() => continue,
+                Fairness::Bounded(_) | Fairness::Random if constraint.group.is_some() => continue,
                 Fairness::Weak | Fairness::Bounded(_) => {
                     self.in_loop(length, |path, time| Ok(!enabled(path, time)?))?
                 }
                 Fairness::Strong | Fairness::Random => !self.in_loop(length, enabled)?,
             };
             let moves = self.in_loop(length, |path, time| {
-                Ok(path.encoder.moved(time, node, |rules| rule.is_none_or(|group| group.has_one_of(rules))))
+                Ok(path.encoder.moved(time, constraint.node, |rules| constraint.covers(rules)))
             })?;
             self.path.circuit().clause([!closes, moves, is_excused]);
         }

@@ -20,5 +20,6 @@ mod terms;
 mod trap;
 mod walk;
 
-pub use prove::{Effort, MAX_NODES, admit, count, prove};
+pub use count::count;
+pub use prove::{Effort, MAX_NODES, admit, prove};
 pub use pruning::Cache;

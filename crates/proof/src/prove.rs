@@ -2,7 +2,6 @@
 
 use std::sync::atomic::AtomicU64;
 
-use dashu_int::UBig;
 use stabcheck_ground::{Form, Ground, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{
@@ -122,13 +121,6 @@ pub fn prove(
     Ok(Checked { legitimate: None, findings, statistics: Statistics { methods, ..Statistics::default() } })
 }
 
-/// The number of configurations that satisfy a predicate, if this much work finds it.
-pub fn count(ground: &Ground, predicate: Term, work: u64, budget: &Budget) -> Option<UBig> {
-    let held = AtomicU64::new(0);
-    let count = || crate::count::count(&ground.terms, predicate, &Meter::new(budget, &held, work)).ok();
-    (!need_search(ground, &[predicate])).then(count)?
-}
-
 fn needs_search() -> ResourceLimit {
     ResourceLimit::Other(
         "a proof cannot compute `most`, `expected`, `chance`, `faults` or `stable`, and cannot decide `eventually \
@@ -180,30 +172,25 @@ fn solve(
 ) -> Result<Vec<Vec<Case>>, NoAnswer> {
     rule_out(safety, Bad::Configuration(some_node_fails))?;
     let undecided = |limit| Remaining::Nothing(Conclusion::Undecided(limit));
-    let mut properties = Vec::new();
-    for property in obligations {
-        let checked = property.as_ref().ok_or(NoAnswer::ResourceLimit(needs_search())).and_then(|property| {
-            property.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
-            Ok(property)
-        });
+    let of_property = |property: &Option<Obligations>| {
+        let property = property.as_ref().ok_or_else(needs_search)?;
+        property.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
         let mut remaining = Vec::new();
-        match checked {
-            Err(NoAnswer::ResourceLimit(limit)) => remaining.push((0, undecided(limit))),
-            Err(error) => return Err(error),
-            Ok(property) => {
-                for (position, case) in property.cases.iter().enumerate() {
-                    let left = refute(system, safety, case, hunt).unwrap_or_else(undecided);
-                    if matches!(left, Remaining::Nothing(Conclusion::Violated(..))) {
-                        remaining = vec![(position, left)];
-                        break;
-                    }
-                    remaining.push((position, left));
-                }
+        for (position, case) in property.cases.iter().enumerate() {
+            let left = refute(system, safety, case, hunt).unwrap_or_else(undecided);
+            if matches!(left, Remaining::Nothing(Conclusion::Violated(..))) {
+                return Ok(vec![(position, left)]);
             }
+            remaining.push((position, left));
         }
-        properties.push(remaining);
-    }
-    Ok(properties)
+        Ok(remaining)
+    };
+    // A limit leaves only its own property undecided.
+    let unless_limited = |result| match result {
+        Err(NoAnswer::ResourceLimit(limit)) => Ok(vec![(0, undecided(limit))]),
+        result => result,
+    };
+    obligations.iter().map(of_property).map(unless_limited).collect()
 }
 
 fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), NoAnswer> {

@@ -47,11 +47,11 @@ impl<'a> Safety<'a> {
     /// The digits of a configuration that satisfies the invariant and the predicates.
     pub fn example(&mut self, predicates: &[Term]) -> Limited<Option<Vec<u64>>> {
         let assumptions = self.assumptions(predicates)?;
-        Ok(self.path.solve(&assumptions)?.then(|| self.path.digits(0)))
+        Ok(self.path.circuit().solve(&assumptions)?.then(|| self.path.digits(0)))
     }
 
     fn assumptions(&mut self, predicates: &[Term]) -> Limited<Vec<Lit>> {
-        self.invariant.iter().chain(predicates).map(|&predicate| self.path.encoder.holds(0, predicate)).collect()
+        self.path.each(0, &[&self.invariant, predicates].concat())
     }
 
     /// The most conjuncts of `first` that together stay true in each step, for as long as `during`
@@ -62,9 +62,8 @@ impl<'a> Safety<'a> {
             let mut assumptions = self.assumptions(&[&kept, during].concat())?;
             assumptions.push(self.path.step(0)?);
             assumptions.extend([self.path.all(1, during)?, !self.path.all(1, &kept)?]);
-            let after = kept.iter().map(|&conjunct| self.path.encoder.holds(1, conjunct));
-            let mut after = after.collect::<Limited<Vec<_>>>()?.into_iter();
-            if !self.path.solve(&assumptions)? {
+            let mut after = self.path.each(1, &kept)?.into_iter();
+            if !self.path.circuit().solve(&assumptions)? {
                 break;
             }
             kept.retain(|_| after.next().is_some_and(|holds| self.path.encoder.circuit.holds(holds)));
@@ -91,13 +90,13 @@ impl<'a> Safety<'a> {
             before.retain(|&conjunct| self.is_about_one_configuration(conjunct));
             let mut assumptions = self.assumptions(&before)?;
             assumptions.push(!self.path.encoder.holds(0, self.system.terminal)?);
-            if !self.path.solve(&assumptions)? {
+            if !self.path.circuit().solve(&assumptions)? {
                 return Ok(false);
             }
         }
         let mut assumptions = self.assumptions(&[])?;
         assumptions.push(happens(&mut self.path, bad, 0)?);
-        self.path.solve(&assumptions)
+        self.path.circuit().solve(&assumptions)
     }
 
     fn is_about_one_configuration(&self, term: Term) -> bool {
@@ -111,7 +110,7 @@ impl<'a> Safety<'a> {
         let start = path.encoder.holds(0, starts)?;
         for time in 0..MAX_DEPTH {
             let happens = happens(&mut path, bad, time)?;
-            if path.solve(&[start, happens])? {
+            if path.circuit().solve(&[start, happens])? {
                 return Ok(run(self.system, &path, bad, time));
             }
             path.step(time)?;

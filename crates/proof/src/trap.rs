@@ -5,8 +5,8 @@
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
-use stabcheck_lang::FairGroup;
-use stabcheck_lang::{Fairness, Scheduler};
+use stabcheck_lang::model::RuleId;
+use stabcheck_lang::{FairGroup, Fairness, Scheduler};
 use stabcheck_verdict::{Move, TrapState};
 
 use crate::components::{self, Action};
@@ -20,21 +20,29 @@ const MAX_STEPS: usize = 100_000;
 const MAX_BRANCHES: usize = 4_096;
 
 /// Who is promised a turn under weak or strong fairness: a node, or a fair group of its rules.
-pub type Constraint = (usize, Option<FairGroup>);
-
-pub fn fairness_constraints(system: &System<'_>) -> Vec<Constraint> {
-    let rules: Vec<_> =
-        [None].into_iter().chain(system.instance.protocol.fair_groups().into_iter().map(Some)).collect();
-    (0..system.ground.nodes.len()).flat_map(|node| rules.iter().map(move |&rule| (node, rule))).collect()
+#[derive(Clone, Copy)]
+pub struct Constraint {
+    pub node: usize,
+    pub group: Option<FairGroup>,
 }
 
-/// The guards of which one holds just if the node, or that rule at it, is enabled.
-pub fn guards(system: &System<'_>, (node, rule): Constraint) -> Vec<Term> {
-    let choices = system.ground.nodes[node].choices.iter();
-    choices
-        .filter(|choice| rule.is_none_or(|group| group.has_one_of(&choice.rules)))
-        .map(|choice| choice.guard)
-        .collect()
+impl Constraint {
+    pub fn all(system: &System<'_>) -> Vec<Self> {
+        let groups: Vec<_> =
+            [None].into_iter().chain(system.instance.protocol.fair_groups().into_iter().map(Some)).collect();
+        (0..system.ground.nodes.len()).flat_map(|node| groups.iter().map(move |&group| Self { node, group })).collect()
+    }
+
+    /// Whether it has had its turn when its node runs these rules.
+    pub fn covers(self, rules: &[RuleId]) -> bool {
+        self.group.is_none_or(|group| group.has_one_of(rules))
+    }
+
+    /// The guards of which one holds just if it is enabled.
+    pub fn guards(self, system: &System<'_>) -> Vec<Term> {
+        let choices = system.ground.nodes[self.node].choices.iter();
+        choices.filter(|choice| self.covers(&choice.rules)).map(|choice| choice.guard).collect()
+    }
 }
 
 /// Follows the loop's steps from the end of the walk, and extends the walk into a livelock in the region.
@@ -118,7 +126,7 @@ struct Graph<'a> {
     /// For each state that was expanded, whether each fairness constraint's node or rule is enabled.
     enabled: Vec<Vec<bool>>,
     actions: Vec<Action>,
-    /// For each action. Their outcomes mean nothing.
+    /// For each action, the scheduler's choice. The `outcome` of each selection in it is unused.
     choices: Vec<Vec<Selection>>,
 }
 
@@ -130,7 +138,7 @@ impl<'a> Graph<'a> {
 
     fn explore(&mut self, menu: Menu<'_>, region: &[Term], meter: &Meter<'_>) -> Limited<()> {
         let system = self.system;
-        let guards: Vec<_> = fairness_constraints(system).into_iter().map(|it| guards(system, it)).collect();
+        let guards: Vec<_> = Constraint::all(system).into_iter().map(|it| it.guards(system)).collect();
         let mut numbers = HashMap::<State, u32>::from([(self.states[0].clone(), 0)]);
         let mut held = meter.hold(0)?;
         let mut steps = 0;
@@ -187,9 +195,9 @@ impl<'a> Graph<'a> {
         Some(falls)
     }
 
-    /// The actions of one, ascending.
+    /// The actions of some fair end component, ascending.
     fn fair_end_component(&self, meter: &Meter<'_>) -> Limited<Option<Vec<usize>>> {
-        let constraints = fairness_constraints(self.system);
+        let constraints = Constraint::all(self.system);
         let mut candidates = vec![(0..self.actions.len()).collect::<Vec<_>>()];
         while let Some(candidate) = candidates.pop() {
             let actions: Vec<_> = candidate.iter().map(|&action| &self.actions[action]).collect();
@@ -200,12 +208,10 @@ impl<'a> Graph<'a> {
             for actions in inside.chunk_by(|a, b| component(a) == component(b)) {
                 let is_enabled = |action: usize, at: usize| self.enabled[self.actions[action].from as usize][at];
                 let moves = |at: usize| actions.iter().any(|&action| self.moves(action, constraints[at]));
-                let unmoved = (0..constraints.len()).filter(|&at| !moves(at));
+                let mut unmoved = (0..constraints.len()).filter(|&at| !moves(at));
                 let is_fair = match self.system.task.fairness {
                     Fairness::Unfair | Fairness::Bounded(_) => true,
-                    Fairness::Weak => {
-                        unmoved.into_iter().all(|at| actions.iter().any(|&action| !is_enabled(action, at)))
-                    }
+                    Fairness::Weak => unmoved.all(|at| actions.iter().any(|&action| !is_enabled(action, at))),
                     Fairness::Strong => {
                         // A smaller component may avoid the states in which those that never move are enabled.
                         let unmoved: Vec<_> = unmoved.collect();
@@ -228,9 +234,9 @@ impl<'a> Graph<'a> {
         Ok(None)
     }
 
-    fn moves(&self, action: usize, (node, rule): Constraint) -> bool {
-        let rules = |selection: &Selection| self.system.ground.nodes[node].choices[selection.choice].rules.as_slice();
-        self.choices[action].iter().any(|it| it.node == node && rule.is_none_or(|group| group.has_one_of(rules(it))))
+    fn moves(&self, action: usize, constraint: Constraint) -> bool {
+        let choices = &self.system.ground.nodes[constraint.node].choices;
+        self.choices[action].iter().any(|it| it.node == constraint.node && constraint.covers(&choices[it.choice].rules))
     }
 
     fn write_out(&self, inside: &[usize], walk: &mut Walk<'_>) -> Option<Vec<TrapState>> {

@@ -74,18 +74,15 @@ impl Cache {
             let terms_before = store.terms.count();
             let program = reader.program(neighborhood, idling, &mut store.terms);
             let is_same = |other: &Missing| Arc::ptr_eq(&other.store, &shared) && other.program == program;
-            found.push(
-                store
-                    .tables
-                    .get(&program)
-                    .cloned()
-                    .ok_or_else(|| missing.iter().position(is_same).unwrap_or(missing.len())),
-            );
-            if matches!(found.last(), Some(&Err(position)) if position == missing.len()) {
+            // The table itself, or else its position among the missing ones.
+            let table = store.tables.get(&program).cloned();
+            let table = table.ok_or_else(|| missing.iter().position(is_same).unwrap_or(missing.len()));
+            if table.as_ref().is_err_and(|&position| position == missing.len()) {
                 let order = store.terms.below(&program.roots(), |_| true);
                 let ops = order.into_iter().map(|term| (term, store.terms.op(term).clone())).collect();
                 missing.push(Missing { store: shared.clone(), sizes, program, ops });
             }
+            found.push(table);
             self.count((store.terms.count() - terms_before) * BYTES_FOR_A_TERM);
         }
         let make = |Missing { store, sizes, program, ops }| {

@@ -51,7 +51,7 @@ impl<'a> Encoder<'a> {
         Ok(self.numbers[&(time, term)].clone())
     }
 
-    /// Whether a node moves in the step from this time; by this rule, if one is given.
+    /// Whether a node moves in the step from this time, by a choice whose rules pass `is_meant`.
     pub fn moved(&mut self, time: usize, node: usize, is_meant: impl Fn(&[RuleId]) -> bool) -> Lit {
         let choices = self.ground.nodes[node].choices.iter().zip(&self.taken[time][node]);
         let with_rule = choices.filter(|(choice, _)| is_meant(&choice.rules));

@@ -44,15 +44,15 @@ impl<'a> Path<'a> {
         self.system.ground.terms.sizes().iter().map(|&size| Number::variable(self.circuit(), size)).collect()
     }
 
-    /// Whether all the predicates hold after this many steps.
-    pub fn all(&mut self, time: usize, predicates: &[Term]) -> Limited<Lit> {
-        let each = predicates.iter().map(|&predicate| self.encoder.holds(time, predicate));
-        let each = each.collect::<Limited<Vec<_>>>()?;
-        Ok(self.circuit().and(each))
+    /// For each predicate, whether it holds after this many steps.
+    pub fn each(&mut self, time: usize, predicates: &[Term]) -> Limited<Vec<Lit>> {
+        predicates.iter().map(|&predicate| self.encoder.holds(time, predicate)).collect()
     }
 
-    pub fn solve(&mut self, assumptions: &[Lit]) -> Limited<bool> {
-        self.circuit().solve(assumptions)
+    /// Whether all the predicates hold after this many steps.
+    pub fn all(&mut self, time: usize, predicates: &[Term]) -> Limited<Lit> {
+        let each = self.each(time, predicates)?;
+        Ok(self.circuit().and(each))
     }
 
     /// Whether some node moves in the step from this time. Adds the steps up to it.
