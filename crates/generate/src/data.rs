@@ -1,6 +1,5 @@
 //! Random protocols over collections, inputs and rooted trees. Each expression is written to fit a type.
 
-use stabcheck_lang::FaultModel;
 use stabcheck_lang::model::Source;
 use stabcheck_network::Family;
 
@@ -94,6 +93,11 @@ impl Type {
         self.any(|ty| matches!(ty, Self::Pointer(_)))
     }
 
+    /// Whether the members of a set of these come in a defined order.
+    fn can_be_listed(&self) -> bool {
+        !self.has_pointers() || matches!(self, Self::Pointer(_))
+    }
+
     fn has_order(&self) -> bool {
         !self.any(|ty| !matches!(ty, Self::Int(_) | Self::Pair(..) | Self::Array(..) | Self::List(..)))
     }
@@ -150,8 +154,7 @@ pub fn data_case(seed: u64, configurations: u64) -> Case {
     }
     let body = Writer { dice, shape: &shape, ty, home, inputs, names: 0 }.protocol();
     let source = Source::new("random.stab", shape.header("random") + &body);
-    let (parts, fault_model) = (Vec::new(), FaultModel::default());
-    Case { seed, source, parts, from: None, fault_model, nears_overflow: false, network: shape.network }
+    Case::new(seed, source, shape.network)
 }
 
 impl Writer<'_> {
@@ -225,7 +228,7 @@ impl Writer<'_> {
                 (self.test(), format!("{own}[{index}] := {}", self.value(inner, 1)))
             }
             (_, Type::Pair(_, second), 0 | 1) => (self.test(), format!("{own}.1 := {}", self.value(second, 1))),
-            (_, Type::Set(inner, _), 0) if !inner.has_pointers() || matches!(**inner, Type::Pointer(_)) => {
+            (_, Type::Set(inner, _), 0) if inner.can_be_listed() => {
                 (format!("len({own}) > 0"), format!("for x in {own} {{ {own} := {{x}} }}"))
             }
             (_, Type::Set(..), 1) => {
@@ -308,7 +311,7 @@ impl Writer<'_> {
             }
             Type::Set(inner, _) | Type::List(inner, _) => match self.dice.below(4) {
                 0 => format!("len({value})"),
-                1 if !inner.has_pointers() || matches!(**inner, Type::Pointer(_)) => {
+                1 if inner.can_be_listed() => {
                     let first = format!("first({} for {item} in {value})", self.observed(&item, inner));
                     if self.slips() { first } else { format!("(if len({value}) > 0 then 1 + {first} else 0)") }
                 }

@@ -38,6 +38,11 @@ pub struct Case {
 }
 
 impl Case {
+    fn new(seed: u64, source: Source, network: Network) -> Self {
+        let fault_model = FaultModel::default();
+        Self { seed, source, parts: Vec::new(), network, from: None, fault_model, nears_overflow: false }
+    }
+
     pub fn instance(&self) -> Instance {
         let compiled = compile(&self.request(), &Embedded(&self.parts)).unwrap_or_else(|why| panic!("{why}\n{self}"));
         instantiate(&Arc::new(compiled.protocol), &self.network).unwrap_or_else(|why| panic!("{why}\n{self}"))
@@ -90,15 +95,7 @@ fn write(seed: u64, dice: &mut Dice, configurations: u64, properties: properties
     let requirement = shape.requirement(dice);
     let (properties, from) = properties(dice, &shape, &exports);
     let source = Source::new("random.stab", shape.header("random") + &requirement + &body + &properties);
-    Case {
-        seed,
-        source,
-        parts,
-        from,
-        fault_model: FaultModel::default(),
-        nears_overflow: shape.nears_overflow,
-        network: shape.network,
-    }
+    Case { parts, from, nears_overflow: shape.nears_overflow, ..Case::new(seed, source, shape.network) }
 }
 
 #[cfg(test)]

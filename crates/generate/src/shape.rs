@@ -58,11 +58,8 @@ impl Shape {
 
     pub fn header(&self, name: &str) -> String {
         let root = self.network.root.map(|_| "root".to_owned());
-        let ids = self
-            .network
-            .ids
-            .as_ref()
-            .map(|_| if self.fakes == 0 { "ids".to_owned() } else { format!("ids fakes {}", self.fakes) });
+        let fakes = if self.fakes == 0 { String::new() } else { format!(" fakes {}", self.fakes) };
+        let ids = self.network.ids.as_ref().map(|_| format!("ids{fakes}"));
         let roles: Vec<String> = root.into_iter().chain(ids).collect();
         let with = if roles.is_empty() { "" } else { " with " };
         format!("protocol {name} on {}{with}{}\n", self.family.word(), roles.join(", "))

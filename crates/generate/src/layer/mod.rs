@@ -108,7 +108,7 @@ impl<'a> Layer<'a> {
         };
         for _ in 0..12 {
             let shifts = is_symmetric && (layer.variables.is_empty() || layer.dice.flip());
-            let variable = if shifts { layer.shifting() } else { layer.ordinary() };
+            let variable = if shifts { Some(layer.shifting()) } else { layer.ordinary() };
             if let Some(variable) = variable.filter(|variable| layer.size * layer.size_of(variable) <= room) {
                 layer.add(variable);
             }
@@ -138,9 +138,9 @@ impl<'a> Layer<'a> {
         self.variables.push(variable);
     }
 
-    fn shifting(&mut self) -> Option<Variable> {
+    fn shifting(&mut self) -> Variable {
         let kind = *self.dice.pick(&[Kind::Clock, Kind::Clock, Kind::Flow, Kind::Flow, Kind::Copied]);
-        Some(Variable { name: self.fresh("v"), kind, values: *self.dice.pick(&[2, 3, 3, 4, 4, 5, 6, 6]) })
+        Variable { name: self.fresh("v"), kind, values: *self.dice.pick(&[2, 3, 3, 4, 4, 5, 6, 6]) }
     }
 
     /// `None` if the network does not suit the kind that was drawn.
