@@ -22,9 +22,10 @@ const MAX_CASES: usize = 4_000;
 
 /// A target that runs must reach.
 pub struct Goal {
-    /// From where; from the starts if there is none.
+    /// Runs must reach the target from where this holds, or from the starts if there is no premise.
     pub premise: Option<Term>,
-    /// These hold from there on in a run that misses the target, and say that the target does not.
+    /// These predicates hold from there on in a run that misses the target. Together they imply that the
+    /// target is false.
     pub region: Vec<Term>,
 }
 
@@ -259,7 +260,8 @@ impl<'a> Lasso<'a> {
     }
 }
 
-/// Whether a neighbour's class is in a mask, given that its first slots make this part of the class.
+/// Whether a neighbour's class is in a mask, given that its first `slots` slots make the leading digits
+/// `high` of the class.
 fn is_among(circuit: &mut Circuit<'_>, digits: &[Number], view: &View, mask: &[u64], slots: usize, high: usize) -> Lit {
     let Some(seen) = view.slots.get(slots) else { return circuit.constant(has_bit(mask, high)) };
     let rest = |class| is_among(circuit, digits, view, mask, slots + 1, high * seen.classes + class);

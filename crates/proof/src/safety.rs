@@ -104,7 +104,7 @@ impl<'a> Safety<'a> {
         terms.below(&[term], |_| true).into_iter().all(|part| !matches!(terms.op(part), Op::Next(_) | Op::Moved(..)))
     }
 
-    /// A shortest one, so that nothing bad happens earlier in it.
+    /// A shortest run from a start to the bad thing, so that nothing bad happens earlier in it.
     fn run_from(&self, starts: Term, bad: Bad) -> Limited<Option<Run>> {
         let mut path = Path::new(self.system, self.hunt)?;
         let start = path.encoder.holds(0, starts)?;

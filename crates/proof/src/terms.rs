@@ -30,7 +30,7 @@ pub fn passes(test: &Test, of: &dyn Fn(Term) -> i64) -> bool {
     answer.expect("exact values decide a comparison")
 }
 
-/// Ascending, each once.
+/// An operation's operands, ascending, each once.
 pub fn operands(op: &Op) -> Vec<Term> {
     let mut operands = Vec::new();
     op.for_each_operand(|operand| operands.push(operand));

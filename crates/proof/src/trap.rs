@@ -16,7 +16,7 @@ use crate::walk::{State, Walk};
 
 const MAX_STATES: usize = 2_000;
 const MAX_STEPS: usize = 100_000;
-/// Of the scheduler's choices in one state, and of the outcomes of one choice.
+/// The most choices of the scheduler in one state, and the most outcomes of one choice.
 const MAX_BRANCHES: usize = 4_096;
 
 /// Who is promised a turn under weak or strong fairness: a node, or a fair group of its rules.

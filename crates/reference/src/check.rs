@@ -63,7 +63,7 @@ fn decide(graph: &mut StateGraph, space: &Reachable, property: &Property) -> Eva
     Ok(Finding::Violated { violations: Some(violating.len().into()), counterexample: shortest.map(Box::new) })
 }
 
-/// Of a property under one binding.
+/// The violations of a property under one binding.
 struct Violations {
     configurations: BTreeSet<usize>,
     counterexample: Option<Counterexample>,

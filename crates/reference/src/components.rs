@@ -35,7 +35,7 @@ impl Components {
         Self { members, of }
     }
 
-    /// By the choices that are `kept`.
+    /// The components of the MDP's states, joined by the choices that are `kept`.
     pub fn of_mdp(mdp: &Mdp, kept: impl Fn(usize) -> bool) -> Self {
         let kept = &kept;
         let edges = mdp.states().flat_map(|state| {

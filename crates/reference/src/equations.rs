@@ -10,10 +10,10 @@ use crate::mdp::{Branch, Mdp};
 /// Every way of choosing ends with probability 1, at an unknown with no choice, which is zero.
 pub(crate) struct Equations<'a> {
     pub probabilities: &'a Numbered<RBig>,
-    /// For each state; the states of an end component share one.
+    /// Each state's unknown. The states of an end component share one.
     pub unknown: Vec<usize>,
     pub choices: Vec<Vec<&'a [Branch]>>,
-    /// Of the unknowns.
+    /// The strongly connected components of the unknowns.
     pub components: Components,
 }
 

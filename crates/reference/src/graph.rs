@@ -35,7 +35,7 @@ pub(crate) struct StateGraph<'a> {
     pub context: Context<'a>,
     pub task: Task,
     pub configurations: Numbered<Configuration>,
-    /// Those of one choice are adjacent.
+    /// The transitions of one choice are adjacent.
     pub transitions: Vec<Transition>,
     pub probabilities: Numbered<RBig>,
     expansions: Vec<Option<Expansion>>,

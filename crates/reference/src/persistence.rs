@@ -17,7 +17,7 @@ pub(crate) enum Lapse {
     Choice(usize),
 }
 
-/// For each state.
+/// For each state, how the property can be broken there, if it can.
 pub(crate) fn lapses(
     graph: &StateGraph,
     mdp: &Mdp,

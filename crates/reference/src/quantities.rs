@@ -52,7 +52,7 @@ impl Occurrence<'_> {
         Ok(())
     }
 
-    /// For each configuration of a closed graph.
+    /// The quantity's value in each configuration of a graph whose configurations are all expanded.
     fn tabulate(&self, graph: &mut StateGraph, accuracy: Accuracy) -> Eval<Vec<Value>> {
         let all: Vec<usize> = (0..graph.configurations.len()).collect();
         all.iter().try_for_each(|&configuration| self.try_at(graph, configuration))?;

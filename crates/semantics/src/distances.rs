@@ -7,7 +7,7 @@ use stabcheck_lang::Instance;
 use stabcheck_network::{Family, Network};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
-/// From `source` along these lists of neighbours; `usize::MAX` where there is no path.
+/// The distances from `source` along these lists of neighbours; `usize::MAX` where there is no path.
 pub fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
     let mut distances = vec![usize::MAX; neighbors.len()];
     distances[source] = 0;

@@ -18,12 +18,12 @@ pub type Decide<'d> = dyn FnMut(&[(i64, RBig)]) -> usize + 'd;
 #[derive(Clone, Debug)]
 pub struct Effect {
     pub chosen: Vec<Pick>,
-    /// Of `chosen`, under the random scheduler.
+    /// The probability that the random scheduler picks `chosen`.
     pub choice_probability: RBig,
     pub coins: Vec<Pick>,
     pub probability: RBig,
     pub assignments: Vec<(usize, i64)>,
-    /// Like the sends, each is a channel and a message.
+    /// Each receipt, like each send, is a channel's slot and a message.
     pub receipts: Vec<(usize, i64)>,
     pub sends: Vec<(usize, i64)>,
 }

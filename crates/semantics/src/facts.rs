@@ -24,7 +24,7 @@ pub struct Facts {
     pub(crate) faults_searched: AtomicU64,
     /// `faults` in every configuration.
     pub(crate) faults: OnceLock<Vec<u8>>,
-    /// Whose steps `stable` is about.
+    /// The scheduler whose steps `stable` is about.
     pub(crate) scheduler: Option<Scheduler>,
     pub(crate) searches: Searches,
 }

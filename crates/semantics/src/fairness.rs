@@ -14,7 +14,7 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    /// Given each node's enabled rules.
+    /// `enabled` is each node's enabled rules.
     pub fn is_enabled(self, enabled: &[Vec<RuleId>]) -> bool {
         self.covers(&enabled[self.node])
     }
@@ -38,12 +38,13 @@ pub fn keeps_waiting(instance: &Instance, before: &[RuleId], after: &[RuleId]) -
 #[derive(Default)]
 pub struct FairnessCheck {
     states: usize,
-    /// In how many states each is enabled.
+    /// In how many states each constraint is enabled.
     enabled: BTreeMap<Constraint, usize>,
     moved: BTreeSet<Constraint>,
 }
 
-/// Those that are owed something where a node has these rules enabled, and that running them meets.
+/// A node's constraints that cover one of these rules: enabling the rules enables them, and running the rules
+/// moves them. A Byzantine node has none.
 fn constraints(protocol: &Protocol, node: usize, rules: &[RuleId]) -> Vec<Constraint> {
     let groups = [None].into_iter().chain(protocol.fair_groups().into_iter().map(Some));
     let all = groups.map(|group| Constraint { node, group });

@@ -8,7 +8,7 @@ use crate::failure::Eval;
 use crate::instantiate::{too_many, values};
 use crate::scope::Scope;
 
-/// At the scope's node. `name` and `span` are those of the variable or the variant.
+/// The layout of a type at the scope's node. `name` and `span` are those of the variable or the variant.
 pub fn lay_out(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Eval<Layout> {
     let Type::Packed(id, _) = ty else { return values(scope, ty, name, span).map(Layout::Single) };
     let packing = &scope.context.instance.protocol.packings[id.0];

@@ -35,7 +35,7 @@ impl Datum {
         }
     }
 
-    /// Of the longest numerator or denominator in it.
+    /// The length of its numerator or its denominator, whichever is longer.
     pub fn bits(&self) -> usize {
         match self {
             Self::Int(_) | Self::Compound(_) => 64,
@@ -141,7 +141,7 @@ impl Number {
         Ok(Self::Between(low, high))
     }
 
-    /// Whether zero compares so with this number.
+    /// Whether `0 comparison self` holds, so `Less` asks whether it is positive.
     fn is(&self, comparison: Comparison) -> Result<bool, Undefined> {
         Self::exact(RBig::ZERO).compare(comparison, self).ok_or(Undefined::Unsettled)
     }

@@ -134,7 +134,7 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// A node or an edge.
+    /// The number of the node or the edge that an expression gives.
     pub fn position(&mut self, expr: &Expr) -> Eval<usize> {
         match self.int(expr)? {
             NONE => self.fail(expr.span, "this pointer is `none`, so there is no node to look at".to_owned()),

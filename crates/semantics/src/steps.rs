@@ -15,7 +15,7 @@ use crate::scope::{Context, Scope};
 /// A move that the scheduler may pick, with each way that its coins can fall.
 pub struct PossibleMove {
     pub made: Move,
-    /// Among the node's possible moves, under the random scheduler.
+    /// The probability that the random scheduler picks it among the node's possible moves.
     pub choice_probability: RBig,
     pub effects: Vec<Effect>,
 }

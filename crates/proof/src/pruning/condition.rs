@@ -144,7 +144,7 @@ pub struct Builder<'a> {
     digits: Vec<Range<usize>>,
     /// The leaves that each diagram can lead to, ascending.
     leaves: &'a HashMap<Diagram, Vec<Diagram>>,
-    /// Of a diagram, from a layer on.
+    /// The results of [`Self::split`], by the diagram and the layer.
     splits: HashMap<(Diagram, usize), Split>,
     split_bytes: usize,
     /// Each state by its layer, and the target and the mask of each of its edges.

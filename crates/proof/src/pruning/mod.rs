@@ -115,7 +115,7 @@ fn prune_pairs(
     Ok(())
 }
 
-/// Whether that ruled out any move.
+/// Applies [`steady::unfollowed`] to every node, and tells whether that ruled out any move.
 fn prune_steady_nodes(lives: &mut [Live], meter: &Meter<'_>) -> Limited<bool> {
     let unfollowed = (0..lives.len()).into_par_iter().map(|node| steady::unfollowed(node, lives, meter));
     let unfollowed = unfollowed.collect::<Limited<Vec<_>>>()?;

@@ -29,7 +29,7 @@ struct Side {
     action_of_move: Vec<u32>,
     /// The actions' masks over the other's classes, as the last pass left them.
     kept: Vec<u64>,
-    /// Of the node, when the pair last looked at it.
+    /// The node's [`Live::version`] when the pair last looked at it.
     version: u64,
 }
 

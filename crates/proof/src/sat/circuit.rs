@@ -228,7 +228,7 @@ impl<'a> Circuit<'a> {
         Ok((answer != lbool::UNDEF).then_some(answer == lbool::TRUE))
     }
 
-    /// In the last solution.
+    /// Whether a literal is true in the last solution.
     pub fn holds(&self, literal: Lit) -> bool {
         self.solver.value_lit(literal) == lbool::TRUE
     }

@@ -13,7 +13,7 @@ use super::circuit::Circuit;
 use crate::meter::{Limited, too_large};
 
 const MAX_VALUES: usize = 1 << 16;
-/// Of the operands of one operation, taken together.
+/// The most combinations of values that one operation's operands may have.
 const MAX_CASES: usize = 1 << 20;
 /// A sum's gates are made by one level of recursion for each part.
 const MAX_PARTS: usize = 2048;
@@ -91,7 +91,7 @@ impl Number {
         self.map(circuit, |value| wanted(value).into()).at_least(circuit, 1)
     }
 
-    /// In the last solution.
+    /// Its value in the last solution.
     pub fn value(&self, circuit: &Circuit<'_>) -> i64 {
         self.0[self.0.partition_point(|&(_, at_least)| circuit.holds(at_least)) - 1].0
     }

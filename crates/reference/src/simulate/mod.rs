@@ -35,7 +35,7 @@ const RECORD: u64 = 1 << 28;
 pub struct Simulation {
     pub seed: u64,
     pub runs: u64,
-    /// For each run.
+    /// The most steps of each run.
     pub max_steps: u64,
     /// Whether to keep the first run.
     pub record: bool,

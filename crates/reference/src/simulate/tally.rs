@@ -19,7 +19,7 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    /// Inner ones come first.
+    /// Collects the aggregates over all nodes in an expression. Inner ones come first.
     pub fn find(expr: &'a Expr, nodes: usize, found: &mut Vec<Self>) {
         expr.children().into_iter().for_each(|child| Self::find(child, nodes, found));
         if let ExprKind::Aggregate(aggregator, generator) = &expr.kind

@@ -22,7 +22,7 @@ pub(super) struct Tracker<'a> {
     values: Vec<(&'a Generator, CachedAggregate)>,
     /// For each slot and then each tally, all that have ever read it.
     readers: Vec<Vec<Reader>>,
-    /// The same from the other side, ascending.
+    /// For each reader, the slots and tallies that it has ever read, ascending.
     reads: Vec<Vec<Vec<usize>>>,
     /// The memory that `readers`, `reads` and the tallies hold.
     bytes: u128,

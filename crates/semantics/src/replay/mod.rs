@@ -113,7 +113,7 @@ impl Replayer<'_> {
         }
     }
 
-    /// That the run comes to a fair trap, or else to a deadlock.
+    /// Confirms that the run comes to a fair trap, or else to a deadlock.
     fn confirm_end(&self, run: &Run, ending: &Ending, counters: Option<Counters>) -> Confirmed {
         if let Ending::Livelock(states) = ending {
             return trap::confirm(self.stepper, states, run.end(), counters.as_ref());

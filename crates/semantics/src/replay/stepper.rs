@@ -28,7 +28,7 @@ impl Stepper<'_> {
         }
     }
 
-    /// The counters at its end. They return to zero after `restart` steps.
+    /// Confirms a run, and gives the counters at its end. They return to zero after `restart` steps.
     pub fn run(self, run: &Run, restart: usize) -> Confirmed<Option<Counters>> {
         self.configuration(&run.start).map_err(|why| why.at(|| "the start".to_owned()))?;
         let mut values = self.context.instance.slots.iter().zip(&run.start);

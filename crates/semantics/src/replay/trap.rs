@@ -51,7 +51,7 @@ struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
-    /// The states that its choices lead to.
+    /// Confirms one state of the trap, and gives the states that its choices lead to.
     fn state(&mut self, state: &TrapState) -> Confirmed<BTreeSet<usize>> {
         let Stepper { context, task } = self.stepper;
         self.stepper.configuration(&state.configuration)?;
