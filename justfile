@@ -45,7 +45,7 @@ proofs seeds="0..5000":
 # Slips planted in the reductions, the interval proofs and the port analysis, and those that no test notices;
 # needs `cargo install cargo-mutants`, and takes hours without a flag such as `--shard 0/8`
 mutants *flags:
-    -cargo mutants -p stabcheck-lang -f visibility.rs -f numbering.rs -C --lib "$@"
+    -cargo mutants -p stabcheck-lang -f visibility.rs -f numbering.rs -C --test=analyses "$@"
     cargo mutants -p stabcheck-engine -f 'crates/engine/src/reduce/*.rs' -f 'crates/engine/src/values/{prove,number,wide,chance}.rs' -C --lib "$@" -- -- reduce:: values::
 
 # The differential test on a few seeds, with the portable code in place of AVX2

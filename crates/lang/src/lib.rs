@@ -16,8 +16,6 @@ mod request;
 mod scheduling;
 mod source;
 mod syntax;
-#[cfg(test)]
-mod tests;
 mod visibility;
 mod walk;
 
