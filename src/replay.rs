@@ -39,7 +39,7 @@ fn replay_check(check: SavedCheck, resources: &Resources) -> Result<Vec<Replay>>
             let result = instance.as_ref().map_err(Clone::clone).and_then(|instance| {
                 let resolved = saved.resolve(instance).map_err(|why| Unconfirmed::Rejected(why.to_string()));
                 let (property, counterexample) = resolved?;
-                stabcheck_reference::replay(instance, &question.task(), property, &counterexample, budget).map(drop)
+                stabcheck_reference::replay(instance, &question.task(), property, &counterexample, budget)
             });
             Replay { subject: format!("the counterexample to {} {context}", saved.property), result }
         });

@@ -90,7 +90,7 @@ impl Report {
 
     /// After a sweep: the graphs on which it found a violation. See [`Options::keep_going`](crate::Options::keep_going).
     pub fn violating_graphs(&self) -> Option<u64> {
-        Some(self.sweep()?.sizes.iter().map(|size| size.violating).sum())
+        Some(self.sweep()?.total(|size| size.violating))
     }
 
     /// Sentences on why a property that holds may say less than it seems to, as when its premise is never true.
