@@ -58,6 +58,8 @@ SWEEPS = [
     f"sweep crossover-leader --up-to 3 --property closure {CONVERGENCE}",
     f"check dijkstra --graph ring:9 {CENTRAL} --no-reduce {CONVERGENCE}",
     ROWS[-1].command,
+    f"measure crossover-token --graph ring:11 {CENTRAL}",
+    "measure herman --graph ring:19",
     "graphs --family digraphs --nodes 6",
 ]
 

@@ -202,7 +202,7 @@ impl<'a> Follower<'a> {
 
     /// Whether a failure of the lowered model comes after a cut, or from a value that stands for larger ones.
     fn is_artefact(&self, lowered: &Instance, configuration: &Configuration) -> bool {
-        match Interpreter::new(lowered).holds(&self.lowering().cut(), &[], configuration) {
+        match Interpreter::new(lowered).holds(&self.lowering().cut(), configuration) {
             Ok(true) => self.cutoff.takes_shortcuts,
             Ok(false) => moves_fail(lowered, configuration) && !moves_fail(self.instance, configuration),
             Err(_) => false,

@@ -9,7 +9,6 @@ use crate::bounds::Counters;
 use crate::execute::apply;
 use crate::facts::Facts;
 use crate::failure::{Eval, Failure};
-use crate::number::Datum;
 use crate::scope::Context;
 use crate::steps::{PossibleMoves, counters_after, guards, moves_of, successors};
 
@@ -75,11 +74,9 @@ impl<'a> Interpreter<'a> {
         self.holds(self.instance.protocol.legitimate.as_ref()?, &[], configuration).ok()
     }
 
-    /// A predicate without quantities, under a binding of a property's `for`.
-    pub fn holds(&self, predicate: &Expr, binding: &[Pick], configuration: &[i64]) -> Result<bool, Failure> {
-        let mut scope = self.context().at(configuration);
-        scope.locals.extend(binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))));
-        scope.holds(predicate).map_err(|error| error.into_failure(predicate.span))
+    /// Whether a predicate without quantities holds in a configuration.
+    pub fn holds(&self, predicate: &Expr, configuration: &[i64]) -> Result<bool, Failure> {
+        self.context().at(configuration).holds(predicate).map_err(|error| error.into_failure(predicate.span))
     }
 
     /// The first `limit` of the choices that a scheduler has, bounds aside, with the fewest moves first.

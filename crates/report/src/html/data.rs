@@ -98,7 +98,7 @@ fn states_that_fit(trap: &Trap, most: usize) -> usize {
 /// The trap's first states, whose frames follow those of the run, and the strategy as the terminal tells it.
 fn choices(story: &Story, trap: &Trap, first_frame: usize, states: usize) -> Value {
     let names = story.names;
-    let Strategy { introduction, situations, of_state, .. } = Strategy::of(story, trap, false);
+    let Strategy { introduction, situations, of_state, .. } = Strategy::of(story, trap, crate::Style::default().full);
     let states = trap.states[..states].iter().enumerate().map(|(position, state)| {
         let choices = state.choices.iter().map(|choice| {
             let outcomes = choice.outcomes.iter().map(|outcome| {
