@@ -177,9 +177,11 @@ fn going_on_past_a_violation_does_not_end_in_success() {
 #[test]
 fn a_huge_instance_is_refused_before_allocating() {
     let size = "205,891,132,094,649,000,000,000,000,000,000,000,000,000,000";
-    let output = run("check dijkstra --graph ring:30 --max-memory 100M --json").exits(3).json();
+    // By default a proof would be tried too, for seconds. The test of the address space goes that way.
+    let search = "check dijkstra --graph ring:30 --max-memory 100M --engine search";
+    let output = run(&format!("{search} --json")).exits(3).json();
     assert_eq!(output["configurations"].to_string(), size.replace(',', ""));
-    run("check dijkstra --graph ring:30 --max-memory 100M").exits(3).says("configurations").says("smaller network");
+    run(search).exits(3).says("configurations").says("smaller network");
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn a_subset_runs_by_name_and_is_written_as_junit() {
 fn an_undecided_claim_is_not_as_expected() {
     for expect in ["holds", "violated"] {
         let folder = Folder::new().with("s.toml", format!("{DIJKSTRA}graph = 'ring:30'\nexpect = '{expect}'\n"));
-        folder.run("suite s.toml --max-memory 50M").exits(3).says("undecided");
+        folder.run("suite s.toml --max-memory 50M --engine search").exits(3).says("undecided");
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the analyses say of small models. `tests/language` confirms such answers by running the models.
 
-use stabcheck_network::PortOrder::{Cyclic, Seen, Unseen};
 use stabcheck_lang::{Embedded, Protocol, Request, Source, compile};
+use stabcheck_network::PortOrder::{Cyclic, Seen, Unseen};
 
 /// A protocol with these lines, and with the port indices `dir` and `last` for `outs`, and `back` for `ins`.
 fn protocol(family: &str, lines: &str) -> Protocol {

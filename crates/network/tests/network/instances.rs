@@ -121,20 +121,27 @@ fn compare(graph: &Network, coverage: Coverage) {
     }
 }
 
-#[test]
-fn each_class_is_given_exactly_once() {
-    let roles = [(false, false, 0), (true, false, 0), (false, true, 1), (true, true, 0)];
+fn compare_on_small_graphs(roles: Roles) {
     for family in Family::ALL {
         let most = if matches!(family, Family::Digraphs | Family::Graphs) { 4 } else { 5 };
         for graph in (2..=most).flat_map(|nodes| family.graphs(nodes).unwrap()) {
-            for ((root, ids, fakes), ports) in roles.into_iter().flat_map(|r| [(r, Ports::All), (r, Ports::Given)]) {
-                let coverage = Coverage { family, roles: Roles { root, ids, fakes }, ports, visibility: None };
-                if instances(&graph, &coverage).nth(if ids { 1600 } else { 1300 }).is_none() {
+            for ports in [Ports::All, Ports::Given] {
+                let coverage = Coverage { family, roles, ports, visibility: None };
+                if instances(&graph, &coverage).nth(if roles.ids { 1600 } else { 1300 }).is_none() {
                     compare(&graph, coverage);
                 }
             }
         }
     }
+}
+
+#[test]
+fn each_class_is_given_exactly_once() {
+    std::thread::scope(|scope| {
+        for (root, ids, fakes) in [(false, false, 0), (true, false, 0), (false, true, 1), (true, true, 0)] {
+            scope.spawn(move || compare_on_small_graphs(Roles { root, ids, fakes }));
+        }
+    });
 }
 
 #[test]
