@@ -71,7 +71,7 @@ impl<'a> Interpreter<'a> {
 
     /// `None` if the protocol does not say what is legitimate, or if that fails here.
     pub fn is_legitimate(&self, configuration: &[i64]) -> Option<bool> {
-        self.holds(self.instance.protocol.legitimate.as_ref()?, &[], configuration).ok()
+        self.holds(self.instance.protocol.legitimate.as_ref()?, configuration).ok()
     }
 
     /// Whether a predicate without quantities holds in a configuration.
