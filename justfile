@@ -9,9 +9,9 @@ released := "2be1448"
 test:
     cargo test
 
-# target/debug/stabcheck; with the examples it has the tests' features, so nothing is compiled twice
+# target/debug/stabcheck and the examples; built with the tests, so that the two share their dependencies
 build:
-    cargo build --bins --examples
+    cargo build --all-targets
 
 # Formatting, lints and type checks, in every language
 lint:

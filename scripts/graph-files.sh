@@ -4,7 +4,7 @@
 set -euo pipefail
 folder=$(realpath -e "$1")
 cd "$(dirname "$0")/.."
-cargo build --quiet --bins --examples
+cargo build --quiet --all-targets
 failed=0
 
 # A two-way edge counts twice. The last column is text that the graph's description must contain.

@@ -2,7 +2,7 @@
 # Compares the networks that stabcheck lists with nauty's, and sweeps what nauty streams.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cargo build --quiet --bins --examples
+cargo build --quiet --all-targets
 stabcheck=${CARGO_TARGET_DIR:-target}/debug/stabcheck
 
 canonical() { nauty-labelg -qS | nauty-copyg -q "$1" | LC_ALL=C sort; }
