@@ -79,7 +79,7 @@ impl GraphObject {
         }
         let edges = match (self.edges, &self.outs) {
             (Some(edges), _) => edges,
-            (None, Some(outs)) => edges_by_source(outs),
+            (None, Some(outs)) => edges_by_source(outs).collect(),
             (None, None) => return Err("the graph has no `edges`".to_owned()),
         };
         let implied = || edges.iter().map(|&(p, q)| p.max(q).saturating_add(1)).max().unwrap_or(0);

@@ -147,7 +147,7 @@ impl Network {
         }
         // Without the key `edges`, a reader takes them from `outs`, in that order.
         let sorted = self.edges();
-        let edges = Vec::from_iter(edges_by_source(&self.outs).into_iter().map(|edge| position_of(edge, &sorted)));
+        let edges = Vec::from_iter(edges_by_source(&self.outs).map(|edge| position_of(edge, &sorted)));
         let nodes = Vec::from_iter(0..self.nodes());
         let Inputs { on_nodes, on_edges } = &self.inputs;
         for (key, inputs, order) in [("node_inputs", on_nodes, nodes), ("edge_inputs", on_edges, edges)] {

@@ -73,7 +73,7 @@ impl Network {
 
     /// Every edge, sorted, so that an edge's position does not depend on the ports.
     pub fn edges(&self) -> Vec<(usize, usize)> {
-        let mut edges = edges_by_source(&self.outs);
+        let mut edges = Vec::from_iter(edges_by_source(&self.outs));
         edges.sort_unstable();
         edges
     }
@@ -131,6 +131,6 @@ impl Network {
 }
 
 /// The edges of each node in turn, in the order of its ports.
-pub(crate) fn edges_by_source(outs: &[Vec<usize>]) -> Vec<(usize, usize)> {
-    outs.iter().enumerate().flat_map(|(source, targets)| targets.iter().map(move |&target| (source, target))).collect()
+pub(crate) fn edges_by_source(outs: &[Vec<usize>]) -> impl Iterator<Item = (usize, usize)> {
+    outs.iter().enumerate().flat_map(|(source, targets)| targets.iter().map(move |&target| (source, target)))
 }

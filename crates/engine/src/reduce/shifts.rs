@@ -161,14 +161,15 @@ fn linear_atom(system: &System, term: Term) -> Option<Atom> {
 fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon, ResourceLimit> {
     let mut shifts = Echelon::default();
     // A shift must take a point with the rarest value to another, and there are fewest of those.
-    let mut counts = HashMap::<i64, usize>::new();
-    table.iter().for_each(|&value| *counts.entry(value).or_default() += 1);
-    let anchor = (0..table.len()).min_by_key(|&at| counts[&table[at]]).unwrap_or(0);
+    let mut counts_and_firsts = HashMap::new();
+    table.iter().enumerate().for_each(|(at, &value)| counts_and_firsts.entry(value).or_insert((0, at)).0 += 1);
+    let anchor = counts_and_firsts.into_values().min().map_or(0, |(_, first)| first);
     let places = 0..radix.digits.len();
     let origin: Vec<_> = places.clone().map(|place| radix.value(place, anchor as u64)).collect();
     // The points that the shifts found so far lead to.
     let (mut orbit, mut in_orbit) = (vec![anchor], vec![false; table.len()]);
     in_orbit[anchor] = true;
+    let mut shift = LinearForm::zero(1);
     for candidate in 0..table.len() {
         if in_orbit[candidate] || table[candidate] != table[anchor] {
             continue;
@@ -176,8 +177,9 @@ fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon,
         let moved = |place: usize| {
             (place, (radix.value(place, candidate as u64) + radix.sizes[place] - origin[place]) % radix.sizes[place])
         };
-        let parts: Vec<_> = places.clone().map(moved).filter(|part| part.1 != 0).collect();
-        let shift = LinearForm { modulus: radix.sizes[parts[0].0], parts };
+        shift.parts.clear();
+        shift.parts.extend(places.clone().map(moved).filter(|part| part.1 != 0));
+        shift.modulus = radix.sizes[shift.parts[0].0];
         if shift.parts.iter().any(|part| radix.sizes[part.0] != shift.modulus) {
             continue;
         }
@@ -206,11 +208,15 @@ fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon,
 
 /// Where the shift takes each point.
 fn image(radix: &Radix, shift: &LinearForm) -> Vec<usize> {
-    let mut image = vec![0];
+    let mut image = Vec::with_capacity(radix.count as usize);
+    image.push(0);
     for (place, (&size, &stride)) in radix.sizes.iter().zip(&radix.strides).enumerate() {
         let by = shift.factor(place).unwrap_or(0);
-        let below = std::mem::take(&mut image);
-        (0..size).for_each(|value| image.extend(below.iter().map(|to| to + ((value + by) % size * stride) as usize)));
+        // One copy of the lower places' image for each value here, moved to where that value goes.
+        (1..size).for_each(|_| image.extend_from_within(..stride as usize));
+        for (copy, value) in image.chunks_mut(stride as usize).zip((by..size).chain(0..by)) {
+            copy.iter_mut().for_each(|to| *to += (value * stride) as usize);
+        }
     }
     image
 }

@@ -6,6 +6,7 @@ use super::listing::assemble;
 use super::reading::{Reading, Way};
 use super::text;
 use crate::json::self_loop;
+use crate::network::edges_by_source;
 use crate::{Family, MAX_EDGES, MAX_NODES, Network};
 
 const HEADERS: [&str; 3] = [">>graph6<<", ">>sparse6<<", ">>digraph6<<"];
@@ -156,17 +157,17 @@ impl Network {
     pub fn to_graph6(&self) -> String {
         let nodes = self.nodes();
         let cell = |(p, q): (usize, usize)| p.max(q) * (p.max(q) - 1) / 2 + p.min(q);
-        encode(nodes, nodes * nodes.saturating_sub(1) / 2, self.edges().into_iter().map(cell))
+        encode("", nodes, nodes * nodes.saturating_sub(1) / 2, edges_by_source(&self.outs).map(cell))
     }
 
     /// The graph without its ports.
     pub fn to_digraph6(&self) -> String {
         let nodes = self.nodes();
-        format!("&{}", encode(nodes, nodes * nodes, self.edges().into_iter().map(|(p, q)| p * nodes + q)))
+        encode("&", nodes, nodes * nodes, edges_by_source(&self.outs).map(|(p, q)| p * nodes + q))
     }
 }
 
-fn encode(nodes: usize, cells: usize, set: impl Iterator<Item = usize>) -> String {
+fn encode(prefix: &str, nodes: usize, cells: usize, set: impl Iterator<Item = usize>) -> String {
     let (marks, digits) = match nodes {
         0..63 => (0, 1),
         63..258_048 => (1, 3),
@@ -175,5 +176,6 @@ fn encode(nodes: usize, cells: usize, set: impl Iterator<Item = usize>) -> Strin
     let mut data = vec![0; cells.div_ceil(6)];
     set.for_each(|cell| data[cell / 6] |= 32 >> (cell % 6));
     let size = (0..digits).rev().map(|digit| ((nodes as u64) >> (6 * digit) & 63) as u8);
-    std::iter::repeat_n(63, marks).chain(size).chain(data).map(|six| char::from(six + ZERO)).collect()
+    let sixes = std::iter::repeat_n(63, marks).chain(size).chain(data);
+    prefix.chars().chain(sixes.map(|six| char::from(six + ZERO))).collect()
 }
