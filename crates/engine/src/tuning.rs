@@ -155,7 +155,7 @@ impl Default for Tuning {
             survey_states: 1 << 18,
             aloof_nodes: 2,
             cost_of_a_mask: 2.0,
-            diagram_states: 1 << 19,
+            diagram_states: 1 << 20,
             diagram_work: 1 << 17,
             tries_whole_target: true,
             listed_successors: 1 << 16,

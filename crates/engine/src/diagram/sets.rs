@@ -77,7 +77,7 @@ impl Diagrams {
         let states = system.states() as u64;
         let is_too_wide = |&size: &u64| size > MAX_SIZE;
         // Passes over single moves are so cheap that only a far larger space repays a try.
-        let fewest = tuning.diagram_states.saturating_mul(if scheduler.moves_several() { 1 } else { 64 });
+        let fewest = tuning.diagram_states.saturating_mul(if scheduler.moves_several() { 1 } else { 32 });
         if states < fewest || system.sizes().iter().any(is_too_wide) {
             return None;
         }
