@@ -24,6 +24,8 @@ const MAX_SIZE: u64 = 256;
 const LEAST_BYTES: u64 = 3 << 20;
 /// What a fixpoint may add to the relation, unless the sets of bits are huge.
 const CACHED_BYTES: u64 = 16 << 20;
+/// In multiples of the relation's bytes. In the benchmarks, the fixpoints that finish have twice as much or more.
+const ROOM_FOR_PRODUCTS: u64 = 8;
 /// A pass over the bits tries about so many steps in the time of one unit of work.
 const STEPS_FOR_A_UNIT: f64 = 48.0;
 /// Building the relation may take the work of so many turns of a fixpoint, and a fixpoint that of so many.
@@ -144,6 +146,7 @@ impl Diagrams {
         let set = self.answer(|this| {
             let goal = this.compile(system, target)?;
             if this.tuning.tries_whole_target
+                && this.has_room_for_products()
                 && let Some(drawn) = this.drawn_to(goal, relation, fairness)
             {
                 return this.forest.within(this.work_of_a_turn, |forest| Some(forest.without(TRUE, drawn)));
@@ -218,6 +221,13 @@ impl Diagrams {
     /// Limits what the next operations may add. Large diagrams are slow, for want of cache.
     fn leave_room(&mut self) {
         self.forest.allow(self.memory.min(self.forest.bytes() + CACHED_BYTES.max(self.memory / 16)));
+    }
+
+    /// A product of the relation with a set that reads every digit takes many times the relation's memory. With
+    /// less room than that, a fixpoint would only fill it and give up.
+    fn has_room_for_products(&self) -> bool {
+        let relation = u64::from(self.forest.cells_before(self.settled)) * size_of::<Diagram>() as u64;
+        ROOM_FOR_PRODUCTS * relation <= self.forest.allowance().saturating_sub(self.forest.bytes())
     }
 
     fn is_decision(&self) -> Vec<bool> {
