@@ -46,7 +46,7 @@ proofs seeds="0..5000":
 # needs `cargo install cargo-mutants`, and takes hours without a flag such as `--shard 0/8`
 mutants *flags:
     -cargo mutants -p stabcheck-lang -f visibility.rs -f numbering.rs -C --test=analyses "$@"
-    cargo mutants -p stabcheck-engine -f 'crates/engine/src/reduce/*.rs' -f 'crates/engine/src/values/{prove,number,wide,chance}.rs' -C --lib "$@" -- -- reduce:: values::
+    cargo mutants -p stabcheck-search -f 'crates/search/src/reduce/*.rs' -f 'crates/search/src/values/{prove,number,wide,chance}.rs' -C --lib "$@" -- -- reduce:: values::
 
 # The differential test on a few seeds, with the portable code in place of AVX2
 portable:

@@ -5,7 +5,7 @@ use std::fmt;
 use stabcheck_lang::{Diagnostic, Diagnostics, Instance, Source};
 use stabcheck_report::{Style, error_text, failure_text, printable, why_stopped};
 use stabcheck_results::ModelFailure;
-use stabcheck_verdict::ResourceLimit;
+use stabcheck_verdict::{Reason, ResourceLimit};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -87,7 +87,7 @@ impl Error {
 
     /// The input is fine, but the question stays open.
     pub(crate) fn undecided(reason: impl fmt::Display) -> Self {
-        Self::stopped(&ResourceLimit::Other(reason.to_string()))
+        Self::stopped(&ResourceLimit::GaveUp(Reason::Other(reason.to_string())))
     }
 
     /// The engines disagree, so neither is believed.

@@ -17,13 +17,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use engines::{Engine, Question, ends};
 use rayon::prelude::*;
-use stabcheck_engine::{Path, Tuning};
 use stabcheck_generate::{Case, case_within, data_case, faulty_case};
 use stabcheck_lang::model::{Form, RuleId};
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_reference::{Interpreter, confirm_run, diagnose};
+use stabcheck_search::{Path, Tuning};
 use stabcheck_verdict::{
-    Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, ResourceLimit, Run, Step, Unit, Value,
+    Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Run, Step, Unit, Value,
 };
 
 const FAIRNESS: [Fairness; 6] =
@@ -58,7 +58,7 @@ fn excuse(question: Question, by: Engine, stopped: &ResourceLimit) -> Compared {
         ResourceLimit::Memory { .. } if matches!(by, Engine::Reference) && !is_small(question) => {
             Ok(Some(Excuse::ReferenceMemory))
         }
-        ResourceLimit::Other(why)
+        ResourceLimit::GaveUp(Reason::Other(why))
             if why.contains("exact fractions") && question.instance.configurations() > 100u8.into() =>
         {
             Ok(Some(Excuse::LongFractions))

@@ -5,10 +5,10 @@
 
 use std::sync::Mutex;
 
-use stabcheck_engine::Plan;
 use stabcheck_ground::{Form, Ground};
 use stabcheck_lang::Scheduler;
 use stabcheck_proof::Effort;
+use stabcheck_search::Plan;
 use stabcheck_verdict::Budget;
 
 use crate::resources::lock;

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use stabcheck_lang::Instance;
-use stabcheck_verdict::{Checked, Finding, Method, ResourceLimit, Statistics};
+use stabcheck_verdict::{Checked, Finding, Method, Reason, ResourceLimit, Statistics};
 
 pub struct Decided {
     pub checked: Checked,
@@ -67,9 +67,12 @@ impl From<Known> for Decided {
     fn from(Known { legitimate, properties, statistics }: Known) -> Self {
         let mut stuck = Vec::new();
         let conclude = |(property, Tried { searched, proved }): (usize, Tried)| match (searched, proved) {
-            (None, None) => (Finding::Undecided(ResourceLimit::Other("it was not tried".to_owned())), Method::Search),
+            (None, None) => (
+                Finding::Undecided(ResourceLimit::GaveUp(Reason::Other("it was not tried".to_owned()))),
+                Method::Search,
+            ),
             (Some(Finding::Undecided(spent)), Some((Finding::Undecided(why), _))) => {
-                stuck.extend((matches!(why, ResourceLimit::Other(_)) && why != spent).then_some((property, why)));
+                stuck.extend((matches!(why, ResourceLimit::GaveUp(_)) && why != spent).then_some((property, why)));
                 (Finding::Undecided(spent), Method::Search)
             }
             (Some(searched), None | Some((Finding::Undecided(_), _))) => (searched, Method::Search),

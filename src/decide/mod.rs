@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use stabcheck_engine::Plan;
 use stabcheck_ground::{Ground, unroll_within};
 use stabcheck_lang::Instance;
 use stabcheck_proof::{Cache, Effort, MAX_NODES};
+use stabcheck_search::Plan;
 use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, Phase, ResourceLimit, Statistics, Task};
 
 pub use self::cost::Experience;
@@ -56,7 +56,7 @@ impl Decider<'_> {
         match self.engine {
             Engine::Auto if instance.network.nodes() <= MAX_NODES => self.by_cheaper_way(instance),
             Engine::Auto | Engine::Search => {
-                stabcheck_engine::check(instance, &self.task, self.budget).map(Decided::from)
+                stabcheck_search::check(instance, &self.task, self.budget).map(Decided::from)
             }
             Engine::Proof => self.by_proof(instance),
             Engine::Reference => stabcheck_reference::check(instance, &self.task, self.budget).map(Decided::from),
@@ -156,7 +156,7 @@ impl Decider<'_> {
             drop(plan);
             let part = with_properties(instance, &searched);
             known
-                .add_searched(&searched, or_undecided(stabcheck_engine::check(&part, &self.task, self.budget), &part)?);
+                .add_searched(&searched, or_undecided(stabcheck_search::check(&part, &self.task, self.budget), &part)?);
         }
         Ok(())
     }

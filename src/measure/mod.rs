@@ -137,7 +137,7 @@ impl Question {
         budget: &Budget,
     ) -> Result<Result<Measured, ResourceLimit>> {
         let measure = match self.resources.engine {
-            Engine::Auto | Engine::Search | Engine::Proof => stabcheck_engine::measure,
+            Engine::Auto | Engine::Search | Engine::Proof => stabcheck_search::measure,
             Engine::Reference => stabcheck_reference::measure,
         };
         self.unless_failed(measure(instance, task, &measurement, budget), instance, budget)

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use stabcheck_network::Network;
-use stabcheck_verdict::{Budget, ResourceLimit};
+use stabcheck_verdict::{Budget, Reason, ResourceLimit};
 
 use super::header::Header;
 use super::learnt::Learnt;
@@ -290,9 +290,9 @@ impl Journal {
 
     fn stopped(&self, cause: &io::Error) -> ResourceLimit {
         let path = self.path.display();
-        ResourceLimit::Other(format!(
+        ResourceLimit::GaveUp(Reason::Other(format!(
             "cannot write the journal {path}: {cause}; make room, and the same command resumes"
-        ))
+        )))
     }
 }
 

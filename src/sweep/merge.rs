@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use stabcheck_results::{Coverage, Report};
-use stabcheck_verdict::{Budget, ResourceLimit};
+use stabcheck_verdict::{Budget, Reason, ResourceLimit};
 
 use super::header::Header;
 use super::journal::Contents;
@@ -58,7 +58,10 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Report> {
     let has_ended = !header.keep_going && !summary.violating.is_empty();
     let stopped = stopped.or((!unfinished.is_empty() && !has_ended).then(|| {
         let paths: Vec<_> = unfinished.iter().map(|path| path.display().to_string()).collect();
-        ResourceLimit::Other(format!("not finished: {}; repeat the command of each to resume it", paths.join(", ")))
+        ResourceLimit::GaveUp(Reason::Other(format!(
+            "not finished: {}; repeat the command of each to resume it",
+            paths.join(", ")
+        )))
     }));
     if stopped.is_none() && missing_shards.is_empty() {
         require_graphs(&summary, &question)?;

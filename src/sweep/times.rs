@@ -6,7 +6,7 @@ use std::time::Instant;
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
 use stabcheck_results::{ClaimedBound, Coverage, Listed, Measure, MeasureSweep, Size, Tightest, Verdict, WorstOfSize};
-use stabcheck_verdict::{Budget, Measured, Measurement, ResourceLimit, Statistics, Task, Unit};
+use stabcheck_verdict::{Budget, Measured, Measurement, Reason, ResourceLimit, Statistics, Task, Unit};
 
 use super::learnt::{Fraction, Learnt, Number, Slack, Time};
 use super::plan::{InstanceCheck, SweepPlan, SweepResults};
@@ -80,9 +80,9 @@ impl Question {
             }
             match measured {
                 Ok(found) if is_too_close(&found) => {
-                    return Ok(Err(ResourceLimit::Other(
+                    return Ok(Err(ResourceLimit::GaveUp(Reason::Other(
                         "the time is too close to its bound to tell them apart".to_owned(),
-                    )));
+                    ))));
                 }
                 Ok(Measured { worst, mean, worst_start, .. }) => {
                     learnt.times.push(Time {

@@ -7,7 +7,7 @@ use stabcheck_lang::model::{Expr, Property};
 use stabcheck_lang::{Configuration, Instance, Protocol, Scheduler};
 use stabcheck_reference::Interpreter;
 use stabcheck_results::Reach;
-use stabcheck_verdict::{Budget, Checked, Finding, Method, NoAnswer, ResourceLimit, Run, Task};
+use stabcheck_verdict::{Budget, Checked, Finding, Method, NoAnswer, Reason, ResourceLimit, Run, Task};
 
 use super::ceilings;
 use super::cutoff::{Cap, Cutoff};
@@ -56,7 +56,8 @@ impl<'a> Follower<'a> {
             |cap: &Cap| Bracket { least: if is_every_start { cap.starts.1 } else { cap.starts.0 }, most: cap.value };
         let brackets = cutoff.caps.iter().map(bracket).collect();
         // It stays only if no move can be followed at all.
-        let unknown = ResourceLimit::Other("the starts, or their first moves, pass --max-value".to_owned());
+        let unknown =
+            ResourceLimit::GaveUp(Reason::Other("the starts, or their first moves, pass --max-value".to_owned()));
         let mut known = Decided::from(all_undecided(instance, unknown));
         known.checked.statistics.methods = vec![Method::Search; instance.protocol.properties.len()];
         Self {
@@ -113,10 +114,10 @@ impl<'a> Follower<'a> {
     fn twin(&self, end: &End) -> Result<Result<Instance, ResourceLimit>> {
         Ok(match end {
             End::Bounded { may_break_assumption: false } => Ok(self.instantiate(self.lowering().within_caps())?),
-            End::Bounded { may_break_assumption: true } => Err(ResourceLimit::Other(format!(
+            End::Bounded { may_break_assumption: true } => Err(ResourceLimit::GaveUp(Reason::Other(format!(
                 "this depends on whole runs, and some run breaks `assume {}`; loosen the assumption, or leave it out",
                 self.conditions().join(" and ")
-            ))),
+            )))),
             End::Open(why) => Err(why.clone()),
         })
     }
@@ -124,7 +125,7 @@ impl<'a> Follower<'a> {
     fn follow(&mut self, claims: &[usize], interest: Interest) -> Result<End> {
         if let Some(cap) = self.cutoff.caps.iter().find(|cap| cap.starts.1 > cap.limit) {
             let (name, limit) = (self.name(cap), cap.limit);
-            let why = ResourceLimit::Other(format!("the starts of `{name}` pass --max-value {limit}"));
+            let why = ResourceLimit::GaveUp(Reason::Other(format!("the starts of `{name}` pass --max-value {limit}")));
             self.known.checked.findings.fill(Finding::Undecided(why.clone()));
             return Ok(End::Open(why));
         }
@@ -311,24 +312,25 @@ impl<'a> Follower<'a> {
             let cap = &self.cutoff.caps[position];
             format!("`{}` grows past {}", self.name(cap), cap.value)
         };
-        ResourceLimit::Other(format!(
+        ResourceLimit::GaveUp(Reason::Other(format!(
             "{}, and nothing is violated up to there. It may count to infinity; if it does not, raise --max-value",
             passed.iter().map(passes).collect::<Vec<_>>().join(" and ")
-        ))
+        )))
     }
 
     /// An engine's reason is about a probe, and would be taken to be about the property.
     fn about_the_values(&self, why: ResourceLimit) -> ResourceLimit {
         let open = self.cutoff.caps.iter().find(|cap| !self.cutoff.is_assumed(cap));
         match (open, self.decider.engine, why) {
-            (Some(cap), Engine::Proof, ResourceLimit::Other(_)) => ResourceLimit::Other(format!(
+            (Some(cap), Engine::Proof, ResourceLimit::GaveUp(_)) => ResourceLimit::GaveUp(Reason::Other(format!(
                 "a proof cannot tell how far `{name}` goes; add `assume {name} <= {}`, or leave out `--engine proof`",
                 cap.value,
                 name = self.name(cap)
-            )),
-            (Some(cap), _, ResourceLimit::Other(why)) => {
-                ResourceLimit::Other(format!("it is not known how far `{}` goes: {why}", self.name(cap)))
-            }
+            ))),
+            (Some(cap), _, ResourceLimit::GaveUp(why)) => ResourceLimit::GaveUp(Reason::Other(format!(
+                "it is not known how far `{}` goes: {why}",
+                self.name(cap)
+            ))),
             (_, _, why) => why,
         }
     }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use stabcheck_engine::{self as engine, Tuning};
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_reference as reference;
+use stabcheck_search::{self as engine, Tuning};
 use stabcheck_verdict::{Budget, Checked, Finding, Measured, Measurement, NoAnswer, Task, Value};
 
 #[derive(Clone, Copy, Debug)]

@@ -24,7 +24,7 @@ fn counts(instance: &Instance, task: Task) -> Vec<u64> {
         Finding::Violated { violations, .. } => violations.as_ref().unwrap().try_into().unwrap(),
         Finding::Undecided(why) => panic!("undecided: {why:?}"),
     };
-    stabcheck_engine::check(instance, &task, &Budget::with_memory(1 << 30))
+    stabcheck_search::check(instance, &task, &Budget::with_memory(1 << 30))
         .unwrap()
         .findings
         .iter()
@@ -34,7 +34,7 @@ fn counts(instance: &Instance, task: Task) -> Vec<u64> {
 
 fn time(instance: &Instance, task: Task, unit: Unit) -> Value {
     let measurement = Measurement { unit, precision: 1e-9, exact: true };
-    stabcheck_engine::measure(instance, &task, &measurement, &Budget::with_memory(1 << 30)).unwrap().worst
+    stabcheck_search::measure(instance, &task, &measurement, &Budget::with_memory(1 << 30)).unwrap().worst
 }
 
 /// The violations under each scheduler and fairness, which must be the same for both.

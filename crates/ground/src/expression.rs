@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stabcheck_lang::instance::Interval;
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NONE, NodeFact, Operator, Place, Sort};
-use stabcheck_verdict::ResourceLimit;
+use stabcheck_verdict::{Reason, ResourceLimit};
 
 use crate::path::{Cell, Value};
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
@@ -359,7 +359,7 @@ impl Unroller<'_> {
             stride = stride.saturating_mul(self.terms.sizes()[slot] as i64);
             if stride >= 1 << 48 {
                 let why = "`faults` needs a byte for every configuration, and there are too many";
-                return Err(ResourceLimit::Other(why.to_owned()));
+                return Err(ResourceLimit::GaveUp(Reason::Other(why.to_owned())));
             }
         }
         let index = self.terms.sum(0, parts);

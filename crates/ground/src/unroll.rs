@@ -2,7 +2,7 @@
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, Fact, LocalId};
-use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
+use stabcheck_verdict::{Budget, Reason, ResourceLimit, ensure_allocatable};
 
 use crate::path::{Path, Value};
 use crate::program::COPIES;
@@ -50,7 +50,7 @@ pub(crate) struct Unroller<'a> {
 /// With no limit on time or memory, other than those on the size of the result.
 pub fn unroll(instance: &Instance) -> Result<Ground, TooLarge> {
     unroll_within(instance, &Budget::with_memory(u64::MAX)).map_err(|stopped| match stopped {
-        ResourceLimit::Other(limit) => TooLarge(limit),
+        ResourceLimit::GaveUp(limit) => TooLarge(limit.to_string()),
         ResourceLimit::Cancelled | ResourceLimit::TimedOut | ResourceLimit::Memory { .. } => {
             unreachable!("the budget has no end")
         }
@@ -90,10 +90,10 @@ pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Res
 impl Unroller<'_> {
     pub fn spend(&mut self) -> Unrolled<()> {
         if !self.may_spend(1) {
-            return Err(ResourceLimit::Other(format!(
+            return Err(ResourceLimit::GaveUp(Reason::Other(format!(
                 "the rules and properties unroll to more than {MAX_WORK} expressions on this network; \
                  try shorter loops or a smaller network"
-            )));
+            ))));
         }
         self.check_budget()
     }
@@ -273,7 +273,7 @@ fn position_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 pub(crate) fn too_many() -> ResourceLimit {
-    ResourceLimit::Other(format!(
+    ResourceLimit::GaveUp(Reason::Other(format!(
         "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
-    ))
+    )))
 }

@@ -5,7 +5,7 @@
 //! 1, what a run does infinitely often is one (de Alfaro, "Formal Verification of Probabilistic Systems").
 
 use crate::bits::{for_each_bit, set_bit, words};
-use crate::meter::{Limited, Meter, too_large};
+use stabcheck_sat::meter::{Limited, Meter, too_large};
 
 /// Something that a node can do in one of its states.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -8,8 +8,8 @@ use stabcheck_ground::{Ground, Term};
 use stabcheck_verdict::Budget;
 
 use crate::diagram::{Diagram, Diagrams};
-use crate::meter::Meter;
-use crate::terms::{conjuncts, digits, need_search};
+use stabcheck_sat::meter::Meter;
+use stabcheck_sat::terms::{conjuncts, digits, need_search};
 
 /// Operations on diagrams recurse once for each digit.
 const MAX_DIGITS: usize = 1024;

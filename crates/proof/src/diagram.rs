@@ -8,8 +8,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use stabcheck_ground::{Op, Term};
 
-use crate::meter::{Held, Limited, Meter};
-use crate::terms::{entry, operands, passes};
+use stabcheck_sat::meter::{Held, Limited, Meter};
+use stabcheck_sat::terms::{entry, operands, passes};
 
 /// A leaf or a branch in [`Diagrams`]. Equal functions have the same diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -148,7 +148,7 @@ impl<'a> Diagrams<'a> {
         let children = std::mem::take(&mut self.unmetered);
         self.meter.spend(children * NANOSECONDS_FOR_A_CHILD)?;
         if self.branches.len() + children >= SMALL as usize / 2 || self.large_values.len() >= SMALL as usize / 2 {
-            return Err(crate::meter::too_large("a node's rules have too many cases"));
+            return Err(stabcheck_sat::meter::too_large("a node's rules have too many cases"));
         }
         // Each table may be about to double.
         let tables = 8 * (self.branches.len() + children) + 64 * self.unique.len() + 64 * self.large_values.len();

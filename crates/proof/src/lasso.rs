@@ -6,12 +6,12 @@ use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Counterexample, Ending};
 
 use crate::bits::{has_bit, unite, words};
-use crate::meter::{Limited, Meter};
 use crate::pruning::{Pruned, View};
-use crate::sat::{Circuit, Lit, Number, Path};
-use crate::system::System;
 use crate::trap::{self, Constraint};
 use crate::walk::Walk;
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::{Circuit, Lit, Number, Path};
 
 /// The lengths of run that are tried in turn. Each covers the shorter ones too.
 const LENGTHS: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];

@@ -10,13 +10,9 @@ mod count;
 mod diagram;
 mod lasso;
 mod liveness;
-mod meter;
 mod prove;
 mod pruning;
 mod safety;
-mod sat;
-mod system;
-mod terms;
 mod trap;
 mod walk;
 

@@ -1,14 +1,14 @@
 //! Whether every run reaches a target: no deadlock and no livelock may lie outside it.
 
 use stabcheck_ground::Term;
-use stabcheck_verdict::{Counterexample, Ending, Method, ResourceLimit, Run};
+use stabcheck_verdict::{Counterexample, Ending, Method, Reason, ResourceLimit, Run};
 
 use crate::lasso::{Found, Goal, Lasso};
-use crate::meter::{Limited, Meter};
 use crate::pruning::{self, Cache, Idling, Pruned};
 use crate::safety::Safety;
-use crate::system::System;
-use crate::terms::conjuncts;
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::terms::conjuncts;
 
 /// The most groups of nodes that a message lists.
 const MAX_LISTED: usize = 8;
@@ -83,10 +83,10 @@ impl Livelocks<'_> {
     pub fn decide(&self, goal: &Goal, may_deadlock: bool) -> Limited<Conclusion> {
         let holds = || match may_deadlock {
             false => Conclusion::Holds(Method::Pruning),
-            true => Conclusion::Undecided(ResourceLimit::Other(
+            true => Conclusion::Undecided(ResourceLimit::GaveUp(Reason::Other(
                 "the proof is stuck: some terminal configuration misses the target, and no short run comes to it"
                     .to_owned(),
-            )),
+            ))),
         };
         let system = self.system;
         if self.general.as_ref().is_ok_and(|general| general.is_empty()) {
@@ -147,8 +147,8 @@ fn stuck(system: &System<'_>, pruned: &Pruned<'_>) -> ResourceLimit {
         let others: usize = groups[MAX_LISTED..].iter().map(|group| group.1.len()).sum();
         phrases.push(format!("rules at {others} more"));
     }
-    ResourceLimit::Other(format!(
+    ResourceLimit::GaveUp(Reason::Other(format!(
         "the proof is stuck: it cannot rule out that these run for ever: {}",
         phrases.join("; ")
-    ))
+    )))
 }

@@ -5,15 +5,15 @@ use std::sync::atomic::AtomicU64;
 use stabcheck_ground::{Form, Ground, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{
-    Budget, Checked, Counterexample, Ending, Finding, Method, NoAnswer, Pick, ResourceLimit, Statistics, Task,
+    Budget, Checked, Counterexample, Ending, Finding, Method, NoAnswer, Pick, Reason, ResourceLimit, Statistics, Task,
 };
 
 use crate::liveness::{self, Conclusion, Livelocks, Remaining};
-use crate::meter::{Limited, Meter};
 use crate::pruning::{self, Cache, Idling};
 use crate::safety::{Bad, Reached, Safety};
-use crate::system::System;
-use crate::terms::need_search;
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::terms::need_search;
 
 /// The most nodes in a proof. Its cost is polynomial, but not linear.
 pub const MAX_NODES: usize = 1_000;
@@ -52,7 +52,9 @@ struct Obligations {
 /// Refuses an instance that is too large even to unroll for a proof.
 pub fn admit(instance: &Instance) -> Limited<()> {
     if instance.network.nodes() > MAX_NODES {
-        return Err(ResourceLimit::Other(format!("a proof takes at most {MAX_NODES} nodes; try `simulate`")));
+        return Err(ResourceLimit::GaveUp(Reason::Other(format!(
+            "a proof takes at most {MAX_NODES} nodes; try `simulate`"
+        ))));
     }
     Ok(())
 }
@@ -95,7 +97,7 @@ pub fn prove(
     let has_liveness = obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness);
     // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
     if has_liveness && effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none() {
-        return Err(ResourceLimit::Other("no run ends, so a proof is unlikely".to_owned()).into());
+        return Err(ResourceLimit::GaveUp(Reason::Other("no run ends, so a proof is unlikely".to_owned())).into());
     }
 
     // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
@@ -122,11 +124,11 @@ pub fn prove(
 }
 
 fn needs_search() -> ResourceLimit {
-    ResourceLimit::Other(
+    ResourceLimit::GaveUp(Reason::Other(
         "a proof cannot compute `most`, `expected`, `chance`, `faults` or `stable`, and cannot decide `eventually \
          always`, or convergence with Byzantine nodes"
             .to_owned(),
-    )
+    ))
 }
 
 /// `None` if the property needs a search.
@@ -203,7 +205,9 @@ fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), NoAnswer> {
 }
 
 fn unreachable_maybe(what: &str) -> ResourceLimit {
-    ResourceLimit::Other(format!("the proof is stuck: {what} in some configuration, and no short run comes to it"))
+    ResourceLimit::GaveUp(Reason::Other(format!(
+        "the proof is stuck: {what} in some configuration, and no short run comes to it"
+    )))
 }
 
 fn refute(system: &System<'_>, safety: &mut Safety<'_>, case: &Refutation, hunt: &Meter<'_>) -> Limited<Remaining> {

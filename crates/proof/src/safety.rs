@@ -3,11 +3,11 @@
 use stabcheck_ground::{Op, Term};
 use stabcheck_verdict::Run;
 
-use crate::meter::{Limited, Meter};
-use crate::sat::{Lit, Path};
-use crate::system::System;
-use crate::terms::conjuncts;
 use crate::walk::Walk;
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::terms::conjuncts;
+use stabcheck_sat::{Lit, Path};
 
 /// The most steps from a start that are tried, to show that something is reachable.
 const MAX_DEPTH: usize = 32;

@@ -10,9 +10,9 @@ use stabcheck_lang::{FairGroup, Fairness, Scheduler};
 use stabcheck_verdict::{Move, TrapState};
 
 use crate::components::{self, Action};
-use crate::meter::{Limited, Meter};
-use crate::system::{Selection, System, Values};
 use crate::walk::{State, Walk};
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::{Selection, System, Values};
 
 const MAX_STATES: usize = 2_000;
 const MAX_STEPS: usize = 100_000;

@@ -40,7 +40,7 @@ fn evaluate_all(context: Context, task: &Task, configuration: &[i64]) -> Eval<()
     let mut passed_over = Ok(());
     let mut attempt = |result: Eval<()>| match result {
         Err(error)
-            if matches!(*error, EvalError::ResourceLimit(ResourceLimit::Memory { .. } | ResourceLimit::Other(_))) =>
+            if matches!(*error, EvalError::ResourceLimit(ResourceLimit::Memory { .. } | ResourceLimit::GaveUp(_))) =>
         {
             passed_over = Err(error);
             Ok(())

@@ -9,7 +9,7 @@ use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::property::PropertyScope;
 use stabcheck_semantics::scope::Context;
 use stabcheck_semantics::steps::{PossibleMove, PossibleMoves, moves_of, product, successors};
-use stabcheck_verdict::{Move, ResourceLimit, Run, Step, Task};
+use stabcheck_verdict::{Move, Reason, ResourceLimit, Run, Step, Task};
 
 use crate::starts::{bytes_per_configuration, for_each_start};
 
@@ -76,7 +76,7 @@ impl<'a> StateGraph<'a> {
     pub fn check_budget(&self, beside: usize) -> Eval<()> {
         if self.transitions.len().max(self.configurations.len()).max(beside >> 6) >= u32::MAX as usize / 2 {
             let limit = "the reference interpreter stores at most 2^31 steps: use the default engine";
-            return Err(ResourceLimit::Other(limit.to_owned()).into());
+            return Err(ResourceLimit::GaveUp(Reason::Other(limit.to_owned())).into());
         }
         let per_set = 128 * self.context.nodes();
         let rest = 24 * self.transitions.len() + per_set * (self.moves.len() + self.enabled.len()) + beside;

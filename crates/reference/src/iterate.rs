@@ -91,7 +91,7 @@ pub(crate) fn iterate(equations: &Equations, precision: f64, budget: &Budget) ->
             let allowed = sweeps.saturating_mul(branches * EFFORT_PER_BRANCH).min(LIMIT);
             match solve(equations, allowed, budget) {
                 Ok(values) => return Ok(intervals(values)),
-                Err(ResourceLimit::Other(_)) => may_eliminate = allowed < LIMIT,
+                Err(ResourceLimit::GaveUp(_)) => may_eliminate = allowed < LIMIT,
                 Err(ResourceLimit::Memory { .. }) => may_eliminate = false,
                 Err(stopped) => return Err(stopped),
             }

@@ -9,7 +9,7 @@ use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::{Number, enclose};
 use stabcheck_semantics::property::PropertyScope;
-use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, ResourceLimit, Task, Unit, Value};
+use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Task, Unit, Value};
 
 use crate::costliest::longest;
 use crate::graph::StateGraph;
@@ -26,7 +26,8 @@ pub fn measure(
     budget: &Budget,
 ) -> Result<Measured, NoAnswer> {
     let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
-    let legitimate = instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::Other(advice.to_owned()))?;
+    let legitimate =
+        instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::GaveUp(Reason::Other(advice.to_owned())))?;
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let mut graph = StateGraph::new(interpreter.context(), task);
     let space = Reachable::explore(&mut graph, [legitimate])?;

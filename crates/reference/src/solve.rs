@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use hashbrown::HashMap;
-use stabcheck_verdict::{Budget, ResourceLimit};
+use stabcheck_verdict::{Budget, Reason, ResourceLimit};
 
 use crate::equations::Equations;
 use crate::mdp::Branch;
@@ -34,7 +34,7 @@ impl<'a> Effort<'a> {
         }
         if self.spent > self.allowed {
             let advice = "this instance is too large for exact fractions: try a smaller one, or a looser comparison";
-            return Err(ResourceLimit::Other(advice.to_owned()));
+            return Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())));
         }
         Ok(a * b)
     }

@@ -63,7 +63,7 @@ pub fn why_stopped(stopped: &ResourceLimit) -> String {
                  with --from, or `stabcheck simulate`."
             )
         }
-        ResourceLimit::Other(reason) => sentence(reason),
+        ResourceLimit::GaveUp(reason) => sentence(&reason.to_string()),
     }
 }
 

@@ -6,7 +6,7 @@ use stabcheck_lang::limits;
 use stabcheck_lang::model::{
     Comparison, EnumId, Expr, ExprKind, Fact, LocalId, NONE, NodeFact, Operator, RuleId, Sort, Span,
 };
-use stabcheck_verdict::ResourceLimit;
+use stabcheck_verdict::{Reason, ResourceLimit};
 
 use crate::distances::lightest_path;
 use crate::failure::{Eval, EvalError, unknown};
@@ -115,7 +115,9 @@ impl<'a> Scope<'a> {
     fn admit_fraction(&self, bits: usize) -> Result<(), ResourceLimit> {
         if bits > limits::FRACTION_BITS {
             let limit = limits::FRACTION_BITS;
-            return Err(ResourceLimit::Other(format!("a fraction has more than {limit} bits, which is the limit")));
+            return Err(ResourceLimit::GaveUp(Reason::Other(format!(
+                "a fraction has more than {limit} bits, which is the limit"
+            ))));
         }
         if bits > 1024 { self.context.budget.check_cancelled() } else { Ok(()) }
     }

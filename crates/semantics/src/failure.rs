@@ -4,7 +4,7 @@ use std::fmt;
 
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::Span;
-use stabcheck_verdict::{NoAnswer, ResourceLimit};
+use stabcheck_verdict::{NoAnswer, Reason, ResourceLimit};
 
 /// An error in the model that only running it shows, such as a value outside its range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl EvalError {
     pub fn into_failure(self, span: Span) -> Failure {
         let message = match self {
             Self::Fails(failure) => return failure,
-            Self::ResourceLimit(ResourceLimit::Other(message)) => message,
+            Self::ResourceLimit(ResourceLimit::GaveUp(reason)) => reason.to_string(),
             Self::ResourceLimit(_) => "this is too large to evaluate".to_owned(),
             Self::Unknown(_) | Self::Unsettled => "this has no value here".to_owned(),
         };
@@ -85,9 +85,9 @@ impl From<Box<EvalError>> for NoAnswer {
         match *error {
             EvalError::Fails(failure) => Self::ModelError(failure.configuration.unwrap_or_default()),
             EvalError::ResourceLimit(stopped) => Self::ResourceLimit(stopped),
-            EvalError::Unknown(_) | EvalError::Unsettled => Self::ResourceLimit(ResourceLimit::Other(
+            EvalError::Unknown(_) | EvalError::Unsettled => Self::ResourceLimit(ResourceLimit::GaveUp(Reason::Other(
                 "a quantity stands where it cannot be computed: use it in a property, outside `next`".to_owned(),
-            )),
+            ))),
         }
     }
 }

@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Budget, Move, Pick, ResourceLimit, Task};
+use stabcheck_verdict::{Budget, Move, Pick, Reason, ResourceLimit, Task};
 
 use crate::bounds::{self, Counters};
 use crate::execute::{Effect, apply, execute};
@@ -30,9 +30,9 @@ pub struct PossibleMoves {
 /// Refuses a scheduler under which two nodes could write one variable in the same step.
 pub fn admit(context: Context, task: &Task) -> Result<(), ResourceLimit> {
     if context.instance.protocol.has_shared_variable() && task.scheduler.moves_several() {
-        return Err(ResourceLimit::Other(
+        return Err(ResourceLimit::GaveUp(Reason::Other(
             "a `shared var` needs the central scheduler: use `--scheduler central`".to_owned(),
-        ));
+        )));
     }
     Ok(())
 }

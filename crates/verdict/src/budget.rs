@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
+use crate::Reason;
+
 /// Threads come from the rayon pool that the caller runs in.
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -62,8 +64,7 @@ pub enum ResourceLimit {
         needed: u128,
         allowed: u64,
     },
-    /// A limit other than time or memory, as a sentence that says what to try.
-    Other(String),
+    GaveUp(Reason),
 }
 
 impl Budget {
@@ -126,12 +127,7 @@ pub fn ensure_allocatable(bytes: u128) -> Result<(), ResourceLimit> {
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX).saturating_add(HEADROOM));
     std::hint::black_box(&trial);
-    granted.map_err(|_| {
-        ResourceLimit::Other(format!(
-            "the system refused {} MiB more memory; raise its limit (see `ulimit -v`), or try a smaller network",
-            bytes.div_ceil(1 << 20)
-        ))
-    })
+    granted.map_err(|_| Reason::MemoryRefused { mebibytes: bytes.div_ceil(1 << 20) }.into())
 }
 
 #[cfg(test)]
@@ -142,6 +138,6 @@ mod tests {
     fn what_the_system_refuses_is_a_limit() {
         let budget = Budget::with_memory(u64::MAX);
         assert_eq!(budget.claim(2 << 20), Ok(()));
-        assert!(matches!(budget.claim(1 << 62), Err(ResourceLimit::Other(why)) if why.contains("refused")));
+        assert!(matches!(budget.claim(1 << 62), Err(ResourceLimit::GaveUp(Reason::MemoryRefused { .. }))));
     }
 }

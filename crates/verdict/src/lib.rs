@@ -3,9 +3,13 @@
 mod answer;
 mod budget;
 mod counterexample;
+pub mod interval;
+pub mod outline;
 mod question;
+mod reason;
 
 pub use answer::{Bin, Checked, Finding, Measured, Method, NoAnswer, Statistics, Value};
 pub use budget::{Budget, Phase, Progress, ResourceLimit, ensure_allocatable};
 pub use counterexample::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 pub use question::{Measurement, Task, Unit};
+pub use reason::{ModelLimit, ProofLimit, PruningLimit, Reason, ReferenceLimit, SearchLimit, StairsLimit};

@@ -8,7 +8,7 @@ use stabcheck_ground::{Op, Term, Terms};
 
 use super::program::{Idling, Neighborhood, Program, Reader};
 use super::table::Table;
-use crate::meter::{Limited, Meter};
+use stabcheck_sat::meter::{Limited, Meter};
 
 const BYTES_FOR_A_TERM: usize = 256;
 

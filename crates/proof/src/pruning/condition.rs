@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 
 use crate::bits::{intersect, set_bit, words};
 use crate::diagram::{Diagram, Diagrams};
-use crate::meter::Limited;
+use stabcheck_sat::meter::Limited;
 
 /// A state of the automaton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use super::condition::Scratch;
 use super::program::{Neighborhood, View};
 use super::table::Table;
 use crate::components::{self, Action};
-use crate::meter::{Limited, Meter};
+use stabcheck_sat::meter::{Limited, Meter};
 
 pub struct Live {
     /// The slots of the node's state.

@@ -22,9 +22,9 @@ use self::pair::{Detail, Pair};
 use self::program::Reader;
 pub use self::program::{Idling, View};
 use crate::components::Steps;
-use crate::meter::{Held, Limited, Meter};
-use crate::system::System;
-use crate::terms::digits;
+use stabcheck_sat::meter::{Held, Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::terms::digits;
 
 /// The work allowed for pairs in full detail, which only add to what the others have ruled out.
 const WORK_IN_DETAIL: u64 = 20_000_000_000;

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::live::Live;
 use crate::bits::{for_each_bit, has_bit, set_bit, unite, words};
 use crate::components::{Action, Mover, Steps, keep_inside};
-use crate::meter::{Held, Limited, Meter};
+use stabcheck_sat::meter::{Held, Limited, Meter};
 
 /// How much of each node's state the pair keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use stabcheck_ground::{Op, Term, Terms};
 
-use crate::meter::{Held, Limited, Meter, too_large};
-use crate::system::System;
-use crate::terms::{digits, of_moves, value};
+use stabcheck_sat::meter::{Held, Limited, Meter, too_large};
+use stabcheck_sat::system::System;
+use stabcheck_sat::terms::{digits, of_moves, value};
 
 const MAX_DIGIT_SIZE: u64 = 1 << 16;
 /// The most states of a neighbour that a node tells apart. The rest of what it reads may be anything.
@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
             self.held.grow_to(self.column_bytes)?;
             self.meter.spend(20 * size as usize)?;
             let at = |position: u64| {
-                let of = |operand| crate::terms::entry(&self.columns[&operand], position as i64);
+                let of = |operand| stabcheck_sat::terms::entry(&self.columns[&operand], position as i64);
                 value(terms.op(term), of, |_| position)
             };
             self.columns.insert(term, (0..size).map(at).collect());

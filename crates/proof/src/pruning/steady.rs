@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::live::Live;
 use crate::bits::{has_bit, intersect, set_bit, words};
 use crate::components;
-use crate::meter::{Limited, Meter};
+use stabcheck_sat::meter::{Limited, Meter};
 
 /// The node's live moves that are ruled out in this way, ascending.
 pub fn unfollowed(node: usize, lives: &[Live], meter: &Meter<'_>) -> Limited<Vec<u32>> {

@@ -7,7 +7,7 @@ use super::condition::{Builder, Condition, Conditions, Scratch};
 use super::program::{Choice, Program};
 use crate::components::{self, Action};
 use crate::diagram::{Diagram, Diagrams, Lists};
-use crate::meter::{Limited, Meter};
+use stabcheck_sat::meter::{Limited, Meter};
 
 /// A move is a choice in one state, with one set of states that it may lead to.
 pub struct Table {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stabcheck_ground::{Form, Op};
 use stabcheck_lang::Instance;
 use stabcheck_proof::{Cache, Effort};
-use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, ResourceLimit, Task};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, Reason, ResourceLimit, Task};
 
 /// Enough for the short runs of a small instance.
 const EFFORT: Effort = Effort { proving: u64::MAX, hunting: 20_000_000 };
@@ -81,10 +81,11 @@ pub fn compare(
 ) -> Tally {
     let mut tally = Tally::default();
     let ground = stabcheck_ground::unroll(instance).unwrap();
-    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(ResourceLimit::Other(why)) if why.contains("cannot compute"));
+    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(ResourceLimit::GaveUp(why)) if why.to_string().contains("cannot compute"));
     match (prove(instance, task, EFFORT, cache), expected) {
         (_, Err(NoAnswer::ResourceLimit(_))) | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => {}
-        (Err(NoAnswer::ResourceLimit(ResourceLimit::Other(why))), _) if why.contains("cannot compute") => {}
+        (Err(NoAnswer::ResourceLimit(ResourceLimit::GaveUp(Reason::Other(why)))), _)
+            if why.to_string().contains("cannot compute") => {}
         (Err(NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, true),
         (Err(NoAnswer::ResourceLimit(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, false),
         (Ok(found), Err(NoAnswer::ModelError(_))) => {

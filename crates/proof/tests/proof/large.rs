@@ -22,7 +22,7 @@ fn verdicts(request: &Request, graph: &str, task: Task) -> Vec<String> {
     let checked = prove(&instance(request, graph).unwrap(), &task, EFFORT, &Cache::new(1 << 28)).unwrap();
     let word = |finding: Finding| match finding {
         Finding::Holds => "holds".to_owned(),
-        Finding::Undecided(ResourceLimit::Other(why)) => why,
+        Finding::Undecided(ResourceLimit::GaveUp(why)) => why.to_string(),
         Finding::Undecided(limit) => panic!("{limit:?}"),
         Finding::Violated { counterexample, .. } => match counterexample.unwrap().ending {
             Ending::Configuration | Ending::Step => "violated".to_owned(),
@@ -167,7 +167,7 @@ fn nothing_holds_once_the_budget_is_spent() {
     };
     assert!(matches!(limit(EFFORT, &Budget::with_memory(1 << 18)), ResourceLimit::Memory { .. }));
     let budget = Budget::with_memory(1 << 30);
-    assert!(matches!(limit(Effort { proving: 100_000, hunting: 0 }, &budget), ResourceLimit::Other(_)));
+    assert!(matches!(limit(Effort { proving: 100_000, hunting: 0 }, &budget), ResourceLimit::GaveUp(_)));
     budget.progress.cancelled.store(true, Ordering::Relaxed);
     assert_eq!(limit(EFFORT, &budget), ResourceLimit::Cancelled);
 }

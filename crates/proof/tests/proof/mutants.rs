@@ -92,7 +92,7 @@ fn mutants_of_the_workloads_agree_with_the_search() {
         let instance = instance(&Request { properties, prove, ..request(&text) }, graph)?;
         let scheduler = if number % 3 == 2 { Scheduler::ALL[number / 3 % 4] } else { Scheduler::Distributed };
         let task = task(scheduler, instance.protocol.fairness.unwrap_or(Fairness::Unfair));
-        let expected = stabcheck_engine::check(&instance, &task, &Budget::with_memory(1 << 28));
+        let expected = stabcheck_search::check(&instance, &task, &Budget::with_memory(1 << 28));
         let context = || format!("mutant {number} of {name}, {task:?}, on {graph}:\n{text}");
         Some(within(context, || compare(&instance, &task, &expected, &cache)))
     };

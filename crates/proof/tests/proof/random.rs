@@ -77,7 +77,7 @@ fn protocols_that_often_fall_silent_agree_with_both_searches() {
         let of_turn = |turn| {
             let task = scheduling(&instance, seed, turn);
             let is_small = turn == 0 && instance.configurations() <= 300u16.into();
-            let search = if is_small { stabcheck_reference::check } else { stabcheck_engine::check };
+            let search = if is_small { stabcheck_reference::check } else { stabcheck_search::check };
             let expected = search(&instance, &task, &Budget::with_memory(16 << 20));
             let context = || format!("seed {seed}, {task:?}, on {graph}:\n{text}");
             within(context, || compare(&instance, &task, &expected, &cache))

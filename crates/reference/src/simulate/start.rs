@@ -6,7 +6,7 @@ use stabcheck_lang::model::{Comparison, Expr, ExprKind};
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::satisfies;
 use stabcheck_semantics::scope::{Context, Scope};
-use stabcheck_verdict::{NoAnswer, ResourceLimit};
+use stabcheck_verdict::{NoAnswer, Reason, ResourceLimit};
 
 use super::dice::Dice;
 use crate::starts::{Conjunct, conjuncts, for_each_start};
@@ -33,7 +33,7 @@ impl<'a> StartSampler<'a> {
         if context.instance.configurations() > UBig::from(if uses_faults { TABULATED } else { SMALL }) {
             let advice = "`faults` needs the whole space, which is too large: describe the starts without it";
             return if uses_faults {
-                Err(ResourceLimit::Other(advice.to_owned()).into())
+                Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())).into())
             } else {
                 Ok(Self::Sought(predicate))
             };
@@ -70,7 +70,7 @@ impl<'a> StartSampler<'a> {
             repair.configuration = any(context, dice);
         }
         let advice = "no start was found by a random search: loosen `init`, or use a smaller network";
-        Err(ResourceLimit::Other(advice.to_owned()).into())
+        Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())).into())
     }
 }
 

@@ -70,7 +70,9 @@ fn a_fraction_cannot_grow_without_bound() {
     let squares: Vec<_> = (1..60).map(|i| format!("const c{i} = c{0} * c{0}", i - 1)).collect();
     let protocol = protocol(&format!("protocol t on rings\nconst c0 = 1/2\n{}", squares.join("\n")));
     let stopped = instantiate_within(&protocol, &network("ring:2"), &budget()).unwrap_err();
-    assert!(matches!(stopped, NoValue::ResourceLimit(ResourceLimit::Other(why)) if why.contains("1048576 bits")));
+    assert!(
+        matches!(stopped, NoValue::ResourceLimit(ResourceLimit::GaveUp(why)) if why.to_string().contains("1048576 bits"))
+    );
 }
 
 #[test]

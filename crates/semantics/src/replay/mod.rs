@@ -45,8 +45,8 @@ pub fn replay(
     let Some(property) = instance.protocol.properties.get(property) else {
         return reject("the protocol has no such property");
     };
-    if let Err(ResourceLimit::Other(reason)) = admit(context, task) {
-        return reject(reason);
+    if let Err(ResourceLimit::GaveUp(reason)) = admit(context, task) {
+        return reject(reason.to_string());
     }
     let Some(binding) = binding_with(context, property, &counterexample.binding)? else {
         return reject("the binding is not one that the property's `for` gives");

@@ -1,0 +1,1 @@
+//! Bounds on stabilization times, without listing configurations.

@@ -1,0 +1,1 @@
+//! The nodes and rules that fairness must let move.

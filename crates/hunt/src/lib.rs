@@ -1,0 +1,1 @@
+//! Looks for violations and long runs on networks that no search can list.

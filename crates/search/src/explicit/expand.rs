@@ -1,0 +1,463 @@
+//! The steps of a state, in a fixed order: fewer movers first where a step has a choice of them.
+
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+
+use stabcheck_lang::Scheduler;
+use stabcheck_lang::instance::Queue;
+use stabcheck_verdict::{Budget, Reason, ResourceLimit, ensure_allocatable};
+
+use super::action_table::ActionTable;
+use super::codec::Codec;
+use super::memo::{Change, Effect, Local, Memo, Moves};
+use crate::scheduling::{MAX_SUCCESSORS, separates_neighbors, too_many_successors};
+use crate::set::members;
+use crate::system::{Nodes, System};
+use crate::tuning::{Path, Tuning};
+
+/// What a state holds beside its configuration.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Product {
+    /// The counters of `bounded:K`.
+    pub bound: Option<u32>,
+    /// The nodes that the present round waits for.
+    pub rounds: bool,
+}
+
+/// Where a product's fields are: a row of counters for each node, then the pending nodes.
+pub struct Extension {
+    pub product: Product,
+    codec: Codec,
+    counter_bits: u32,
+}
+
+impl Extension {
+    pub fn words(&self) -> usize {
+        self.codec.words
+    }
+
+    fn counter(&self, row: u64, q: usize) -> u32 {
+        (row >> (q as u32 * self.counter_bits) & ((1 << self.counter_bits) - 1)) as u32
+    }
+
+    pub fn counters(&self, state: &[u64], nodes: usize) -> Option<Vec<Vec<u32>>> {
+        let row = |p: usize| (0..nodes).map(|q| self.counter(self.codec.fields[p].get(state), q)).collect();
+        self.product.bound.map(|_| (0..nodes).map(row).collect())
+    }
+
+    /// The nodes that the present round waits for. Empty between two rounds.
+    pub fn pending(&self, state: &[u64]) -> Nodes {
+        self.codec.fields.last().filter(|_| self.product.rounds).map_or(0, |field| field.get(state))
+    }
+}
+
+/// Steps and their outcomes, appended to as states are expanded.
+#[derive(Default)]
+pub struct Successors {
+    pub states: Vec<u64>,
+    /// For each step, its action and its number of outcomes. Filled only if `keeps_steps`.
+    pub steps: Vec<(u32, u32)>,
+    pub keeps_steps: bool,
+    enabled: Vec<(usize, Moves)>,
+    /// The moves of the step being built, as positions in the memo.
+    picked: Vec<usize>,
+    /// For each node, the waiting nodes whose counter for it has reached the bound.
+    barred: Vec<Nodes>,
+    /// The movers of each outcome of the present state, in a product.
+    movers: Vec<Nodes>,
+}
+
+impl Successors {
+    /// Each step's action and outcomes, where states have this many words.
+    pub fn by_step(&self, width: usize) -> impl Iterator<Item = (u32, std::slice::Chunks<'_, u64>)> {
+        self.steps.iter().scan(&self.states[..], move |rest, &(action, outcomes)| {
+            Some((action, rest.split_off(..outcomes as usize * width)?.chunks(width)))
+        })
+    }
+
+    /// The default keeps only the states.
+    pub fn with_steps() -> Self {
+        Self { keeps_steps: true, ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.states.clear();
+        self.steps.clear();
+    }
+}
+
+pub enum ExpandError {
+    /// The model fails in the state.
+    ModelError,
+    ResourceLimit(ResourceLimit),
+}
+
+pub struct SuccessorGenerator {
+    pub codec: Codec,
+    pub scheduler: Scheduler,
+    sizes: Vec<u64>,
+    channels: Vec<Option<Queue>>,
+    pub locals: Vec<Local>,
+    pub tuning: Tuning,
+    budget: Budget,
+    actions: RwLock<ActionTable>,
+    memos: Vec<Mutex<Memo>>,
+}
+
+impl SuccessorGenerator {
+    pub fn new(system: &System, scheduler: Scheduler, budget: &Budget) -> Self {
+        let codec = Codec::new(system);
+        if codec.words > 1 {
+            system.tuning.note(Path::WideStates);
+        }
+        Self {
+            locals: system.nodes.iter().map(|node| Local::new(system, &codec, node, budget)).collect(),
+            codec,
+            scheduler,
+            sizes: system.sizes().to_vec(),
+            channels: system.channels.clone(),
+            tuning: system.tuning.clone(),
+            budget: budget.clone(),
+            actions: RwLock::default(),
+            memos: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
+        }
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.locals.len()
+    }
+
+    pub fn extension(&self, product: Product) -> Result<Extension, ResourceLimit> {
+        let nodes = self.nodes() as u32;
+        let counter_bits = product.bound.map_or(0, |bound| bound.ilog2() + 1);
+        if nodes * counter_bits > u64::BITS {
+            return Err(ResourceLimit::GaveUp(Reason::Other(
+                "a node's counters need more than 64 bits; try a smaller bound".to_owned(),
+            )));
+        }
+        let rows = product.bound.iter().flat_map(|_| (0..nodes).map(|_| nodes * counter_bits));
+        let codec = Codec::after(self.codec.words, rows.chain(product.rounds.then_some(nodes)), u64::BITS);
+        Ok(Extension { product, codec, counter_bits })
+    }
+
+    /// Of its tables. It skips those that a thread is using.
+    pub fn bytes(&self) -> u128 {
+        let memos = self.memos.iter().filter_map(|memo| memo.try_lock().ok()).map(|memo| memo.bytes());
+        (memos.sum::<usize>() + self.actions().bytes()) as u128
+    }
+
+    /// No state may be expanded while this is held.
+    pub fn actions(&self) -> RwLockReadGuard<'_, ActionTable> {
+        self.actions.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// This thread's memo. It must not be held across parallel work, which may come back to this thread.
+    pub fn memo(&self) -> MutexGuard<'_, Memo> {
+        let thread = rayon::current_thread_index().map_or(0, |index| index + 1);
+        self.memos[thread % self.memos.len()].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What each node can do, in order; `None` for a node that fails. Valid until the next state.
+    pub fn moves(&self, memo: &mut Memo, state: &[u64]) -> Vec<Option<std::ops::Range<usize>>> {
+        memo.prepare(&self.locals, &self.tuning);
+        let range = |moves: Moves| (moves != Moves::FAILS).then_some(moves.start as usize..moves.end as usize);
+        (0..self.nodes()).map(|p| range(self.look_up(memo, p, state))).collect()
+    }
+
+    #[inline(always)]
+    pub fn look_up(&self, memo: &mut Memo, p: usize, state: &[u64]) -> Moves {
+        memo.look_up(p, &self.locals[p], state, &self.codec, &self.actions)
+    }
+
+    pub fn size(&self, digit: u32) -> u64 {
+        self.sizes[digit as usize]
+    }
+
+    #[inline(always)]
+    pub fn add(&self, changes: &[Change], state: &mut [u64]) {
+        for &Change { digit, amount } in changes {
+            let (field, size) = (self.codec.fields[digit as usize], self.size(digit));
+            let sum = field.get(state) + amount;
+            field.set(state, if sum >= size { sum - size } else { sum });
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&self, changes: &[Change], state: &mut [u64]) {
+        for &Change { digit, amount } in changes {
+            let field = self.codec.fields[digit as usize];
+            if let Some(queue) = &self.channels[digit as usize] {
+                field.set(state, queue.without(field.get(state) as i64, amount as i64) as u64);
+            }
+        }
+    }
+
+    pub fn expand(
+        &self,
+        memo: &mut Memo,
+        extension: &Extension,
+        state: &[u64],
+        out: &mut Successors,
+    ) -> Result<(), ExpandError> {
+        let mut expansion = self.begin(memo, extension, state, out)?;
+        let count = expansion.out.enabled.len();
+        match self.scheduler {
+            _ if count == 0 => {}
+            Scheduler::Central => expansion.singles(),
+            Scheduler::Synchronous => expansion.steps_of(count, 0, 0, None)?,
+            Scheduler::Distributed | Scheduler::LocallyCentral => {
+                (1..=count).try_for_each(|movers| expansion.steps_of(movers, 0, 0, None))?
+            }
+        }
+        expansion.finish();
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push_after(&self, memo: &Memo, effect: &Effect, state: &[u64], states: &mut Vec<u64>) {
+        let start = states.len();
+        states.extend_from_slice(state);
+        let after = &mut states[start..][..state.len()];
+        self.add(&memo.changes[effect.adds.clone()], after);
+        self.pop(&memo.changes[effect.pops.clone()], after);
+    }
+
+    /// The outcomes of one step, each as the state after it and the unrolled outcome of each mover.
+    pub fn follow(
+        &self,
+        extension: &Extension,
+        state: &[u64],
+        choices: &[(usize, usize)],
+    ) -> Option<Vec<(Vec<u64>, Vec<usize>)>> {
+        let (mut memo, mut out) = (self.memo(), Successors::default());
+        let mut expansion = self.begin(&mut memo, extension, state, &mut out).ok()?;
+        let mut outcomes = vec![Vec::new()];
+        for &(node, choice) in choices {
+            let moves = expansion.out.enabled.iter().find(|enabled| enabled.0 == node)?.1;
+            let picked =
+                (moves.start as usize..moves.end as usize).find(|&at| expansion.memo.moves[at].choice == choice)?;
+            expansion.out.picked.push(picked);
+            let effects = &expansion.memo.effects[expansion.memo.moves[picked].effects.clone()];
+            if outcomes.len() * effects.len() > MAX_SUCCESSORS >> 4 {
+                return None;
+            }
+            let longer = |before: &Vec<usize>| {
+                effects.iter().map(|effect| [before, &[effect.outcome][..]].concat()).collect::<Vec<_>>()
+            };
+            outcomes = outcomes.iter().flat_map(longer).collect();
+        }
+        expansion.emit(choices.iter().fold(0, |movers, choice| movers | 1 << choice.0), 0);
+        expansion.finish();
+        Some(out.states.chunks(extension.words()).map(<[u64]>::to_vec).zip(outcomes).collect())
+    }
+
+    #[inline(always)]
+    fn begin<'a>(
+        &'a self,
+        memo: &'a mut Memo,
+        extension: &'a Extension,
+        state: &'a [u64],
+        out: &'a mut Successors,
+    ) -> Result<Expansion<'a>, ExpandError> {
+        memo.prepare(&self.locals, &self.tuning);
+        out.enabled.clear();
+        out.picked.clear();
+        out.movers.clear();
+        let mut enabled = 0;
+        for p in 0..self.nodes() {
+            match self.look_up(memo, p, state) {
+                Moves::FAILS => return Err(ExpandError::ModelError),
+                moves if moves.start < moves.end => {
+                    out.enabled.push((p, moves));
+                    enabled |= 1 << p;
+                }
+                _ => {}
+            }
+        }
+        out.barred.clear();
+        if let Some(bound) = extension.product.bound {
+            out.barred.resize(self.nodes(), 0);
+            for p in members(enabled) {
+                let row = extension.codec.fields[p].get(state);
+                members(enabled).for_each(|q| out.barred[q] |= Nodes::from(extension.counter(row, q) == bound) << p);
+            }
+        }
+        Ok(Expansion { generator: self, first: out.states.len(), memo, extension, state, out, enabled, effort: 0 })
+    }
+}
+
+struct Expansion<'a> {
+    generator: &'a SuccessorGenerator,
+    memo: &'a mut Memo,
+    extension: &'a Extension,
+    state: &'a [u64],
+    out: &'a mut Successors,
+    enabled: Nodes,
+    /// Where this state's successors start.
+    first: usize,
+    /// The sets of movers tried and the successors made since the last look at the budget.
+    effort: usize,
+}
+
+impl Expansion<'_> {
+    #[inline(always)]
+    fn is_allowed(&self, movers: Nodes) -> bool {
+        self.out.barred.is_empty() || members(movers).all(|q| self.out.barred[q] & !movers == 0)
+    }
+
+    #[inline(always)]
+    fn singles(&mut self) {
+        match self.state.len() {
+            1 => self.singles_of_width(1),
+            2 => self.singles_of_width(2),
+            width => self.singles_of_width(width),
+        }
+    }
+
+    #[inline(always)]
+    fn singles_of_width(&mut self, width: usize) {
+        let state = &self.state[..width];
+        for place in 0..self.out.enabled.len() {
+            let (p, moves) = self.out.enabled[place];
+            if !self.is_allowed(1 << p) {
+                continue;
+            }
+            for picked in moves.start as usize..moves.end as usize {
+                let step = &self.memo.moves[picked];
+                let before = self.out.states.len();
+                for effect in &self.memo.effects[step.effects.clone()] {
+                    self.generator.push_after(self.memo, effect, state, &mut self.out.states);
+                }
+                self.record(1 << p, step.action, before);
+            }
+        }
+    }
+
+    /// The steps that add so many more movers, from a place among the enabled nodes onwards.
+    fn steps_of(&mut self, more: usize, from: usize, movers: Nodes, action: Option<u32>) -> Result<(), ExpandError> {
+        self.spend(1, 0)?;
+        if more == 0 {
+            let outcomes =
+                self.out.picked.iter().fold(1, |all: usize, &at| all.saturating_mul(self.memo.moves[at].effects.len()));
+            if outcomes.saturating_add((self.out.states.len() - self.first) / self.state.len()) > MAX_SUCCESSORS {
+                return Err(ExpandError::ResourceLimit(too_many_successors()));
+            }
+            if self.is_allowed(movers) {
+                self.spend(0, outcomes)?;
+                self.emit(movers, action.unwrap_or(0));
+            }
+            return Ok(());
+        }
+        for place in from..=self.out.enabled.len() - more {
+            let (p, moves) = self.out.enabled[place];
+            if separates_neighbors(self.generator.scheduler) && self.generator.locals[p].node.adjacent & movers != 0 {
+                continue;
+            }
+            for picked in moves.start as usize..moves.end as usize {
+                let single = self.memo.moves[picked].action;
+                let longer = match action.filter(|_| self.out.keeps_steps) {
+                    Some(before) => *self.memo.joined.entry((before, single)).or_insert_with(|| {
+                        self.generator.actions.write().unwrap_or_else(PoisonError::into_inner).join(before, single)
+                    }),
+                    None => single,
+                };
+                self.out.picked.push(picked);
+                self.steps_of(more - 1, place + 1, movers | 1 << p, Some(longer))?;
+                self.out.picked.pop();
+            }
+        }
+        Ok(())
+    }
+
+    /// One state can have millions of steps, so the budget is looked at on the way through them.
+    #[inline(always)]
+    fn spend(&mut self, tries: usize, successors: usize) -> Result<(), ExpandError> {
+        self.effort += tries + successors;
+        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(ExpandError::ResourceLimit) }
+    }
+
+    #[cold]
+    fn check_budget(&mut self, successors: usize) -> Result<(), ResourceLimit> {
+        self.effort = 0;
+        // Each thread may be doing the same, and the store will copy the successors.
+        let words = self.out.states.len() + successors * self.state.len();
+        let bytes = (32 * words + self.memo.bytes() + self.generator.actions().bytes()) as u128;
+        self.generator.budget.afford(bytes * rayon::current_num_threads() as u128)?;
+        ensure_allocatable(bytes)?;
+        self.generator.budget.check_cancelled()
+    }
+
+    /// Appends every combination of the picked moves' outcomes.
+    fn emit(&mut self, movers: Nodes, action: u32) {
+        let before = self.out.states.len();
+        let memo = &*self.memo;
+        let out = &mut *self.out;
+        let effects = |picked: &usize| &memo.effects[memo.moves[*picked].effects.clone()];
+        for combination in 0..out.picked.iter().map(|picked| effects(picked).len() as u32).product() {
+            let start = out.states.len();
+            out.states.extend(self.state.iter().copied());
+            let fallen = out.picked.iter().rev().map(effects).scan(combination, |rest: &mut u32, effects| {
+                let place = if effects.len() == 1 {
+                    0
+                } else {
+                    std::mem::replace(rest, *rest / effects.len() as u32) % effects.len() as u32
+                };
+                Some(&effects[place as usize])
+            });
+            let mut pops = false;
+            for effect in fallen.clone() {
+                self.generator.add(&memo.changes[effect.adds.clone()], &mut out.states[start..]);
+                pops |= !effect.pops.is_empty();
+            }
+            // A send's amount assumes the length from before the step, so pops come last.
+            if pops {
+                fallen.for_each(|effect| {
+                    self.generator.pop(&memo.changes[effect.pops.clone()], &mut out.states[start..])
+                });
+            }
+        }
+        self.record(movers, action, before);
+    }
+
+    #[inline(always)]
+    fn record(&mut self, movers: Nodes, action: u32, before: usize) {
+        let in_product = self.extension.product != Product::default();
+        if self.out.keeps_steps || in_product {
+            let outcomes = (self.out.states.len() - before) / self.state.len();
+            self.out.steps.extend(self.out.keeps_steps.then_some((action, outcomes as u32)));
+            self.out.movers.extend(std::iter::repeat_n(movers, if in_product { outcomes } else { 0 }));
+        }
+    }
+
+    /// Brings the counters and the pending nodes of the successors up to date.
+    #[inline(always)]
+    fn finish(self) {
+        let Self { generator, memo, extension, state, out, enabled, first, .. } = self;
+        if out.movers.is_empty() {
+            return;
+        }
+        // No round and no counter waits for a Byzantine node, and its move begins no round.
+        let is_correct = |&&(p, moves): &&(usize, Moves)| {
+            generator.locals[p].node.choices[memo.moves[moves.start as usize].choice].satisfies != 0
+        };
+        let correct = out.enabled.iter().filter(is_correct).fold(0, |nodes: Nodes, (p, _)| nodes | 1 << p);
+        for (after, &movers) in out.states[first..].chunks_exact_mut(state.len()).zip(&out.movers) {
+            let begins_round = extension.pending(state) == 0 && movers & correct != 0;
+            let pending = if begins_round { correct } else { extension.pending(state) };
+            let mut waiting = 0;
+            for p in members(correct & !movers) {
+                let moves = generator.look_up(memo, p, after);
+                waiting |= Nodes::from(moves.start < moves.end) << p;
+            }
+            if extension.product.bound.is_some() {
+                let overtakes: u64 = members(movers).map(|q| 1 << (q as u32 * extension.counter_bits)).sum();
+                for p in members(enabled) {
+                    let row = extension.codec.fields[p];
+                    row.set(after, if waiting >> p & 1 != 0 { row.get(state) + overtakes } else { 0 });
+                }
+            }
+            if let Some(field) = extension.codec.fields.last().filter(|_| extension.product.rounds) {
+                field.set(after, pending & waiting);
+            }
+        }
+    }
+}

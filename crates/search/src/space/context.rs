@@ -1,0 +1,81 @@
+//! What every kind of state space has, however it keeps its states.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+use stabcheck_verdict::{Budget, NoAnswer, Reason, ResourceLimit};
+
+use crate::explicit::{Codec, SuccessorGenerator};
+use crate::interruption::Interruption;
+use crate::problem::Problem;
+use crate::reduce::ReducedSystem;
+use crate::set::Set;
+use crate::values::Values;
+
+pub struct Context<'a> {
+    pub problem: &'a Problem<'a>,
+    pub reduced: ReducedSystem,
+    pub codec: Codec,
+    /// What is left beside the space itself.
+    pub budget: Budget,
+    /// The values by position of those quantities that have been solved, by their numbers.
+    pub quantities: HashMap<usize, Values>,
+    /// The states of each `stable` that was solved in this space, by its number.
+    pub stable: HashMap<usize, Arc<Set>>,
+    generator: OnceLock<SuccessorGenerator>,
+    /// The most states that one search has held.
+    explored: AtomicU64,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Self {
+        Self {
+            problem,
+            codec: Codec::new(&reduced.system),
+            reduced,
+            budget: problem.budget.clone(),
+            quantities: HashMap::new(),
+            stable: HashMap::new(),
+            generator: OnceLock::new(),
+            explored: AtomicU64::new(0),
+        }
+    }
+
+    pub fn generator(&self) -> &SuccessorGenerator {
+        self.generator
+            .get_or_init(|| SuccessorGenerator::new(&self.reduced.system, self.problem.task.scheduler, &self.budget))
+    }
+
+    /// Whether so many states have few enough steps to store them all.
+    pub fn has_few_steps(&self, states: u64) -> bool {
+        let system = &self.reduced.system;
+        let nodes = system.nodes.len() as u32;
+        let fan_out =
+            if self.problem.task.scheduler.moves_several() { 2u64.saturating_pow(nodes) } else { nodes.into() };
+        states.saturating_mul(fan_out) <= system.tuning.witness_steps
+    }
+
+    pub fn explored(&self) -> u64 {
+        self.explored.load(Relaxed)
+    }
+
+    pub fn note_explored(&self, states: u64) {
+        self.explored.fetch_max(states, Relaxed);
+    }
+
+    /// Restates an interruption in terms of the instance's own configurations.
+    pub fn no_answer(&self, interruption: Interruption) -> NoAnswer {
+        match interruption {
+            Interruption::ModelError(state) => {
+                NoAnswer::ModelError(self.problem.configuration(&self.reduced.lift(&state)))
+            }
+            Interruption::NoStart => NoAnswer::NoStart,
+            Interruption::ResourceLimit(stopped) => stopped.into(),
+            Interruption::Imprecise => ResourceLimit::GaveUp(Reason::Other(
+                "a quantity is too close to what it is compared with to tell".to_owned(),
+            ))
+            .into(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Proves convergence one stair at a time.

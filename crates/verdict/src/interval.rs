@@ -1,0 +1,1 @@
+//! What is known of a worst case that no search has listed.

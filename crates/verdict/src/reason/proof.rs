@@ -1,0 +1,4 @@
+//! Where the solver's proofs stop.
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProofLimit {}

@@ -1,0 +1,4 @@
+//! Where a proof by stairs stops.
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StairsLimit {}

@@ -1,0 +1,1 @@
+//! Graph files, as users save them.
