@@ -1,6 +1,8 @@
 //! Networks with ports: their files and their enumeration. Knows nothing of protocols.
 
 mod cycles;
+mod decode;
+mod distances;
 mod enumerate;
 mod family;
 mod inputs;
@@ -12,6 +14,8 @@ mod network;
 mod read;
 mod symmetry;
 
+pub use decode::decode;
+pub use distances::{UNREACHABLE, distances};
 pub use enumerate::{Graphs, TooManyNodes};
 pub use family::{Family, PortOrder, Roles, Visibility};
 pub use inputs::{Carrier, InputName, Inputs};

@@ -1,6 +1,6 @@
 //! A directed graph whose nodes number their edges.
 
-use crate::{Family, Inputs};
+use crate::{Family, Inputs, distances};
 
 /// The most nodes that a shape or a file may have.
 pub const MAX_NODES: usize = 200_000;
@@ -84,20 +84,9 @@ impl Network {
         self.ins[node].iter().chain(only_out).copied().collect()
     }
 
-    /// The length of a shortest path from `source` to each node; `usize::MAX` where there is none.
+    /// The length of a shortest path from `source` to each node; [`UNREACHABLE`](crate::UNREACHABLE) where there is none.
     pub fn distances(&self, source: usize) -> Vec<usize> {
-        let mut distances = vec![usize::MAX; self.nodes()];
-        distances[source] = 0;
-        let mut queue = std::collections::VecDeque::from([source]);
-        while let Some(p) = queue.pop_front() {
-            for &q in &self.outs[p] {
-                if distances[q] == usize::MAX {
-                    distances[q] = distances[p] + 1;
-                    queue.push_back(q);
-                }
-            }
-        }
-        distances
+        distances(&self.outs, source)
     }
 
     /// Each node's `pred` and `succ`. A cycle runs the way of node 0's port 0, and a chain from its
