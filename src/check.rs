@@ -41,6 +41,7 @@ impl Question {
                 quantities: Vec::new(),
                 caveats: Vec::new(),
                 reach,
+                covered: Default::default(),
                 statistics,
                 seconds: 0.0,
             };

@@ -132,7 +132,14 @@ impl Probe {
         let never = not(self.condition.clone(), self.condition.span);
         let form = if never.is_about_a_step() { Form::Step(never) } else { Form::Always(never) };
         let name = self.caveat.sentence();
-        Property { text: name.clone(), name, bindings: self.bindings.clone(), form, of_legitimacy: false }
+        Property {
+            text: name.clone(),
+            name,
+            bindings: self.bindings.clone(),
+            form,
+            of_legitimacy: false,
+            role: stabcheck_lang::model::Role::Claim,
+        }
     }
 }
 

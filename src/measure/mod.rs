@@ -95,7 +95,16 @@ impl Question {
                 question.confirm_longest_run(&instance, measured, budget)?;
             }
             let seconds = started.elapsed().as_secs_f64();
-            Ok(Measure { setting, instance, unit: measurement.unit, outcome, seconds })
+            Ok(Measure {
+                setting,
+                instance,
+                unit: measurement.unit,
+                outcome,
+                open: None,
+                violation: None,
+                covered: Default::default(),
+                seconds,
+            })
         })
     }
 

@@ -106,6 +106,7 @@ impl SweepPlan {
         Coverage {
             family: matches!(graphs, Graphs::Sizes(_)).then(|| self.family()),
             only: None,
+            covered: Default::default(),
             given_ports: *ports == stabcheck_network::Ports::Given,
             has_direction: self.question.protocol.family.is_reversible(),
             shard: (*shard != Shard::WHOLE).then_some((shard.index, shard.count)),

@@ -146,6 +146,7 @@ impl Question {
             sizes,
             other_costs: costs,
             bounds,
+            violation: None,
             undecided: summary
                 .undecided
                 .into_iter()
@@ -180,7 +181,16 @@ impl Question {
         });
         // The recorded time bounds every instance of the size, and not only this one.
         let outcome = Ok(Measured { worst: worst.0.clone(), worst_start: worst_start.clone(), ..measured });
-        Ok(Measure { setting: self.setting.clone(), instance, unit, outcome, seconds: 0.0 })
+        Ok(Measure {
+            setting: self.setting.clone(),
+            instance,
+            unit,
+            outcome,
+            open: None,
+            violation: None,
+            covered: Default::default(),
+            seconds: 0.0,
+        })
     }
 
     /// Measures an instance again, this time for its longest run, if the budget allows.

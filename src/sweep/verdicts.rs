@@ -85,7 +85,7 @@ impl Question {
         let Learnt { largest, is_conditional, grows_on, .. } =
             summary.learnt.into_values().reduce(over_sizes).unwrap_or_default();
         let conditions = self.protocol.assumed.iter().filter(|_| is_conditional).map(|it| it.text.clone()).collect();
-        let reach = Reach { largest, conditions, grows: grows_on.is_some(), growth: None };
+        let reach = Reach { largest, conditions, grows: grows_on.is_some(), ..Reach::default() };
         let growing = grows_on.filter(|_| summary.violating.is_empty());
         let first_growth = growing.map(|network| self.check_again(&network)).transpose()?.flatten();
         let mut sweep = Sweep {

@@ -195,7 +195,14 @@ fn excused(form: &Form, cut: &Expr) -> Form {
 
 fn probe(invariant: Expr) -> Property {
     let name = "probe".to_owned();
-    Property { text: name.clone(), name, bindings: Vec::new(), form: Form::Always(invariant), of_legitimacy: false }
+    Property {
+        text: name.clone(),
+        name,
+        bindings: Vec::new(),
+        form: Form::Always(invariant),
+        of_legitimacy: false,
+        role: stabcheck_lang::model::Role::Claim,
+    }
 }
 
 fn read(variable: VariableId, at: Expr) -> Expr {

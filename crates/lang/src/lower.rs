@@ -28,7 +28,7 @@ pub fn lower(Typed { core, starts, properties }: Typed) -> Protocol {
     Protocol { starts, properties: properties.into_iter().map(property).collect(), ..core }
 }
 
-fn property(Property { name, text, bindings, form, of_legitimacy }: Property<Claim>) -> Property {
+fn property(Property { name, text, bindings, form, of_legitimacy, role }: Property<Claim>) -> Property {
     let form = match form {
         Claim::Core(form) => form,
         // `step P implies next(P)`
@@ -40,5 +40,5 @@ fn property(Property { name, text, bindings, form, of_legitimacy }: Property<Cla
         // `true leads to P`
         Claim::Recurs(predicate) => Form::LeadsTo(boolean(true, predicate.span), predicate),
     };
-    Property { name, text, bindings, form, of_legitimacy }
+    Property { name, text, bindings, form, of_legitimacy, role }
 }

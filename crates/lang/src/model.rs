@@ -250,6 +250,20 @@ pub struct Property<F = Form> {
     pub form: F,
     /// Whether it is the `closure` or `convergence` that `legitimate` gives.
     pub of_legitimacy: bool,
+    pub role: Role,
+}
+
+/// Why a property is asked, which says how much work it is worth. The most pressing comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The user asked for it.
+    Claim,
+    /// The checker must know it to judge the claims, as it must whether a number passes its cap.
+    Probe,
+    /// That no run breaks an `assume`. Without it the claims are still known to hold within the assumption.
+    Assumption,
+    /// Only a note in the report depends on it.
+    Remark,
 }
 
 #[derive(Clone, Debug)]

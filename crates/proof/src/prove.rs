@@ -97,7 +97,7 @@ pub fn prove(
     let has_liveness = obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness);
     // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
     if has_liveness && effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none() {
-        return Err(ResourceLimit::GaveUp(Reason::Other("no run ends, so a proof is unlikely".to_owned())).into());
+        return Err(ResourceLimit::GaveUp(Reason::OutOfEffort).into());
     }
 
     // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.

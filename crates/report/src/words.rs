@@ -33,38 +33,9 @@ pub(crate) fn seconds(seconds: f64) -> String {
     if seconds < 10.0 { format!("{seconds:.2} s") } else { format!("{seconds:.0} s") }
 }
 
-fn bytes(bytes: u128) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = (bytes.max(1).ilog2() / 10).min(6);
-    let amount = bytes as f64 / 1024_f64.powi(power as i32);
-    let unit = UNITS[power as usize];
-    if amount >= 1e6 {
-        format!("{amount:.1e} {unit}")
-    } else {
-        format!("{} {unit}", format!("{amount:.1}").trim_end_matches(".0"))
-    }
-}
-
 /// Why a question is undecided, and what to try, as sentences.
 pub fn why_stopped(stopped: &ResourceLimit) -> String {
-    match stopped {
-        ResourceLimit::Cancelled => "It was interrupted.".to_owned(),
-        ResourceLimit::TimedOut => "The time ran out. Try a longer --timeout or a smaller network.".to_owned(),
-        ResourceLimit::Memory { needed, allowed } => {
-            let [needed, allowed] = [*needed, u128::from(*allowed)].map(bytes);
-            // A search that grows stops just past the limit, and does not know how much more it needs.
-            let need = if needed == allowed {
-                format!("more than the {allowed} of memory that is allowed")
-            } else {
-                format!("at least {needed} of memory, and {allowed} is allowed")
-            };
-            format!(
-                "It needs {need}. Try a larger --max-memory, a smaller network or smaller parameters, fewer starts \
-                 with --from, or `stabcheck simulate`."
-            )
-        }
-        ResourceLimit::GaveUp(reason) => sentence(&reason.to_string()),
-    }
+    stopped.to_string()
 }
 
 /// With a capital and a full stop.
@@ -91,6 +62,9 @@ pub(crate) fn method(method: Method) -> (&'static str, &'static str) {
     match method {
         Method::Search => ("search", "search"),
         Method::Sat => ("SAT", "sat"),
+        Method::Induction => ("induction", "induction"),
+        Method::Stairs => ("stairs", "stairs"),
+        Method::Rounds => ("a bound on rounds", "rounds"),
         Method::Pruning => ("pruning and SAT", "pruning"),
     }
 }
@@ -207,13 +181,5 @@ mod tests {
     fn a_need_just_past_the_limit_is_not_called_equal_to_it() {
         let why = why_stopped(&ResourceLimit::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
         assert!(why.starts_with("It needs more than the 3 GiB of memory that is allowed."), "{why}");
-    }
-
-    #[test]
-    fn sizes_are_in_powers_of_two() {
-        assert_eq!(bytes(100 << 20), "100 MiB");
-        assert_eq!(bytes(1536), "1.5 KiB");
-        assert_eq!(bytes(0), "0 bytes");
-        assert_eq!(bytes(u128::MAX), "3.0e20 EiB");
     }
 }

@@ -3,9 +3,27 @@
 use dashu_int::UBig;
 use stabcheck_lang::model::Property;
 use stabcheck_lang::{Configuration, Instance, Span};
+use stabcheck_network::Part;
 use stabcheck_verdict::{Finding, Measured, Method, Pick, ResourceLimit, Run, Statistics, Unit, Value};
 
-use crate::{Caveat, Reach, Setting, Verdict};
+use crate::{Caveat, Reach, Setting, Status, Verdict};
+
+/// How many instances of a graph were asked about. The report itself is about one of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Covered {
+    /// Fewer than the total if a violation or a limit ended the work.
+    pub tried: u64,
+    /// Those that the model can tell apart; absent if they were not counted, or are too many.
+    pub total: Option<u64>,
+    /// What differs between them.
+    pub open: Vec<Part>,
+}
+
+impl Default for Covered {
+    fn default() -> Self {
+        Self { tried: 1, total: Some(1), open: Vec::new() }
+    }
+}
 
 /// The properties on one network.
 #[derive(Clone, Debug)]
@@ -19,6 +37,7 @@ pub struct Check {
     pub quantities: Vec<QuantityAtEnd>,
     pub caveats: Vec<Caveat>,
     pub reach: Reach,
+    pub covered: Covered,
     pub statistics: Statistics,
     pub seconds: f64,
 }
@@ -43,6 +62,11 @@ pub struct Measure {
     pub instance: Instance,
     pub unit: Unit,
     pub outcome: Result<Measured, ResourceLimit>,
+    /// Why the worst time is not known, though the outcome says something of it.
+    pub open: Option<ResourceLimit>,
+    /// A check that shows the protocol not to stabilize, by a livelock, a deadlock or a step that breaks closure.
+    pub violation: Option<Box<Check>>,
+    pub covered: Covered,
     pub seconds: f64,
 }
 
@@ -102,6 +126,20 @@ impl Check {
     pub fn method(&self, property: usize) -> Option<Method> {
         let is_decided = Verdict::of(&self.findings[property]) != Verdict::Undecided;
         is_decided.then(|| self.statistics.methods.get(property).copied().unwrap_or(Method::Search))
+    }
+}
+
+impl Measure {
+    pub fn status(&self) -> Status {
+        if self.violation.is_some() {
+            return Status::Verdict(Verdict::Violated);
+        }
+        Status::finished_if(self.stopped().is_none())
+    }
+
+    /// Why the time is not known, if it is not.
+    pub fn stopped(&self) -> Option<&ResourceLimit> {
+        self.outcome.as_ref().err().or(self.open.as_ref())
     }
 }
 

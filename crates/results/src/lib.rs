@@ -17,7 +17,7 @@ pub use bound::Bound;
 pub use bounds::{ClaimedBound, Tightest};
 pub use caveat::Caveat;
 pub use command::BUILT_IN_FOLDER;
-pub use instance::{Check, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};
+pub use instance::{Check, Covered, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};
 pub use reach::Reach;
 pub use report::{Claim, ClaimResult, Range, RangeRow, Report, Suite, Unanswered};
 pub use setting::Setting;

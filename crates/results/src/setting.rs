@@ -20,6 +20,8 @@ pub struct Setting {
     pub prove: Vec<String>,
     /// A predicate that narrows the starts.
     pub from: Option<String>,
+    /// The predicate that a time is measured until, in place of `legitimate`.
+    pub until: Option<String>,
     /// Each input's name and list of values, as `--input` gives them. The networks get them as they are read.
     pub inputs: Vec<(String, String)>,
     /// How far a number without a bound is followed, if the user has said.

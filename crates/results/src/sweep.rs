@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stabcheck_network::{Family, Network, Reduction};
 use stabcheck_verdict::{Measured, Method, ResourceLimit, Statistics, Unit, Value};
 
-use super::{Caveat, Check, ClaimedBound, Measure, Reach, Setting, Status, Verdict};
+use super::{Caveat, Check, ClaimedBound, Covered, Measure, Reach, Setting, Status, Verdict};
 
 /// The properties on many networks.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Sweep {
     pub first_violation: Option<Check>,
     /// Over all the instances. Its conditions are as the model has them.
     pub reach: Reach,
-    /// The first instance on which a number passes `--max-value`, unless something is violated.
+    /// The first instance on which a number passes `--max-value` or a run breaks an `assume`, unless something is violated.
     pub first_growth: Option<Check>,
     /// One instance of each violating graph, or of the first few hundred: the gallery.
     pub violating: Vec<Listed>,
@@ -55,6 +55,8 @@ pub struct Coverage {
     pub family: Option<Family>,
     /// The instance, if the table is about just one.
     pub only: Option<Network>,
+    /// If it is about one graph, how many of its instances. The one above is then the listed one.
+    pub covered: Covered,
     /// Whether only the listed port numbering was tried.
     pub given_ports: bool,
     /// Whether the model's networks are cycles or chains, which can run either way.
@@ -106,6 +108,8 @@ pub struct MeasureSweep {
     /// The other costs, each with the same sizes as the first.
     pub other_costs: Vec<(Unit, Vec<WorstOfSize>)>,
     pub bounds: Vec<ClaimedBound>,
+    /// The first instance on which the protocol does not stabilize; see [`Measure::violation`].
+    pub violation: Option<Box<Check>>,
     pub undecided: Vec<Listed>,
     pub stopped: Option<ResourceLimit>,
     /// How many graphs have their times from an earlier run.
@@ -170,14 +174,20 @@ impl MeasureSweep {
         self.bounds.iter().find_map(|bound| bound.violation.as_ref())
     }
 
-    /// It has a verdict only if it has bounds.
+    /// It has a verdict only if it has bounds, or if the protocol does not stabilize.
     pub fn status(&self) -> Status {
+        if self.violation.is_some() {
+            return Status::Verdict(Verdict::Violated);
+        }
+        let mut worst = self.costs().flat_map(|(_, sizes)| sizes).flat_map(|size| &size.worst);
+        let has_all_times = self.is_finished() && worst.all(|measure| measure.open.is_none());
         let verdict = self.bounds.iter().map(|bound| self.verdict_of(bound)).max();
-        verdict.map_or(Status::finished_if(self.is_finished()), Status::Verdict)
+        verdict.map_or(Status::finished_if(has_all_times), Status::Verdict)
     }
 
     pub fn verdict_of(&self, bound: &ClaimedBound) -> Verdict {
-        bound.failing().map_or(Verdict::unless_undecided(!self.is_finished()), |failing| failing.verdict)
+        let of_sizes = bound.tightest.iter().flatten().map(|tightest| tightest.verdict);
+        Verdict::of_all(of_sizes.chain([Verdict::unless_undecided(!self.is_finished())]))
     }
 
     fn is_finished(&self) -> bool {

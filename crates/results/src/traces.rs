@@ -46,6 +46,7 @@ impl Allowance<'_> {
                 suite.claims.iter_mut().flat_map(|claim| &mut claim.reports).for_each(|report| self.report(report));
             }
             Report::MeasureSweep(sweep) => {
+                sweep.violation.iter_mut().for_each(|check| self.check(check));
                 let failing = sweep.bounds.iter_mut().flat_map(|bound| &mut bound.violation);
                 let sizes = sweep.sizes.iter_mut().chain(sweep.other_costs.iter_mut().flat_map(|(_, sizes)| sizes));
                 failing.chain(sizes.flat_map(|size| &mut size.worst)).for_each(|measure| self.measure(measure));
@@ -65,9 +66,12 @@ impl Allowance<'_> {
             quantity.run.take_if(|run| !self.admits(run_bytes(run), "The run that breaks a bound", &mut check.setting));
         }
         check.reach.growth.take_if(|run| !self.admits(run_bytes(run), "The run that grows", &mut check.setting));
+        let name = "The run that breaks the assumption";
+        check.reach.breach.take_if(|run| !self.admits(run_bytes(run), name, &mut check.setting));
     }
 
     fn measure(&mut self, measure: &mut Measure) {
+        measure.violation.iter_mut().for_each(|check| self.check(check));
         if let Ok(measured) = &mut measure.outcome {
             measured.longest_run.take_if(|run| !self.admits(run_bytes(run), "The longest run", &mut measure.setting));
         }

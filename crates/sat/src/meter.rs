@@ -39,11 +39,7 @@ impl<'a> Meter<'a> {
     pub fn spend(&self, work: usize) -> Limited<()> {
         self.whole.map_or_else(|| self.check_cancelled(), |whole| whole.spend(work))?;
         let used = self.used.fetch_add(work as u64, Relaxed).saturating_add(work as u64);
-        if used > self.allowed {
-            Err(ResourceLimit::GaveUp(Reason::Other("the proof takes too much work".to_owned())))
-        } else {
-            Ok(())
-        }
+        if used > self.allowed { Err(Reason::OutOfEffort.into()) } else { Ok(()) }
     }
 
     pub fn work_left(&self) -> u64 {

@@ -60,8 +60,14 @@ pub enum Method {
     Search,
     /// By a satisfiability solver, which finds a counterexample or shows that there is none.
     Sat,
+    /// By an inductive invariant, which is the property itself or one that IC3 has found.
+    Induction,
     /// By deleting the moves that lie on no cycle, and a satisfiability solver for what is left.
     Pruning,
+    /// By convergence stairs, each decided on a slice of the variables.
+    Stairs,
+    /// By a proved bound on the rounds.
+    Rounds,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! What an engine may spend.
 
+use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
@@ -65,6 +66,44 @@ pub enum ResourceLimit {
         allowed: u64,
     },
     GaveUp(Reason),
+}
+
+/// Why a question is undecided, and what to try, as sentences.
+impl fmt::Display for ResourceLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cancelled => f.write_str("It was interrupted."),
+            Self::TimedOut => f.write_str("The time ran out. Try a longer --timeout or a smaller network."),
+            Self::Memory { needed, allowed } => {
+                let needed = in_units(*needed);
+                let allowed = in_units(u128::from(*allowed));
+                // A search that grows stops just past the limit, and does not know how much more it needs.
+                if needed == allowed {
+                    write!(f, "It needs more than the {allowed} of memory that is allowed.")?;
+                } else {
+                    write!(f, "It needs at least {needed} of memory, and {allowed} is allowed.")?;
+                }
+                f.write_str(
+                    " Try a larger --max-memory, a smaller network or smaller parameters, fewer starts with --from, \
+                     or `stabcheck hunt`.",
+                )
+            }
+            Self::GaveUp(reason) => {
+                let phrase = reason.to_string();
+                let mut letters = phrase.trim_end_matches('.').chars();
+                let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+                write!(f, "{capital}{}.", letters.as_str())
+            }
+        }
+    }
+}
+
+fn in_units(bytes: u128) -> String {
+    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let power = (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
+    let amount = bytes as f64 / 1024_f64.powi(power as i32);
+    let number = if amount >= 1e6 { format!("{amount:.1e}") } else { format!("{amount:.1}") };
+    format!("{} {}", number.trim_end_matches(".0"), UNITS[power])
 }
 
 impl Budget {
@@ -133,6 +172,14 @@ pub fn ensure_allocatable(bytes: u128) -> Result<(), ResourceLimit> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sizes_are_in_powers_of_two() {
+        assert_eq!(in_units(100 << 20), "100 MiB");
+        assert_eq!(in_units(1536), "1.5 KiB");
+        assert_eq!(in_units(0), "0 bytes");
+        assert_eq!(in_units(u128::MAX), "3.0e20 EiB");
+    }
 
     #[test]
     fn what_the_system_refuses_is_a_limit() {

@@ -12,4 +12,6 @@ pub use answer::{Bin, Checked, Finding, Measured, Method, NoAnswer, Statistics, 
 pub use budget::{Budget, Phase, Progress, ResourceLimit, ensure_allocatable};
 pub use counterexample::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 pub use question::{Measurement, Task, Unit};
-pub use reason::{ModelLimit, ProofLimit, PruningLimit, Reason, ReferenceLimit, SearchLimit, StairsLimit};
+pub use reason::{
+    DecidingLimit, ModelLimit, ProofLimit, PruningLimit, Reason, ReferenceLimit, SearchLimit, StairsLimit,
+};

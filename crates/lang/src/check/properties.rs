@@ -40,7 +40,14 @@ impl Checker<'_> {
                 return Err(error(claim.span, "the `for` of a property ranges over single values, not collections")
                     .help("give each member a `for` of its own, or use `all` inside the property"));
             }
-            Ok(Property { name, text, bindings, form: checker.form(claim, &premises)?, of_legitimacy: false })
+            Ok(Property {
+                name,
+                text,
+                bindings,
+                form: checker.form(claim, &premises)?,
+                of_legitimacy: false,
+                role: crate::model::Role::Claim,
+            })
         })
     }
 

@@ -338,6 +338,7 @@ fn of_legitimacy(legitimate: Expr) -> Vec<Property<Claim>> {
         bindings: Vec::new(),
         form,
         of_legitimacy: true,
+        role: crate::model::Role::Claim,
     };
     vec![
         property("closure", "closed legitimate", Claim::Closed(legitimate.clone())),

@@ -97,6 +97,7 @@ pub fn checked(setting: Setting, network: &Network) -> Check {
         findings,
         quantities: Vec::new(),
         reach: Default::default(),
+        covered: Default::default(),
         caveats: Vec::new(),
         statistics,
         seconds: 0.0,
@@ -111,7 +112,16 @@ pub fn measure(setting: Setting, network: &Network) -> Report {
     let instance = instance(&setting, network);
     let measurement = Measurement { unit: Unit::Steps, precision: 1e-6, exact: false };
     let outcome = Ok(reference::measure(&instance, &task(&setting), &measurement, &budget()).unwrap());
-    Report::Measure(Box::new(Measure { setting, instance, unit: Unit::Steps, outcome, seconds: 0.0 }))
+    Report::Measure(Box::new(Measure {
+        setting,
+        instance,
+        unit: Unit::Steps,
+        outcome,
+        open: None,
+        violation: None,
+        covered: Default::default(),
+        seconds: 0.0,
+    }))
 }
 
 pub fn sweep_with(first_violation: Check) -> Report {

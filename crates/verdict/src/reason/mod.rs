@@ -1,5 +1,6 @@
 //! Why a method gave up, other than for want of time or memory. Each reads as a sentence that says what to try.
 
+mod deciding;
 mod model;
 mod proof;
 mod pruning;
@@ -7,6 +8,7 @@ mod reference;
 mod search;
 mod stairs;
 
+pub use self::deciding::DecidingLimit;
 pub use self::model::ModelLimit;
 pub use self::proof::ProofLimit;
 pub use self::pruning::PruningLimit;
@@ -33,6 +35,11 @@ pub enum Reason {
         "the system refused {mebibytes} MiB more memory; raise its limit (see `ulimit -v`), or try a smaller network"
     )]
     MemoryRefused { mebibytes: u128 },
+    #[error(transparent)]
+    Deciding(DecidingLimit),
+    /// The same method may succeed if it is given more.
+    #[error("the proof takes too much work")]
+    OutOfEffort,
     #[error("{0}")]
     Other(String),
 }
@@ -59,5 +66,6 @@ into_resource_limit!(
     Proof(ProofLimit),
     Pruning(PruningLimit),
     Stairs(StairsLimit),
-    Reference(ReferenceLimit)
+    Reference(ReferenceLimit),
+    Deciding(DecidingLimit)
 );
