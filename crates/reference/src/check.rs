@@ -24,9 +24,12 @@ pub fn check(instance: &Instance, task: &Task, budget: &Budget) -> Result<Checke
     let mut graph = StateGraph::new(interpreter.context(), task);
     let space =
         Reachable::explore(&mut graph, protocol.properties.iter().flat_map(|property| property.form.predicates()))?;
-    let counted = protocol.legitimate.as_ref().filter(|_| protocol.properties.iter().any(|p| p.of_legitimacy));
-    let legitimate = counted.map(|predicate| space.satisfying(&graph, PropertyScope::default(), predicate));
-    let legitimate = legitimate.transpose()?.map(|satisfying| satisfying.len().into());
+    let mut legitimate = None;
+    if let Some(predicate) = &protocol.legitimate
+        && protocol.properties.iter().any(|property| property.of_legitimacy)
+    {
+        legitimate = Some(space.satisfying(&graph, PropertyScope::default(), predicate)?.len().into());
+    }
     let mut findings = Vec::new();
     for property in &protocol.properties {
         findings.push(match decide(&mut graph, &space, property).map_err(NoAnswer::from) {
@@ -54,8 +57,11 @@ fn decide(graph: &mut StateGraph, space: &Reachable, property: &Property) -> Eva
             }
         })?;
         violating.extend(found.configurations);
-        let found = found.counterexample.map(|found| Counterexample { binding: picks(&binding), ..found });
-        shortest = shortest.into_iter().chain(found).min_by_key(|counterexample| counterexample.run.steps.len());
+        if let Some(found) = found.counterexample
+            && shortest.as_ref().is_none_or(|shortest| found.run.steps.len() < shortest.run.steps.len())
+        {
+            shortest = Some(Counterexample { binding: picks(&binding), ..found });
+        }
     }
     if violating.is_empty() {
         return Ok(Finding::Holds);
@@ -98,9 +104,13 @@ impl Checker<'_, '_> {
                 }
             }
         }
-        let counterexample =
-            first.and_then(|(state, last)| Some(self.write(&self.path_to(|end| end == state)?, &[last], Ending::Step)));
-        Ok(Violations { configurations, counterexample: counterexample.transpose()? })
+        let mut counterexample = None;
+        if let Some((state, last)) = first
+            && let Some(path) = self.path_to(|end| end == state)
+        {
+            counterexample = Some(self.write(&path, &[last], Ending::Step)?);
+        }
+        Ok(Violations { configurations, counterexample })
     }
 
     /// The `sources` from which the target can be missed.

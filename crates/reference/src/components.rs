@@ -30,7 +30,9 @@ impl Components {
             found.map(|members| members.into_iter().map(NodeIndex::index).collect()).collect();
         let mut of = vec![0; vertices];
         for (component, members) in members.iter().enumerate() {
-            members.iter().for_each(|&vertex| of[vertex] = component);
+            for &vertex in members {
+                of[vertex] = component;
+            }
         }
         Self { members, of }
     }
@@ -92,8 +94,8 @@ impl EndComponents {
                 let violated =
                     fairness_check(graph, mdp, members.iter().copied(), choices).violated(graph.task.fairness);
                 for &state in members {
-                    if violated.iter().any(|constraint| constraint.is_enabled(graph.enabled(mdp.configuration(state))))
-                    {
+                    let enabled = graph.enabled(mdp.configuration(state));
+                    if violated.iter().any(|constraint| constraint.is_enabled(enabled)) {
                         inside[mdp.choices(state)].fill(false);
                     }
                 }
@@ -119,6 +121,7 @@ impl EndComponents {
     }
 }
 
+/// What fairness sees of an end component with these states and choices.
 pub(crate) fn fairness_check(
     graph: &StateGraph,
     mdp: &Mdp,
@@ -127,7 +130,11 @@ pub(crate) fn fairness_check(
 ) -> FairnessCheck {
     let protocol = &graph.context.instance.protocol;
     let mut check = FairnessCheck::default();
-    states.for_each(|state| check.add_state(protocol, graph.enabled(mdp.configuration(state))));
-    choices.for_each(|choice| check.add_choice(protocol, graph.moves(mdp.branches(choice)[0].transition())));
+    for state in states {
+        check.add_state(protocol, graph.enabled(mdp.configuration(state)));
+    }
+    for choice in choices {
+        check.add_choice(protocol, graph.moves(mdp.branches(choice)[0].transition()));
+    }
     check
 }

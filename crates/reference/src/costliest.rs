@@ -48,10 +48,15 @@ fn endless(mdp: &Mdp, values: &[Value], cost: &Cost) -> Option<Vec<usize>> {
         let mut inside = mdp.leaving(state).iter().filter(|b| components.of[b.target()] == components.of[state]);
         inside.find(|branch| branch.cost >= least_cost && values[state] == Value::Infinite).copied()
     };
-    let (stem, least_cost) = [1, 0].into_iter().find_map(|least_cost| {
+    let stem_with = |least_cost| {
         let is_end = |state| (is_time && mdp.is_terminal(state)) || looping(state, least_cost).is_some();
-        Some((mdp.path([mdp.seeds[0]], is_end, |_, _, _| true)?, least_cost))
-    })?;
+        mdp.path([mdp.seeds[0]], is_end, |_, _, _| true)
+    };
+    // A loop that costs explains the value better than a free one.
+    let (stem, least_cost) = match stem_with(1) {
+        Some(stem) => (stem, 1),
+        None => (stem_with(0)?, 0),
+    };
     let mut transitions = stem.transitions();
     if let Some(branch) = looping(stem.end, least_cost) {
         transitions.push(branch.transition());

@@ -12,6 +12,8 @@ use stabcheck_verdict::{Budget, ResourceLimit, Task};
 use crate::graph::StateGraph;
 use crate::quantities::{occurrences, with_quantities};
 
+const USUAL_MEMORY: u64 = 4 << 30;
+
 /// The first failure that the configuration of a `NoAnswer::ModelError` triggers: in the predicate of the
 /// starts, a guard, a move, a property or `legitimate`.
 pub fn diagnose_within(
@@ -30,7 +32,7 @@ pub fn diagnose_within(
 
 /// [`diagnose_within`], with no deadline and 4 GiB of memory.
 pub fn diagnose(instance: &Instance, task: &Task, configuration: &[i64]) -> Option<Failure> {
-    diagnose_within(instance, task, configuration, &Budget::with_memory(1 << 32)).ok().flatten()
+    diagnose_within(instance, task, configuration, &Budget::with_memory(USUAL_MEMORY)).ok().flatten()
 }
 
 /// Ends at the first failure. A part that is too large to evaluate is passed over, since the failure
@@ -38,15 +40,16 @@ pub fn diagnose(instance: &Instance, task: &Task, configuration: &[i64]) -> Opti
 fn evaluate_all(context: Context, task: &Task, configuration: &[i64]) -> Eval<()> {
     let protocol = &context.instance.protocol;
     let mut passed_over = Ok(());
-    let mut attempt = |result: Eval<()>| match result {
-        Err(error)
-            if matches!(*error, EvalError::ResourceLimit(ResourceLimit::Memory { .. } | ResourceLimit::GaveUp(_))) =>
-        {
-            passed_over = Err(error);
-            Ok(())
+    let mut attempt = |result: Eval<()>| {
+        let Err(error) = result else { return Ok(()) };
+        match *error {
+            EvalError::ResourceLimit(ResourceLimit::Memory { .. } | ResourceLimit::GaveUp(_)) => {
+                passed_over = Err(error);
+                Ok(())
+            }
+            EvalError::Unknown(_) | EvalError::Unsettled => Ok(()),
+            EvalError::Fails(_) | EvalError::ResourceLimit(_) => Err(error),
         }
-        Err(error) if matches!(*error, EvalError::Unknown(_) | EvalError::Unsettled) => Ok(()),
-        result => result,
     };
     let of_predicate = |predicate| context.at(configuration).holds(predicate).map(drop);
     attempt(protocol.starts.iter().try_for_each(of_predicate))?;

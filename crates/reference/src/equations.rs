@@ -27,8 +27,11 @@ impl<'a> Equations<'a> {
             let exits = mdp.choices(state).filter(|&choice| !ends.inside[choice]);
             choices[unknown[state]].extend(exits.map(|choice| mdp.branches(choice)));
         }
-        let branches = |source: usize| choices[source].iter().copied().flatten().map(move |branch| (source, branch));
-        let edges = (0..choices.len()).flat_map(branches).map(|(source, branch)| (source, unknown[branch.target()]));
+        let mut edges = Vec::new();
+        for (source, choices) in choices.iter().enumerate() {
+            let branches = choices.iter().copied().flatten();
+            edges.extend(branches.map(|branch| (source, unknown[branch.target()])));
+        }
         let components = Components::new(choices.len(), edges);
         Self { probabilities: &graph.probabilities, unknown, choices, components }
     }

@@ -9,9 +9,19 @@ use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::property::PropertyScope;
 use stabcheck_semantics::scope::Context;
 use stabcheck_semantics::steps::{PossibleMove, PossibleMoves, moves_of, product, successors};
-use stabcheck_verdict::{Move, Reason, ResourceLimit, Run, Step, Task};
+use stabcheck_verdict::{Move, ReferenceLimit, ResourceLimit, Run, Step, Task};
 
 use crate::starts::{bytes_per_configuration, for_each_start};
+
+/// Numbers are kept in 32 bits, of which one is left for what is added between two looks at the budget.
+const MAX_STORED: usize = 1 << 31;
+/// The least that a state or a branch of an MDP takes.
+const LEAST_BYTES_IN_AN_MDP: usize = 64;
+/// A list may be twice as long as its contents.
+const BYTES_FOR_A_TRANSITION: usize = 2 * size_of::<Transition>();
+/// What one node adds to a stored set of moves, or of enabled rules.
+const BYTES_FOR_A_NODE: usize = 128;
+const TRANSITIONS_BETWEEN_CHECKS: usize = 64;
 
 /// Numbers its members in the order of their arrival.
 pub(crate) type Numbered<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
@@ -74,12 +84,12 @@ impl<'a> StateGraph<'a> {
 
     /// Whether the budget allows going on, with this many bytes beside the graph's own.
     pub fn check_budget(&self, beside: usize) -> Eval<()> {
-        if self.transitions.len().max(self.configurations.len()).max(beside >> 6) >= u32::MAX as usize / 2 {
-            let limit = "the reference interpreter stores at most 2^31 steps: use the default engine";
-            return Err(ResourceLimit::GaveUp(Reason::Other(limit.to_owned())).into());
+        let stored = self.transitions.len().max(self.configurations.len()).max(beside / LEAST_BYTES_IN_AN_MDP);
+        if stored >= MAX_STORED {
+            return Err(ResourceLimit::from(ReferenceLimit::TooManySteps).into());
         }
-        let per_set = 128 * self.context.nodes();
-        let rest = 24 * self.transitions.len() + per_set * (self.moves.len() + self.enabled.len()) + beside;
+        let sets = BYTES_FOR_A_NODE * self.context.nodes() * (self.moves.len() + self.enabled.len());
+        let rest = BYTES_FOR_A_TRANSITION * self.transitions.len() + sets + beside;
         let configurations = self.configurations.len() as u128 * bytes_per_configuration(self.context.instance);
         self.context.budget.afford(configurations + rest as u128)?;
         Ok(self.context.budget.check_cancelled()?)
@@ -115,7 +125,7 @@ impl<'a> StateGraph<'a> {
             let probability = self.probabilities.insert_full(probability).0 as u32;
             let target = self.add(successor.configuration) as u32;
             self.transitions.push(Transition { moves, probability, target });
-            if self.transitions.len().is_multiple_of(64) {
+            if self.transitions.len().is_multiple_of(TRANSITIONS_BETWEEN_CHECKS) {
                 self.check_budget(0)?;
             }
         }
@@ -143,12 +153,6 @@ impl<'a> StateGraph<'a> {
 
     pub fn moves(&self, transition: usize) -> &Vec<Move> {
         &self.moves[self.transitions[transition].moves as usize]
-    }
-
-    /// How many nodes move that are not Byzantine.
-    pub fn correct_moves(&self, transition: usize) -> u32 {
-        let protocol = &self.context.instance.protocol;
-        self.moves(transition).iter().filter(|made| !protocol.is_byzantine(&made.rules)).count() as u32
     }
 
     pub fn target(&self, transition: usize) -> usize {
@@ -185,7 +189,9 @@ impl<'a> StateGraph<'a> {
             let successor = successors(self.context.instance, run.end(), &choice)
                 .find(|successor| successor.configuration == *after);
             let coins = successor.expect("some coins gave this transition").coins();
-            moves.iter_mut().zip(coins).for_each(|(made, coins)| made.coins = coins);
+            for (made, coins) in moves.iter_mut().zip(coins) {
+                made.coins = coins;
+            }
             run.steps.push(Step { moves, configuration: after.clone() });
         }
         Ok(run)

@@ -9,12 +9,15 @@ use stabcheck_semantics::number::enclose;
 use stabcheck_verdict::{Budget, ResourceLimit, Value};
 
 use crate::equations::Equations;
+use crate::mdp::Branch;
 use crate::solve::{LIMIT, solve};
 
 /// Exact elimination is first tried after this many sweeps, and again whenever their number has doubled.
 const SWEEPS_BEFORE_ELIMINATION: u64 = 1024;
 /// The effort of elimination that takes about as long as one branch does in one sweep.
 const EFFORT_PER_BRANCH: u64 = 16;
+/// A chance that is not zero is rounded up to this, which keeps it out of the slow subnormal floats.
+const LEAST_CHANCE: f64 = 1e-200;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Rounding {
@@ -24,7 +27,11 @@ pub(crate) enum Rounding {
 
 impl Rounding {
     pub fn all<'a>(self, fractions: impl Iterator<Item = &'a RBig>) -> Vec<f64> {
-        fractions.map(enclose).map(|(low, high)| if let Self::Down = self { low.max(0.0) } else { high }).collect()
+        let round = |fraction| match self {
+            Self::Down => enclose(fraction).0.max(0.0),
+            Self::Up => enclose(fraction).1,
+        };
+        fractions.map(round).collect()
     }
 
     /// A bound on a sum of products of numbers that are not negative, and may have been rounded once.
@@ -117,8 +124,8 @@ struct Sweeper<'a> {
 
 impl<'a> Sweeper<'a> {
     fn new(equations: &'a Equations, rounding: Rounding, sweeps: Sweeps) -> Self {
-        let (probabilities, values) =
-            (rounding.all(equations.probabilities.iter()), vec![0.0; equations.choices.len()]);
+        let probabilities = rounding.all(equations.probabilities.iter());
+        let values = vec![0.0; equations.choices.len()];
         Self { equations, rounding, sweeps, probabilities, values }
     }
 
@@ -126,18 +133,23 @@ impl<'a> Sweeper<'a> {
     fn sweep(&mut self, order: &[usize]) -> bool {
         let mut changed = false;
         for &unknown in order {
-            let of_choice = self.equations.choices[unknown].iter().map(|branches| {
-                self.rounding.dot(branches.iter().map(|branch| {
-                    let cost = if self.sweeps == Sweeps::Cost { f64::from(branch.cost) } else { 0.0 };
-                    (self.probabilities[branch.probability as usize], cost + self.values[self.equations.target(branch)])
-                }))
-            });
-            let value = of_choice.fold(0.0, f64::max);
-            // A chance is at most 1, and a tiny one need not go on into the subnormals.
-            let value = if self.sweeps == Sweeps::Cost || value == 0.0 { value } else { value.clamp(1e-200, 1.0) };
-            changed |= std::mem::replace(&mut self.values[unknown], value) != value;
+            let choices = &self.equations.choices[unknown];
+            let mut value = choices.iter().map(|branches| self.mean_over(branches)).fold(0.0, f64::max);
+            if self.sweeps == Sweeps::Probability && value > 0.0 {
+                value = value.clamp(LEAST_CHANCE, 1.0);
+            }
+            changed |= value != self.values[unknown];
+            self.values[unknown] = value;
         }
         changed
+    }
+
+    fn mean_over(&self, branches: &[Branch]) -> f64 {
+        let term = |branch: &Branch| {
+            let cost = if self.sweeps == Sweeps::Cost { f64::from(branch.cost) } else { 0.0 };
+            (self.probabilities[branch.probability as usize], cost + self.values[self.equations.target(branch)])
+        };
+        self.rounding.dot(branches.iter().map(term))
     }
 
     fn largest(&self) -> f64 {

@@ -11,6 +11,7 @@
 mod check;
 mod components;
 mod costliest;
+mod costs;
 mod diagnose;
 mod equations;
 mod graph;
@@ -27,6 +28,7 @@ mod trap;
 mod worst;
 
 pub use check::check;
+pub use costs::cost_of_run;
 pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
 pub use quantities::{QuantityValue, quantities, replay};
@@ -35,3 +37,4 @@ pub use stabcheck_semantics::{
     Failure, Interpreter, NoValue, Unconfirmed, confirm_run, instantiate, instantiate_within, unmet_requirement,
     unmet_requirement_within,
 };
+pub use starts::{Conjunct, conjuncts, for_each_start};

@@ -1,5 +1,5 @@
 //! The Markov decision process (MDP) of one question, explored until its goal. A state is a configuration,
-//! with the counters of `bounded:K` and the nodes that the round waits for, where the question needs those.
+//! with the counters of `bounded:K` and what the round waits for, where the question needs those.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,10 +10,16 @@ use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::fairness::keeps_waiting;
 use stabcheck_semantics::property::PropertyScope;
 
+use crate::costs::{Pending, Rounds, correct_moves};
 use crate::graph::{Numbered, StateGraph};
 
 /// The state of every run that has met the goal. It has no choices.
 pub(crate) const DONE: usize = 0;
+/// The number of the [`Memory`] with which every run begins.
+const FRESH: usize = 0;
+/// What a branch and a state take, together with the analyses that will run on them.
+const BYTES_FOR_A_BRANCH: usize = 80;
+const BYTES_FOR_A_STATE: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Until<'a> {
@@ -34,8 +40,7 @@ impl<'a> From<&'a Goal> for Until<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Memory {
     counters: Option<Counters>,
-    /// The nodes that the current round still waits for.
-    pending: Vec<usize>,
+    pending: Pending,
 }
 
 #[derive(Clone, Copy)]
@@ -78,18 +83,19 @@ impl Mdp {
         cost: &Cost,
     ) -> Eval<Self> {
         let counters = bounds::zero(graph.task.fairness, graph.context.nodes(), graph.context.budget)?;
-        let fresh = Memory { counters, pending: Vec::new() };
+        let fresh = Memory { counters, pending: Pending::new() };
         let mdp = Self {
             seeds: Vec::new(),
-            states: Numbered::from_iter([(usize::MAX, 0)]),
+            states: Numbered::from_iter([(usize::MAX, FRESH)]),
             memories: Numbered::from_iter([fresh]),
             first_choice: vec![0, 0],
             first_branch: vec![0],
             branches: Vec::new(),
         };
-        let mut explorer = Explorer { graph, mdp, property_scope, until, cost, in_goal: Vec::new() };
+        let rounds = Rounds::new(graph.context.instance, &graph.task);
+        let mut explorer = Explorer { graph, mdp, rounds, property_scope, until, cost, in_goal: Vec::new() };
         for &seed in seeds {
-            let state = if explorer.is_goal(seed)? { DONE } else { explorer.mdp.states.insert_full((seed, 0)).0 };
+            let state = if explorer.is_goal(seed)? { DONE } else { explorer.mdp.states.insert_full((seed, FRESH)).0 };
             explorer.mdp.seeds.push(state);
         }
         while explorer.mdp.first_choice.len() <= explorer.mdp.len() {
@@ -146,8 +152,13 @@ impl Mdp {
         let mut reaches: Vec<bool> = (0..self.len()).map(is_end).collect();
         let mut open: Vec<usize> = (0..self.len()).filter(|&state| reaches[state]).collect();
         while let Some(state) = open.pop() {
-            let sources = sources[state].iter().map(|&source| source as usize);
-            open.extend(sources.filter(|&source| !std::mem::replace(&mut reaches[source], true)));
+            for &source in &sources[state] {
+                let source = source as usize;
+                if !reaches[source] {
+                    reaches[source] = true;
+                    open.push(source);
+                }
+            }
         }
         reaches
     }
@@ -160,19 +171,18 @@ impl Mdp {
         usable: impl Fn(usize, usize, Branch) -> bool,
     ) -> Option<Path> {
         let mut open = VecDeque::from_iter(from);
-        let mut parents: hashbrown::HashMap<usize, Option<(usize, usize, Branch)>> =
-            open.iter().map(|&state| (state, None)).collect();
+        let mut parents: hashbrown::HashMap<usize, Option<Hop>> = open.iter().map(|&state| (state, None)).collect();
         while let Some(end) = open.pop_front() {
             if is_end(end) {
-                let mut hops: Vec<_> = std::iter::successors(parents[&end], |(state, ..)| parents[state]).collect();
+                let mut hops: Vec<_> = std::iter::successors(parents[&end], |hop| parents[&hop.state]).collect();
                 hops.reverse();
-                return Some(Path { start: hops.first().map_or(end, |hop| hop.0), hops, end });
+                return Some(Path { start: hops.first().map_or(end, |hop| hop.state), hops, end });
             }
             for choice in self.choices(end) {
                 for &branch in self.branches(choice).iter().filter(|&&branch| usable(end, choice, branch)) {
                     parents.entry(branch.target()).or_insert_with(|| {
                         open.push_back(branch.target());
-                        Some((end, choice, branch))
+                        Some(Hop { state: end, choice, branch })
                     });
                 }
             }
@@ -183,20 +193,28 @@ impl Mdp {
 
 pub(crate) struct Path {
     pub start: usize,
-    /// Each a state, the choice taken there, and the branch that its coins gave.
-    pub hops: Vec<(usize, usize, Branch)>,
+    pub hops: Vec<Hop>,
     pub end: usize,
+}
+
+/// A state, the choice taken there, and the branch that its coins gave.
+#[derive(Clone, Copy)]
+pub(crate) struct Hop {
+    pub state: usize,
+    pub choice: usize,
+    pub branch: Branch,
 }
 
 impl Path {
     pub fn transitions(&self) -> Vec<usize> {
-        self.hops.iter().map(|(.., branch)| branch.transition()).collect()
+        self.hops.iter().map(|hop| hop.branch.transition()).collect()
     }
 }
 
 struct Explorer<'a, 'w> {
     graph: &'a mut StateGraph<'w>,
     mdp: Mdp,
+    rounds: Rounds<'w>,
     property_scope: PropertyScope<'a>,
     until: Until<'a>,
     cost: &'a Cost,
@@ -234,19 +252,24 @@ impl Explorer<'_, '_> {
         }
         let mdp = &mut self.mdp;
         mdp.first_choice.push(mdp.choice_count());
-        // These sizes include the memory of the analyses that will run on the MDP.
         let nodes = self.graph.context.nodes();
-        self.graph
-            .check_budget(80 * mdp.branches.len() + 256 * mdp.len() + mdp.memories.len() * nodes * (48 + 4 * nodes))
+        let counter_rows = nodes * (size_of::<Vec<u32>>() + nodes * size_of::<u32>());
+        let bytes_for_a_memory = counter_rows + nodes * size_of::<usize>();
+        self.graph.check_budget(
+            BYTES_FOR_A_BRANCH * mdp.branches.len()
+                + BYTES_FOR_A_STATE * mdp.len()
+                + bytes_for_a_memory * mdp.memories.len(),
+        )
     }
 
     /// The state that a transition leads to, and what it costs.
     fn follow(&mut self, before: usize, memory: &Memory, transition: usize) -> Eval<(usize, u32)> {
-        let correct_moves = self.graph.correct_moves(transition);
+        let moves = self.graph.moves(transition);
+        let correct_moves = correct_moves(self.graph.context.instance, moves);
         let cost = match self.cost {
             Cost::Steps => correct_moves.min(1),
             Cost::Moves => correct_moves,
-            Cost::Rounds => (memory.pending.is_empty() && correct_moves > 0).into(),
+            Cost::Rounds => self.rounds.begins(&memory.pending, moves).into(),
             Cost::Count(counted) => self.graph.holds_over(self.property_scope, before, transition, counted)?.into(),
         };
         let after = self.graph.target(transition);
@@ -265,7 +288,7 @@ impl Explorer<'_, '_> {
     fn remember(&mut self, before: usize, memory: &Memory, transition: usize) -> Eval<usize> {
         let counts_rounds = matches!(self.cost, Cost::Rounds);
         if memory.counters.is_none() && !counts_rounds {
-            return Ok(0);
+            return Ok(FRESH);
         }
         let after = self.graph.target(transition);
         self.graph.expand(after)?;
@@ -273,11 +296,7 @@ impl Explorer<'_, '_> {
         let is = self.graph.enabled(after);
         let moves = self.graph.moves(transition);
         let stays_enabled = |node: usize| keeps_waiting(self.graph.context.instance, &was[node], &is[node]);
-        let mut pending = memory.pending.clone();
-        if counts_rounds && pending.is_empty() && self.graph.correct_moves(transition) > 0 {
-            pending.extend(0..was.len());
-        }
-        pending.retain(|&node| stays_enabled(node) && moves.iter().all(|made| made.node != node));
+        let pending = if counts_rounds { self.rounds.after(&memory.pending, was, moves, is) } else { Pending::new() };
         let counters = memory.counters.as_ref().map(|counters| bounds::after(counters, moves, stays_enabled));
         Ok(self.mdp.memories.insert_full(Memory { counters, pending }).0)
     }

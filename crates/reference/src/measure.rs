@@ -9,7 +9,9 @@ use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::{Number, enclose};
 use stabcheck_semantics::property::PropertyScope;
-use stabcheck_verdict::{Bin, Budget, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Task, Unit, Value};
+use stabcheck_verdict::{
+    Bin, Budget, Measured, Measurement, NoAnswer, ReferenceLimit, ResourceLimit, Task, Unit, Value,
+};
 
 use crate::costliest::longest;
 use crate::graph::StateGraph;
@@ -25,9 +27,9 @@ pub fn measure(
     measurement: &Measurement,
     budget: &Budget,
 ) -> Result<Measured, NoAnswer> {
-    let advice = "the protocol does not say what is legitimate: add a line `legitimate when ...`";
-    let legitimate =
-        instance.protocol.legitimate.as_ref().ok_or_else(|| ResourceLimit::GaveUp(Reason::Other(advice.to_owned())))?;
+    let Some(legitimate) = &instance.protocol.legitimate else {
+        return Err(ResourceLimit::from(ReferenceLimit::NothingLegitimate).into());
+    };
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let mut graph = StateGraph::new(interpreter.context(), task);
     let space = Reachable::explore(&mut graph, [legitimate])?;
@@ -47,20 +49,9 @@ fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measuremen
     let accuracy = if measurement.exact { Accuracy::Exact } else { Accuracy::Within(measurement.precision / 2.0) };
     let values = expected(graph, &mdp, accuracy)?;
 
-    let times: Vec<Option<(RBig, RBig)>> = mdp.seeds.iter().map(|&seed| ends(&values[seed])).collect();
+    let times: Vec<Option<Interval>> = mdp.seeds.iter().map(|&seed| interval(&values[seed])).collect();
     let is_exact = values.iter().all(|value| !matches!(value, Value::Between(..)));
-    let value =
-        |low: RBig, high: RBig| if is_exact { Value::Exact(low) } else { between(enclose(&low).0, enclose(&high).1) };
-    let (worst, mean, slowest) = match times.iter().position(Option::is_none) {
-        Some(diverging) => (Value::Infinite, Value::Infinite, diverging),
-        None => {
-            let (lows, highs): (Vec<RBig>, Vec<RBig>) = times.iter().flatten().cloned().unzip();
-            let mean = |ends: &[RBig]| ends.iter().fold(RBig::ZERO, |sum, end| sum + end) / RBig::from(ends.len());
-            let largest = |ends: &[RBig]| (0..ends.len()).rev().max_by_key(|&start| &ends[start]).unwrap_or(0);
-            let worst = value(lows[largest(&lows)].clone(), highs[largest(&highs)].clone());
-            (worst, value(mean(&lows), mean(&highs)), largest(&lows))
-        }
-    };
+    let Summary { worst, mean, slowest } = summarize(&times, is_exact);
     let has_run = graph.task.witnesses && worst != Value::Infinite && !has_coins(graph, &mdp);
     let longest = has_run.then(|| longest(&mdp, &values, mdp.seeds[slowest]).expect("a finite time is attained"));
     Ok(Measured {
@@ -73,19 +64,59 @@ fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measuremen
     })
 }
 
+/// The exact ends of a finite time.
+struct Interval {
+    low: RBig,
+    high: RBig,
+}
+
 /// `None` is infinite.
-fn ends(value: &Value) -> Option<(RBig, RBig)> {
+fn interval(value: &Value) -> Option<Interval> {
     match Number::of(value) {
-        Number::Between(low, high) => Some((low, high)),
+        Number::Between(low, high) => Some(Interval { low, high }),
         Number::Infinite => None,
     }
 }
 
+struct Summary {
+    worst: Value,
+    mean: Value,
+    /// The position of the first start whose time has the largest lower end.
+    slowest: usize,
+}
+
+fn summarize(times: &[Option<Interval>], is_exact: bool) -> Summary {
+    let mut total = Interval { low: RBig::ZERO, high: RBig::ZERO };
+    let mut worst = Interval { low: RBig::ZERO, high: RBig::ZERO };
+    let mut slowest = 0;
+    for (start, time) in times.iter().enumerate() {
+        let Some(Interval { low, high }) = time else {
+            return Summary { worst: Value::Infinite, mean: Value::Infinite, slowest: start };
+        };
+        total.low += low;
+        total.high += high;
+        if *low > worst.low {
+            worst.low = low.clone();
+            slowest = start;
+        }
+        if *high > worst.high {
+            worst.high = high.clone();
+        }
+    }
+    let starts = RBig::from(times.len());
+    let mean = Interval { low: total.low / &starts, high: total.high / &starts };
+    let value = |Interval { low, high }| {
+        if is_exact { Value::Exact(low) } else { between(enclose(&low).0, enclose(&high).1) }
+    };
+    Summary { worst: value(worst), mean: value(mean), slowest }
+}
+
 /// Rounds the upper end of each interval, so that a time such as 2.5 goes to 3 whether or not it is exact.
-fn histogram(times: &[Option<(RBig, RBig)>]) -> Vec<Bin> {
+fn histogram(times: &[Option<Interval>]) -> Vec<Bin> {
     let mut bins = BTreeMap::<_, usize>::new();
     for time in times {
-        let time = time.as_ref().map(|(_, high)| high.round().into_parts().1);
+        let time = time.as_ref().map(|time| time.high.round().into_parts().1);
+        // An infinite time goes last.
         *bins.entry((time.is_none(), time)).or_default() += 1;
     }
     bins.into_iter().map(|((_, time), starts)| Bin { time, starts: starts.into() }).collect()

@@ -13,7 +13,9 @@ use crate::graph::{Numbered, StateGraph};
 use crate::mdp::{Mdp, Until};
 use crate::worst::{self, Accuracy};
 
+/// Intervals this narrow settle nearly every comparison, and cost far less than fractions.
 const FIRST_TRY: Accuracy = Accuracy::Within(1e-9);
+const BYTES_FOR_AN_OCCURRENCE: u128 = 256;
 
 /// A quantity, with the values of the locals that it uses.
 pub(crate) struct Occurrence<'a> {
@@ -143,14 +145,23 @@ impl<'a> Gatherer<'a, '_> {
             let locals = self.scope.locals.iter().filter(is_seen).filter(|(local, _)| is_used(*local));
             self.found.push(Occurrence { quantity, span: expr.span, locals: locals.cloned().collect() });
         }
-        Ok(self.scope.context.budget.afford(256 * self.found.len() as u128)?)
+        Ok(self.scope.context.budget.afford(BYTES_FOR_AN_OCCURRENCE * self.found.len() as u128)?)
     }
 
     fn branch(&mut self, condition: &'a Expr, then: Option<&'a Expr>, otherwise: Option<&'a Expr>) -> Eval<()> {
         self.gather(condition)?;
         let known = self.scope.holds(condition).ok();
-        let possible = [then.filter(|_| known != Some(false)), otherwise.filter(|_| known != Some(true))];
-        possible.into_iter().flatten().try_for_each(|branch| self.gather(branch))
+        if let Some(then) = then
+            && known != Some(false)
+        {
+            self.gather(then)?;
+        }
+        if let Some(otherwise) = otherwise
+            && known != Some(true)
+        {
+            self.gather(otherwise)?;
+        }
+        Ok(())
     }
 
     fn turns(&mut self, clauses: &'a [Clause], item: &'a Expr) -> Eval<()> {
@@ -175,13 +186,14 @@ impl<'a> Gatherer<'a, '_> {
     }
 }
 
+/// The value of each quantity in each configuration.
 #[derive(Default)]
-struct Tables<'a> {
+struct Tabulated<'a> {
     configurations: Numbered<Configuration>,
     tables: Vec<(Occurrence<'a>, Vec<Value>)>,
 }
 
-impl<'a> Tables<'a> {
+impl<'a> Tabulated<'a> {
     fn new(graph: &mut StateGraph, form: &'a Form, binding: &Locals, accuracy: Accuracy) -> Eval<Self> {
         let mut tables = Self::default();
         for occurrence in occurrences(graph.context, form, binding)? {
@@ -201,7 +213,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-impl QuantityValues for Tables<'_> {
+impl QuantityValues for Tabulated<'_> {
     fn quantity(&self, quantity: &Quantity, locals: &Locals, configuration: &[i64]) -> Option<Number> {
         let (_, values) = self.tables.iter().find(|(occurrence, _)| occurrence.is(quantity, locals))?;
         Some(Number::of(&values[self.configurations.get_index_of(configuration)?]))
@@ -217,7 +229,7 @@ pub(crate) fn with_quantities<T>(
     mut decide: impl FnMut(&mut StateGraph, PropertyScope) -> Eval<T>,
 ) -> Eval<T> {
     let mut attempt = |accuracy| {
-        let tables = Tables::new(graph, form, binding, accuracy)?;
+        let tables = Tabulated::new(graph, form, binding, accuracy)?;
         decide(graph, PropertyScope { locals: binding, quantities: Some(&tables) })
     };
     match attempt(FIRST_TRY) {
@@ -270,7 +282,7 @@ pub fn quantities(
     let number = graph.add(configuration.to_vec());
     let binding = binding.iter().map(|pick| (pick.local, Datum::Int(pick.value))).collect();
     let form = &instance.protocol.properties[property].form;
-    let tables = Tables::new(&mut graph, form, &binding, FIRST_TRY)?;
+    let tables = Tabulated::new(&mut graph, form, &binding, FIRST_TRY)?;
     let value = |(found, mut values): (Occurrence, Vec<Value>)| QuantityValue {
         span: found.span,
         locals: picks(&found.locals),

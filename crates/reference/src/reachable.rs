@@ -51,10 +51,13 @@ impl Reachable {
 
     /// The reachable configurations that satisfy a predicate, ascending.
     pub fn satisfying(&self, graph: &StateGraph, property_scope: PropertyScope, predicate: &Expr) -> Eval<Vec<usize>> {
-        let keep = |&number: &usize| {
-            graph.holds_at(property_scope, number, predicate).map(|holds| holds.then_some(number)).transpose()
-        };
-        self.reachable.iter().filter_map(keep).collect()
+        let mut satisfying = Vec::new();
+        for &configuration in &self.reachable {
+            if graph.holds_at(property_scope, configuration, predicate)? {
+                satisfying.push(configuration);
+            }
+        }
+        Ok(satisfying)
     }
 
     pub fn statistics(&self) -> Statistics {

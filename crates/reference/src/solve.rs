@@ -5,13 +5,18 @@ use std::collections::BTreeMap;
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use hashbrown::HashMap;
-use stabcheck_verdict::{Budget, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, ReferenceLimit, ResourceLimit};
 
 use crate::equations::Equations;
 use crate::mdp::Branch;
 
 /// About half a minute's arithmetic. It is counted, not timed, so that every machine answers alike.
 pub(crate) const LIMIT: u64 = 1 << 31;
+const EFFORT_BETWEEN_CHECKS: u64 = 1 << 14;
+/// Beside the square of its length, a product costs this much for each word, mostly to reduce it.
+const EFFORT_FOR_A_WORD: u64 = 40;
+/// What an entry of a row takes beside its digits.
+const BYTES_FOR_AN_ENTRY: usize = 256;
 
 /// Counts the work of multiplying fractions, which grow without bound.
 pub(crate) struct Effort<'a> {
@@ -28,13 +33,12 @@ impl<'a> Effort<'a> {
     pub fn multiply(&mut self, a: &RBig, b: &RBig) -> Result<RBig, ResourceLimit> {
         let words = (a.denominator().bit_len() + b.denominator().bit_len()) as u64 / 64;
         let before = self.spent;
-        self.spent += 1 + 40 * words + words * words;
-        if before >> 14 != self.spent >> 14 {
+        self.spent += 1 + EFFORT_FOR_A_WORD * words + words * words;
+        if before / EFFORT_BETWEEN_CHECKS != self.spent / EFFORT_BETWEEN_CHECKS {
             self.budget.check_cancelled()?;
         }
         if self.spent > self.allowed {
-            let advice = "this instance is too large for exact fractions: try a smaller one, or a looser comparison";
-            return Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())));
+            return Err(ReferenceLimit::FractionsTooLong.into());
         }
         Ok(a * b)
     }
@@ -69,6 +73,13 @@ struct Row {
     multiples: BTreeMap<usize, RBig>,
 }
 
+impl Row {
+    fn bytes(&self) -> usize {
+        let digits = |entry: &RBig| (entry.numerator().bit_len() + entry.denominator().bit_len()) / 8;
+        self.multiples.values().chain([&self.constant]).map(|entry| BYTES_FOR_AN_ENTRY + digits(entry)).sum()
+    }
+}
+
 impl<'a> Solver<'a> {
     /// Whether some member has a strictly better choice, which it then takes.
     fn improve(&mut self, members: &[usize], policy: &mut [&'a [Branch]]) -> Result<bool, ResourceLimit> {
@@ -78,7 +89,9 @@ impl<'a> Solver<'a> {
             for &choice in &self.equations.choices[unknown] {
                 let value = self.row(choice, &HashMap::new())?.constant;
                 if value > best {
-                    (best, *taken, improved) = (value, choice, true);
+                    best = value;
+                    *taken = choice;
+                    improved = true;
                 }
             }
         }
@@ -115,9 +128,7 @@ impl<'a> Solver<'a> {
             let leaves = RBig::ONE - row.multiples.remove(&place).unwrap_or_default();
             let mut solved = Row::default();
             self.add_multiple(&mut solved, &(RBig::ONE / leaves), &row)?;
-            let digits = |value: &RBig| (value.numerator().bit_len() + value.denominator().bit_len()) / 8;
-            bytes +=
-                solved.multiples.values().chain([&solved.constant]).map(|value| 256 + digits(value)).sum::<usize>();
+            bytes += solved.bytes();
             self.effort.budget.afford(bytes as u128)?;
             rows.push(solved);
         }

@@ -13,12 +13,14 @@ use stabcheck_semantics::scope::{Context, Locals, Scope};
 /// The partial configurations to try before giving up on showing that a conjunct cannot fail.
 const MAX_TRIES: usize = 100_000;
 
+const BYTES_BESIDE_THE_VALUES: usize = 256;
+
 /// The memory that one stored configuration takes, with what the searches keep for it.
 pub(crate) fn bytes_per_configuration(instance: &Instance) -> u128 {
-    8 * instance.slots.len() as u128 + 256
+    (size_of::<i64>() * instance.slots.len() + BYTES_BESIDE_THE_VALUES) as u128
 }
 
-pub(crate) struct Conjunct<'a> {
+pub struct Conjunct<'a> {
     pub predicate: &'a Expr,
     pub locals: Locals,
     /// The items of one `all` share a group. Since `all` does not stop early, the items after a false
@@ -27,7 +29,7 @@ pub(crate) struct Conjunct<'a> {
 }
 
 /// In the order in which they are evaluated.
-pub(crate) fn conjuncts<'a>(context: Context, predicate: &'a Expr) -> Eval<Vec<Conjunct<'a>>> {
+pub fn conjuncts<'a>(context: Context, predicate: &'a Expr) -> Eval<Vec<Conjunct<'a>>> {
     let mut conjuncts = Vec::new();
     split(context, predicate, Locals::new(), None, &mut conjuncts)?;
     Ok(conjuncts)
@@ -61,15 +63,30 @@ fn split<'a>(
 }
 
 /// A depth-first search over partial configurations, which remembers where each slot was asked for.
-struct Search<'a, Place> {
+struct Backtracker<'a, Place> {
     context: Context<'a>,
     /// Only the slots that are `known` count. The others hold values of their domains too.
     values: Vec<i64>,
     known: Vec<bool>,
-    trail: Vec<(usize, u64, Place)>,
+    trail: Vec<Decision<Place>>,
 }
 
-impl<'a, Place: Copy> Search<'a, Place> {
+/// A slot that was given the value at this position of its domain.
+struct Decision<Place> {
+    slot: usize,
+    position: u64,
+    place: Place,
+}
+
+/// How far the evaluation of the conjuncts has come.
+#[derive(Clone, Copy)]
+struct Cursor {
+    next: usize,
+    /// The group of a conjunct that was false. The rest of that group is evaluated only for its failures.
+    refuted: Option<usize>,
+}
+
+impl<'a, Place: Copy> Backtracker<'a, Place> {
     fn new(context: Context<'a>) -> Self {
         let slots = &context.instance.slots;
         let values = slots.iter().map(|slot| slot.domain.value(0)).collect();
@@ -84,12 +101,12 @@ impl<'a, Place: Copy> Search<'a, Place> {
     fn open(&mut self, slot: usize, position: u64, place: Place) {
         self.values[slot] = self.context.instance.slots[slot].domain.value(position);
         self.known[slot] = true;
-        self.trail.push((slot, position, place));
+        self.trail.push(Decision { slot, position, place });
     }
 
     /// Where to go on, after giving the latest slot that has one its next value.
     fn backtrack(&mut self) -> Option<Place> {
-        while let Some((slot, position, place)) = self.trail.pop() {
+        while let Some(Decision { slot, position, place }) = self.trail.pop() {
             self.known[slot] = false;
             if position + 1 < self.context.instance.slots[slot].domain.size() {
                 self.open(slot, position + 1, place);
@@ -111,7 +128,7 @@ impl<'a, Place: Copy> Search<'a, Place> {
 }
 
 /// Leaves the search empty again, since a new one would cost as much as a whole configuration.
-fn cannot_fail(search: &mut Search<()>, conjunct: &Conjunct) -> Eval<bool> {
+fn cannot_fail(search: &mut Backtracker<()>, conjunct: &Conjunct) -> Eval<bool> {
     let mut is_proved = false;
     for _ in 0..MAX_TRIES {
         search.context.budget.check_cancelled()?;
@@ -124,30 +141,37 @@ fn cannot_fail(search: &mut Search<()>, conjunct: &Conjunct) -> Eval<bool> {
             break;
         }
     }
-    search.trail.drain(..).for_each(|(slot, ..)| search.known[slot] = false);
+    for decision in search.trail.drain(..) {
+        search.known[decision.slot] = false;
+    }
     Ok(is_proved)
 }
 
-pub(crate) fn for_each_start(context: Context, mut visit: impl FnMut(&[i64]) -> Eval<()>) -> Eval<()> {
-    let conjuncts =
-        context.instance.protocol.starts.as_ref().map_or(Ok(Vec::new()), |starts| conjuncts(context, starts))?;
-    let mut trial = Search::new(context);
-    let is_harmless =
-        |(index, conjunct): (usize, &Conjunct)| Ok(conjunct.group != index && cannot_fail(&mut trial, conjunct)?);
-    let harmless: Vec<bool> = conjuncts.iter().enumerate().map(is_harmless).collect::<Eval<_>>()?;
-    let mut search = Search::new(context);
-    // The next conjunct, and the group of one that was false.
-    let mut place: Option<(usize, Option<usize>)> = Some((0, None));
-    while let Some((next, refuted)) = place {
+pub fn for_each_start(context: Context, mut visit: impl FnMut(&[i64]) -> Eval<()>) -> Eval<()> {
+    let conjuncts = match &context.instance.protocol.starts {
+        Some(starts) => conjuncts(context, starts)?,
+        None => Vec::new(),
+    };
+    let mut trial = Backtracker::new(context);
+    let mut is_harmless = Vec::new();
+    for (position, conjunct) in conjuncts.iter().enumerate() {
+        // The first of a group is never evaluated for its failures alone.
+        is_harmless.push(conjunct.group != position && cannot_fail(&mut trial, conjunct)?);
+    }
+    let mut search = Backtracker::new(context);
+    let mut cursor = Some(Cursor { next: 0, refuted: None });
+    while let Some(here @ Cursor { next, refuted }) = cursor {
         context.budget.check_cancelled()?;
-        place = match conjuncts.get(next).filter(|conjunct| refuted.is_none_or(|group| group == conjunct.group)) {
-            Some(_) if refuted.is_some() && harmless[next] => Some((next + 1, refuted)),
+        let onward = Cursor { next: next + 1, refuted };
+        let conjunct = conjuncts.get(next).filter(|conjunct| refuted.is_none_or(|group| group == conjunct.group));
+        cursor = match conjunct {
+            Some(_) if refuted.is_some() && is_harmless[next] => Some(onward),
             Some(conjunct) => match search.holds(conjunct) {
-                Ok(true) => Some((next + 1, refuted)),
-                Ok(false) => Some((next + 1, Some(conjunct.group))),
+                Ok(true) => Some(onward),
+                Ok(false) => Some(Cursor { refuted: Some(conjunct.group), ..onward }),
                 Err(EvalError::Unknown(Some(slot))) => {
-                    search.open(slot, 0, (next, refuted));
-                    place
+                    search.open(slot, 0, here);
+                    Some(here)
                 }
                 Err(error) => return Err(Box::new(error)),
             },

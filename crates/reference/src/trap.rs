@@ -37,7 +37,9 @@ fn choices_towards(mdp: &Mdp, ends: &EndComponents, root: usize) -> HashMap<usiz
     let mut sources = HashMap::<usize, Vec<(usize, usize)>>::new();
     for &state in &ends.components.members[ends.components.of[root]] {
         for choice in ends.choices(mdp, state) {
-            mdp.branches(choice).iter().for_each(|b| sources.entry(b.target()).or_default().push((state, choice)));
+            for branch in mdp.branches(choice) {
+                sources.entry(branch.target()).or_default().push((state, choice));
+            }
         }
     }
     let mut home = HashMap::new();
@@ -82,7 +84,9 @@ impl Trap<'_> {
         let inside = |_, choice: usize, _| ends.inside[choice];
         let path = mdp.path([self.root], |state| moving_choice(state).is_some(), inside);
         let path = path.or_else(|| mdp.path([self.root], rests, inside)).expect("the component is fair");
-        path.hops.iter().for_each(|&(state, choice, _)| self.add(state, choice));
+        for hop in &path.hops {
+            self.add(hop.state, hop.choice);
+        }
         if let Some(choice) = moving_choice(path.end) {
             self.add(path.end, choice);
         }

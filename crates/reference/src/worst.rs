@@ -36,15 +36,19 @@ pub(crate) fn most(graph: &StateGraph, mdp: &Mdp, cost: &Cost) -> Eval<Vec<Value
     // `None` is infinite.
     let mut longest: Vec<Option<u64>> = Vec::new();
     for (component, members) in components.members.iter().enumerate() {
-        let ends = members.iter().filter(|&&state| is_time && never_arrives(state)).map(|_| None);
-        let branches =
-            members.iter().flat_map(|&state| mdp.leaving(state)).map(|branch| match components.of[branch.target()] {
-                next if next != component => longest[next].map(|rest| rest + u64::from(branch.cost)),
-                _ if branch.cost > 0 || (is_time && may_loop_for_ever) => None,
-                _ => Some(0),
-            });
-        let value = ends.chain(branches).try_fold(0, |most, length| Some(length?.max(most)));
-        longest.push(value);
+        let mut is_infinite = is_time && members.iter().any(|&state| never_arrives(state));
+        let mut most = 0;
+        for branch in members.iter().flat_map(|&state| mdp.leaving(state)) {
+            let next = components.of[branch.target()];
+            if next == component {
+                is_infinite |= branch.cost > 0 || (is_time && may_loop_for_ever);
+            } else if let Some(rest) = longest[next] {
+                most = most.max(rest + u64::from(branch.cost));
+            } else {
+                is_infinite = true;
+            }
+        }
+        longest.push((!is_infinite).then_some(most));
     }
     Ok(components.of.iter().map(|&of| longest[of].map_or(Value::Infinite, |most| Value::Exact(most.into()))).collect())
 }
@@ -69,10 +73,11 @@ pub(crate) fn chance(graph: &StateGraph, mdp: &Mdp, steps: u64, accuracy: Accura
     if accuracy == Accuracy::Exact || !has_coins(graph, mdp) {
         let mut effort = Effort::new(graph.context.budget);
         let exact = bounded_reachability(graph, mdp, steps, [RBig::ZERO, RBig::ONE], |choice, values| {
-            mdp.branches(choice).iter().try_fold(RBig::ZERO, |sum, branch| {
-                Ok(sum
-                    + effort.multiply(&graph.probabilities[branch.probability as usize], &values[branch.target()])?)
-            })
+            let mut sum = RBig::ZERO;
+            for branch in mdp.branches(choice) {
+                sum += effort.multiply(&graph.probabilities[branch.probability as usize], &values[branch.target()])?;
+            }
+            Ok(sum)
         })?;
         return Ok(exact.into_iter().map(Value::Exact).collect());
     }
@@ -84,7 +89,9 @@ pub(crate) fn chance(graph: &StateGraph, mdp: &Mdp, steps: u64, accuracy: Accura
             Ok(rounding.dot(terms).min(1.0))
         })
     };
-    Ok(bound(Rounding::Down)?.into_iter().zip(bound(Rounding::Up)?).map(|(low, high)| between(low, high)).collect())
+    let lows = bound(Rounding::Down)?;
+    let highs = bound(Rounding::Up)?;
+    Ok(lows.into_iter().zip(highs).map(|(low, high)| between(low, high)).collect())
 }
 
 /// The least chance of the goal within no step, then within one, and so on.

@@ -6,7 +6,7 @@ use stabcheck_lang::model::{Comparison, Expr, ExprKind};
 use stabcheck_semantics::failure::Eval;
 use stabcheck_semantics::number::satisfies;
 use stabcheck_semantics::scope::{Context, Scope};
-use stabcheck_verdict::{NoAnswer, Reason, ResourceLimit};
+use stabcheck_verdict::{NoAnswer, ReferenceLimit, ResourceLimit};
 
 use super::dice::Dice;
 use crate::starts::{Conjunct, conjuncts, for_each_start};
@@ -31,9 +31,8 @@ impl<'a> StartSampler<'a> {
         let Some(predicate) = &context.instance.protocol.starts else { return Ok(Self::Any) };
         let uses_faults = predicate.uses_faults();
         if context.instance.configurations() > UBig::from(if uses_faults { TABULATED } else { SMALL }) {
-            let advice = "`faults` needs the whole space, which is too large: describe the starts without it";
             return if uses_faults {
-                Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())).into())
+                Err(ResourceLimit::from(ReferenceLimit::FaultsInStarts).into())
             } else {
                 Ok(Self::Sought(predicate))
             };
@@ -69,8 +68,7 @@ impl<'a> StartSampler<'a> {
             }
             repair.configuration = any(context, dice);
         }
-        let advice = "no start was found by a random search: loosen `init`, or use a smaller network";
-        Err(ResourceLimit::GaveUp(Reason::Other(advice.to_owned())).into())
+        Err(ResourceLimit::from(ReferenceLimit::NoStartFound).into())
     }
 }
 

@@ -134,3 +134,15 @@ fn a_long_run_needs_no_stack() {
         "var x: 0..(if root then 99999 else 0)\nrule r when root { x := (x + 1) mod 100000 }\nproperty p: silent";
     assert_eq!(central(lines, "strong"), 100_000);
 }
+
+#[test]
+fn a_round_waits_for_a_fair_rule_only_where_fairness_does() {
+    // Each node can spin for any number of moves, but a fair run lets it count in every round.
+    let instance = pair(
+        "var x: 0..2\nvar spin: bool\nrule idle when x < 2 { spin := not spin }
+        fair rule count when x < 2 { x := x + 1 }\nlegitimate when all(p.x == 2 for p in nodes)",
+    );
+    let rounds = |fairness| worst(&instance, &task("central", fairness), Unit::Rounds, true);
+    assert_eq!([rounds("weak"), rounds("strong")], [2, 2].map(|rounds| Value::Exact(rounds.into())));
+    assert_eq!([rounds("unfair"), rounds("bounded:1")], [Value::Infinite, Value::Infinite]);
+}
