@@ -6,81 +6,13 @@
 //! loses one.
 //!
 //! The direction is not among the decisions. A cycle or a chain is its own mirror image, so one direction
-//! stands for both, provided that only the automorphisms which keep that direction are used. Given inputs
-//! may differ from their mirror image, so with those both directions are listed.
+//! stands for both, provided that only the automorphisms which keep that direction are used. Given inputs and
+//! fixed parts may differ from their mirror image, so with those both directions are listed.
 
 use std::collections::BTreeSet;
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 
 use crate::symmetry::{Colours, Symmetry};
-use crate::{Family, Network, PortOrder, Roles, Visibility};
-
-/// Which port numberings a sweep tries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ports {
-    #[default]
-    All,
-    /// Only the graph's own, with the graph's own direction.
-    Given,
-}
-
-/// Which instances of a graph are wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coverage {
-    /// In an undirected family, one numbering serves a node's incoming and outgoing edges.
-    pub family: Family,
-    pub roles: Roles,
-    pub ports: Ports,
-    /// What the protocol can tell apart. With `None`, no instance is skipped.
-    pub visibility: Option<Visibility>,
-}
-
-/// What makes an instance of a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Part {
-    Identifiers,
-    Root,
-    Ports,
-    Direction,
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Identifiers => "identifiers",
-            Self::Root => "root",
-            Self::Ports => "ports",
-            Self::Direction => "direction",
-        })
-    }
-}
-
-/// A reason to skip some instances of a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reduction {
-    /// An automorphism of the graph maps them to an instance that is kept.
-    Isomorphism,
-    /// They differ from one that is kept only in this part, in a way that the protocol cannot see.
-    #[serde(untagged)]
-    Unseen(Part),
-}
-
-/// Names the instances that are skipped.
-impl fmt::Display for Reduction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Isomorphism => "isomorphic instances",
-            Self::Unseen(Part::Identifiers) => "identifier orders that the model cannot tell apart",
-            Self::Unseen(Part::Root) => "roots that the model cannot tell apart",
-            Self::Unseen(Part::Ports) => "port numberings that the model cannot tell apart",
-            Self::Unseen(Part::Direction) => "the direction that the model cannot tell from the other",
-        })
-    }
-}
+use crate::{Coverage, Family, Network, Part, PortOrder, Ports, Reduction, Roles, Visibility};
 
 const EVERYTHING: Visibility =
     Visibility { ins: PortOrder::Seen, outs: PortOrder::Seen, direction: true, root: true, ids: true };
@@ -88,49 +20,93 @@ const EVERYTHING: Visibility =
 /// The instances of `graph`, lazily and in a fixed order, without those that provably repeat another.
 pub fn instances(graph: &Network, coverage: &Coverage) -> Instances {
     let Coverage { family, roles, ports, visibility } = *coverage;
-    let mut seen = visibility.unwrap_or(EVERYTHING);
-    let nodes = graph.nodes();
+    let open: &[Part] = match ports {
+        Ports::All => &Part::ALL,
+        Ports::Given => &[Part::Identifiers, Part::Root],
+    };
+    let listed = Network { reversed: graph.reversed && ports == Ports::Given, ..graph.without_roles() };
+    instances_around(&listed, family, roles, open, visibility.unwrap_or(EVERYTHING), visibility.is_some())
+}
+
+/// The instances that differ from `listed` only in the parts that are `open`, with its names and inputs.
+///
+/// One is skipped if the protocol cannot tell it from another, given what is `seen`. With `use_automorphisms`, that
+/// includes the ones that are the same but for the numbers of their nodes.
+pub fn instances_around(
+    listed: &Network,
+    family: Family,
+    roles: Roles,
+    open: &[Part],
+    mut seen: Visibility,
+    use_automorphisms: bool,
+) -> Instances {
+    let nodes = listed.nodes();
+    let mut graph = listed.clone();
+    graph.root = roles.root.then(|| listed.root.unwrap_or(0));
+    graph.ids = roles.ids.then(|| listed.ids.clone().unwrap_or_else(|| (0..nodes).collect()));
+    let reversible = family.is_reversible() && family.contains(&graph).is_ok();
+    graph.reversed &= reversible;
+
     let undirected = !family.is_directed() && graph.outs == graph.ins;
     // A protocol for undirected graphs may index one side by a port of the other. If it is forced onto
     // one-way edges, the sides differ, and rotating one of them is no longer harmless.
     if !family.is_directed() && !undirected && seen.outs.max(seen.ins) == PortOrder::Cyclic {
-        (seen.outs, seen.ins) = (PortOrder::Seen, PortOrder::Seen);
+        seen.outs = PortOrder::Seen;
+        seen.ins = PortOrder::Seen;
     }
-    let mut sides = sides(graph, undirected, &seen);
-    // Where the given ports can be seen, an automorphism would change them.
-    let symmetric = visibility.is_some() && nodes <= Symmetry::MAX_NODES && (ports == Ports::All || sides.is_empty());
-    if ports == Ports::Given {
+    let mut sides = sides(&graph, undirected, &seen);
+
+    // What this graph and this protocol have of the four parts, and which of those the protocol can see.
+    let present = Part::ALL.into_iter().filter(|part| match part {
+        Part::Identifiers => roles.ids,
+        Part::Root => roles.root,
+        Part::Ports => true,
+        Part::Direction => reversible,
+    });
+    let is_visible = |part: &Part| match part {
+        Part::Identifiers => seen.ids,
+        Part::Root => seen.root,
+        Part::Ports => !sides.is_empty(),
+        Part::Direction => seen.direction,
+    };
+    let (varied, fixed): (Vec<_>, Vec<_>) = present.clone().filter(is_visible).partition(|part| open.contains(part));
+    let is_hidden = |part: &Part| match part {
+        Part::Ports => hides_ports(&graph, undirected, &seen),
+        _ => !is_visible(part),
+    };
+    let unseen = present.filter(|part| open.contains(part) && is_hidden(part)).collect();
+
+    if !varied.contains(&Part::Ports) {
         sides.clear();
     }
+    let identifiers = if varied.contains(&Part::Identifiers) { nodes + roles.fakes } else { 0 };
+    let decisions = decisions(varied.contains(&Part::Root), identifiers, &mut sides);
 
-    let mut decisions = Vec::from_iter((roles.root && seen.root).then_some(Decision::Root));
-    let identifiers = if roles.ids && seen.ids { nodes + roles.fakes } else { 0 };
-    decisions.extend((0..identifiers).map(Decision::Owner));
-    for (index, side) in sides.iter_mut().enumerate() {
-        side.start = decisions.len();
-        decisions.extend((0..side.neighbors.len()).map(|port| Decision::Port { side: index, port }));
-    }
-
-    let mut graph = graph.clone();
-    graph.root = roles.root.then_some(0);
-    graph.ids = roles.ids.then(|| (0..nodes).collect());
-    let reversible = family.is_reversible() && family.contains(&graph).is_ok();
-    graph.reversed &= reversible && ports == Ports::Given;
-
-    let symmetry = (symmetric && !decisions.is_empty()).then(|| {
-        let edges = if reversible && seen.direction {
-            let succs = graph.direction(family).into_iter().enumerate();
-            succs.filter_map(|(p, (_, succ))| Some((p, succ?))).collect()
-        } else {
-            graph.edges()
-        };
-        Symmetry::new(nodes, &edges).keeping_inputs(&graph)
+    // Any automorphism would change the identifiers, or the ports, that are to stay as they are.
+    let is_rigid = fixed.contains(&Part::Identifiers) || fixed.contains(&Part::Ports);
+    let is_symmetric = use_automorphisms && !is_rigid && nodes <= Symmetry::MAX_NODES && !decisions.is_empty();
+    let symmetry = is_symmetric.then(|| {
+        let edges = if reversible && seen.direction { edges_to_succ(&graph, family) } else { graph.edges() };
+        let fixed_root = graph.root.filter(|_| fixed.contains(&Part::Root));
+        Symmetry::new(nodes, &edges).keeping_inputs(&graph).keeping_node(fixed_root)
     });
+    let directions = if !varied.contains(&Part::Direction) {
+        Directions::One
+    } else if use_automorphisms && fixed.is_empty() && graph.inputs.is_empty() {
+        Directions::OneForBoth
+    } else {
+        Directions::Both
+    };
+    let must_keep_direction = !open.contains(&Part::Direction) || seen.direction && use_automorphisms;
     Instances {
         graph,
-        coverage: Coverage { visibility: visibility.and(Some(seen)), ..*coverage },
+        fakes: roles.fakes,
         undirected,
-        has_two_directions: reversible && ports == Ports::All,
+        varied,
+        unseen,
+        directions,
+        keeps_succ: reversible && family == Family::Cycles && must_keep_direction,
+        is_turned: false,
         sides,
         decisions,
         symmetry,
@@ -140,6 +116,42 @@ pub fn instances(graph: &Network, coverage: &Coverage) -> Instances {
         group: None,
         state: State::Fresh,
     }
+}
+
+/// The decisions in their order. Tells each side where its own start.
+fn decisions(varies_root: bool, identifiers: usize, sides: &mut [Side]) -> Vec<Decision> {
+    let mut decisions = Vec::from_iter(varies_root.then_some(Decision::Root));
+    decisions.extend((0..identifiers).map(Decision::Owner));
+    for (index, side) in sides.iter_mut().enumerate() {
+        side.start = decisions.len();
+        decisions.extend((0..side.neighbors.len()).map(|port| Decision::Port { side: index, port }));
+    }
+    decisions
+}
+
+fn edges_to_succ(graph: &Network, family: Family) -> Vec<(usize, usize)> {
+    let direction = graph.direction(family).into_iter().enumerate();
+    direction.filter_map(|(node, (_, succ))| Some((node, succ?))).collect()
+}
+
+/// Whether some node has two numberings of its ports that the protocol cannot tell apart.
+fn hides_ports(graph: &Network, undirected: bool, seen: &Visibility) -> bool {
+    let hides = |order, lists: &[Vec<usize>]| order != PortOrder::Seen && lists.iter().any(|list| list.len() > 1);
+    if undirected {
+        hides(seen.outs.max(seen.ins), &graph.outs)
+    } else {
+        hides(seen.outs, &graph.outs) || hides(seen.ins, &graph.ins)
+    }
+}
+
+/// Which directions of a cycle or a chain are listed.
+#[derive(Clone, Copy, PartialEq)]
+enum Directions {
+    /// The direction is fixed, or makes no difference.
+    One,
+    /// Each instance of the other direction is the mirror image of one that is listed.
+    OneForBoth,
+    Both,
 }
 
 /// The incoming or outgoing edges of a node, where they can be numbered in ways that differ.
@@ -157,7 +169,9 @@ struct Side {
 }
 
 fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<Side> {
-    let (outs, ins) = if undirected { (seen.outs.max(seen.ins), PortOrder::Unseen) } else { (seen.outs, seen.ins) };
+    // An undirected node has one numbering, for which its outgoing side stands.
+    let outs = if undirected { seen.outs.max(seen.ins) } else { seen.outs };
+    let ins = if undirected { PortOrder::Unseen } else { seen.ins };
     let mut sides = Vec::new();
     for node in 0..graph.nodes() {
         for (incoming, order, ports) in [(false, outs, &graph.outs[node]), (true, ins, &graph.ins[node])] {
@@ -201,9 +215,17 @@ struct Relabelling {
 /// See [`instances`].
 pub struct Instances {
     graph: Network,
-    coverage: Coverage,
+    fakes: usize,
     undirected: bool,
-    has_two_directions: bool,
+    /// The open parts that the protocol can see.
+    varied: Vec<Part>,
+    /// The open parts of which it cannot see everything.
+    unseen: Vec<Part>,
+    directions: Directions,
+    /// By default a cycle follows node 0's port 0. This says that renumbering that node must not turn it round.
+    keeps_succ: bool,
+    /// Whether the first direction is done, and this is the second.
+    is_turned: bool,
     sides: Vec<Side>,
     decisions: Vec<Decision>,
     symmetry: Option<Symmetry>,
@@ -221,42 +243,22 @@ impl Instances {
     /// A larger group is used in part, which leaves some repeats.
     const MAX_GROUP: usize = 5040;
 
-    /// The parts in which the protocol can tell these instances apart.
+    /// The open parts in which the protocol can tell these instances apart.
     pub fn visible_parts(&self) -> Vec<Part> {
-        let Coverage { roles, visibility, .. } = self.coverage;
-        let seen = visibility.unwrap_or(EVERYTHING);
-        let parts = [
-            (Part::Identifiers, roles.ids && seen.ids),
-            (Part::Root, roles.root && seen.root),
-            (Part::Ports, !self.sides.is_empty()),
-            (Part::Direction, self.has_two_directions && seen.direction),
-        ];
-        parts.into_iter().filter_map(|(part, is_visible)| is_visible.then_some(part)).collect()
+        self.varied.clone()
     }
 
     /// Why these are fewer than all the instances, if they are.
     pub fn reductions(&self) -> Vec<Reduction> {
-        let Coverage { roles, ports, visibility: Some(seen), .. } = self.coverage else { return Vec::new() };
-        let hides = |order, lists: &[Vec<usize>]| order != PortOrder::Seen && lists.iter().any(|list| list.len() > 1);
-        let hides_ports = if self.undirected {
-            hides(seen.outs.max(seen.ins), &self.graph.outs)
-        } else {
-            hides(seen.outs, &self.graph.outs) || hides(seen.ins, &self.graph.ins)
-        };
-        let is_symmetric = self.symmetry.as_ref().is_some_and(|symmetry| {
+        let has_automorphism = self.symmetry.as_ref().is_some_and(|symmetry| {
             symmetry.fixing([]).is_some_and(|colours| !symmetry.automorphisms(&colours, 1).is_empty())
         });
-        let reductions = [
-            (
-                Reduction::Isomorphism,
-                is_symmetric || (self.has_two_directions && seen.direction && !self.lists_both_directions()),
-            ),
-            (Reduction::Unseen(Part::Identifiers), roles.ids && !seen.ids),
-            (Reduction::Unseen(Part::Root), roles.root && !seen.root),
-            (Reduction::Unseen(Part::Ports), ports == Ports::All && hides_ports),
-            (Reduction::Unseen(Part::Direction), self.has_two_directions && !seen.direction),
-        ];
-        reductions.into_iter().filter_map(|(reduction, skips)| skips.then_some(reduction)).collect()
+        let mut reductions = Vec::new();
+        if has_automorphism || self.directions == Directions::OneForBoth {
+            reductions.push(Reduction::Isomorphism);
+        }
+        reductions.extend(self.unseen.iter().copied().map(Reduction::Unseen));
+        reductions
     }
 
     /// Moves to the next complete sequence of answers.
@@ -272,7 +274,9 @@ impl Instances {
             }
             from = match self.answer(from) {
                 Some(answer) => {
-                    self.unused(self.made.len(), answer).map(|unused| unused.remove(&answer));
+                    if let Some(unused) = self.unused(self.made.len(), answer) {
+                        unused.remove(&answer);
+                    }
                     self.made.push(answer);
                     if self.is_beaten() { self.undo()? } else { 0 }
                 }
@@ -286,7 +290,9 @@ impl Instances {
     /// Takes back the last answer, and gives the least one to try in its place.
     fn undo(&mut self) -> Option<usize> {
         let answer = self.made.pop()?;
-        self.unused(self.made.len(), answer).map(|unused| unused.insert(answer));
+        if let Some(unused) = self.unused(self.made.len(), answer) {
+            unused.insert(answer);
+        }
         self.colours.truncate(self.made.len() + 1);
         if !matches!(self.decisions[self.made.len()], Decision::Port { .. }) {
             self.group = None;
@@ -329,7 +335,7 @@ impl Instances {
             Decision::Root => (from..nodes).find(leads_orbit),
             Decision::Owner(identifier) => {
                 let fakes = identifier - (nodes - self.without_identifier.len());
-                let fake = (from <= nodes && fakes < self.coverage.roles.fakes).then_some(nodes);
+                let fake = (from <= nodes && fakes < self.fakes).then_some(nodes);
                 self.without_identifier.range(from..).copied().find(leads_orbit).or(fake)
             }
             Decision::Port { side, port } => {
@@ -372,7 +378,8 @@ impl Instances {
     /// sides up to `last` are numbered yet, so the comparison ends where it would need a later one.
     fn lessens(&self, Relabelling { image, source }: &Relabelling, last: usize) -> bool {
         for side in (0..=last).take_while(|&side| source[side] <= last) {
-            let (own, other) = (self.ports(side), self.ports(source[side]));
+            let own = self.ports(side);
+            let other = self.ports(source[side]);
             let turn = other.iter().position(|&q| self.sides[side].cyclic && image[q] == own[0]).unwrap_or(0);
             let mapped = other[turn..].iter().chain(&other[..turn]).map(|&q| image[q]);
             let order = mapped.cmp(own.iter().copied());
@@ -404,18 +411,9 @@ impl Instances {
                 }
             }
         }
-        // By default a cycle follows node 0's port 0, so renumbering that node would turn it round.
-        let sees_direction = self.coverage.visibility.is_some_and(|seen| seen.direction);
-        if sees_direction && self.has_two_directions && self.coverage.family == Family::Cycles {
-            network.reversed ^= network.outs[0][0] != self.graph.outs[0][0];
-        }
+        let is_port_zero_moved = self.keeps_succ && network.outs[0][0] != self.graph.outs[0][0];
+        network.reversed ^= self.is_turned ^ is_port_zero_moved;
         network
-    }
-
-    /// Whether one direction cannot stand for the other.
-    fn lists_both_directions(&self) -> bool {
-        let may_differ = |seen: Visibility| seen.direction && !self.graph.inputs.is_empty();
-        self.has_two_directions && self.coverage.visibility.is_none_or(may_differ)
     }
 }
 
@@ -425,10 +423,10 @@ impl Iterator for Instances {
     fn next(&mut self) -> Option<Network> {
         if self.advance().is_none() {
             // All the decisions are made again for the other direction.
-            if !self.lists_both_directions() || self.graph.reversed {
+            if self.directions != Directions::Both || self.is_turned {
                 return None;
             }
-            self.graph.reversed = true;
+            self.is_turned = true;
             self.state = State::Fresh;
             self.advance()?;
         }

@@ -23,8 +23,8 @@ pub(crate) struct GraphObject {
     /// Stands for `outs` and `ins` alike, in an undirected graph. The reports do not write it.
     #[serde(skip_serializing)]
     neighbors: Option<Lists>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    reversed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reversed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     root: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +49,7 @@ impl Serialize for Network {
             outs: Some(outs),
             ins: Some(ins),
             neighbors: None,
-            reversed,
+            reversed: reversed.then_some(true),
             root,
             ids,
             names,
@@ -66,6 +66,14 @@ impl<'de> Deserialize<'de> for Network {
 }
 
 impl GraphObject {
+    pub(crate) fn states_ports(&self) -> bool {
+        self.outs.is_some() || self.ins.is_some() || self.neighbors.is_some()
+    }
+
+    pub(crate) fn states_direction(&self) -> bool {
+        self.reversed.is_some()
+    }
+
     pub(crate) fn listed_edges(&self) -> &[(usize, usize)] {
         self.edges.as_deref().unwrap_or_default()
     }
@@ -100,7 +108,15 @@ impl GraphObject {
             on_nodes: values(self.node_inputs, &Vec::from_iter(0..nodes), "nodes")?,
             on_edges: values(self.edge_inputs, &positions, "edges")?,
         };
-        Ok(Network { outs, ins, root: self.root, ids: self.ids, reversed: self.reversed, names: self.names, inputs })
+        Ok(Network {
+            outs,
+            ins,
+            root: self.root,
+            ids: self.ids,
+            reversed: self.reversed == Some(true),
+            names: self.names,
+            inputs,
+        })
     }
 }
 

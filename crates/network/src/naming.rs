@@ -13,7 +13,7 @@ use crate::{Family, Inputs, Network, Reading, parse};
 const READABLE_EDGES: usize = 24;
 
 impl Network {
-    /// Such as `--graph '0-1,1-2' --root 1 --ids 2,0,1`. Pasted into a shell after `check MODEL`, it gives
+    /// Such as `--graph '0-1,1-2' --root 1 --ids 2,0,1 --as-listed`. Pasted into a shell after `check MODEL`, it gives
     /// these very nodes, ports, direction, root, identifiers and inputs, and runs nothing else.
     ///
     /// An edge list numbers the ports in the order of its edges. Where no order does that, or the
@@ -21,7 +21,7 @@ impl Network {
     pub fn arguments(&self) -> String {
         let graph = self.shape().or_else(|| self.edge_list());
         let Some((inputs, graph)) = graph.and_then(|graph| Some((self.input_flags(&graph)?, graph))) else {
-            return format!("--graph '{}'", self.json_object());
+            return format!("--graph '{}' --as-listed", self.json_object());
         };
         let mut arguments = format!("--graph '{graph}'");
         if self.reversed {
@@ -33,7 +33,7 @@ impl Network {
         if let Some(ids) = &self.ids {
             arguments += &format!(" --ids {}", ids.iter().map(usize::to_string).collect::<Vec<_>>().join(","));
         }
-        arguments + &inputs
+        arguments + &inputs + " --as-listed"
     }
 
     /// The `--input` flags that go with `--graph GRAPH`, unless a value is missing or would need quotes.

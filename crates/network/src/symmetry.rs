@@ -48,11 +48,24 @@ impl Symmetry {
         Self { classes: network.node_classes(), weighted, ..self }
     }
 
+    /// Only the automorphisms that leave this node in its place too.
+    pub fn keeping_node(mut self, node: Option<usize>) -> Self {
+        if let Some(node) = node {
+            self.classes[node] = Self::own_colour(node);
+        }
+        self
+    }
+
+    /// A colour that no other node has. The classes of the inputs are all below these.
+    fn own_colour(node: usize) -> u64 {
+        (Self::MAX_NODES + node) as u64
+    }
+
     /// Colours for the automorphisms that move no node of `fixed`; `None` if only the identity is left.
     pub fn fixing(&self, fixed: impl IntoIterator<Item = usize>) -> Option<Colours> {
         let mut colours = self.classes.clone();
         for node in fixed {
-            colours[node] = (Self::MAX_NODES + node) as u64;
+            colours[node] = Self::own_colour(node);
         }
         let mut classes = 0;
         loop {

@@ -29,7 +29,8 @@ pub struct Listing<'a> {
     pub ids: Option<Vec<usize>>,
     /// For each edge, its port at the tail and at the head. Empty if the file gives no ports.
     pub ports: Vec<Option<(usize, usize)>>,
-    pub reversed: bool,
+    /// `None` if the file does not say which way a cycle or a chain runs.
+    pub reversed: Option<bool>,
     /// The inputs of the edges that have some, by their positions.
     edge_inputs: Vec<(usize, Values)>,
 }
@@ -143,11 +144,15 @@ impl<'a> Listing<'a> {
         let mut reading = assemble(order.len(), names, edges, family);
         reading.network.root = self.root.map(|root| numbers[root]);
         reading.network.ids = self.ids.as_ref().map(|ids| order.iter().map(|&node| ids[node]).collect());
-        reading.network.reversed = self.reversed;
+        reading.network.reversed = self.reversed == Some(true);
+        reading.states_direction = self.reversed.is_some();
         self.give_inputs(&mut reading.network, &numbers, family)?;
         if !self.ports.is_empty() {
             match self.with_stated_ports(&reading.network, &numbers) {
-                Some(network) => reading.network = network,
+                Some(network) => {
+reading.network = network;
+reading.states_ports = true;
+}
                 None => reading.warnings.push(
                     "the labels at the edges' ends do not number each node's ports from 0, so ports follow the listed order"
                         .to_owned(),

@@ -5,7 +5,7 @@ use std::fmt;
 use super::error::ReadError;
 use super::text::whole_number;
 use crate::json::one_each;
-use crate::{Network, Roles};
+use crate::{Network, Part, Roles};
 
 /// A network, with what the user should be told about how it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct Reading {
     pub warnings: Vec<String>,
     /// Its line, in a file with a graph on each.
     pub line: Option<usize>,
+    /// Whether the source numbers the ports itself. The order of its edges, or of a node's neighbours, does not count.
+    pub(crate) states_ports: bool,
+    /// Whether the source says which way a cycle or a chain runs.
+    pub(crate) states_direction: bool,
     /// Why node 0 will not do as the root, in a file that hints at one without settling it.
     pub(crate) root_doubt: Option<String>,
     /// The source's edges in their order, without repeats. Empty if it has no list of them.
@@ -42,11 +46,31 @@ impl fmt::Display for Way {
 
 impl From<Network> for Reading {
     fn from(network: Network) -> Self {
-        Self { network, assumed: None, warnings: Vec::new(), line: None, root_doubt: None, listed: Vec::new() }
+        Self {
+            network,
+            assumed: None,
+            warnings: Vec::new(),
+            line: None,
+            states_ports: false,
+            states_direction: false,
+            root_doubt: None,
+            listed: Vec::new(),
+        }
     }
 }
 
 impl Reading {
+    /// The parts of an instance that the source itself fixes. It leaves the others open.
+    pub fn stated(&self) -> Vec<Part> {
+        let is_stated = |part: &Part| match part {
+            Part::Identifiers => self.network.ids.is_some(),
+            Part::Root => self.network.root.is_some(),
+            Part::Ports => self.states_ports,
+            Part::Direction => self.states_direction,
+        };
+        Part::ALL.into_iter().filter(is_stated).collect()
+    }
+
     /// The network with exactly the roles that a protocol declares. `root` (a node's name) and `ids`
     /// (such as `2,0,1`) come first, then what the source gives, then node 0 and the nodes' numbers.
     pub fn assign(&self, roles: Roles, root: Option<&str>, ids: Option<&str>) -> Result<Network, ReadError> {

@@ -132,7 +132,7 @@ fn an_instance_keeps_its_inputs_in_json_and_in_its_arguments() {
     let graph = given("cycle:3", Family::Graphs, &weight(), "1,2,3").unwrap();
     for network in all_instances(&graph, Family::Graphs, Visibility { outs: PortOrder::Seen, ..ROOT }) {
         assert_eq!(serde_json::from_str::<Network>(&serde_json::to_string(&network).unwrap()).unwrap(), network);
-        let arguments = network.arguments();
+        let arguments = network.arguments().replace(" --as-listed", "");
         let text = arguments.split('\'').nth(1).unwrap();
         let again = match arguments.split_once("--input weight=") {
             Some((_, list)) => given(text, Family::Graphs, &weight(), list).unwrap(),

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use stabcheck_network::PortOrder::{Cyclic, Seen, Unseen};
-use stabcheck_network::{Coverage, Family, Network, PortOrder, Ports, Roles, Visibility, instances};
+use stabcheck_network::{
+    Coverage, Family, Network, Part, PortOrder, Ports, Roles, Visibility, instances, instances_around,
+};
 
 pub fn permutations(items: &[usize]) -> Vec<Vec<usize>> {
     if items.is_empty() {
@@ -149,6 +151,55 @@ fn a_cycle_in_any_labelling_keeps_every_direction() {
     let graph = Network::undirected(5, &[(0, 3), (3, 1), (2, 0), (4, 2), (1, 4)]);
     let roles = Roles { root: true, ..Roles::default() };
     compare(&graph, Coverage { family: Family::Cycles, roles, ports: Ports::All, visibility: None });
+}
+
+/// Whether two instances of a graph have the same value of a part.
+fn agree(part: Part, a: &Network, b: &Network, family: Family) -> bool {
+    match part {
+        Part::Identifiers => a.ids == b.ids,
+        Part::Root => a.root == b.root,
+        Part::Ports => a.outs == b.outs && a.ins == b.ins,
+        Part::Direction => a.direction(family) == b.direction(family),
+    }
+}
+
+#[test]
+fn fixed_parts_stay_and_open_ones_take_every_value() {
+    let graphs = [
+        ("cycle:3", Family::Cycles, Roles { root: true, ids: true, fakes: 0 }),
+        ("cycle:4", Family::Cycles, Roles { root: true, ids: false, fakes: 0 }),
+        ("chain:3", Family::Chains, Roles { root: true, ids: true, fakes: 1 }),
+        ("chain:4", Family::Chains, Roles { root: true, ids: false, fakes: 0 }),
+        ("star:4", Family::Trees, Roles { root: true, ids: false, fakes: 0 }),
+        ("0-1,0-2", Family::Digraphs, Roles { root: true, ids: true, fakes: 0 }),
+    ];
+    for (text, family, roles) in graphs {
+        let graph = stabcheck_network::parse(text, family).unwrap().network;
+        let all = brute_force(&graph, &Coverage { family, roles, ports: Ports::All, visibility: None });
+        let listed = &all[all.len() * 2 / 3 + 1];
+        let mut automorphisms = permutations(&Vec::from_iter(0..graph.nodes()));
+        automorphisms.retain(|to| graph.edges().iter().all(|&(p, q)| graph.outs[to[p]].contains(&to[q])));
+        for subset in 0..1 << Part::ALL.len() {
+            let (open, fixed): (Vec<_>, Vec<_>) = Part::ALL.iter().partition(|&&part| subset >> part as u8 & 1 == 1);
+            let mut wanted = all.clone();
+            wanted.retain(|network| fixed.iter().all(|&part| agree(part, network, listed, family)));
+            for seen in visibilities(family, roles) {
+                for use_automorphisms in [false, true] {
+                    let case = format!("{text}, {open:?}, {seen:?}, {use_automorphisms}");
+                    let relabellings = if use_automorphisms { &automorphisms[..] } else { &automorphisms[..1] };
+                    let classes = |networks: &[Network]| {
+                        BTreeSet::from_iter(networks.iter().map(|network| class(network, family, seen, relabellings)))
+                    };
+                    let found = instances_around(listed, family, roles, &open, seen, use_automorphisms);
+                    assert!(found.visible_parts().iter().all(|part| open.contains(part)), "{case}");
+                    let found = Vec::from_iter(found);
+                    assert!(found.iter().all(|network| wanted.contains(network)), "{case}");
+                    assert_eq!(classes(&found), classes(&wanted), "{case}");
+                    assert!(use_automorphisms || found.len() == classes(&found).len(), "repeats: {case}");
+                }
+            }
+        }
+    }
 }
 
 fn count(graph: &Network, family: Family, outs: PortOrder, roles: Roles) -> usize {

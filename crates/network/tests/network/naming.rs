@@ -64,10 +64,10 @@ fn random_instances_come_back_whole() {
 fn the_plainest_form_is_chosen() {
     let named = |graph| parse(graph, Family::Digraphs).unwrap().network.arguments();
     for graph in ["0-1", "0>1,1>2,2>0", "1-2,0-1", "a-b,b-c", "ring:30", "cycle:30", "star:30", "grid:4x7"] {
-        assert_eq!(named(graph), format!("--graph '{graph}'"));
+        assert_eq!(named(graph), format!("--graph '{graph}' --as-listed"));
     }
-    assert_eq!(named("0>1,1>0"), "--graph '0-1'");
+    assert_eq!(named("0>1,1>0"), "--graph '0-1' --as-listed");
     // Each node's port 0 leads to the next node, so no edge can be listed first.
     let turning = r#"{"neighbors":[[1,2],[2,0],[0,1]]}"#;
-    assert_eq!(named(turning), format!("--graph '{turning}'"));
+    assert_eq!(named(turning), format!("--graph '{turning}' --as-listed"));
 }

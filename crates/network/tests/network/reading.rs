@@ -1,6 +1,6 @@
 use std::io::{BufReader, Read};
 
-use stabcheck_network::{Family, MAX_BYTES, Network, ReadOptions, Reading, Roles, Way, parse, read, read_all};
+use stabcheck_network::{Family, MAX_BYTES, Network, Part, ReadOptions, Reading, Roles, Way, parse, read, read_all};
 
 fn file(text: &str) -> Reading {
     read(text.as_bytes(), "net", Family::Digraphs).unwrap_or_else(|error| panic!("{text:?}: {error}"))
@@ -461,6 +461,23 @@ fn a_root_is_never_taken_silently() {
     assert!(root("a, b [algo=\"root.ml\"]", None).unwrap_err().contains("both a and b"));
     assert_eq!(root("a, b [algo=\"root.ml\"]", Some("c")).unwrap(), "c");
     assert!(root("a", Some("0")).unwrap_err().contains("the nodes are a, b, c"));
+}
+
+#[test]
+fn a_source_tells_which_parts_it_fixes() {
+    let cases: [(&str, &[Part]); 8] = [
+        ("0-1,1-2", &[]),
+        ("0: 1 2\n1: 2 0\n2: 0 1", &[]),
+        ("graph { a [root=true]; a -- b }", &[Part::Root]),
+        ("graph { reversed=false; a -- b [taillabel=0, headlabel=0] }", &[Part::Ports, Part::Direction]),
+        ("graph { a -- b [taillabel=1, headlabel=0] }", &[]),
+        (r#"{"edges": [[0,1],[1,0]], "ids": [1,0], "reversed": true}"#, &[Part::Identifiers, Part::Direction]),
+        (r#"{"neighbors": [[1],[0]]}"#, &[Part::Ports]),
+        (r#"{"format": 1, "graph": {"outs": [[1],[0]], "root": 1}}"#, &[Part::Root, Part::Ports, Part::Direction]),
+    ];
+    for (text, parts) in cases {
+        assert_eq!(file(text).stated(), parts, "{text}");
+    }
 }
 
 #[test]

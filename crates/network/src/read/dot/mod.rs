@@ -176,7 +176,7 @@ impl<'a> Parser<'a, '_> {
     /// These two are stabcheck's own, and Graphviz ignores them.
     fn set_graph_attribute(&mut self, key: &str, value: &str) {
         match key {
-            "reversed" => self.listing.reversed = roles::is_true(value),
+            "reversed" => self.listing.reversed = Some(roles::is_true(value)),
             "numbered_as_listed" => self.listing.is_ordered = roles::is_true(value),
             _ => {}
         }

@@ -27,7 +27,8 @@ pub fn read(text: &str, family: Family, wanted: &[InputName]) -> Result<Reading,
     }
     serde_json::from_str::<IgnoredAny>(&plain).map_err(|error| located(&error, "the JSON is not well formed"))?;
     if let Some(object) = within_report(&plain) {
-        return own_object(object, family, wanted);
+        // A report is of one instance, though it writes `reversed` only where that is true.
+        return Ok(Reading { states_direction: true, ..own_object(object, family, wanted)? });
     }
     match serde_json::from_str::<GraphObject>(&plain) {
         Ok(object) => own_object(object, family, wanted),
@@ -42,12 +43,14 @@ pub fn read(text: &str, family: Family, wanted: &[InputName]) -> Result<Reading,
 
 fn own_object(object: GraphObject, family: Family, wanted: &[InputName]) -> Result<Reading, ReadError> {
     let listed = object.listed_edges().iter().map(|&(p, q)| (p, q, Way::OneWay)).collect();
+    let states_ports = object.states_ports();
+    let states_direction = object.states_direction();
     let mut network = object.network().map_err(ReadError::new)?;
     network.inputs.keep(wanted);
     if !family.is_directed() {
         network.join_opposite_inputs().map_err(ReadError::new)?;
     }
-    Ok(Reading { listed, ..Reading::from(network) })
+    Ok(Reading { listed, states_ports, states_direction, ..Reading::from(network) })
 }
 
 fn located(error: &serde_json::Error, what: &str) -> ReadError {
