@@ -39,11 +39,11 @@ impl Render for Report {
     }
 
     fn json(&self) -> String {
-        json::pretty(json::document(self))
+        json::pretty(&json::AnyReport::of(self))
     }
 
     fn write_json(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        json::Json::from(json::document(self)).write(out)
+        json::write_pretty(&json::AnyReport::of(self), out)
     }
 
     fn html(&self) -> String {
@@ -66,7 +66,7 @@ impl Render for Report {
     }
 
     fn itf(&self) -> Option<String> {
-        Story::first_of(self).map(|story| json::pretty(itf::document(&story)))
+        Story::first_of(self).map(|story| json::pretty(&itf::document(&story)))
     }
 
     fn dot(&self) -> Option<String> {

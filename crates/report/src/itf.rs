@@ -1,39 +1,60 @@
 //! A trace in the Informal Trace Format of Apalache and Quint.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use stabcheck_lang::instance::Data;
 use stabcheck_lang::model::{Collection, Home, NONE, Shape, Sort, Type, Variable, Variant};
 use stabcheck_lang::{Configuration, Protocol};
 use stabcheck_verdict::{Move, Step};
 
-use crate::json::Json;
+use crate::json::{Lazy, OneLine};
 use crate::names::Names;
 use crate::story::{Story, Trap};
 
-pub(crate) fn document<'a>(story: &'a Story) -> Json<'a> {
+#[derive(Serialize)]
+pub(crate) struct Document<'a> {
+    #[serde(rename = "#meta")]
+    meta: Meta<'a>,
+    vars: OneLine<Vec<&'a str>>,
+    states: Lazy<'a, OneLine<Value>>,
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    back_to: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Meta<'a> {
+    format: &'static str,
+    source: &'a str,
+    description: String,
+    var_types: BTreeMap<&'a str, String>,
+}
+
+pub(crate) fn document<'a>(story: &'a Story) -> Document<'a> {
     let names = story.names;
     let protocol = &names.0.protocol;
     let run = story.run;
     let (lap, back_to) = story.trap.as_ref().map(lasso).unwrap_or_default();
-    // A long trace is made a state at a time, while it is written.
-    let states = Json::list(move || {
-        let steps = run.steps.iter().chain(lap.clone()).map(|step| (step.moves.as_slice(), &step.configuration));
-        let states = [(&[][..], &run.start)].into_iter().chain(steps).enumerate();
-        states.map(move |(index, (moves, configuration))| state(names, index, moves, configuration))
+    let steps: Vec<&Step> = run.steps.iter().chain(lap).collect();
+    let states = Lazy::new(steps.len() + 1, move |index| match index.checked_sub(1) {
+        None => OneLine(state(names, index, &[], &run.start)),
+        Some(last) => OneLine(state(names, index, &steps[last].moves, &steps[last].configuration)),
     });
-    let typed = |variable: &Variable| (variable.name.clone(), json!(variable_type(protocol, variable)));
-    let meta = json!({
-        "format": "ITF",
-        "source": protocol.sources.first().map_or(&protocol.name, |source| &source.name),
-        "description": ([&story.title].into_iter().chain(&story.why).cloned().collect::<Vec<_>>().join("\n")),
-        "varTypes": Map::from_iter(protocol.variables.iter().map(typed)),
-    });
-    let vars = Value::from_iter(protocol.variables.iter().map(|variable| variable.name.as_str()));
-    let mut members = vec![("#meta".into(), meta.into()), ("vars".into(), vars.into()), ("states".into(), states)];
-    members.extend(back_to.map(|back_to| ("loop".into(), json!(run.steps.len() + back_to).into())));
-    Json::Object(members)
+    let variables = || protocol.variables.iter();
+    let meta = Meta {
+        format: "ITF",
+        source: protocol.sources.first().map_or(&protocol.name, |source| &source.name),
+        description: [std::slice::from_ref(&story.title), &story.why].concat().join("\n"),
+        var_types: variables().map(|variable| (variable.name.as_str(), variable_type(protocol, variable))).collect(),
+    };
+    Document {
+        meta,
+        vars: OneLine(variables().map(|variable| variable.name.as_str()).collect()),
+        states,
+        back_to: back_to.map(|back_to| run.steps.len() + back_to),
+    }
 }
 
 /// In Apalache's syntax, which it needs in order to read a trace.

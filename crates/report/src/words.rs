@@ -57,15 +57,27 @@ pub(crate) fn unit(unit: Unit) -> &'static str {
     }
 }
 
-/// For a person, and then for a program.
-pub(crate) fn method(method: Method) -> (&'static str, &'static str) {
+/// For a person.
+pub(crate) fn method_name(method: Method) -> &'static str {
     match method {
-        Method::Search => ("search", "search"),
-        Method::Sat => ("SAT", "sat"),
-        Method::Induction => ("induction", "induction"),
-        Method::Stairs => ("stairs", "stairs"),
-        Method::Rounds => ("a bound on rounds", "rounds"),
-        Method::Pruning => ("pruning and SAT", "pruning"),
+        Method::Search => "search",
+        Method::Sat => "SAT",
+        Method::Induction => "induction",
+        Method::Stairs => "stairs",
+        Method::Rounds => "a bound on rounds",
+        Method::Pruning => "pruning and SAT",
+    }
+}
+
+/// For a program.
+pub(crate) fn method_key(method: Method) -> &'static str {
+    match method {
+        Method::Search => "search",
+        Method::Sat => "sat",
+        Method::Induction => "induction",
+        Method::Stairs => "stairs",
+        Method::Rounds => "rounds",
+        Method::Pruning => "pruning",
     }
 }
 

@@ -1,9 +1,8 @@
 //! A place in the plane for each node, with neighbours about 1 apart.
 
-use std::collections::VecDeque;
 use std::f64::consts::{PI, TAU};
 
-use stabcheck_network::Network;
+use stabcheck_network::{Network, distances};
 
 use super::plane::{Point, point};
 
@@ -46,18 +45,7 @@ pub(super) fn embed(network: &Network) -> Vec<Point> {
 
 /// A node that cannot be reached gets the number of nodes as its distance.
 fn distances_from(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
-    let mut distances = vec![neighbors.len(); neighbors.len()];
-    distances[source] = 0;
-    let mut open = VecDeque::from([source]);
-    while let Some(node) = open.pop_front() {
-        for &next in &neighbors[node] {
-            if distances[next] == neighbors.len() {
-                distances[next] = distances[node] + 1;
-                open.push_back(next);
-            }
-        }
-    }
-    distances
+    distances(neighbors, source).into_iter().map(|distance| distance.min(neighbors.len())).collect()
 }
 
 /// Depth first, so that a ring comes out in its own order.

@@ -8,10 +8,10 @@ use stabcheck_lang::Configuration;
 use stabcheck_lang::model::Rule;
 use stabcheck_verdict::Move;
 
-use super::notes::Notes;
+use super::notes::{Notes, Numbered};
 use super::picture;
-use crate::json::{Json, Object};
 use crate::names::Names;
+use crate::reasons::{Guard, Line};
 use crate::story::{Cast, Frame, Story, Strategy, Tour, Trap};
 
 /// A page holds no more values than this for a run, nor for a trap.
@@ -38,12 +38,28 @@ impl Explained {
     }
 }
 
-/// JSON text, made without a tree of values in between.
-fn text(value: &impl Serialize) -> Json<'static> {
-    Json::Text(serde_json::to_string(value).expect("every key is a number or a string"))
+/// All that the script knows of one trace.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Playable {
+    names: Vec<String>,
+    ids: Option<Vec<usize>>,
+    #[serde(flatten)]
+    cast: Cast,
+    rules: Vec<Value>,
+    sources: Vec<Value>,
+    drawing: Value,
+    run: Vec<Value>,
+    steps: usize,
+    back_to: Option<usize>,
+    milestone: Option<(usize, &'static str)>,
+    trap: Option<Value>,
+    frames: Vec<Explained>,
+    guards: Numbered<Guard>,
+    illegitimacies: Numbered<Vec<Line>>,
 }
 
-pub(super) fn story(story: &Story) -> Json<'static> {
+pub(super) fn story(story: &Story) -> Playable {
     let names = story.names;
     let network = &names.0.network;
     let most = (VALUES / names.0.slots.len().max(network.nodes())).clamp(2, STEPS + 1);
@@ -66,23 +82,22 @@ pub(super) fn story(story: &Story) -> Json<'static> {
     let visit = |steps: usize| json!({"frame": steps, "moves": moves(names, tour.moves(steps))});
     let rule = |Rule { name, span, .. }: &Rule| json!({"name": name, "span": [span.source, span.start, span.end]});
     let sources = names.0.protocol.sources.iter().map(|source| json!({"name": source.name, "text": source.text}));
-    Object::default()
-        .list("names", (0..network.nodes()).map(|node| names.node(node)))
-        .put("ids", &network.ids)
-        .list("marks", cast.marks.iter().map(String::as_str))
-        .put("fields", &cast.fields)
-        .list("rules", names.0.protocol.rules.iter().map(rule))
-        .list("sources", sources)
-        .nest("drawing", text(&drawing))
-        .list("run", (0..of_run.len()).map(visit))
-        .put("steps", tour.len())
-        .put("backTo", tour.back_to)
-        .put("milestone", story.milestone)
-        .nest("trap", trap.map_or(Value::Null, |trap| choices(story, trap, of_run.len(), states)))
-        .nest("frames", text(&frames))
-        .nest("guards", text(&notes.guards))
-        .nest("illegitimacies", text(&notes.illegitimacies))
-        .into()
+    Playable {
+        names: (0..network.nodes()).map(|node| names.node(node)).collect(),
+        ids: network.ids.clone(),
+        cast,
+        rules: names.0.protocol.rules.iter().map(rule).collect(),
+        sources: sources.collect(),
+        drawing,
+        run: (0..of_run.len()).map(visit).collect(),
+        steps: tour.len(),
+        back_to: tour.back_to,
+        milestone: story.milestone,
+        trap: trap.map(|trap| choices(story, trap, of_run.len(), states)),
+        frames,
+        guards: notes.guards,
+        illegitimacies: notes.illegitimacies,
+    }
 }
 
 fn states_that_fit(trap: &Trap, most: usize) -> usize {

@@ -9,7 +9,6 @@ mod plot;
 use stabcheck_verdict::Run;
 
 use self::escape::escape;
-use crate::json::Json;
 use crate::names::arguments;
 use crate::page::{Block, Page, Picture, Table, Tone};
 use crate::reasons::Line;
@@ -79,7 +78,7 @@ fn block(block: &Block) -> String {
         Block::Configuration(names, configuration) => {
             let run = Run { start: configuration.to_vec(), steps: Vec::new() };
             let still = Story::new(names.0, String::new(), &run, None);
-            format!("<section class=\"player\">{}</section>", embedded(data::story(&still)))
+            format!("<section class=\"player\">{}</section>", embedded(&still))
         }
         Block::Story(story) => player(story),
         Block::Pictures(title, pictures) => gallery(title, pictures),
@@ -120,7 +119,7 @@ fn player(story: &Story) -> String {
     let why = sentences
         .next()
         .map(|first| format!("<div class=\"why\">{first}{reasons}{}</div>\n", String::from_iter(sentences)));
-    let (title, data) = (escape(&story.title), embedded(data::story(story)));
+    let (title, data) = (escape(&story.title), embedded(story));
     format!("<h2>{title}</h2>\n{}<section class=\"player\">{data}</section>", why.unwrap_or_default())
 }
 
@@ -138,8 +137,9 @@ fn gallery(title: &str, pictures: &[Picture]) -> String {
 }
 
 /// With no `<` in it, the data cannot end its element.
-fn embedded(data: Json) -> String {
-    format!("<script type=\"application/json\">{}</script>", data.on_one_line().replace('<', "\\u003c"))
+fn embedded(story: &Story) -> String {
+    let data = serde_json::to_string(&data::story(story)).expect("every key is a number or a string");
+    format!("<script type=\"application/json\">{}</script>", data.replace('<', "\\u003c"))
 }
 
 /// Text between backticks is code.

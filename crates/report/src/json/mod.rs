@@ -1,15 +1,23 @@
-//! The saved formats. They have structs of their own, so that renaming a field elsewhere breaks no file.
+//! The JSON documents, as `docs/formats.md` describes them. They have structs of their own, so that renaming a field
+//! elsewhere breaks no file. Only `statistics` may differ between two runs.
+//!
+//! - `document` chooses among `check`, `sweep`, `measure` and `simulation`, which hold one kind each.
+//! - `question` and `trace` hold the parts that `read` takes back; `resolve` fits those to a model.
+//! - `numbers` and `layout` say how values are written.
 
+mod check;
+mod document;
 mod layout;
+mod measure;
+mod numbers;
+mod question;
 mod read;
 mod resolve;
-mod saved;
+mod simulation;
+mod sweep;
 mod trace;
-mod tree;
-mod write;
 
-pub(crate) use layout::pretty;
+pub(crate) use document::AnyReport;
+pub(crate) use layout::{Lazy, OneLine, pretty, write_pretty};
 pub use read::{Document, Malformed, SavedCheck, SavedCounterexample};
 pub use resolve::Tampered;
-pub(crate) use tree::{Json, Object};
-pub(crate) use write::document;

@@ -10,8 +10,7 @@ use stabcheck_semantics::notation::Notation;
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
 use super::read::{SavedCounterexample, typed};
-use super::saved;
-use super::trace::{Sites, bound_by, place};
+use super::trace::{self as saved, Sites, bound_by, place};
 use crate::names::Names;
 
 /// The counterexample does not fit its model, so it is not genuine.
@@ -49,7 +48,7 @@ impl SavedCounterexample {
         let counterexample = Counterexample {
             binding: model.picks(&saved.binding, &bound_by(&properties[position]), &format!("{path}.binding"))?,
             run: Run {
-                start: model.configuration(&saved.start, &format!("{path}.start"))?,
+                start: model.configuration(&saved.start.0, &format!("{path}.start"))?,
                 steps: each(&saved.steps, &format!("{path}.steps"), |step, path| model.step(step, path))?,
             },
             premise: saved.premise,

@@ -1,55 +1,124 @@
 //! Runs and counterexamples, with names in place of the model's numbers.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use stabcheck_lang::Protocol;
 use stabcheck_lang::instance::{Data, Slot};
 use stabcheck_lang::model::{Clause, LocalId, NONE, Property, RuleId, Shape, Sort, Stmt, StmtKind};
-use stabcheck_lang::{Configuration, Protocol};
-use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
+use stabcheck_verdict as verdict;
 
-use super::saved;
-use super::tree::{Json, Object};
+use super::layout::{Lazy, OneLine, is_default};
 use crate::names::Names;
 
-pub(super) fn counterexample<'a>(names: Names<'a>, property: &Property, found: &'a Counterexample) -> Object<'a> {
-    let (ending, trap) = match &found.ending {
-        Ending::Configuration => (saved::Ending::Configuration, None),
-        Ending::Step => (saved::Ending::Step, None),
-        Ending::Deadlock => (saved::Ending::Deadlock, None),
-        Ending::Livelock(trap) => (saved::Ending::Livelock, Some(trap)),
-    };
-    let states = |trap: &'a Vec<_>| Json::list(move || trap.iter().map(move |state| json!(trap_state(names, state))));
-    Object::default()
-        .put("ending", ending)
-        .unless_empty("binding", picks(names, &found.binding, &bound_by(property)).iter().map(|pick| json!(pick)))
-        .maybe("premise", (found.premise > 0).then_some(found.premise))
-        .run(names, &found.run)
-        .maybe("trap", trap.map(states))
+/// Its two lists are vectors when it is read, and lazy when it is written.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Counterexample<Steps = Vec<Step>, Trap = Vec<TrapState>> {
+    pub ending: Ending,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub binding: Vec<Pick>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub premise: usize,
+    pub start: OneLine<Configuration>,
+    pub steps: Steps,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trap: Option<Trap>,
 }
 
-impl<'a> Object<'a> {
-    pub(super) fn run(self, names: Names<'a>, run: &'a Run) -> Self {
-        let step = move |step: &Step| {
-            let configuration = configuration(names, &step.configuration);
-            json!(saved::Step { moves: moves(names, &step.moves), configuration })
+pub(super) type LazyCounterexample<'a> = Counterexample<Lazy<'a, OneLine<Step>>, Lazy<'a, OneLine<TrapState>>>;
+
+#[derive(Serialize)]
+pub(super) struct LazyRun<'a> {
+    start: OneLine<Configuration>,
+    steps: Lazy<'a, OneLine<Step>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Ending {
+    Configuration,
+    Step,
+    Deadlock,
+    Livelock,
+}
+
+/// By variable, then node, and for an edge's variable then the edge's target.
+pub(super) type Configuration = Map<String, Value>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Step {
+    pub moves: Vec<Move>,
+    pub configuration: Configuration,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Move {
+    pub node: Value,
+    pub rules: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chosen: Vec<Pick>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coins: Vec<Pick>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Pick {
+    pub name: String,
+    /// Which of the statements with this name in the move's rules, from 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nth: usize,
+    pub value: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TrapState {
+    pub configuration: Configuration,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counters: Option<Vec<Vec<u32>>>,
+    pub choices: Vec<Vec<Move>>,
+}
+
+impl<'a> LazyCounterexample<'a> {
+    pub fn of(names: Names<'a>, property: &Property, found: &'a verdict::Counterexample) -> Self {
+        let (ending, trap) = match &found.ending {
+            verdict::Ending::Configuration => (Ending::Configuration, None),
+            verdict::Ending::Step => (Ending::Step, None),
+            verdict::Ending::Deadlock => (Ending::Deadlock, None),
+            verdict::Ending::Livelock(trap) => (Ending::Livelock, Some(trap)),
         };
-        self.nest("start", configuration(names, &run.start))
-            .nest("steps", Json::list(move || run.steps.iter().map(step)))
+        let LazyRun { start, steps } = LazyRun::of(names, &found.run);
+        Self {
+            ending,
+            binding: picks(names, &found.binding, &bound_by(property)),
+            premise: found.premise,
+            start,
+            steps,
+            trap: trap.map(|states| Lazy::map(states, move |state| OneLine(trap_state(names, state)))),
+        }
     }
 }
 
-fn trap_state(names: Names, state: &TrapState) -> saved::TrapState {
-    saved::TrapState {
+impl<'a> LazyRun<'a> {
+    pub fn of(names: Names<'a>, run: &'a verdict::Run) -> Self {
+        let step = move |step: &verdict::Step| {
+            OneLine(Step { moves: moves(names, &step.moves), configuration: configuration(names, &step.configuration) })
+        };
+        Self { start: OneLine(configuration(names, &run.start)), steps: Lazy::map(&run.steps, step) }
+    }
+}
+
+fn trap_state(names: Names, state: &verdict::TrapState) -> TrapState {
+    TrapState {
         configuration: configuration(names, &state.configuration),
         counters: state.counters.clone(),
         choices: state.choices.iter().map(|choice| moves(names, choice)).collect(),
     }
 }
 
-fn moves(names: Names, moves: &[Move]) -> Vec<saved::Move> {
+fn moves(names: Names, moves: &[verdict::Move]) -> Vec<Move> {
     let protocol = &names.0.protocol;
-    let save = |step: &Move| {
+    let save = |step: &verdict::Move| {
         let sites = Sites::of(protocol, &step.rules);
-        saved::Move {
+        Move {
             node: value(names, Sort::Node, step.node as i64),
             rules: step.rules.iter().map(|rule| protocol.rules[rule.0].name.clone()).collect(),
             chosen: picks(names, &step.chosen, &sites.choices),
@@ -59,23 +128,26 @@ fn moves(names: Names, moves: &[Move]) -> Vec<saved::Move> {
     moves.iter().map(save).collect()
 }
 
-fn picks(names: Names, picks: &[Pick], sites: &[LocalId]) -> Vec<saved::Pick> {
+fn picks(names: Names, picks: &[verdict::Pick], sites: &[LocalId]) -> Vec<Pick> {
     let locals = &names.0.protocol.locals;
-    let save = |pick: &Pick| {
+    let save = |pick: &verdict::Pick| {
         let local = &locals[pick.local.0];
         let earlier = sites.iter().take_while(|&&site| site != pick.local);
         let nth = earlier.filter(|site| locals[site.0].name == local.name).count();
-        saved::Pick { name: local.name.clone(), nth, value: value(names, local.sort, pick.value) }
+        Pick { name: local.name.clone(), nth, value: value(names, local.sort, pick.value) }
     };
     picks.iter().map(save).collect()
 }
 
-pub(super) fn configuration(names: Names, configuration: &Configuration) -> saved::Configuration {
+pub(super) fn configuration(names: Names, configuration: &[i64]) -> Configuration {
     let variables = names.0.protocol.variables.iter();
     let mut saved: Map<_, _> = variables.map(|variable| (variable.name.clone(), json!({}))).collect();
     for (slot, &held) in names.0.slots.iter().zip(configuration) {
-        let copies = &mut saved[&names.variable(slot)];
-        *place(names, slot).into_iter().fold(copies, |within, key| &mut within[key]) = names.json(slot, held, data);
+        let mut entry = &mut saved[&names.variable(slot)];
+        for key in place(names, slot) {
+            entry = &mut entry[key];
+        }
+        *entry = names.json(slot, held, data);
     }
     saved
 }

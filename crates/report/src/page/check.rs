@@ -8,7 +8,7 @@ use super::blocks::{Block, Cell, Page, Picture, Reader, Table, Tone};
 use super::common::{caveats, explored, instance_preamble, opening, title};
 use crate::grouping::grouped;
 use crate::story::Story;
-use crate::words::{big, count, method, why_stopped};
+use crate::words::{big, count, method_name, why_stopped};
 
 pub(super) fn page(check: &Check) -> Page<'_> {
     let verdict = check.verdict();
@@ -70,7 +70,7 @@ pub(super) fn table(check: &Check, reader: Reader) -> Table {
         let claim = if property.text == property.name && reader == Reader::Person { "" } else { &property.text };
         let claim = claim.split_whitespace().collect::<Vec<_>>().join(" ");
         let verdict = Cell::verdict(Verdict::of(finding));
-        let decided_by = shows_methods.then(|| Cell::plain(check.method(position).map_or("", |used| method(used).0)));
+        let decided_by = shows_methods.then(|| Cell::plain(check.method(position).map_or("", method_name)));
         let cells = [Cell::plain(&property.name), verdict, Cell::plain(violations)].into_iter().chain(decided_by);
         cells.chain([Cell::new(claim, Tone::Faint)]).collect()
     });

@@ -67,7 +67,7 @@ fn work(sweep: &Sweep) -> Vec<String> {
 fn methods((tally, methods): (&Tally, &BTreeMap<Method, u64>)) -> Option<String> {
     let shares = methods.iter().rev().enumerate().map(|(at, (method, &instances))| {
         let instances = if at == 0 { count(instances, "instance") } else { instances.to_string() };
-        let (method, _) = crate::words::method(*method);
+        let method = crate::words::method_name(*method);
         format!("{instances} by {method}")
     });
     let is_only_search = methods.keys().all(|method| *method == Method::Search);

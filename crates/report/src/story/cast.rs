@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::run::Story;
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(crate) struct Cast {
     pub fields: Vec<Field>,
     /// Being enabled is not among them, since it is drawn in its own way.

@@ -39,7 +39,7 @@ fn the_itf_crate_reads_every_kind_of_value() {
         ("seen", "<<Str, Str>> -> Bool"),
     ];
     assert_eq!(trace.meta.var_types, types.map(|(name, ty)| (name.to_owned(), ty.to_owned())).into());
-    assert_says(&written, &["\"tag\": \"busy\"", "\"tag\": \"None\"", "\"tag\": \"Some\""]);
+    assert_says(&written, &["\"tag\":\"busy\"", "\"tag\":\"None\"", "\"tag\":\"Some\""]);
     assert_eq!(check(TOKENS, "central unfair", &ring(3)).itf(), None);
 }
 

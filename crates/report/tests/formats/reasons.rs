@@ -67,7 +67,7 @@ fn a_mark_is_kept_however_late_it_comes() {
         def low = x < 70\ndef alarm = x == 80\ndef unseen = x > 99\ndef small = x < 70
         rule up when x < 99 { x := x + 1 }\nproperty p: always not terminal";
     let report = check(model, "synchronous unfair", &ring(2));
-    assert_says(&report.html(), &[r#""marks": ["low", "alarm"]"#]);
+    assert_says(&report.html(), &[r#""marks":["low","alarm"]"#]);
 }
 
 /// The moves of the cycle that the text shows, as a node and a rule.

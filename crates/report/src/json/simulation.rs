@@ -1,0 +1,86 @@
+//! The document of `simulate`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use stabcheck_results::{self as results, Reach, SampleEnd};
+
+use super::layout::OneLine;
+use super::question::{OneInstance, Question, Statistics};
+use super::trace::LazyRun;
+use crate::names::Names;
+use crate::sample::Summary;
+use crate::words::{unit, why_stopped};
+
+#[derive(Serialize)]
+pub(crate) struct Simulation<'a> {
+    #[serde(flatten)]
+    question: Question,
+    #[serde(flatten)]
+    instance: OneInstance<'a>,
+    sample: bool,
+    seed: u64,
+    limit: u64,
+    runs: usize,
+    stabilized: usize,
+    terminal: usize,
+    cut_off: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    /// By cost.
+    #[serde(flatten)]
+    times: BTreeMap<&'static str, Times>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<LazyRun<'a>>,
+    statistics: Statistics,
+}
+
+#[derive(Serialize)]
+struct Times {
+    min: u64,
+    median: u64,
+    p90: u64,
+    max: u64,
+    mean: f64,
+    histogram: Vec<OneLine<Bin>>,
+}
+
+#[derive(Serialize)]
+struct Bin {
+    time: u64,
+    runs: usize,
+}
+
+impl<'a> Simulation<'a> {
+    pub(super) fn of(simulation: &'a results::Simulation) -> Self {
+        let summaries = Summary::of_each_unit(simulation).into_iter();
+        Self {
+            question: Question::of(&simulation.setting, &[]),
+            instance: OneInstance::of(&simulation.instance, &Reach::default()),
+            sample: true,
+            seed: simulation.seed,
+            limit: simulation.limit,
+            runs: simulation.samples.len(),
+            stabilized: simulation.ended(SampleEnd::Legitimate),
+            terminal: simulation.ended(SampleEnd::Terminal),
+            cut_off: simulation.ended(SampleEnd::Limit),
+            reason: simulation.stopped.as_ref().map(why_stopped),
+            times: summaries.map(|(cost, summary)| (unit(cost), Times::of(&summary))).collect(),
+            run: simulation.run.as_ref().map(|run| LazyRun::of(Names(&simulation.instance), run)),
+            statistics: Statistics::of_time(simulation.seconds),
+        }
+    }
+}
+
+impl Times {
+    fn of(summary: &Summary) -> Self {
+        Self {
+            min: summary.least,
+            median: summary.median,
+            p90: summary.ninetieth,
+            max: summary.most,
+            mean: summary.mean,
+            histogram: summary.histogram.iter().map(|&(time, runs)| OneLine(Bin { time, runs })).collect(),
+        }
+    }
+}
