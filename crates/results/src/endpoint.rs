@@ -5,12 +5,12 @@ use stabcheck_verdict::Value;
 
 /// Ordered as numbers are, with infinity last.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bound {
+pub enum Endpoint {
     Finite(RBig),
     Infinite,
 }
 
-impl Bound {
+impl Endpoint {
     pub fn lower(value: &Value) -> Self {
         match value {
             Value::Exact(exact) => Self::Finite(exact.clone()),
