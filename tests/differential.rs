@@ -18,12 +18,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use engines::{Engine, Question, ends};
 use rayon::prelude::*;
 use stabcheck_generate::{Case, case_within, data_case, faulty_case};
-use stabcheck_lang::model::{Form, RuleId};
+use stabcheck_ground::{Real, unroll};
+use stabcheck_lang::model::Form;
 use stabcheck_lang::{Fairness, Instance, Scheduler};
-use stabcheck_reference::{Interpreter, confirm_run, diagnose};
+use stabcheck_reference::{Interpreter, confirm_run, cost_of_run, diagnose};
 use stabcheck_search::{Path, Tuning};
 use stabcheck_verdict::{
-    Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Run, Step, Unit, Value,
+    Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Run, SearchLimit, Unit,
+    Value,
 };
 
 const FAIRNESS: [Fairness; 6] =
@@ -58,8 +60,8 @@ fn excuse(question: Question, by: Engine, stopped: &ResourceLimit) -> Compared {
         ResourceLimit::Memory { .. } if matches!(by, Engine::Reference) && !is_small(question) => {
             Ok(Some(Excuse::ReferenceMemory))
         }
-        ResourceLimit::GaveUp(Reason::Other(why))
-            if why.contains("exact fractions") && question.instance.configurations() > 100u8.into() =>
+        ResourceLimit::GaveUp(Reason::Search(SearchLimit::LongFractions))
+            if question.instance.configurations() > 100u8.into() =>
         {
             Ok(Some(Excuse::LongFractions))
         }
@@ -263,11 +265,9 @@ fn same_times(question: Question, measurement: &Measurement, found: &Measured, e
 }
 
 fn has_coins(instance: &Instance) -> bool {
-    let is_coin = |line: &str| {
-        !line.starts_with("protocol")
-            && (line.contains("with ") || line.contains("uniform(") || line.contains(" loses "))
-    };
-    instance.protocol.sources.iter().any(|source| source.text.lines().any(is_coin))
+    let ground = unroll(instance).expect("the engine has unrolled it");
+    let choices = ground.nodes.iter().flat_map(|node| &node.choices);
+    choices.flat_map(|choice| &choice.outcomes).any(|outcome| outcome.probability != Real::number(1))
 }
 
 fn same_value(what: &str, measurement: &Measurement, found: &Value, expected: &Value) -> Result<(), String> {
@@ -301,29 +301,11 @@ fn confirm(question: Question, run: &Run) -> Result<(), String> {
 }
 
 /// Of a possible run that is legitimate at its end, and not before.
-fn time_of(question: Question, unit: Unit, run: &Run) -> Result<usize, String> {
+fn time_of(question: Question, unit: Unit, run: &Run) -> Result<u64, String> {
     confirm(question, run)?;
     let interpreter = Interpreter::new(question.instance).under(question.scheduler);
     let first = (0..=run.steps.len()).find(|&steps| interpreter.is_legitimate(run.after(steps)) == Some(true));
     equal("the first legitimate position of the longest run", first, Some(run.steps.len()))?;
-    let is_correct = |rules: &[RuleId]| !rules.is_empty() && !question.instance.protocol.is_byzantine(rules);
-    let correct_moves = |step: &Step| step.moves.iter().filter(|made| is_correct(&made.rules)).count();
-    let waiting = |configuration: &[i64]| {
-        let rules = interpreter.enabled_rules(configuration).unwrap();
-        Vec::from_iter((0..rules.len()).filter(|&node| is_correct(&rules[node])))
-    };
-    let mut rounds = 0;
-    let mut pending = Vec::new();
-    for (taken, step) in run.steps.iter().enumerate() {
-        if pending.is_empty() && correct_moves(step) > 0 {
-            (rounds, pending) = (rounds + 1, waiting(run.after(taken)));
-        }
-        let enabled = waiting(&step.configuration);
-        pending.retain(|node| enabled.contains(node) && step.moves.iter().all(|made| made.node != *node));
-    }
-    Ok(match unit {
-        Unit::Steps => run.steps.iter().filter(|step| correct_moves(step) > 0).count(),
-        Unit::Moves => run.steps.iter().map(correct_moves).sum(),
-        Unit::Rounds => rounds,
-    })
+    let task = question.task(Engine::Reference);
+    cost_of_run(question.instance, &task, run, unit, &Budget::with_memory(MEMORY)).map_err(|why| format!("{why:?}"))
 }

@@ -5,16 +5,19 @@ use stabcheck_ground::{Case, Form, Ground, Property, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, ResourceLimit, Statistics, Task};
 
-use crate::interruption::{Interruption, of_whole};
-use crate::liveness::{self, Evidence};
+use crate::base::interruption::{Interruption, of_whole};
+use crate::base::set::Set;
 use crate::problem::{Problem, check_limits};
+use crate::properties::liveness::{self, Evidence};
+use crate::properties::persistence;
+use crate::properties::quantities;
+use crate::properties::safety;
+use crate::properties::stable;
 use crate::reduce::{Coordinates, Observation, Reducer};
-use crate::set::Set;
-use crate::space::{self, Context, Sources, Space};
+use crate::spaces::{self, Context, Sources, Space};
 use crate::tuning::Tuning;
 use crate::values::Accuracy;
 use crate::witness::{self, Witness};
-use crate::{persistence, quantities, safety, stable};
 
 /// Of the quantities in a property, until a comparison needs fractions.
 const PRECISION: f64 = 1e-9;
@@ -88,7 +91,7 @@ impl<'a> Plan<'a> {
         for Group { properties, observation, coordinates, has_quantities } in groups {
             let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
             let space =
-                if has_quantities { space::hashed(&problem, reduced) } else { space::fastest(&problem, reduced) };
+                if has_quantities { spaces::hashed(&problem, reduced) } else { spaces::fastest(&problem, reduced) };
             let space = space.and_then(|mut space| match stable::solve_all(&mut *space) {
                 Ok(()) => Ok(space),
                 Err(interruption) => Err(space.context().no_answer(interruption)),

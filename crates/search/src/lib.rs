@@ -17,29 +17,17 @@
 //! | `quantities`, `witness` | the values in properties, and counterexamples |
 //! | `check`, `measure` | the entry points |
 
+mod base;
 mod check;
 mod dense;
 mod diagram;
-mod distances;
-mod eval;
 mod explicit;
-mod fairness;
-mod faults;
-mod interruption;
-mod liveness;
 mod mdp;
 mod measure;
-mod parallel;
-mod persistence;
 mod problem;
-mod quantities;
+mod properties;
 mod reduce;
-mod safety;
-mod scheduling;
-mod set;
-mod space;
-mod stable;
-mod survey;
+mod spaces;
 mod system;
 #[cfg(test)]
 mod testing;
@@ -49,4 +37,6 @@ mod witness;
 
 pub use check::{Plan, check, check_tuned};
 pub use measure::{measure, measure_tuned};
+pub use reduce::{LinearForm, ReducedSystem, quotient};
+pub use system::{Branch, Choice, Node, System};
 pub use tuning::{Path, Tuning};

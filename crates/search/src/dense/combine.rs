@@ -1,13 +1,13 @@
 //! Tries the combinations of some nodes' moves, on one state or on a mask of them.
 
 use super::layout::{MAX_WORDS, Mask};
-use super::preimage::{Coins, Question};
+use super::question::{Coins, Question};
 use super::shared::Positions;
 use super::simd::{Block, Offset, Vector};
 use super::table::{Class, Shift, Table};
-use crate::scheduling::separates_neighbors;
-use crate::set::Set;
+use crate::base::set::Set;
 use crate::system::Nodes;
+use crate::system::scheduling::separates_neighbors;
 
 const EVERYWHERE: Mask = [u64::MAX; MAX_WORDS];
 

@@ -3,12 +3,12 @@
 use stabcheck_verdict::{Phase, ResourceLimit};
 
 use super::pass::{Passes, Update};
-use super::preimage::{Coins, Movers};
+use super::question::{Coins, Movers};
 use super::sample;
 use super::steps::Steps;
 use super::table::Table;
-use crate::scheduling::moves_all_enabled;
-use crate::set::Set;
+use crate::base::set::Set;
+use crate::system::scheduling::moves_all_enabled;
 
 impl Steps {
     /// The largest part of a set that the scheduler can keep a run in for ever, however the coins fall.

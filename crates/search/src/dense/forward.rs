@@ -2,11 +2,11 @@
 
 use stabcheck_verdict::{Phase, ResourceLimit};
 
-use super::preimage::Movers;
+use super::question::Movers;
 use super::steps::Steps;
 use super::successors::Successors;
-use crate::parallel;
-use crate::set::{Set, members};
+use crate::base::parallel;
+use crate::base::set::{Set, members};
 
 const WORDS_PER_TASK: usize = 256;
 

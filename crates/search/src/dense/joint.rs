@@ -9,11 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::combine::{Combiner, Landing, ONE_STATE, Parts, Start};
 use super::layout::Mask;
-use super::preimage::{Coins, Question};
+use super::question::{Coins, Question};
 use super::simd::{Block, Kernel, Vector, dispatch};
 use super::table::Table;
-use crate::scheduling::separates_neighbors;
-use crate::set::{Set, members};
+use crate::base::set::{Set, members};
+use crate::system::scheduling::separates_neighbors;
 use crate::tuning::Path;
 
 /// The most unions that are kept during one visit to a block.

@@ -9,8 +9,9 @@ use stabcheck_ground::{Binary, Op, Term, Terms};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::layout::{Layout, MAX_WORDS, Mask};
-use crate::eval::{Digits, Evaluator, Radix};
 use crate::system::System;
+use crate::system::eval::{Digits, Evaluator};
+use crate::system::radix::Radix;
 
 /// The valuations of some digits, in groups.
 struct Groups {

@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Budget, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
-use crate::eval::Radix;
-use crate::survey::{self, Variety};
 use crate::system::System;
+use crate::system::radix::Radix;
+use crate::system::survey::{self, Variety};
 
 /// The most words in a block.
 pub const MAX_WORDS: usize = 16;
@@ -43,9 +43,7 @@ pub fn lay_out(system: &System, scheduler: Scheduler, budget: &Budget) -> Result
     let bytes = u128::from(layout.high.count) * per_block;
     budget.claim(bytes)?;
     if layout.high.count >= u32::MAX.into() {
-        return Err(ResourceLimit::GaveUp(Reason::Other(
-            "the space has more than 2^32 blocks of states; try a smaller network".to_owned(),
-        )));
+        return Err(SearchLimit::Blocks.into());
     }
     Ok((layout, bytes))
 }

@@ -17,8 +17,8 @@ use stabcheck_verdict::{Phase, ResourceLimit, Unit};
 
 use super::steps::Steps;
 use super::successors::{Successor, Successors};
-use crate::parallel;
-use crate::set::Set;
+use crate::base::parallel;
+use crate::base::set::Set;
 use crate::system::Nodes;
 use crate::tuning::Path;
 

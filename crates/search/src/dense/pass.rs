@@ -11,10 +11,11 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use stabcheck_verdict::ResourceLimit;
 
-use super::preimage::{Coins, Movers, PreImage, Question};
+use super::preimage::PreImage;
+use super::question::{Coins, Movers, Question};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
 use super::steps::Steps;
-use crate::set::Set;
+use crate::base::set::Set;
 use crate::tuning::Path;
 
 /// What to do to each block.

@@ -12,10 +12,11 @@ use stabcheck_verdict::{Budget, Phase, ResourceLimit, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
-use crate::eval::{Evaluator, Radix};
-use crate::parallel;
-use crate::set::Set;
+use crate::base::parallel;
+use crate::base::set::Set;
 use crate::system::System;
+use crate::system::eval::Evaluator;
+use crate::system::radix::Radix;
 use crate::tuning::Path;
 
 const BLOCKS_PER_TASK: usize = 512;

@@ -11,8 +11,8 @@ use stabcheck_verdict::ResourceLimit;
 
 use super::steps::Steps;
 use super::table::{Shift, Table};
-use crate::parallel;
-use crate::set::Set;
+use crate::base::parallel;
+use crate::base::set::Set;
 
 /// Drawing ends with a round that removes under one state in so many, and no more than the round before.
 const WORTH_A_ROUND: u64 = 64;

@@ -5,11 +5,11 @@
 //! So the amounts are added in fields wide enough for any sum, and tables turn those into a position.
 
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Budget, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
 use super::layout::{Layout, Mask};
-use crate::eval::Radix;
 use crate::system::System;
+use crate::system::radix::Radix;
 
 /// Fields are looked up together while they fit in this many bits.
 const CHUNK_BITS: u32 = 11;
@@ -36,9 +36,7 @@ impl Shared {
         for digit in (0..sizes.len()).filter(|&digit| writers[digit] > 1 && scheduler.moves_several()) {
             let bits = ((writers[digit] + 1) * (sizes[digit] - 1)).ilog2() + 1;
             if used + bits > u128::BITS || bits > 24 {
-                return Err(ResourceLimit::GaveUp(Reason::Other(
-                    "too many movers share digits in the quotient; try --no-reduce".to_owned(),
-                )));
+                return Err(SearchLimit::SharedDigits.into());
             }
             budget.claim(8 * (chunks.iter().map(|chunk| chunk.1.len() as u128).sum::<u128>() + (1 << bits)))?;
             let (shift, lower) = chunks.pop_if(|chunk| used + bits - chunk.0 <= CHUNK_BITS).unwrap_or((used, vec![0]));

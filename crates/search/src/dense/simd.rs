@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::layout::{MAX_WORDS, Mask};
-use crate::set::{MARGIN, Set};
+use crate::base::set::{MARGIN, Set};
 
 /// A signed number of bits, in the form that a load needs.
 #[derive(Clone, Copy)]

@@ -9,9 +9,9 @@ use super::layout::Layout;
 use super::order;
 use super::shared::Shared;
 use super::table::{Table, TableInputs};
-use crate::parallel;
-use crate::scheduling::moves_all_enabled;
+use crate::base::parallel;
 use crate::system::System;
+use crate::system::scheduling::moves_all_enabled;
 use crate::tuning::Tuning;
 
 /// Bitsets add up the movers' effects, but a send and a receive on one channel do not add up.

@@ -3,8 +3,8 @@
 use stabcheck_verdict::ResourceLimit;
 
 use super::steps::Steps;
-use crate::scheduling::{MAX_SUCCESSORS, moves_all_enabled, separates_neighbors, too_many_successors};
 use crate::system::Nodes;
+use crate::system::scheduling::{MAX_SUCCESSORS, moves_all_enabled, separates_neighbors, too_many_successors};
 
 /// One outcome of a step.
 #[derive(Clone, Copy)]

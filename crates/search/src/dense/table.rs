@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
 use super::shared::Shared;
 use super::simd::Offset;
-use crate::eval::Evaluator;
+use crate::system::eval::Evaluator;
 use crate::system::{Node, Nodes, System};
 
 /// What one outcome does to a state's position.

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashMap;
 
 use super::levels::Levels;
+use crate::base::set::Set;
 use crate::dense::{Layout, Mask};
-use crate::eval::Radix;
-use crate::set::Set;
+use crate::system::radix::Radix;
 use stabcheck_diagram::{Diagram, FALSE, Forest, TRUE};
 use stabcheck_diagram::{Operation, Operations};
 

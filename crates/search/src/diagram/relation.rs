@@ -4,9 +4,9 @@ use stabcheck_lang::Scheduler;
 
 use super::levels::Decision;
 use super::terms::Compiler;
-use crate::scheduling::moves_all_enabled;
-use crate::set::members;
+use crate::base::set::members;
 use crate::system::System;
+use crate::system::scheduling::moves_all_enabled;
 use stabcheck_diagram::{Diagram, FALSE, TRUE};
 
 /// Who moves, by which choice, and the states before and after, for each way that the coins can fall.

@@ -2,8 +2,8 @@
 
 use stabcheck_ground::Op;
 
-use crate::eval::Inputs;
 use crate::system::System;
+use crate::system::eval::Inputs;
 
 #[derive(Clone, Copy)]
 pub struct Field {

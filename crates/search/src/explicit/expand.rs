@@ -4,51 +4,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use stabcheck_lang::Scheduler;
 use stabcheck_lang::instance::Queue;
-use stabcheck_verdict::{Budget, Reason, ResourceLimit, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::action_table::ActionTable;
 use super::codec::Codec;
 use super::memo::{Change, Effect, Local, Memo, Moves};
-use crate::scheduling::{MAX_SUCCESSORS, separates_neighbors, too_many_successors};
-use crate::set::members;
+use super::product::{Extension, Product};
+use crate::base::set::members;
+use crate::mdp::Constraints;
+use crate::system::scheduling::{MAX_SUCCESSORS, separates_neighbors, too_many_successors};
 use crate::system::{Nodes, System};
 use crate::tuning::{Path, Tuning};
-
-/// What a state holds beside its configuration.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Product {
-    /// The counters of `bounded:K`.
-    pub bound: Option<u32>,
-    /// The nodes that the present round waits for.
-    pub rounds: bool,
-}
-
-/// Where a product's fields are: a row of counters for each node, then the pending nodes.
-pub struct Extension {
-    pub product: Product,
-    codec: Codec,
-    counter_bits: u32,
-}
-
-impl Extension {
-    pub fn words(&self) -> usize {
-        self.codec.words
-    }
-
-    fn counter(&self, row: u64, q: usize) -> u32 {
-        (row >> (q as u32 * self.counter_bits) & ((1 << self.counter_bits) - 1)) as u32
-    }
-
-    pub fn counters(&self, state: &[u64], nodes: usize) -> Option<Vec<Vec<u32>>> {
-        let row = |p: usize| (0..nodes).map(|q| self.counter(self.codec.fields[p].get(state), q)).collect();
-        self.product.bound.map(|_| (0..nodes).map(row).collect())
-    }
-
-    /// The nodes that the present round waits for. Empty between two rounds.
-    pub fn pending(&self, state: &[u64]) -> Nodes {
-        self.codec.fields.last().filter(|_| self.product.rounds).map_or(0, |field| field.get(state))
-    }
-}
 
 /// Steps and their outcomes, appended to as states are expanded.
 #[derive(Default)]
@@ -62,8 +28,8 @@ pub struct Successors {
     picked: Vec<usize>,
     /// For each node, the waiting nodes whose counter for it has reached the bound.
     barred: Vec<Nodes>,
-    /// The movers of each outcome of the present state, in a product.
-    movers: Vec<Nodes>,
+    /// In a product, the movers of each outcome of the present state, and the constraints that they satisfy.
+    movers: Vec<(Nodes, Constraints)>,
 }
 
 impl Successors {
@@ -127,16 +93,7 @@ impl SuccessorGenerator {
     }
 
     pub fn extension(&self, product: Product) -> Result<Extension, ResourceLimit> {
-        let nodes = self.nodes() as u32;
-        let counter_bits = product.bound.map_or(0, |bound| bound.ilog2() + 1);
-        if nodes * counter_bits > u64::BITS {
-            return Err(ResourceLimit::GaveUp(Reason::Other(
-                "a node's counters need more than 64 bits; try a smaller bound".to_owned(),
-            )));
-        }
-        let rows = product.bound.iter().flat_map(|_| (0..nodes).map(|_| nodes * counter_bits));
-        let codec = Codec::after(self.codec.words, rows.chain(product.rounds.then_some(nodes)), u64::BITS);
-        Ok(Extension { product, codec, counter_bits })
+        Extension::new(product, &self.codec, self.nodes())
     }
 
     /// Of its tables. It skips those that a thread is using.
@@ -277,8 +234,9 @@ impl SuccessorGenerator {
         if let Some(bound) = extension.product.bound {
             out.barred.resize(self.nodes(), 0);
             for p in members(enabled) {
-                let row = extension.codec.fields[p].get(state);
-                members(enabled).for_each(|q| out.barred[q] |= Nodes::from(extension.counter(row, q) == bound) << p);
+                for q in members(enabled) {
+                    out.barred[q] |= Nodes::from(extension.counter(state, p, q) == bound) << p;
+                }
             }
         }
         Ok(Expansion { generator: self, first: out.states.len(), memo, extension, state, out, enabled, effort: 0 })
@@ -327,7 +285,7 @@ impl Expansion<'_> {
                 for effect in &self.memo.effects[step.effects.clone()] {
                     self.generator.push_after(self.memo, effect, state, &mut self.out.states);
                 }
-                self.record(1 << p, step.action, before);
+                self.record(1 << p, step.satisfies, step.action, before);
             }
         }
     }
@@ -415,16 +373,17 @@ impl Expansion<'_> {
                 });
             }
         }
-        self.record(movers, action, before);
+        let satisfies = out.picked.iter().fold(0, |all, &picked| all | memo.moves[picked].satisfies);
+        self.record(movers, satisfies, action, before);
     }
 
     #[inline(always)]
-    fn record(&mut self, movers: Nodes, action: u32, before: usize) {
+    fn record(&mut self, movers: Nodes, satisfies: Constraints, action: u32, before: usize) {
         let in_product = self.extension.product != Product::default();
         if self.out.keeps_steps || in_product {
             let outcomes = (self.out.states.len() - before) / self.state.len();
             self.out.steps.extend(self.out.keeps_steps.then_some((action, outcomes as u32)));
-            self.out.movers.extend(std::iter::repeat_n(movers, if in_product { outcomes } else { 0 }));
+            self.out.movers.extend(std::iter::repeat_n((movers, satisfies), if in_product { outcomes } else { 0 }));
         }
     }
 
@@ -435,29 +394,31 @@ impl Expansion<'_> {
         if out.movers.is_empty() {
             return;
         }
-        // No round and no counter waits for a Byzantine node, and its move begins no round.
-        let is_correct = |&&(p, moves): &&(usize, Moves)| {
-            generator.locals[p].node.choices[memo.moves[moves.start as usize].choice].satisfies != 0
+        let satisfiable = |memo: &Memo, moves: Moves| -> Constraints {
+            // Nothing is known of a node that fails, and the search will stop there.
+            let moves = memo.moves.get(moves.start as usize..moves.end as usize).unwrap_or_default();
+            moves.iter().fold(0, |all, made| all | made.satisfies)
         };
-        let correct = out.enabled.iter().filter(is_correct).fold(0, |nodes: Nodes, (p, _)| nodes | 1 << p);
-        for (after, &movers) in out.states[first..].chunks_exact_mut(state.len()).zip(&out.movers) {
-            let begins_round = extension.pending(state) == 0 && movers & correct != 0;
-            let pending = if begins_round { correct } else { extension.pending(state) };
+        // A Byzantine node satisfies nothing, so no round and no counter waits for it, and its move begins no round.
+        let owed = out.enabled.iter().fold(0, |all, &(_, moves)| all | satisfiable(memo, moves));
+        let correct = owed as Nodes & enabled;
+        let awaits_rules =
+            extension.product.awaited.checked_shr(generator.nodes() as u32).is_some_and(|rules| rules != 0);
+        let pending_before = extension.pending(state);
+        for (after, &(movers, satisfied)) in out.states[first..].chunks_exact_mut(state.len()).zip(&out.movers) {
+            // A node that moves may still have a fair rule that waits.
+            let may_wait = if awaits_rules { correct } else { correct & !movers };
             let mut waiting = 0;
-            for p in members(correct & !movers) {
+            for p in members(may_wait) {
                 let moves = generator.look_up(memo, p, after);
-                waiting |= Nodes::from(moves.start < moves.end) << p;
+                waiting |= satisfiable(memo, moves) & !satisfied;
             }
             if extension.product.bound.is_some() {
-                let overtakes: u64 = members(movers).map(|q| 1 << (q as u32 * extension.counter_bits)).sum();
-                for p in members(enabled) {
-                    let row = extension.codec.fields[p];
-                    row.set(after, if waiting >> p & 1 != 0 { row.get(state) + overtakes } else { 0 });
-                }
+                extension.count_step(after, movers, enabled, waiting as Nodes);
             }
-            if let Some(field) = extension.codec.fields.last().filter(|_| extension.product.rounds) {
-                field.set(after, pending & waiting);
-            }
+            let begins_round = pending_before == 0 && satisfied != 0;
+            let pending = if begins_round { owed } else { pending_before };
+            extension.set_pending(after, pending & waiting & extension.product.awaited);
         }
     }
 }

@@ -6,12 +6,13 @@ use rayon::prelude::*;
 
 use stabcheck_verdict::{Budget, Phase, ResourceLimit, ensure_allocatable};
 
-use super::expand::{ExpandError, Extension, Product, SuccessorGenerator, Successors};
+use super::expand::{ExpandError, SuccessorGenerator, Successors};
+use super::product::{Extension, Product};
 use super::sleep::{Awake, Groups, SleepSets};
 use super::store::{Offer, Store};
-use crate::interruption::Interruption;
+use crate::base::interruption::Interruption;
+use crate::base::parallel;
 use crate::mdp::{Actions, Mdp};
-use crate::parallel;
 use crate::system::System;
 
 /// About how many successors one task generates.

@@ -5,12 +5,14 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
+use stabcheck_ground::reads::Reads;
 use stabcheck_ground::{Binary, Op, Term};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::codec::{Codec, Field};
-use crate::eval::{Evaluator, Radix};
 use crate::system::System;
+use crate::system::eval::Evaluator;
+use crate::system::radix::Radix;
 
 /// The largest digit or sum whose values are sorted into classes.
 const MAX_CLASSIFIED: u64 = 1 << 16;
@@ -103,39 +105,12 @@ impl Remainder {
 }
 
 /// For each digit, the largest subterms that read no other digit. The roots depend on the digit only
-/// through those and through the remainders,
-/// which are in the order of their terms.
+/// through those and through the remainders, which are in the order of their terms.
 fn subterms(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeMap<usize, Vec<Term>> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Reads {
-        Nothing,
-        One(usize),
-        Several,
-    }
     let terms = &system.terms;
     let is_remainder = |term| remainders.binary_search_by_key(&term, |remainder| remainder.term).is_ok();
-    let mut reads = vec![Reads::Nothing; terms.count()];
-    let mut used = roots.to_vec();
-    for term in terms.below(roots, |term| !is_remainder(term)) {
-        if is_remainder(term) {
-            reads[term.index()] = Reads::Several;
-            continue;
-        }
-        let mut here = if let Op::Digit(digit) = terms.op(term) { Reads::One(*digit) } else { Reads::Nothing };
-        terms.op(term).for_each_operand(|operand| {
-            here = match (here, reads[operand.index()]) {
-                (Reads::Nothing, only) | (only, Reads::Nothing) => only,
-                (a, b) if a == b => a,
-                _ => Reads::Several,
-            }
-        });
-        reads[term.index()] = here;
-        if here == Reads::Several {
-            terms.op(term).for_each_operand(|operand| used.push(operand));
-        }
-    }
-    used.sort_unstable();
-    used.dedup();
+    let reads = Reads::of_all_but(terms, is_remainder);
+    let used = terms.below(roots, |term| reads[term.index()] == Reads::Several && !is_remainder(term));
     let mut subterms = BTreeMap::<_, Vec<_>>::new();
     for term in used {
         if let Reads::One(digit) = reads[term.index()] {

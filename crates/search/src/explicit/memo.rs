@@ -13,8 +13,8 @@ use stabcheck_verdict::Budget;
 use super::action_table::ActionTable;
 use super::codec::Codec;
 use super::key::Key;
-use crate::eval::Evaluator;
-use crate::mdp::Action;
+use crate::mdp::{Action, Constraints};
+use crate::system::eval::Evaluator;
 use crate::system::{Branch, Node, System};
 use crate::tuning::{Path, Tuning};
 
@@ -42,6 +42,7 @@ impl Effect {
 pub struct Move {
     pub choice: usize,
     pub action: u32,
+    pub satisfies: Constraints,
     pub effects: Range<usize>,
 }
 
@@ -175,7 +176,12 @@ impl Memo {
                     satisfies: choice.satisfies,
                 };
                 let action = actions.write().unwrap_or_else(PoisonError::into_inner).single(action);
-                self.moves.push(Move { choice: index, action, effects: first..self.effects.len() });
+                self.moves.push(Move {
+                    choice: index,
+                    action,
+                    satisfies: choice.satisfies,
+                    effects: first..self.effects.len(),
+                });
             }
         }
         let moves = if fails { Moves::FAILS } else { Moves { start, end: self.moves.len() as u32 } };

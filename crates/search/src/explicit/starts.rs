@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use stabcheck_ground::{Bounds, Op, Term};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
-use crate::distances::Distances;
-use crate::eval::{Digits, Evaluator, Radix};
 use crate::system::System;
+use crate::system::distances::Distances;
+use crate::system::eval::{Digits, Evaluator};
+use crate::system::radix::Radix;
 
 /// Calls `found` with each state in a fixed order. Breaks if that does, or after so many halvings.
 pub fn each_solution(

@@ -3,10 +3,11 @@
 use stabcheck_ground::{Extended, Op, Term};
 
 use super::codec::Codec;
-use super::expand::{Extension, Successors};
-use crate::eval::{Evaluator, Inputs};
+use super::expand::Successors;
+use super::product::Extension;
 use crate::mdp::Actions;
 use crate::system::System;
+use crate::system::eval::{Evaluator, Inputs};
 
 /// One outcome of a step.
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 //!
 //! That order is what a single thread would give, so nothing that is found depends on the threads.
 
-use stabcheck_verdict::{Budget, Reason, ResourceLimit, ensure_allocatable};
+use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit, ensure_allocatable};
 
 use super::shard::Shard;
-use crate::parallel;
+use crate::base::parallel;
 use crate::tuning::{Path, Tuning};
 
 /// How many look-ups are begun at once, so that their cache misses overlap.
@@ -184,9 +184,7 @@ impl Store {
         offers.iter().for_each(|offer| self.words.extend(&offer.words));
         let candidates = self.len() - known;
         if self.len() >= u32::MAX as usize {
-            return Err(ResourceLimit::GaveUp(Reason::Other(
-                "there are more than 2^32 states to store; try a smaller network".to_owned(),
-            )));
+            return Err(SearchLimit::StoredStates.into());
         }
         let is_small = candidates < self.tuning.parallel_batch;
         let words = &self.words;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use bitvec::prelude::*;
-use stabcheck_verdict::{Reason, ResourceLimit, ensure_allocatable};
+use stabcheck_verdict::{ResourceLimit, SearchLimit, ensure_allocatable};
 
 #[derive(Clone)]
 pub struct SparseMdp {
@@ -75,9 +75,7 @@ impl SparseMdp {
         targets: &[u32],
     ) -> Result<(), ResourceLimit> {
         if self.targets.len() + targets.len() >= u32::MAX as usize {
-            return Err(ResourceLimit::GaveUp(Reason::Other(
-                "there are more than 2^32 transitions to store; try a smaller network".to_owned(),
-            )));
+            return Err(SearchLimit::StoredTransitions.into());
         }
         if self.targets.len() + targets.len() > self.targets.capacity() {
             // The other lists, and the caller's, double at about the same time and are no longer.

@@ -8,10 +8,10 @@
 use hashbrown::HashMap;
 use stabcheck_ground::Cost;
 
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::{Change, SuccessorGenerator};
-use crate::interruption::Interruption;
-use crate::set::Set;
-use crate::space::Space;
+use crate::spaces::Space;
 use crate::values::circuit::{Circuit, GOAL, Gate};
 
 /// A move's outcomes as changes from its first, and the weights that mix each into those before.

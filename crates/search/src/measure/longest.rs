@@ -5,12 +5,13 @@ use stabcheck_ground::Quantity;
 use stabcheck_verdict::Unit;
 
 use super::summary::{Summary, Timed};
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::dense::Times;
 use crate::explicit::Product;
-use crate::interruption::Interruption;
-use crate::quantities::as_longest_run;
-use crate::set::Set;
-use crate::space::Space;
+use crate::properties::quantities::as_longest_run;
+use crate::spaces::Space;
+use crate::system::Nodes;
 use crate::values::INFINITE;
 use crate::witness::{Hop, Walk};
 
@@ -44,7 +45,11 @@ pub fn times(space: &mut Space<'_>, quantity: Quantity, starts: &Set) -> Result<
 fn descend(space: &Space<'_>, times: &Times, unit: Unit, start: usize, mut left: u64) -> Result<Walk, Interruption> {
     let context = space.context();
     let generator = context.generator();
-    let extension = generator.extension(Product { bound: None, rounds: unit == Unit::Rounds })?;
+    let extension = generator.extension(if unit == Unit::Rounds {
+        context.problem.product_with_rounds()
+    } else {
+        Product::default()
+    })?;
     let mut walk = Walk { start: space.state(start), hops: Vec::new() };
     let mut state = walk.start.clone();
     state.resize(extension.words(), 0);
@@ -57,7 +62,9 @@ fn descend(space: &Space<'_>, times: &Times, unit: Unit, start: usize, mut left:
             Unit::Rounds => (extension.pending(&state) == 0).into(),
         };
         let keeps_up = |&(action, to): &(u32, &[u64])| {
-            times.after(space.position(to), extension.pending(to)).is_some_and(|rest| cost(action) + rest == left)
+            times
+                .after(space.position(to), extension.pending(to) as Nodes)
+                .is_some_and(|rest| cost(action) + rest == left)
         };
         let edges = successors.by_step(state.len()).flat_map(|(action, outcomes)| outcomes.map(move |to| (action, to)));
         // The last has the most movers, which makes for a short run.

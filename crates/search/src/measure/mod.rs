@@ -8,21 +8,23 @@ mod summary;
 use stabcheck_ground::{Cost, Goal, Quantity, Term};
 use stabcheck_lang::{Fairness, Instance};
 use stabcheck_verdict::{
-    Budget, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Statistics, Task, Unit, Value,
+    Budget, Measured, Measurement, NoAnswer, Reason, ResourceLimit, SearchLimit, Statistics, Task, Unit, Value,
 };
 
 use self::summary::{Summary, Timed};
-use crate::interruption::{Interruption, of_whole};
+use crate::base::interruption::{Interruption, of_whole};
+use crate::base::set::Set;
 use crate::problem::{Problem, check_limits};
-use crate::quantities::{self, Solved};
+use crate::properties::liveness;
+use crate::properties::quantities::{self, Solved};
+use crate::properties::safety;
+use crate::properties::stable;
 use crate::reduce::{Observation, Reducer};
-use crate::scheduling::moves_all_enabled;
-use crate::set::Set;
-use crate::space::{self, Space};
+use crate::spaces::{self, Space};
+use crate::system::scheduling::moves_all_enabled;
 use crate::tuning::Tuning;
 use crate::values::{self, Accuracy, Values};
 use crate::witness::{self, Walk};
-use crate::{liveness, safety, stable};
 
 /// Measures `expected(COST until legitimate)` over the starts.
 pub fn measure(
@@ -56,14 +58,13 @@ fn stabilization_time(
     check_limits(instance, task, budget)?;
     let mut problem = Problem::new(instance, task, budget, tuning)?;
     stable::prepare(&mut problem, &mut reducer)?;
-    let no_target =
-        || ResourceLimit::GaveUp(Reason::Other("the model has no `legitimate`, so no stabilization time".to_owned()));
+    let no_target = || ResourceLimit::from(SearchLimit::NoLegitimate);
     let legitimate = problem.ground.legitimate.ok_or_else(no_target)?;
     let observation = Observation { steps: true, ..problem.observation(vec![legitimate.holds, legitimate.fails]) };
     let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
     let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
     let (target, fails) = (reduced.term(legitimate.holds), reduced.term(legitimate.fails));
-    let space = &mut *space::fastest(&problem, reduced)?;
+    let space = &mut *spaces::fastest(&problem, reduced)?;
     let timed = stable::solve_all(space)
         .and_then(|()| safety::rule_out(space, fails))
         .and_then(|()| time(space, target, measurement));
@@ -87,7 +88,7 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
     let Task { scheduler, fairness, .. } = space.context().problem.task;
     let cost = match measurement.unit {
         Unit::Moves if scheduler.moves_several() => Cost::Moves,
-        Unit::Rounds if !moves_all_enabled(scheduler) => Cost::Rounds,
+        Unit::Rounds if !moves_all_enabled(scheduler) || space.context().problem.rounds_await_rules() => Cost::Rounds,
         Unit::Steps | Unit::Moves | Unit::Rounds => Cost::Steps,
     };
     let has_coins = space.context().reduced.system.has_coins();
@@ -123,7 +124,8 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
         let solved = general(space, Accuracy::Exact)?;
         return Ok(summarize(space, &starts, solved, precision).expect("exact values are precise"));
     }
-    let factors = has_coins && charges_all && moves_all_enabled(scheduler) && space.is_bit_parallel();
+    let factors =
+        has_coins && charges_all && cost != Cost::Rounds && moves_all_enabled(scheduler) && space.is_bit_parallel();
     let factored = if factors { synchronous(space, target, &starts, cost, precision)? } else { None };
     let solved = factored.map_or_else(|| general(space, Accuracy::Near(precision)), Ok)?;
     if let Some(timed) = summarize(space, &starts, solved, precision) {
@@ -131,7 +133,9 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
     }
     for accuracy in [Accuracy::Finer(precision), Accuracy::Exact] {
         let solved = match general(space, accuracy) {
-            Err(Interruption::ResourceLimit(stopped)) if stopped == values::too_large() => break,
+            Err(Interruption::ResourceLimit(ResourceLimit::GaveUp(Reason::Search(SearchLimit::LongFractions)))) => {
+                break;
+            }
             solved => solved?,
         };
         if let Some(mut timed) = summarize(space, &starts, solved, precision) {
@@ -139,10 +143,7 @@ fn time(space: &mut Space<'_>, target: Term, measurement: &Measurement) -> Resul
             return Ok(timed);
         }
     }
-    Err(ResourceLimit::GaveUp(Reason::Other(
-        "floating point cannot prove this precision here; try a larger --precision".to_owned(),
-    ))
-    .into())
+    Err(ResourceLimit::from(SearchLimit::Precision).into())
 }
 
 fn synchronous(

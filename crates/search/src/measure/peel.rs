@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use stabcheck_ground::Term;
 
 use super::summary::{Summary, Timed};
+use crate::base::interruption::Interruption;
 use crate::explicit::Product;
-use crate::interruption::Interruption;
 
-use crate::set::Set;
-use crate::space::Space;
+use crate::base::set::Set;
+use crate::spaces::Space;
 use crate::values::INFINITE;
 use crate::witness::{Hop, Walk};
 

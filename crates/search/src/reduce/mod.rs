@@ -1,4 +1,14 @@
 //! Slicing and the translation quotient, as one linear change of coordinates.
+//!
+//! **Slicing** keeps the digits that a property or a guard reads, and those that their updates read. It is off where
+//! only some configurations are starts, since the number of reachable ones depends on every digit.
+//!
+//! **The quotient** tabulates each small arithmetic term, and finds the shifts of its digits that leave the table
+//! unchanged. That gives linear forms which determine the term, such as a node's balance of in-registers and
+//! out-registers. A larger term gives a form only if it is a remainder of a sum, or says that two digits are equal.
+//! A basis of all the forms becomes the new digits, and each state stands for equally many configurations. With a
+//! modulus that is not prime only units are pivots, which may lose part of the group and is always sound. A shift
+//! that only permutes a coin's outcomes is not found.
 
 mod basis;
 mod observation;
@@ -11,13 +21,16 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 use hashbrown::HashMap;
-use stabcheck_ground::{Op, Term, Terms};
+use stabcheck_ground::{Ground, Op, Term, Terms};
+use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
-use self::basis::{Basis, LinearForm};
+use self::basis::Basis;
+pub use self::basis::LinearForm;
 pub use self::observation::Observation;
 use self::shifts::{Atom, Atoms};
 use crate::system::{Branch, Choice, Membership, Node, System};
+use crate::tuning::Tuning;
 
 /// Finds coordinates for observations of one system, tabulating each of its terms at most once.
 #[derive(Default)]
@@ -40,6 +53,25 @@ pub struct ReducedSystem {
     pub reductions: Vec<String>,
     basis: Basis,
     renamed: HashMap<Term, Term>,
+}
+
+/// The translation quotient that keeps the steps and these terms. It looks for shifts in tables of up to
+/// `largest_table` entries. The failures of the model's moves must have been ruled out.
+pub fn quotient(
+    instance: &Instance,
+    ground: &Ground,
+    roots: &[Term],
+    largest_table: u64,
+    budget: &Budget,
+) -> Result<ReducedSystem, ResourceLimit> {
+    let mut tuning = Tuning::default();
+    tuning.quotient_table = largest_table;
+    let mut plain = System::new(instance, ground, &tuning);
+    plain.forget_failures();
+    let observation = Observation { roots: roots.to_vec(), steps: true, slice: false, quotient: true };
+    let mut reducer = Reducer::default();
+    let coordinates = reducer.coordinates(&plain, &observation, budget)?;
+    Ok(reducer.reduce(&plain, coordinates, &observation))
 }
 
 impl Coordinates {
@@ -123,6 +155,11 @@ impl ReducedSystem {
     /// One of the observation's roots, in these coordinates.
     pub fn term(&self, plain: Term) -> Term {
         self.renamed[&plain]
+    }
+
+    /// Each of its digits, as a form of the plain ones.
+    pub fn coordinates(&self) -> &[LinearForm] {
+        &self.basis.coordinates
     }
 
     pub fn project(&self, plain: &[u64]) -> Vec<u64> {

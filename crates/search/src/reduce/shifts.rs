@@ -7,8 +7,9 @@ use stabcheck_ground::{Binary, Op, Term};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::basis::{Echelon, LinearForm};
-use crate::eval::{Evaluator, Radix};
 use crate::system::System;
+use crate::system::eval::Evaluator;
+use crate::system::radix::Radix;
 use crate::tuning::Path;
 
 /// The points at which a shift is tried before the whole table is.

@@ -6,7 +6,8 @@ use stabcheck_ground::{Binary, Op, Term};
 use stabcheck_lang::Scheduler;
 
 use super::{Observation, Reducer};
-use crate::eval::{Evaluator, Radix};
+use crate::system::eval::Evaluator;
+use crate::system::radix::Radix;
 use crate::system::{Node, System};
 use crate::testing::{on_ring, problem};
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use dashu_ratio::RBig;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, ResourceLimit};
+use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
 use super::number::{Number, TINY, Weights, options};
 use super::solution::{Accuracy, Values};
+use crate::base::parallel;
 use crate::mdp::Mdp;
-use crate::parallel;
 
 /// The most work on fractions, by [`Number::weight`].
 const MAX_EXACT_WORK: u64 = 400_000_000;
@@ -99,7 +99,7 @@ fn iterate<T: Number>(
         }
         chances = next;
         let work = chances.iter().map(T::weight).max().unwrap_or(0) * graph.targets.len() as u64;
-        work_left = work_left.checked_sub(work).ok_or_else(super::eliminate::too_large)?;
+        work_left = work_left.checked_sub(work).ok_or_else(|| ResourceLimit::from(SearchLimit::LongFractions))?;
         budget.afford(2 * chances.iter().map(T::bytes).sum::<usize>() as u128)?;
         budget.spend(graph.states() as u64)?;
     }

@@ -9,7 +9,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 use super::accelerate::{self, Pace};
 use super::number::TINY;
 use super::prove::{self, Bellman};
-use crate::parallel;
+use crate::base::parallel;
 use crate::tuning::Tuning;
 
 /// The wire that is always 0.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use dashu_ratio::RBig;
-use stabcheck_verdict::{Budget, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
 use super::equations::Equations;
 use super::number::Number;
@@ -16,12 +16,6 @@ pub const MAX_WORK: u64 = 200_000_000;
 const MAX_POLICIES: usize = 200;
 /// What an entry of a `BTreeMap` takes beside its number, with nodes half full.
 const ENTRY_BYTES: usize = 40;
-
-pub fn too_large() -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(
-        "the instance is too large for exact fractions; try a smaller one, or an interval".to_owned(),
-    ))
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Elimination {
@@ -77,7 +71,7 @@ pub fn exactly(
                     && block.clone().all(|unknown| equations.largest_row(unknown, &values) == values[unknown]));
         }
         if !solved {
-            return Err(too_large());
+            return Err(SearchLimit::LongFractions.into());
         }
         held += values[block.clone()].iter().map(Number::bytes).sum::<usize>();
     }

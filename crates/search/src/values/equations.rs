@@ -10,8 +10,8 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::costs::CostMdp;
 use super::number::{Number, Weights, options};
+use crate::base::parallel;
 use crate::mdp::SparseMdp;
-use crate::parallel;
 use crate::tuning::Tuning;
 
 /// A state's unknown, or its known value.

@@ -4,7 +4,7 @@ use bitvec::prelude::*;
 use dashu_ratio::RBig;
 use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
-use stabcheck_verdict::{Budget, ResourceLimit};
+use stabcheck_verdict::{Budget, Reason, ResourceLimit, SearchLimit};
 
 use super::costs::CostMdp;
 use super::equations::{Equations, Role, Unknowns};
@@ -38,7 +38,7 @@ pub fn total(
         Accuracy::Exact => None,
     };
     if unknowns.roles.len() > MAX_EXACT_STATES {
-        return Err(eliminate::too_large());
+        return Err(SearchLimit::LongFractions.into());
     }
     let estimate = equations.as_ref().map_or(Ok(None), |equations| prove::estimate(equations, 1e-11, budget))?;
     let float_precision = equations
@@ -50,7 +50,7 @@ pub fn total(
     // Fractions say the most, but can grow to thousands of digits where wider floats would do.
     if precision.is_some_and(|precision| 4.0 * float_precision > precision) {
         match in_fractions(eliminate::MAX_WORK / 100) {
-            Err(stopped) if stopped == eliminate::too_large() => {}
+            Err(ResourceLimit::GaveUp(Reason::Search(SearchLimit::LongFractions))) => {}
             quick => return quick,
         }
         let rounded = Equations::new(&process, &unknowns, tuning, budget)?.expect("wide floats do not underflow");

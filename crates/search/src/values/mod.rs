@@ -18,6 +18,5 @@ mod tests;
 mod wide;
 
 pub use self::costs::CostMdp;
-pub use self::eliminate::too_large;
 pub use self::number::enclose;
 pub use self::solution::{Accuracy, INFINITE, Values};

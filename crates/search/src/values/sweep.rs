@@ -12,7 +12,7 @@ use super::accelerate::{self, Pace};
 use super::eliminate::{self, Elimination};
 use super::equations::Equations;
 use super::prove::Bellman;
-use crate::parallel;
+use crate::base::parallel;
 use crate::tuning::Path;
 
 /// Elimination is cheap on a block of up to this size, however densely it fills in.

@@ -6,13 +6,13 @@ use stabcheck_verdict::Phase;
 use super::region::region;
 use super::trap::lasso;
 use super::walk::{End, Hop, Walk, Witness};
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::{Explored, Extension, Product, StepTerms, edges};
-use crate::fairness::Lead;
-use crate::interruption::Interruption;
-use crate::liveness::{self, Evidence};
 use crate::mdp::Avoidance;
-use crate::set::Set;
-use crate::space::{Context, Space};
+use crate::properties::fairness::Lead;
+use crate::properties::liveness::{self, Evidence};
+use crate::spaces::{Context, Space};
 
 /// The set must not be empty, and for a liveness property it comes with its evidence.
 pub fn find(

@@ -8,10 +8,10 @@ use stabcheck_lang::model::LocalId;
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
 use super::walk::{Choices, End, MAX_TRAP, Walk, Witness};
-use crate::eval::Evaluator;
 use crate::explicit::{Extension, SuccessorGenerator};
 use crate::mdp::{Components, SparseMdp};
-use crate::space::Context;
+use crate::spaces::Context;
+use crate::system::eval::Evaluator;
 
 /// `None` if it is too large in plain configurations, beside the instance's earlier counterexamples.
 pub fn counterexample(context: &Context<'_>, binding: &[(LocalId, i64)], witness: &Witness) -> Option<Counterexample> {
@@ -171,7 +171,7 @@ impl<'a> Lifter<'a> {
         members.rotate_left(before);
         let trap_state = |id: usize| TrapState {
             configuration: self.configuration(&states[id]),
-            counters: self.extension.counters(&states[id], self.generator.nodes()),
+            counters: self.extension.counters(&states[id]),
             choices: graph.steps(id).map(|step| self.moves(&states[id], choices_of_step[step], &[])).collect(),
         };
         Some(members.into_iter().map(trap_state).collect())

@@ -3,11 +3,11 @@
 use hashbrown::HashMap;
 
 use super::walk::{MAX_TRAP, too_large};
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::Product;
-use crate::fairness::Staying;
-use crate::interruption::Interruption;
-use crate::set::Set;
-use crate::space::Space;
+use crate::properties::fairness::Staying;
+use crate::spaces::Space;
 use crate::tuning::Path;
 
 /// A part of `can_avoid` that contains a run from one of the sources to a deadlock or a trap, and that trap.

@@ -6,10 +6,10 @@ use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::walk::{End, MAX_TRAP, Walk, Witness, too_large};
+use crate::base::interruption::Interruption;
 use crate::explicit::Explored;
-use crate::interruption::Interruption;
 use crate::mdp::{Avoidance, FairMdp, SubMdp, bottom_components};
-use crate::space::Context;
+use crate::spaces::Context;
 
 /// How many of the nearest states to try for the smallest trap.
 const SEEDS: usize = 12;

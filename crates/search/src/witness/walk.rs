@@ -1,12 +1,12 @@
 //! A witness in a reduced system.
 
 use hashbrown::HashMap;
-use stabcheck_verdict::{Reason, ResourceLimit};
+use stabcheck_verdict::{ResourceLimit, SearchLimit};
 
+use crate::base::interruption::Interruption;
 use crate::explicit::Store;
-use crate::interruption::Interruption;
 use crate::mdp::Mdp;
-use crate::space::Context;
+use crate::spaces::Context;
 
 /// The most states of a trap that is written out.
 pub const MAX_TRAP: usize = 200_000;
@@ -56,5 +56,5 @@ pub enum End {
 }
 
 pub fn too_large() -> Interruption {
-    ResourceLimit::GaveUp(Reason::Other(format!("the counterexample has more than {MAX_TRAP} states"))).into()
+    ResourceLimit::from(SearchLimit::Counterexample { most: MAX_TRAP }).into()
 }

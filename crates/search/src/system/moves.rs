@@ -7,14 +7,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use stabcheck_ground::{Binary, Ground, Op, Quantity, Real, Term, Terms};
+use stabcheck_ground::fairness::Constraint;
+use stabcheck_ground::{Binary, Ground, Op, Quantity, Real, Term, Terms, reads};
 use stabcheck_lang::Instance;
 use stabcheck_lang::instance::{Domain, Queue};
 use stabcheck_lang::model::RuleId;
 
-use crate::distances::Distances;
+use super::distances::Distances;
 use crate::mdp::Constraints;
 use crate::tuning::Tuning;
+
+/// How many nested conditions of an assignment are entered, to cancel the old value within their branches.
+const CONDITIONS_ENTERED: u32 = 8;
 
 /// A set of nodes.
 pub type Nodes = u64;
@@ -71,35 +75,31 @@ impl System {
     /// Nodes past the 64th and fairness constraints past the 128th are missing from their sets, so such a system must not be searched.
     pub fn new(instance: &Instance, ground: &Ground, tuning: &Tuning) -> Self {
         let mut terms = ground.terms.clone();
-        let fair = instance.protocol.fair_groups();
-        let node = |(p, node): (usize, &stabcheck_ground::Node)| {
-            let constraint =
-                |kind: usize| Constraints::checked_shl(1, (kind * ground.nodes.len() + p) as u32).unwrap_or(0);
-            let choice = |choice: &stabcheck_ground::Choice| Choice {
-                rules: choice.rules.clone(),
-                satisfies: if instance.protocol.is_byzantine(&choice.rules) {
-                    0
-                } else {
-                    let groups = fair.iter().zip(1..).filter(|(group, _)| group.has_one_of(&choice.rules));
-                    groups.fold(constraint(0), |satisfies, (_, kind)| satisfies | constraint(kind))
-                },
-                guard: choice.guard,
-                choice_count: choice.choice_count,
-                outcomes: choice.outcomes.iter().map(|outcome| Branch::new(&mut terms, outcome)).collect(),
-            };
-            let adjacent = instance
-                .network
-                .neighbors(p)
-                .into_iter()
-                .fold(0, |set, q| set | Nodes::checked_shl(1, q as u32).unwrap_or(0));
-            Node {
-                adjacent,
-                enabled: node.enabled,
-                fails: node.fails,
-                choices: node.choices.iter().map(choice).collect(),
+        let constraints = Constraint::all(&instance.protocol, ground);
+        let mut nodes = Vec::new();
+        for (p, node) in ground.nodes.iter().enumerate() {
+            let mut choices = Vec::new();
+            for choice in &node.choices {
+                let mut satisfies = 0;
+                for (bit, constraint) in constraints.iter().enumerate().take(Constraints::BITS as usize) {
+                    if constraint.node == p && constraint.covers(&instance.protocol, &choice.rules) {
+                        satisfies |= 1 << bit;
+                    }
+                }
+                choices.push(Choice {
+                    rules: choice.rules.clone(),
+                    satisfies,
+                    guard: choice.guard,
+                    choice_count: choice.choice_count,
+                    outcomes: choice.outcomes.iter().map(|outcome| Branch::new(&mut terms, outcome)).collect(),
+                });
             }
-        };
-        let nodes = ground.nodes.iter().enumerate().map(node).collect();
+            let mut adjacent = 0;
+            for q in instance.network.neighbors(p) {
+                adjacent |= Nodes::checked_shl(1, q as u32).unwrap_or(0);
+            }
+            nodes.push(Node { adjacent, enabled: node.enabled, fails: node.fails, choices });
+        }
         let channel = |slot: &stabcheck_lang::instance::Slot| match slot.domain {
             Domain::Queue(queue) => Some(queue),
             _ => None,
@@ -136,10 +136,18 @@ impl System {
         if !self.stable.is_empty() && self.stables(roots).iter().any(|index| self.stable.contains_key(index)) {
             return (0..self.sizes().len()).collect();
         }
-        let digit = |term| if let Op::Digit(digit) = self.terms.op(term) { Some(*digit) } else { None };
-        let mut digits: Vec<_> = self.terms.below(roots, |_| true).into_iter().filter_map(digit).collect();
-        digits.sort_unstable();
-        digits
+        reads::digits(&self.terms, roots)
+    }
+
+    /// For when the failures of the moves have been ruled out in every state.
+    pub fn forget_failures(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.fails = Term::FALSE);
+    }
+
+    /// The fairness constraints that some choice satisfies.
+    pub fn constraints(&self) -> Constraints {
+        let choices = self.nodes.iter().flat_map(|node| &node.choices);
+        choices.fold(0, |all, choice| all | choice.satisfies)
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = &Branch> {
@@ -221,7 +229,7 @@ impl Node {
 
 impl Branch {
     fn new(terms: &mut Terms, outcome: &stabcheck_ground::Outcome) -> Self {
-        let add = |&(digit, new): &(usize, Term)| (digit, increment(terms, digit, new, 8));
+        let add = |&(digit, new): &(usize, Term)| (digit, increment(terms, digit, new, CONDITIONS_ENTERED));
         let adds = outcome.writes.iter().map(add).filter(|add| add.1 != Term::ZERO).collect();
         Self { possible: outcome.possible, probability: outcome.probability.clone(), adds, pops: outcome.pops.clone() }
     }

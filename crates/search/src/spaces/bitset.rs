@@ -11,13 +11,13 @@ use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 use super::context::Context;
 use super::scan;
 use super::state_space::{Sources, Space, StateSpace, Writer};
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::dense::{self, Layout, Movers, Steps};
 use crate::diagram::{Diagrams, Prob0e};
-use crate::eval::Radix;
 use crate::explicit::{self, Explored, Search};
-use crate::interruption::Interruption;
 use crate::reduce::ReducedSystem;
-use crate::set::Set;
+use crate::system::radix::Radix;
 use crate::system::{Membership, System};
 use crate::tuning::Path;
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use stabcheck_ground::{Op, Term};
 
 use super::state_space::{Space, Writer};
+use crate::base::interruption::Interruption;
+use crate::base::parallel;
+use crate::base::set::Set;
 use crate::explicit::{Product, StepTerms, Successors, edges};
-use crate::interruption::Interruption;
-use crate::parallel;
-use crate::set::Set;
 
 const STATES_PER_TASK: usize = 1024;
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use stabcheck_ground::{Cost, Goal, Quantity, Term};
 use stabcheck_verdict::{Phase, Unit};
 
+use super::liveness;
+use crate::base::interruption::Interruption;
+use crate::base::parallel;
+use crate::base::set::Set;
 use crate::dense::{self, Cycles, Steps};
-use crate::explicit::{Edge, Explored, Product, StepTerms, Store};
-use crate::interruption::Interruption;
-use crate::liveness;
+use crate::explicit::{Edge, Explored, StepTerms, Store};
 use crate::mdp::Avoidance;
-use crate::parallel;
-use crate::set::Set;
-use crate::space::{Context, Space};
+use crate::spaces::{Context, Space};
 use crate::values::{Accuracy, CostMdp, INFINITE, Values, chance, expected, longest};
 
 pub struct Solved {
@@ -53,6 +53,7 @@ pub fn as_longest_run(context: &Context<'_>, quantity: Quantity) -> Option<(Term
     let (unit, cycles) = match quantity.cost() {
         Cost::Steps => (Unit::Steps, Cycles::AreEndless),
         Cost::Moves => (Unit::Moves, Cycles::AreEndless),
+        Cost::Rounds if context.problem.rounds_await_rules() => return None,
         Cost::Rounds if fairness.forbids_starvation() => (Unit::Rounds, Cycles::MayBeFree),
         Cost::Rounds => (Unit::Rounds, Cycles::AreEndless),
         Cost::Count(_) => return None,
@@ -153,7 +154,8 @@ fn explore_with_costs(
         Goal::Step(_) => Term::FALSE,
     })?;
     let context = space.context();
-    let product = Product { rounds: quantity.cost() == Cost::Rounds, ..context.problem.product() };
+    let product =
+        if quantity.cost() == Cost::Rounds { context.problem.product_with_rounds() } else { context.problem.product() };
     let mut explored = space.explore(product, sources, &|position| reached.contains(position))?;
     let mut costs = costs(context, &explored, quantity.cost())?;
     if let Goal::Step(term) = quantity.goal() {

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
-use stabcheck_verdict::{Budget, NoAnswer, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, SearchLimit};
 
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::{Codec, SuccessorGenerator};
-use crate::interruption::Interruption;
 use crate::problem::Problem;
 use crate::reduce::ReducedSystem;
-use crate::set::Set;
 use crate::values::Values;
 
 pub struct Context<'a> {
@@ -72,10 +72,7 @@ impl<'a> Context<'a> {
             }
             Interruption::NoStart => NoAnswer::NoStart,
             Interruption::ResourceLimit(stopped) => stopped.into(),
-            Interruption::Imprecise => ResourceLimit::GaveUp(Reason::Other(
-                "a quantity is too close to what it is compared with to tell".to_owned(),
-            ))
-            .into(),
+            Interruption::Imprecise => ResourceLimit::from(SearchLimit::TooClose).into(),
         }
     }
 }

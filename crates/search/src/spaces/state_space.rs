@@ -6,11 +6,11 @@ use dashu_int::UBig;
 use stabcheck_ground::{Extended, Term};
 
 use super::context::Context;
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::dense::Steps;
 use crate::diagram::Prob0e;
 use crate::explicit::{self, Explored, Product, Search, Store};
-use crate::interruption::Interruption;
-use crate::set::Set;
 use crate::system::Membership;
 
 pub type Space<'a> = dyn StateSpace<'a> + 'a;

@@ -6,13 +6,13 @@
 use stabcheck_ground::Term;
 use stabcheck_lang::Fairness;
 
+use super::fairness::{self, Lead, Staying};
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::diagram::Prob0e;
 use crate::explicit::{Explored, Product};
-use crate::fairness::{self, Lead, Staying};
-use crate::interruption::Interruption;
 use crate::mdp::Avoidance;
-use crate::set::Set;
-use crate::space::{Sources, Space};
+use crate::spaces::{Sources, Space};
 
 /// What a verdict leaves behind that a witness can be found in.
 pub enum Evidence {

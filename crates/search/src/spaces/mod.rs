@@ -14,9 +14,9 @@ pub use self::context::Context;
 use self::hashed::HashedSpace;
 use self::state_space::StateSpace;
 pub use self::state_space::{Sources, Space};
+use crate::base::interruption::Interruption;
 use crate::dense;
 use crate::explicit::Product;
-use crate::interruption::Interruption;
 use crate::problem::Problem;
 use crate::reduce::ReducedSystem;
 

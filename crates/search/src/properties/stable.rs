@@ -8,13 +8,13 @@ use std::sync::Arc;
 use stabcheck_ground::{Goal, Op, Predicate, Term};
 use stabcheck_verdict::NoAnswer;
 
+use super::quantities::on_edges;
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::Product;
-use crate::interruption::Interruption;
 use crate::problem::Problem;
-use crate::quantities::on_edges;
 use crate::reduce::Reducer;
-use crate::set::Set;
-use crate::space::{self, Space};
+use crate::spaces::{self, Space};
 
 /// Solves each `stable` that the space observes and does not know yet, the inner ones first.
 pub fn solve_all(space: &mut Space<'_>) -> Result<(), Interruption> {
@@ -87,7 +87,7 @@ fn solve_everywhere(problem: &mut Problem<'_>, predicate: Predicate) -> Result<(
     let stables = indices.into_iter().map(|index| whole.plain.terms.make(Op::Stable(index))).collect();
     let observation = whole.observation(stables);
     let coordinates = reducer.coordinates(&whole.plain, &observation, &whole.budget)?;
-    let mut space = space::fastest(&whole, reducer.reduce(&whole.plain, coordinates, &observation))?;
+    let mut space = spaces::fastest(&whole, reducer.reduce(&whole.plain, coordinates, &observation))?;
     solve_all(&mut *space).map_err(|interruption| space.context().no_answer(interruption))?;
     let context = space.context();
     for (&index, set) in &context.stable {

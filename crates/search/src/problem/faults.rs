@@ -8,10 +8,10 @@ use stabcheck_lang::{Corruption, Instance, Scheduler};
 use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
 use crate::dense;
-use crate::distances::{Distances, NO_LEGITIMATE};
-use crate::eval::Radix;
 use crate::explicit::each_solution;
 use crate::system::System;
+use crate::system::distances::{Distances, NO_LEGITIMATE};
+use crate::system::radix::Radix;
 use crate::tuning::Path;
 
 /// As far as these roots need them.

@@ -9,13 +9,13 @@ use stabcheck_verdict::Phase;
 use super::context::Context;
 use super::scan;
 use super::state_space::{Sources, StateSpace, Writer};
+use crate::base::interruption::Interruption;
+use crate::base::parallel;
+use crate::base::set::Set;
 use crate::dense::Steps;
-use crate::eval::{Evaluator, Inputs};
 use crate::explicit::{self, Explored, OnModelError, Product, Search, Store};
-use crate::interruption::Interruption;
 use crate::mdp::{Predecessors, largest_trap};
-use crate::parallel;
-use crate::set::Set;
+use crate::system::eval::{Evaluator, Inputs};
 
 const STATES_PER_TASK: usize = 1024;
 

@@ -7,14 +7,14 @@
 use bitvec::vec::BitVec;
 use stabcheck_ground::{Goal, Term};
 
+use super::liveness::Evidence;
+use super::quantities::on_edges;
+use super::stable::where_broken;
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::explicit::{Explored, Product};
-use crate::interruption::Interruption;
-use crate::liveness::Evidence;
 use crate::mdp::{Avoidance, FairMdp, bottom_components, end_components};
-use crate::quantities::on_edges;
-use crate::set::Set;
-use crate::space::Space;
-use crate::stable::where_broken;
+use crate::spaces::Space;
 
 /// There is evidence if there are any.
 pub fn violations(space: &mut Space<'_>, goal: Goal) -> Result<(Set, Option<Evidence>), Interruption> {

@@ -7,12 +7,12 @@
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_verdict::Phase;
 
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
 use crate::dense::{Movers, Steps};
 use crate::explicit::Product;
-use crate::interruption::Interruption;
 use crate::mdp::Avoidance;
-use crate::set::Set;
-use crate::space::Space;
+use crate::spaces::Space;
 use crate::tuning::Path;
 
 /// Under `bounded:K`, the most passes that are spent on the lower bound, and the most steps of a detour.

@@ -2,9 +2,9 @@
 
 use stabcheck_ground::Term;
 
-use crate::interruption::Interruption;
-use crate::set::Set;
-use crate::space::Space;
+use crate::base::interruption::Interruption;
+use crate::base::set::Set;
+use crate::spaces::Space;
 
 /// The reachable states where the term is false.
 pub fn always(space: &mut Space<'_>, holds: Term) -> Result<Set, Interruption> {

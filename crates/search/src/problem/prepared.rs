@@ -1,18 +1,19 @@
-//! An instance made ready for questions: unrolled, and free of the failures that need no search.
+//! An unrolled instance, and the failures of its model that need no search.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
 
 use stabcheck_ground::{Bounds, Ground, Op, Predicate, Term, unroll_within};
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Budget, NoAnswer, Phase, Reason, ResourceLimit, Task};
+use stabcheck_verdict::{Budget, NoAnswer, Phase, ResourceLimit, SearchLimit, Task};
 
+use super::faults;
+use crate::dense;
 use crate::explicit::{Product, each_solution, is_ruled_out};
 use crate::mdp::Constraints;
 use crate::reduce::{Observation, ReducedSystem, Reducer};
 use crate::system::{Nodes, System};
 use crate::tuning::Tuning;
-use crate::{dense, faults};
 
 /// Past this many states, a term is searched by its bounds rather than evaluated everywhere.
 const MAX_EVALUATED: u128 = 1 << 30;
@@ -43,7 +44,7 @@ impl<'a> Problem<'a> {
         }
         if ground.starts.is_none() {
             // Every configuration is reachable, so failures are ruled out once and for all.
-            plain.nodes.iter_mut().for_each(|node| node.fails = Term::FALSE);
+            plain.forget_failures();
         }
         Self {
             instance,
@@ -95,7 +96,7 @@ impl<'a> Problem<'a> {
             budget: self.budget.minus(self.ground.bytes_in_use()),
             ..*self
         };
-        whole.plain.nodes.iter_mut().for_each(|node| node.fails = Term::FALSE);
+        whole.plain.forget_failures();
         self.ground.nodes.iter().try_for_each(|node| whole.rule_out(node.fails, reducer))?;
         Ok(whole)
     }
@@ -135,7 +136,19 @@ impl<'a> Problem<'a> {
 
     /// The counters that the fairness needs.
     pub fn product(&self) -> Product {
-        Product { bound: self.task.fairness.bound(), rounds: false }
+        Product { bound: self.task.fairness.bound(), awaited: 0 }
+    }
+
+    /// Whether a round waits for fair rules as well as for nodes.
+    pub fn rounds_await_rules(&self) -> bool {
+        self.task.fairness.forbids_starvation() && !self.instance.protocol.fair_groups().is_empty()
+    }
+
+    /// The counters that the fairness needs, and what tells where each round ends.
+    pub fn product_with_rounds(&self) -> Product {
+        let nodes = (1 << self.plain.nodes.len()) - 1;
+        let awaited = if self.rounds_await_rules() { nodes | self.plain.constraints() } else { nodes };
+        Product { awaited, ..self.product() }
     }
 
     /// The roots with the predicates of their `stable`s, and whether there are any.
@@ -190,17 +203,12 @@ pub fn check_limits(instance: &Instance, task: &Task, budget: &Budget) -> Result
             let sizes = instance.slots.iter().map(|slot| u128::from(slot.domain.size()));
             budget.afford(sizes.fold(1, u128::saturating_mul) / 2)?;
         }
-        return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-            "the engine takes at most {} nodes; try `simulate`",
-            Nodes::BITS
-        ))));
+        return Err(SearchLimit::Nodes { most: Nodes::BITS }.into());
     }
     let constraints = nodes * (1 + protocol.fair_groups().len());
     if constraints > Constraints::BITS as usize && task.fairness.forbids_starvation() {
         let most = Constraints::BITS;
-        return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-            "fairness is owed to {constraints} nodes and rules, and {most} is the most; try a smaller network"
-        ))));
+        return Err(SearchLimit::FairnessConstraints { constraints, most }.into());
     }
     Ok(())
 }

@@ -1,15 +1,13 @@
 //! What the engine asks of a scheduler, beyond [`Scheduler::moves_several`].
 
 use stabcheck_lang::Scheduler;
-use stabcheck_verdict::{Reason, ResourceLimit};
+use stabcheck_verdict::{ResourceLimit, SearchLimit};
 
 /// The most successors of one state that are listed.
 pub const MAX_SUCCESSORS: usize = 1 << 24;
 
 pub fn too_many_successors() -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(format!(
-        "a state has more than {MAX_SUCCESSORS} successors; try the central scheduler"
-    )))
+    SearchLimit::Successors { most: MAX_SUCCESSORS }.into()
 }
 
 /// Whether every enabled node moves. If not, any one enabled node may move alone.

@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use stabcheck_ground::Term;
 
-use crate::eval::{Digits, Evaluator};
-use crate::system::{Node, System};
+use super::eval::{Digits, Evaluator};
+use super::moves::{Node, System};
 
 const DRAWS: usize = 128;
 /// The most values of a digit that are tried in each drawn state.
