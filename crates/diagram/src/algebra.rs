@@ -1,67 +1,43 @@
-//! Operations on diagrams. Each has its base cases, then the cache, then the recursion, which is as deep
-//! as there are levels.
+//! Operations that combine diagrams value by value. Each has its base cases, then the cache, then the recursion,
+//! which is as deep as there are levels.
 
-use crate::forest::{Diagram, FALSE, Forest, LEAF, TRUE};
+use crate::forest::{BuiltIn, Call, Diagram, FALSE, Forest, LEAF, Operation, TRUE};
+use crate::limits::Limits;
 
-/// The numbers of the operations in the cache. None is 0, which marks a free entry.
-const AND: u32 = 1;
-const OR: u32 = 2;
-const WITHOUT: u32 = 3;
-const BEFORE: u32 = 4;
-const AFTER: u32 = 5;
+/// [`Forest::select`] has three operands, so in the cache this bit of the first stands for the operation's number.
+const SELECT: u32 = 1 << 31;
 
-/// Gives numbers to the operations that take a function. A number stands for one function for ever.
-pub struct Operations(u32);
-
-#[derive(Clone, Copy)]
-pub struct Operation(u32);
-
-impl Default for Operations {
-    fn default() -> Self {
-        Self(AFTER)
-    }
-}
-
-impl Operations {
-    pub fn fresh(&mut self) -> Operation {
-        self.0 += 1;
-        Operation(self.0)
-    }
-}
-
-impl Forest {
-    #[inline(always)]
-    fn with_level(&self, diagram: Diagram) -> (Diagram, u32) {
-        (diagram, self.level(diagram))
-    }
-
+impl<L: Limits> Forest<L> {
     /// Splits two diagrams at the higher of their levels.
     #[inline(always)]
-    fn descend(
+    pub(crate) fn descend(
         &mut self,
-        [operation, a, b]: [u32; 3],
+        call: Call,
         mut below: impl FnMut(&mut Self, Diagram, Diagram) -> Diagram,
     ) -> Diagram {
-        let question = [operation, a, b];
-        if let Some(answer) = self.recall(question) {
+        if let Some(answer) = self.recall(call) {
             return answer;
         }
-        let (a, b) = (self.with_level(a), self.with_level(b));
+        let a = self.with_level(call[1]);
+        let b = self.with_level(call[2]);
         let level = a.1.min(b.1);
         let size = self.sizes[level as usize];
         if !self.spend(size) {
             return FALSE;
         }
-        let mut last = (LEAF, LEAF, FALSE);
+        // Values next to each other often have the same children.
+        let mut last_children = [LEAF; 2];
+        let mut part = FALSE;
         for value in 0..size {
-            let (a, b) = (self.child(a, level, value), self.child(b, level, value));
-            if (a, b) != (last.0, last.1) {
-                last = (a, b, below(self, a, b));
+            let children = [self.child(a, level, value), self.child(b, level, value)];
+            if children != last_children {
+                last_children = children;
+                part = below(self, children[0], children[1]);
             }
-            self.pending.push(last.2);
+            self.pending.push(part);
         }
         let answer = self.branch(level);
-        self.remember(question, answer)
+        self.remember(call, answer)
     }
 
     #[inline(always)]
@@ -74,7 +50,7 @@ impl Forest {
     }
 
     fn and_of_branches(&mut self, a: Diagram, b: Diagram) -> Diagram {
-        self.descend([AND, a, b], Self::and)
+        self.descend([BuiltIn::And as u32, a, b], Self::and)
     }
 
     #[inline(always)]
@@ -87,7 +63,7 @@ impl Forest {
     }
 
     fn or_of_branches(&mut self, a: Diagram, b: Diagram) -> Diagram {
-        self.descend([OR, a, b], Self::or)
+        self.descend([BuiltIn::Or as u32, a, b], Self::or)
     }
 
     pub fn without(&mut self, a: Diagram, b: Diagram) -> Diagram {
@@ -95,8 +71,43 @@ impl Forest {
             (FALSE, _) | (_, TRUE) => FALSE,
             (_, FALSE) => a,
             _ if a == b => FALSE,
-            _ => self.descend([WITHOUT, a, b], Self::without),
+            _ => self.descend([BuiltIn::Without as u32, a, b], Self::without),
         }
+    }
+
+    pub fn not(&mut self, condition: Diagram) -> Diagram {
+        self.without(TRUE, condition)
+    }
+
+    /// One diagram where a condition holds, and another elsewhere.
+    #[inline(always)]
+    pub fn select(&mut self, condition: Diagram, then: Diagram, otherwise: Diagram) -> Diagram {
+        match condition {
+            TRUE => then,
+            FALSE => otherwise,
+            _ if then == otherwise => then,
+            _ => self.select_by_branch([condition, then, otherwise]),
+        }
+    }
+
+    fn select_by_branch(&mut self, operands: [Diagram; 3]) -> Diagram {
+        let call = [SELECT | operands[0], operands[1], operands[2]];
+        if let Some(answer) = self.recall(call) {
+            return answer;
+        }
+        let [condition, then, otherwise] = operands.map(|operand| self.with_level(operand));
+        let level = condition.1.min(then.1).min(otherwise.1);
+        let size = self.sizes[level as usize];
+        if !self.spend(size) {
+            return FALSE;
+        }
+        for value in 0..size {
+            let child = |operand| self.child(operand, level, value);
+            let part = self.select(child(condition), child(then), child(otherwise));
+            self.pending.push(part);
+        }
+        let answer = self.branch(level);
+        self.remember(call, answer)
     }
 
     /// A function of the two diagrams' values.
@@ -113,6 +124,42 @@ impl Forest {
         }
     }
 
+    /// Combines two diagrams. `known` gives the result wherever it needs no more branching, which it must do once
+    /// both are leaves.
+    pub fn combine(
+        &mut self,
+        a: Diagram,
+        b: Diagram,
+        mut known: impl FnMut(&mut Self, Diagram, Diagram) -> Option<Diagram>,
+    ) -> Diagram {
+        let operation = self.fresh_operation();
+        known(self, a, b).unwrap_or_else(|| self.combine_branches([operation.0, a, b], &mut known))
+    }
+
+    fn combine_branches(
+        &mut self,
+        call: Call,
+        known: &mut impl FnMut(&mut Self, Diagram, Diagram) -> Option<Diagram>,
+    ) -> Diagram {
+        self.descend(call, |forest, a, b| match known(forest, a, b) {
+            Some(answer) => answer,
+            None => forest.combine_branches([call[0], a, b], known),
+        })
+    }
+
+    /// A function of the two diagrams' values.
+    pub fn zip(&mut self, a: Diagram, b: Diagram, mut f: impl FnMut(i64, i64) -> i64) -> Diagram {
+        self.combine(a, b, |forest, a, b| {
+            let value = f(forest.value(a)?, forest.value(b)?);
+            Some(forest.leaf(value))
+        })
+    }
+
+    /// A function of the diagram's value.
+    pub fn map(&mut self, diagram: Diagram, mut f: impl FnMut(i64) -> i64) -> Diagram {
+        self.zip(diagram, FALSE, |value, _| f(value))
+    }
+
     /// The value at a level.
     pub fn variable(&mut self, level: u32) -> Diagram {
         self.pending.extend(0..self.sizes[level as usize]);
@@ -123,97 +170,5 @@ impl Forest {
     pub fn is(&mut self, level: u32, value: u32) -> Diagram {
         self.pending.extend((0..self.sizes[level as usize]).map(|other| Diagram::from(other == value)));
         self.branch(level)
-    }
-
-    /// Whether a condition holds for some values at the hidden levels.
-    pub fn exists(&mut self, operation: Operation, condition: Diagram, hidden: &dyn Fn(u32) -> bool) -> Diagram {
-        let (question, level) = ([operation.0, condition, FALSE], self.level(condition));
-        if level == LEAF {
-            return condition;
-        }
-        if !hidden(level) {
-            return self.descend(question, |forest, child, _| forest.exists(operation, child, hidden));
-        }
-        if let Some(answer) = self.recall(question) {
-            return answer;
-        }
-        let mut answer = FALSE;
-        for value in 0..self.sizes[level as usize] {
-            if answer != TRUE && self.spend(1) {
-                let part = self.exists(operation, self.child((condition, level), level, value), hidden);
-                answer = self.or(answer, part);
-            }
-        }
-        self.remember(question, answer)
-    }
-
-    /// What a relation leads from into a set. A digit's level after a step is just below its level before.
-    /// The set reads only the digits before, and the result reads all that the relation does but those after.
-    pub fn before(&mut self, relation: Diagram, set: Diagram, is_after: &[bool]) -> Diagram {
-        if relation == FALSE || set == FALSE {
-            return FALSE;
-        }
-        if relation == TRUE {
-            return TRUE;
-        }
-        let (relation, set) = (self.with_level(relation), (set, self.level(set).saturating_add(1)));
-        let level = relation.1.min(set.1);
-        let size = self.sizes[level as usize];
-        let question = [BEFORE, relation.0, set.0];
-        // A digit has few values after a step, and their answers are remembered. Remembering this one too
-        // would crowd out more than it saves.
-        let is_remembered = !is_after[level as usize] || relation.1 != level;
-        if is_remembered && let Some(answer) = self.recall(question) {
-            return answer;
-        }
-        if !self.spend(size) {
-            return FALSE;
-        }
-        let mut answer = FALSE;
-        if is_after[level as usize] {
-            for value in 0..size {
-                let step = self.child(relation, level, value);
-                if step != FALSE && answer != TRUE {
-                    let part = self.before(step, self.child(set, level, value), is_after);
-                    answer = self.or(answer, part);
-                }
-            }
-        } else {
-            for value in 0..size {
-                let part = self.before(self.child(relation, level, value), set.0, is_after);
-                self.pending.push(part);
-            }
-            answer = self.branch(level);
-        }
-        if is_remembered { self.remember(question, answer) } else { answer }
-    }
-
-    /// What a relation, which reads only digits, leads to from a set. See [`Forest::before`].
-    pub fn after(&mut self, relation: Diagram, set: Diagram, is_after: &[bool]) -> Diagram {
-        if relation == FALSE || set == FALSE {
-            return FALSE;
-        }
-        if relation == TRUE {
-            return TRUE;
-        }
-        let question = [AFTER, relation, set];
-        if let Some(answer) = self.recall(question) {
-            return answer;
-        }
-        let (relation, set) = (self.with_level(relation), self.with_level(set));
-        let level = relation.1.min(set.1);
-        let size = self.sizes[level as usize];
-        if !self.spend(size) {
-            return FALSE;
-        }
-        let mut answer = FALSE;
-        for value in 0..size {
-            let part = self.after(self.child(relation, level, value), self.child(set, level, value), is_after);
-            if is_after[level as usize] { self.pending.push(part) } else { answer = self.or(answer, part) }
-        }
-        if is_after[level as usize] {
-            answer = self.branch(level - 1);
-        }
-        self.remember(question, answer)
     }
 }
