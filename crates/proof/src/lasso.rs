@@ -2,21 +2,22 @@
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
+use stabcheck_ground::fairness::Constraint;
 use stabcheck_lang::Fairness;
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::System;
+use stabcheck_sat::walk::Walk;
+use stabcheck_sat::{Circuit, Lit, Number, Path};
 use stabcheck_verdict::{Counterexample, Ending};
 
 use crate::bits::{has_bit, unite, words};
 use crate::pruning::{Pruned, View};
-use crate::trap::{self, Constraint};
-use crate::walk::Walk;
-use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_sat::system::System;
-use stabcheck_sat::{Circuit, Lit, Number, Path};
+use crate::trap;
 
 /// The lengths of run that are tried in turn. Each covers the shorter ones too.
-const LENGTHS: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
+pub const LENGTHS: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 /// To show that there is no short loop can be far harder than to find a longer one.
-const CONFLICTS: u64 = 2_000;
+pub const CONFLICTS: u64 = 2_000;
 /// The most cases of one node's live moves that are told to the solver.
 const MAX_CASES: usize = 4_000;
 
@@ -95,16 +96,22 @@ impl<'a> Lasso<'a> {
     /// A run that ends in a terminal configuration.
     pub fn deadlock(&mut self) -> Limited<Option<Counterexample>> {
         for length in [0].into_iter().chain(LENGTHS) {
-            self.extend(length)?;
-            let terminal = self.path.encoder.holds(length, self.system.terminal)?;
-            if self.path.circuit().solve_within(&[self.is_genuine, self.begun[length], terminal], CONFLICTS)?
-                == Some(true)
-            {
-                let walked = self.walk(length);
-                return Ok(walked.map(|(walk, premise)| counterexample(walk, premise, Ending::Deadlock)));
+            if let Some(counterexample) = self.deadlock_within(length)? {
+                return Ok(Some(counterexample));
             }
         }
         Ok(None)
+    }
+
+    /// Such a run of at most this length, if one is easy to find.
+    pub fn deadlock_within(&mut self, length: usize) -> Limited<Option<Counterexample>> {
+        self.extend(length)?;
+        let terminal = self.path.encoder.holds(length, self.system.terminal)?;
+        let assumptions = [self.is_genuine, self.begun[length], terminal];
+        if self.path.circuit().solve_within(&assumptions, CONFLICTS)? != Some(true) {
+            return Ok(None);
+        }
+        Ok(self.walk(length).map(|(walk, premise)| counterexample(walk, premise, Ending::Deadlock)))
     }
 
     /// The first steps of the last solution, and how many of them come before the premise.
@@ -125,12 +132,9 @@ impl<'a> Lasso<'a> {
 
     /// A run that ends in a loop of live moves. Without `pruned`, every move is live.
     pub fn livelock(&mut self, pruned: Option<&Pruned<'_>>) -> Limited<Found> {
-        let needs_way_in = self.goal.premise.is_some() || self.system.ground.starts.is_some();
         let mut may_be_bounded = true;
         for length in LENGTHS {
-            while self.looping.len() < length {
-                self.add_loop_step(pruned)?;
-            }
+            self.extend_loop(length, pruned)?;
             if may_be_bounded {
                 let goes_on = [self.looping[0], self.path.steps[length - 1]];
                 match self.path.circuit().solve_within(&goes_on, CONFLICTS)? {
@@ -139,15 +143,32 @@ impl<'a> Lasso<'a> {
                     None => may_be_bounded = false,
                 }
             }
-            let mut assumptions = vec![self.is_genuine, self.closes(length)?];
-            assumptions.extend((!needs_way_in).then_some(self.looping[0]));
-            if self.path.circuit().solve_within(&assumptions, CONFLICTS * length as u64)? == Some(true)
-                && let Some(counterexample) = self.write_out(length)?
-            {
+            if let Some(counterexample) = self.livelock_within(length, pruned)? {
                 return Ok(Found::Counterexample(counterexample));
             }
         }
         Ok(Found::Nothing)
+    }
+
+    /// Such a run of at most this length, which must not be 0, if one is easy to find.
+    pub fn livelock_within(&mut self, length: usize, pruned: Option<&Pruned<'_>>) -> Limited<Option<Counterexample>> {
+        self.extend_loop(length, pruned)?;
+        let mut assumptions = vec![self.is_genuine, self.closes(length)?];
+        let needs_way_in = self.goal.premise.is_some() || self.system.ground.starts.is_some();
+        if !needs_way_in {
+            assumptions.push(self.looping[0]);
+        }
+        match self.path.circuit().solve_within(&assumptions, CONFLICTS * length as u64)? {
+            Some(true) => self.write_out(length),
+            Some(false) | None => Ok(None),
+        }
+    }
+
+    fn extend_loop(&mut self, length: usize, pruned: Option<&Pruned<'_>>) -> Limited<()> {
+        while self.looping.len() < length {
+            self.add_loop_step(pruned)?;
+        }
+        Ok(())
     }
 
     fn write_out(&self, length: usize) -> Limited<Option<Counterexample>> {
@@ -188,8 +209,9 @@ impl<'a> Lasso<'a> {
         self.at_origin_if(closes, length);
         let some_step = self.in_loop(length, |path, time| Ok(path.steps[time]))?;
         self.path.circuit().clause([!closes, some_step]);
-        for constraint in Constraint::all(self.system) {
-            let guards = constraint.guards(self.system);
+        let System { instance, ground, .. } = self.system;
+        for constraint in Constraint::all(&instance.protocol, ground) {
+            let guards = constraint.guards(&instance.protocol, ground);
             let enabled = |path: &mut Path<'_>, time| {
                 let each = path.each(time, &guards)?;
                 Ok(path.circuit().or(each))
@@ -203,7 +225,7 @@ impl<'a> Lasso<'a> {
                 Fairness::Strong | Fairness::Random => !self.in_loop(length, enabled)?,
             };
             let moves = self.in_loop(length, |path, time| {
-                Ok(path.encoder.moved(time, constraint.node, |rules| constraint.covers(rules)))
+                Ok(path.encoder.moved(time, constraint.node, |rules| constraint.covers(&instance.protocol, rules)))
             })?;
             self.path.circuit().clause([!closes, moves, is_excused]);
         }

@@ -1,31 +1,44 @@
 //! Takes an instance's properties through the solver and the pruning.
+//!
+//! The invariants come first, since each one that is proved helps with the rest. The pruning meanwhile starts on the
+//! other cores. Where several properties are open, IC3 first spends a little on each, so that a hard one neither keeps
+//! the others waiting nor goes without them as lemmas.
 
 use std::sync::atomic::AtomicU64;
 
-use stabcheck_ground::{Form, Ground, Term};
+use stabcheck_ground::Ground;
 use stabcheck_lang::Instance;
-use stabcheck_verdict::{
-    Budget, Checked, Counterexample, Ending, Finding, Method, NoAnswer, Pick, Reason, ResourceLimit, Statistics, Task,
-};
-
-use crate::liveness::{self, Conclusion, Livelocks, Remaining};
-use crate::pruning::{self, Cache, Idling};
-use crate::safety::{Bad, Reached, Safety};
+use stabcheck_reference::Unconfirmed;
+use stabcheck_sat::Bad;
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_sat::system::System;
 use stabcheck_sat::terms::need_search;
+use stabcheck_verdict::{
+    Budget, Checked, Counterexample, Finding, Method, NoAnswer, ProofLimit, Reason, ResourceLimit, Statistics, Task,
+};
+
+use crate::claim::{Case, Claim, Conclusion, failing, some_node_fails, stated_invariants, violation};
+use crate::deadlock::{self, Pending, Remaining};
+use crate::livelock::Livelocks;
+use crate::pruning::{self, Cache, Idling};
+use crate::safety::{Reached, Safety};
+use crate::stuck::Hazard;
 
 /// The most nodes in a proof. Its cost is polynomial, but not linear.
 pub const MAX_NODES: usize = 1_000;
 /// The work allowed for pruning again with the properties' own regions and the fairness.
 const WORK_FOR_REGIONS: u64 = 60_000_000_000;
+/// What IC3 may spend on one question while others wait.
+const FIRST_WORK_FOR_IC3: u64 = 5_000_000_000;
+/// What it may spend on one question at all. It would always finish in the end, but that may be never in practice.
+const MOST_WORK_FOR_IC3: u64 = 300_000_000_000;
 
 /// How much work a proof may do, in operations that are weighted to take about a nanosecond.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
-    /// For the solver's queries about single steps, and again for the pruning.
+    /// For the queries about single steps and IC3, and again for the pruning.
     pub proving: u64,
-    /// For runs of several steps, which may be there to find or not.
+    /// For unrolling runs of several steps, which may be there to find or not.
     pub hunting: u64,
 }
 
@@ -34,32 +47,15 @@ impl Effort {
     pub const FULL: Self = Self { proving: u64::MAX, hunting: 5_000_000_000 };
 }
 
-/// One binding of a property, with its predicates negated.
-enum Refutation {
-    Safety(Bad),
-    Liveness { premise: Option<Term>, missed: Term },
-}
-
-/// The position of a binding, and what is left to do about it.
-type Case = (usize, Remaining);
-
-/// What the solver must rule out for a property.
-struct Obligations {
-    failures: Vec<Bad>,
-    cases: Vec<Refutation>,
-}
-
 /// Refuses an instance that is too large even to unroll for a proof.
 pub fn admit(instance: &Instance) -> Limited<()> {
     if instance.network.nodes() > MAX_NODES {
-        return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-            "a proof takes at most {MAX_NODES} nodes; try `simulate`"
-        ))));
+        return Err(ProofLimit::Nodes { most: MAX_NODES }.into());
     }
     Ok(())
 }
 
-/// Decides the properties that it can, and says of the others why not. It counts nothing.
+/// [`Prover::prove`] with every property open.
 pub fn prove(
     instance: &Instance,
     ground: &Ground,
@@ -68,194 +64,243 @@ pub fn prove(
     cache: &Cache,
     budget: &Budget,
 ) -> Result<Checked, NoAnswer> {
-    admit(instance)?;
-    if ground.starts.is_some_and(|starts| need_search(ground, &[starts.holds, starts.fails])) {
-        return Err(needs_search().into());
-    }
-    let mut system = System::new(instance, ground.clone(), *task);
-    let obligations: Vec<_> = (0..ground.properties.len()).map(|index| obligations(&mut system, index)).collect();
-    if obligations.iter().all(Option::is_none) {
-        return Err(needs_search().into());
-    }
-    let some_node_fails = system.ground.terms.or(ground.nodes.iter().map(|node| node.fails));
-    let system = &system;
+    let all = Vec::from_iter(0..ground.properties.len());
+    Prover { instance, ground, task: *task, effort, cache, budget }.prove(&all, &[])
+}
 
-    let held = AtomicU64::new(0);
-    let [solving, pruning] = [(); 2].map(|()| Meter::new(budget, &held, effort.proving));
-    let hunt = Meter::new(budget, &held, effort.hunting);
-    let mut safety = Safety::new(system, &solving, &hunt)?;
-    if let Some(starts) = ground.starts {
+#[derive(Clone, Copy)]
+pub struct Prover<'a> {
+    pub instance: &'a Instance,
+    /// The instance, unrolled.
+    pub ground: &'a Ground,
+    pub task: Task,
+    pub effort: Effort,
+    pub cache: &'a Cache,
+    pub budget: &'a Budget,
+}
+
+/// What is known of one claim.
+struct Status {
+    finding: Finding,
+    method: Method,
+    /// The finding takes no account of these cases yet. Each has its position.
+    pending: Vec<(usize, Pending)>,
+}
+
+impl Status {
+    fn new(finding: Finding) -> Self {
+        Self { finding, method: Method::Sat, pending: Vec::new() }
+    }
+
+    fn is_violated(&self) -> bool {
+        matches!(self.finding, Finding::Violated { .. })
+    }
+
+    fn lacks_invariant(&self) -> bool {
+        matches!(self.finding, Finding::Undecided(ResourceLimit::GaveUp(Reason::Proof(ProofLimit::NoInvariant { .. }))))
+    }
+}
+
+impl Prover<'_> {
+    /// Decides those of the `open` properties that it can, and says of the others why not. The answer has one finding
+    /// for each of them, and no counts. The properties that are `holding` are taken as proved.
+    ///
+    /// The reference interpreter has replayed each counterexample.
+    pub fn prove(&self, open: &[usize], holding: &[usize]) -> Result<Checked, NoAnswer> {
+        admit(self.instance)?;
+        let mut system = System::new(self.instance, self.ground.clone(), self.task);
+        let claims: Vec<_> = open.iter().filter_map(|&property| Claim::new(&mut system, property)).collect();
+        if claims.is_empty() {
+            return Err(ResourceLimit::from(ProofLimit::NeedsSearch).into());
+        }
+        let node_failure = some_node_fails(&mut system.ground);
+
+        let held = AtomicU64::new(0);
+        let solving = Meter::new(self.budget, &held, self.effort.proving);
+        let hunt = Meter::new(self.budget, &held, self.effort.hunting);
+        let mut safety = Safety::new(&system, &solving, &hunt)?;
+        self.study_starts(&mut safety, open, holding)?;
+
+        let mut statuses = Vec::new();
+        statuses.resize_with(self.ground.properties.len(), || Status::new(undecided(ProofLimit::NeedsSearch)));
+        let mut left: Vec<_> = claims.iter().collect();
+        left.sort_by_key(|claim| claim.is_about_liveness());
+        safety.work = match left.len() {
+            1 => MOST_WORK_FOR_IC3,
+            several => FIRST_WORK_FOR_IC3.min(self.effort.proving / (2 * several as u64)),
+        };
+        loop {
+            let pruning = Meter::new(self.budget, &held, self.effort.proving);
+            for (claim, status) in left.iter().zip(self.decide(&mut safety, node_failure, &left, &pruning)?) {
+                statuses[claim.property] = status;
+            }
+            if safety.work == MOST_WORK_FOR_IC3 || !statuses.iter().any(Status::lacks_invariant) {
+                break;
+            }
+            safety.work = MOST_WORK_FOR_IC3;
+            left.retain(|claim| matches!(statuses[claim.property].finding, Finding::Undecided(_)));
+        }
+
+        let mut checked = Checked { legitimate: None, findings: Vec::new(), statistics: Statistics::default() };
+        for status in open.iter().map(|&property| &statuses[property]) {
+            let is_cut_short = status.lacks_invariant() && solving.work_left() == 0;
+            checked.findings.push(if is_cut_short { undecided(Reason::OutOfEffort) } else { status.finding.clone() });
+            checked.statistics.methods.push(status.method);
+        }
+        Ok(checked)
+    }
+
+    /// Makes sure that there are starts, and finds what induction can tell of the configurations that they reach.
+    fn study_starts(&self, safety: &mut Safety<'_>, open: &[usize], holding: &[usize]) -> Result<(), NoAnswer> {
+        let Some(starts) = self.ground.starts else { return Ok(()) };
         if let Some(digits) = safety.example(&[starts.fails])? {
-            return Err(NoAnswer::ModelError(system.configuration(&digits)));
+            return Err(NoAnswer::ModelError(safety.system.configuration(&digits)));
         }
         safety.example(&[starts.holds])?.ok_or(NoAnswer::NoStart)?;
-        safety.invariant = safety.preserved(starts.holds, &[])?;
-    }
-    let invariant = safety.invariant.clone();
-
-    let is_liveness = |case: &Refutation| matches!(case, Refutation::Liveness { .. });
-    let has_liveness = obligations.iter().flatten().flat_map(|property| &property.cases).any(is_liveness);
-    // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
-    if has_liveness && effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none() {
-        return Err(ResourceLimit::GaveUp(Reason::OutOfEffort).into());
+        let invariants = |properties: &[usize]| {
+            let stated = properties.iter().flat_map(|&property| stated_invariants(self.ground, property));
+            stated.filter(|&predicate| !need_search(self.ground, &[predicate])).collect()
+        };
+        safety.rely_on(invariants(holding));
+        Ok(safety.induce(starts.holds, invariants(open))?)
     }
 
-    // The pruning starts on the other cores, and is called off if the solver leaves it nothing to do.
-    let mut general = None;
-    let remaining = rayon::in_place_scope(|scope| {
-        if has_liveness {
-            scope.spawn(|_| general = Some(pruning::prune(system, &invariant, Idling::Ignored, cache, &pruning)));
-        }
-        let remaining = solve(system, &mut safety, some_node_fails, &obligations, &hunt);
-        let is_open = |(_, case): &Case| matches!(case, Remaining::Livelocks { .. });
-        if !remaining.iter().flatten().flatten().any(is_open) {
-            pruning.abandon();
-        }
-        remaining
-    })?;
-    drop(safety);
+    /// One status for each claim, with nothing pending.
+    fn decide(
+        &self,
+        safety: &mut Safety<'_>,
+        node_failure: Bad,
+        claims: &[&Claim],
+        meter: &Meter<'_>,
+    ) -> Result<Vec<Status>, NoAnswer> {
+        let system = safety.system;
+        let has_liveness = claims.iter().any(|claim| claim.is_about_liveness());
+        // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
+        let skips_liveness =
+            has_liveness && self.effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none();
 
-    let meter = pruning.part(WORK_FOR_REGIONS);
-    let livelocks = |general| Livelocks { system, cache, invariant: &invariant, general, meter: &meter, hunt: &hunt };
-    let livelocks = general.as_ref().map(livelocks);
-    let conclude = |(index, cases)| conclude(system, livelocks.as_ref(), index, cases);
-    let (findings, methods) = remaining.into_iter().enumerate().map(conclude).unzip();
-    Ok(Checked { legitimate: None, findings, statistics: Statistics { methods, ..Statistics::default() } })
-}
-
-fn needs_search() -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(
-        "a proof cannot compute `most`, `expected`, `chance`, `faults` or `stable`, and cannot decide `eventually \
-         always`, or convergence with Byzantine nodes"
-            .to_owned(),
-    ))
-}
-
-/// `None` if the property needs a search.
-fn obligations(system: &mut System<'_>, index: usize) -> Option<Obligations> {
-    let ground = &mut system.ground;
-    let mut roots = Vec::new();
-    let property = ground.properties[index].map(|term| {
-        roots.push(term);
-        term
-    });
-    let legitimate = ground.legitimate.filter(|_| system.instance.protocol.properties[index].of_legitimacy);
-    let fails = ground.terms.or(legitimate.map(|legitimate| legitimate.fails).into_iter().chain([property.fails]));
-    roots.push(fails);
-    if need_search(ground, &roots) {
-        return None;
-    }
-    let terms = &mut ground.terms;
-    // The pruning takes every node to be owed fairness.
-    let has_byzantine = system.instance.protocol.byzantine.is_some();
-    let refutation = |case: &stabcheck_ground::Case| match case.form {
-        Form::Always(predicate) => Some(Refutation::Safety(Bad::Configuration(terms.not(predicate)))),
-        Form::Step(predicate) => Some(Refutation::Safety(Bad::Step(terms.not(predicate)))),
-        Form::EventuallyAlways(_) => None,
-        Form::Converges(_) | Form::LeadsTo(..) if has_byzantine => None,
-        Form::Converges(target) => Some(Refutation::Liveness { premise: None, missed: terms.not(target) }),
-        Form::LeadsTo(premise, target) => {
-            // Where every configuration is a start, `recurs` is `converges to`.
-            let premise = Some(premise).filter(|&premise| premise != Term::TRUE || ground.starts.is_some());
-            Some(Refutation::Liveness { premise, missed: terms.not(target) })
-        }
-    };
-    let cases = property.cases.iter().map(refutation).collect::<Option<_>>()?;
-    Some(Obligations { failures: vec![Bad::Configuration(fails), Bad::Step(property.step_fails)], cases })
-}
-
-/// For each property, what is left of each case, or only the first that is violated.
-fn solve(
-    system: &System<'_>,
-    safety: &mut Safety<'_>,
-    some_node_fails: Term,
-    obligations: &[Option<Obligations>],
-    hunt: &Meter<'_>,
-) -> Result<Vec<Vec<Case>>, NoAnswer> {
-    rule_out(safety, Bad::Configuration(some_node_fails))?;
-    let undecided = |limit| Remaining::Nothing(Conclusion::Undecided(limit));
-    let of_property = |property: &Option<Obligations>| {
-        let property = property.as_ref().ok_or_else(needs_search)?;
-        property.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
-        let mut remaining = Vec::new();
-        for (position, case) in property.cases.iter().enumerate() {
-            let left = refute(system, safety, case, hunt).unwrap_or_else(undecided);
-            if matches!(left, Remaining::Nothing(Conclusion::Violated(..))) {
-                return Ok(vec![(position, left)]);
+        let region = safety.invariant.predicates.clone();
+        let mut general = Err(ResourceLimit::Cancelled);
+        let mut statuses = rayon::in_place_scope(|scope| {
+            if has_liveness && !skips_liveness {
+                scope.spawn(|_| general = pruning::prune(system, &region, Idling::Ignored, self.cache, meter));
             }
-            remaining.push((position, left));
+            let statuses = self.solve_all(safety, node_failure, claims, skips_liveness);
+            if statuses.iter().flatten().all(|status| status.pending.is_empty()) {
+                meter.abandon();
+            }
+            statuses
+        })?;
+
+        let livelocks = Livelocks {
+            system,
+            cache: self.cache,
+            general: &general,
+            general_region: &region,
+            lemmas: &safety.invariant.lemmas,
+            meter: &meter.part(WORK_FOR_REGIONS),
+            hunt: safety.hunt,
+        };
+        for (claim, status) in claims.iter().zip(&mut statuses) {
+            for (case, pending) in std::mem::take(&mut status.pending) {
+                if !status.is_violated() {
+                    self.record(status, claim, case, livelocks.decide(&pending).unwrap_or_else(Conclusion::Undecided));
+                }
+            }
         }
-        Ok(remaining)
-    };
-    // A limit leaves only its own property undecided.
-    let unless_limited = |result| match result {
-        Err(NoAnswer::ResourceLimit(limit)) => Ok(vec![(0, undecided(limit))]),
-        result => result,
-    };
-    obligations.iter().map(of_property).map(unless_limited).collect()
+        Ok(statuses)
+    }
+
+    fn solve_all(
+        &self,
+        safety: &mut Safety<'_>,
+        node_failure: Bad,
+        claims: &[&Claim],
+        skips_liveness: bool,
+    ) -> Result<Vec<Status>, NoAnswer> {
+        let nodes_never_fail = rule_out(safety, node_failure);
+        let mut statuses = Vec::new();
+        for claim in claims {
+            let status = nodes_never_fail.clone().and_then(|()| {
+                if skips_liveness && claim.is_about_liveness() {
+                    return Ok(Status::new(undecided(Reason::OutOfEffort)));
+                }
+                self.solve(safety, claim)
+            });
+            statuses.push(match status {
+                // A limit leaves only its own property undecided.
+                Err(NoAnswer::ResourceLimit(limit)) => Status::new(undecided(limit)),
+                status => status?,
+            });
+        }
+        Ok(statuses)
+    }
+
+    /// Does all for a claim that needs no pruning.
+    fn solve(&self, safety: &mut Safety<'_>, claim: &Claim) -> Result<Status, NoAnswer> {
+        claim.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
+        let mut status = Status::new(Finding::Holds);
+        for (position, case) in claim.cases.iter().enumerate() {
+            let remaining = match *case {
+                Case::Safety(bad) => self.decide_safety(safety, bad).map(Remaining::Nothing),
+                Case::Liveness(target) => deadlock::decide(safety, target),
+            };
+            match remaining {
+                Ok(Remaining::Livelocks(pending)) => status.pending.push((position, pending)),
+                Ok(Remaining::Nothing(conclusion)) => self.record(&mut status, claim, position, conclusion),
+                Err(limit) => self.record(&mut status, claim, position, Conclusion::Undecided(limit)),
+            }
+            if status.is_violated() {
+                status.pending.clear();
+                break;
+            }
+        }
+        if status.finding == Finding::Holds && self.ground.starts.is_some() {
+            safety.rely_on(stated_invariants(self.ground, claim.property));
+        }
+        Ok(status)
+    }
+
+    fn decide_safety(&self, safety: &mut Safety<'_>, bad: Bad) -> Limited<Conclusion> {
+        Ok(match safety.reached(bad, Hazard::Violation)? {
+            Reached::Never(_) if self.ground.starts.is_some() => Conclusion::Holds(Method::Induction),
+            Reached::Never(_) => Conclusion::Holds(Method::Sat),
+            Reached::By(run) => Conclusion::Violated(Method::Sat, violation(run, bad)),
+            Reached::Unknown(why) => Conclusion::Undecided(why.into()),
+        })
+    }
+
+    /// A property holds if each of its cases does, and is violated if one is.
+    fn record(&self, status: &mut Status, claim: &Claim, case: usize, conclusion: Conclusion) {
+        match conclusion {
+            Conclusion::Holds(method) => status.method = status.method.max(method),
+            Conclusion::Undecided(limit) if status.finding == Finding::Holds => status.finding = undecided(limit),
+            Conclusion::Undecided(_) => {}
+            Conclusion::Violated(method, counterexample) => {
+                status.finding = self.replay(claim.property, claim.bind(self.ground, case, counterexample));
+                status.method = method;
+            }
+        }
+    }
+
+    /// A violation never stands on the solver's word. It is replayed at once, since later work may take all the time.
+    fn replay(&self, property: usize, counterexample: Counterexample) -> Finding {
+        match stabcheck_reference::replay(self.instance, &self.task, property, &counterexample, self.budget) {
+            Ok(()) => Finding::Violated { violations: None, counterexample: Some(Box::new(counterexample)) },
+            Err(Unconfirmed::ResourceLimit(limit)) => undecided(limit),
+            Err(Unconfirmed::Rejected(why)) => panic!("a proof's counterexample does not replay: {why}"),
+        }
+    }
+}
+
+fn undecided(limit: impl Into<ResourceLimit>) -> Finding {
+    Finding::Undecided(limit.into())
 }
 
 fn rule_out(safety: &mut Safety<'_>, failure: Bad) -> Result<(), NoAnswer> {
-    match (safety.reached(failure)?, failure) {
-        (Reached::Never, _) => Ok(()),
-        (Reached::By(run), Bad::Configuration(_)) => Err(NoAnswer::ModelError(run.end().clone())),
-        (Reached::By(run), Bad::Step(_)) => Err(NoAnswer::ModelError(run.after(run.steps.len() - 1).clone())),
-        (Reached::Unknown, _) => Err(unreachable_maybe("the model fails").into()),
+    match safety.reached(failure, Hazard::Failure)? {
+        Reached::Never(_) => Ok(()),
+        Reached::By(run) => Err(NoAnswer::ModelError(failing(&run, failure))),
+        Reached::Unknown(why) => Err(ResourceLimit::from(why).into()),
     }
-}
-
-fn unreachable_maybe(what: &str) -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(format!(
-        "the proof is stuck: {what} in some configuration, and no short run comes to it"
-    )))
-}
-
-fn refute(system: &System<'_>, safety: &mut Safety<'_>, case: &Refutation, hunt: &Meter<'_>) -> Limited<Remaining> {
-    let bad = match *case {
-        Refutation::Safety(bad) => bad,
-        Refutation::Liveness { premise, missed } => return liveness::deadlocks(system, safety, premise, missed, hunt),
-    };
-    let ending = match bad {
-        Bad::Configuration(_) => Ending::Configuration,
-        Bad::Step(_) => Ending::Step,
-    };
-    Ok(Remaining::Nothing(match safety.reached(bad)? {
-        Reached::Never => Conclusion::Holds(Method::Sat),
-        Reached::By(run) => {
-            Conclusion::Violated(Method::Sat, Counterexample { binding: Vec::new(), run, premise: 0, ending })
-        }
-        Reached::Unknown => Conclusion::Undecided(unreachable_maybe("it is false")),
-    }))
-}
-
-/// A property holds if each of its cases does, and is violated if one is.
-fn conclude(
-    system: &System<'_>,
-    livelocks: Option<&Livelocks<'_>>,
-    index: usize,
-    cases: Vec<Case>,
-) -> (Finding, Method) {
-    let mut finding = Finding::Holds;
-    let mut method = Method::Sat;
-    for (position, remaining) in cases {
-        let conclusion = match remaining {
-            Remaining::Nothing(conclusion) => conclusion,
-            Remaining::Livelocks { goal, may_deadlock } => {
-                let livelocks = livelocks.expect("the pruning runs wherever a property is about livelocks");
-                livelocks.decide(&goal, may_deadlock).unwrap_or_else(Conclusion::Undecided)
-            }
-        };
-        match conclusion {
-            Conclusion::Holds(by) => method = method.max(by),
-            Conclusion::Undecided(limit) if finding == Finding::Holds => finding = Finding::Undecided(limit),
-            Conclusion::Undecided(_) => {}
-            Conclusion::Violated(by, counterexample) => {
-                let case = &system.ground.properties[index].cases[position];
-                let binding = case.binding.iter().map(|&(local, value)| Pick { local, value }).collect();
-                let counterexample = Some(Box::new(Counterexample { binding, ..counterexample }));
-                return (Finding::Violated { violations: None, counterexample }, by);
-            }
-        }
-    }
-    (finding, method)
 }

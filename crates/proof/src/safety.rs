@@ -1,93 +1,130 @@
-//! Questions about one configuration or one step, each of which is one query to the solver.
+//! What the starts can reach.
+//!
+//! Most bad things are impossible in any configuration, which is one query to the solver. With `init`, the query may
+//! assume what is known of the reachable ones: the predicates that are inductive together, and the properties that are
+//! proved. What is still possible then goes to IC3, whose lemmas serve each later question too.
 
-use stabcheck_ground::{Op, Term};
-use stabcheck_verdict::Run;
+use std::ops::Range;
 
-use crate::walk::Walk;
+use stabcheck_ground::Term;
+use stabcheck_sat::ic3::{self, Answer, Invariant, Lemma};
 use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_sat::system::System;
-use stabcheck_sat::terms::conjuncts;
-use stabcheck_sat::{Lit, Path};
+use stabcheck_sat::system::{System, Trace};
+use stabcheck_sat::terms::{conjuncts, is_about_one_configuration};
+use stabcheck_sat::walk::Walk;
+use stabcheck_sat::{Bad, Lit, Path, Reachability};
+use stabcheck_verdict::{ProofLimit, Run};
 
-/// The most steps from a start that are tried, to show that something is reachable.
-const MAX_DEPTH: usize = 32;
+use crate::stuck::{self, Hazard};
 
-/// Something that should never happen.
-#[derive(Clone, Copy, Debug)]
-pub enum Bad {
-    /// A configuration in which this holds.
-    Configuration(Term),
-    /// A step of which this is true.
-    Step(Term),
-}
+/// The most steps that are unrolled to find a run.
+pub const MAX_DEPTH: usize = 32;
+/// The work allowed for finding a shorter run than IC3's.
+const WORK_TO_SHORTEN: u64 = 300_000_000;
 
 pub enum Reached {
-    Never,
-    /// At the end of this run from a start, or in its last step.
+    /// These lemmas rule it out, if it took any.
+    Never(Vec<Lemma>),
+    /// At the end of this run, or in its last step.
     By(Run),
-    /// It is possible in some configuration, which may or may not be reachable.
-    Unknown,
+    Unknown(ProofLimit),
 }
 
 pub struct Safety<'a> {
-    system: &'a System<'a>,
-    /// For looking for runs from the starts, which may come to nothing.
-    hunt: &'a Meter<'a>,
-    /// All queries share it, and with it what the solver has learnt.
+    pub system: &'a System<'a>,
+    meter: &'a Meter<'a>,
+    /// For unrolling runs, which may come to nothing.
+    pub hunt: &'a Meter<'a>,
+    /// All queries about one step share it, and with it what the solver has learnt.
     path: Path<'a>,
-    /// These hold in every reachable configuration.
-    pub invariant: Vec<Term>,
+    /// This holds in every reachable configuration.
+    pub invariant: Invariant,
+    /// What IC3 may spend on each question.
+    pub work: u64,
 }
 
 impl<'a> Safety<'a> {
     pub fn new(system: &'a System<'a>, meter: &'a Meter<'a>, hunt: &'a Meter<'a>) -> Limited<Self> {
-        Ok(Self { system, hunt, path: Path::new(system, meter)?, invariant: Vec::new() })
+        Ok(Self { system, meter, hunt, path: Path::new(system, meter)?, invariant: Invariant::default(), work: 0 })
     }
 
-    /// The digits of a configuration that satisfies the invariant and the predicates.
+    /// Takes it as proved that the predicates hold in every reachable configuration.
+    pub fn rely_on(&mut self, predicates: Vec<Term>) {
+        let known = &mut self.invariant.predicates;
+        known.extend(predicates);
+        known.sort_unstable();
+        known.dedup();
+    }
+
+    /// The digits of a configuration that satisfies these predicates and those of the invariant.
     pub fn example(&mut self, predicates: &[Term]) -> Limited<Option<Vec<u64>>> {
         let assumptions = self.assumptions(predicates)?;
         Ok(self.path.circuit().solve(&assumptions)?.then(|| self.path.digits(0)))
     }
 
     fn assumptions(&mut self, predicates: &[Term]) -> Limited<Vec<Lit>> {
-        self.path.each(0, &[&self.invariant, predicates].concat())
+        self.path.each(0, &[&self.invariant.predicates, predicates].concat())
     }
 
-    /// The most conjuncts of `first` that together stay true in each step, for as long as `during`
-    /// holds before and after it. This is Flanagan and Leino's Houdini.
-    pub fn preserved(&mut self, first: Term, during: &[Term]) -> Limited<Vec<Term>> {
-        let mut kept = conjuncts(&self.system.ground.terms, first);
+    /// Relies on those of the starts' conjuncts and the guesses that are true at the starts and inductive together.
+    pub fn induce(&mut self, starts: Term, mut guesses: Vec<Term>) -> Limited<()> {
+        let at_start = self.assumptions(&[starts])?;
+        while self.drop_some(&mut guesses, 0, at_start.clone())? {}
+        guesses.extend(conjuncts(&self.system.ground.terms, starts));
+        let kept = self.preserved(guesses, &[])?;
+        self.rely_on(kept);
+        Ok(())
+    }
+
+    /// The most of these predicates that together stay true in each step, for as long as `during` holds before and
+    /// after it. This is Flanagan and Leino's Houdini.
+    pub fn preserved(&mut self, mut kept: Vec<Term>, during: &[Term]) -> Limited<Vec<Term>> {
         while !kept.is_empty() {
             let mut assumptions = self.assumptions(&[&kept, during].concat())?;
             assumptions.push(self.path.step(0)?);
-            assumptions.extend([self.path.all(1, during)?, !self.path.all(1, &kept)?]);
-            let mut after = self.path.each(1, &kept)?.into_iter();
-            if !self.path.circuit().solve(&assumptions)? {
+            assumptions.push(self.path.all(1, during)?);
+            if !self.drop_some(&mut kept, 1, assumptions)? {
                 break;
             }
-            kept.retain(|_| after.next().is_some_and(|holds| self.path.encoder.circuit.holds(holds)));
         }
         Ok(kept)
     }
 
-    pub fn reached(&mut self, bad: Bad) -> Limited<Reached> {
+    /// Drops some of the predicates that the assumptions allow to be false at this time. Says whether there were any.
+    fn drop_some(&mut self, predicates: &mut Vec<Term>, time: usize, mut assumptions: Vec<Lit>) -> Limited<bool> {
+        let each = self.path.each(time, predicates)?;
+        let circuit = self.path.circuit();
+        assumptions.push(!circuit.and(each.iter().copied()));
+        if !circuit.solve(&assumptions)? {
+            return Ok(false);
+        }
+        let survivors = predicates.iter().zip(each).filter(|&(_, holds)| circuit.holds(holds));
+        *predicates = survivors.map(|(&predicate, _)| predicate).collect();
+        Ok(true)
+    }
+
+    /// Whether a run from a start comes to something bad. Any lemmas that it takes go into the invariant.
+    pub fn reached(&mut self, bad: Bad, hazard: Hazard) -> Limited<Reached> {
         if !self.is_possible(bad)? {
-            return Ok(Reached::Never);
+            return Ok(Reached::Never(Vec::new()));
         }
         let Some(starts) = self.system.ground.starts else {
-            return Ok(run(self.system, &self.path, bad, 0).map_or(Reached::Unknown, Reached::By));
+            let run = walk(self.system, self.path.trace(bad.steps_until(0)));
+            return Ok(run.map_or(Reached::Unknown(stuck::unfair_run(hazard)), Reached::By));
         };
-        let found = self.run_from(starts.holds, bad);
-        self.hunt.check_cancelled()?;
-        Ok(found.ok().flatten().map_or(Reached::Unknown, Reached::By))
+        let mut reached = self.answer(Reachability { from: &[starts.holds], during: &[], bad }, hazard)?;
+        if let Reached::Never(lemmas) = &mut reached {
+            self.invariant.lemmas.append(lemmas);
+        }
+        Ok(reached)
     }
 
     fn is_possible(&mut self, bad: Bad) -> Limited<bool> {
         if let Bad::Step(step) = bad {
             // The legitimate configurations of a silent protocol have no step, so that none need be encoded.
-            let mut before = conjuncts(&self.system.ground.terms, step);
-            before.retain(|&conjunct| self.is_about_one_configuration(conjunct));
+            let terms = &self.system.ground.terms;
+            let mut before = conjuncts(terms, step);
+            before.retain(|&conjunct| is_about_one_configuration(terms, conjunct));
             let mut assumptions = self.assumptions(&before)?;
             assumptions.push(!self.path.encoder.holds(0, self.system.terminal)?);
             if !self.path.circuit().solve(&assumptions)? {
@@ -95,45 +132,61 @@ impl<'a> Safety<'a> {
             }
         }
         let mut assumptions = self.assumptions(&[])?;
-        assumptions.push(happens(&mut self.path, bad, 0)?);
+        assumptions.push(bad.happens(&mut self.path, 0)?);
         self.path.circuit().solve(&assumptions)
     }
 
-    fn is_about_one_configuration(&self, term: Term) -> bool {
-        let terms = &self.system.ground.terms;
-        terms.below(&[term], |_| true).into_iter().all(|part| !matches!(terms.op(part), Op::Next(_) | Op::Moved(..)))
+    /// Asks IC3 about the runs that begin in a reachable configuration. Unless `from` is the starts, a run that comes
+    /// back may begin in one that is not.
+    pub fn answer(&self, question: Reachability<'_>, hazard: Hazard) -> Limited<Reached> {
+        let (times, work, otherwise) = match ic3::reach(self.system, question, &self.invariant, self.work, self.meter)?
+        {
+            Answer::Never(lemmas) => return Ok(Reached::Never(lemmas)),
+            Answer::By { trace, safe_times } => {
+                let time = trace.steps.len() - question.bad.steps_until(0);
+                match walk(self.system, trace) {
+                    Some(run) if !self.system.task.witnesses => return Ok(Reached::By(run)),
+                    Some(run) => (safe_times..time, WORK_TO_SHORTEN, Reached::By(run)),
+                    None => (safe_times..time + 1, u64::MAX, Reached::Unknown(stuck::unfair_run(hazard))),
+                }
+            }
+            Answer::Open(progress) => {
+                let why = stuck::no_invariant(self.system, hazard, &progress);
+                (progress.safe_times..MAX_DEPTH, self.work, Reached::Unknown(why))
+            }
+        };
+        if let Ok(Some(run)) = self.shortest_run(question, times, &self.hunt.part(work)) {
+            return Ok(Reached::By(run));
+        }
+        if matches!(otherwise, Reached::Unknown(_)) {
+            self.hunt.check_cancelled()?;
+        }
+        Ok(otherwise)
     }
 
-    /// A shortest run from a start to the bad thing, so that nothing bad happens earlier in it.
-    fn run_from(&self, starts: Term, bad: Bad) -> Limited<Option<Run>> {
-        let mut path = Path::new(self.system, self.hunt)?;
-        let start = path.encoder.holds(0, starts)?;
-        for time in 0..MAX_DEPTH {
-            let happens = happens(&mut path, bad, time)?;
-            if path.circuit().solve(&[start, happens])? {
-                return Ok(run(self.system, &path, bad, time));
+    /// A run in which the bad thing happens at the first of these times at which it can.
+    fn shortest_run(&self, question: Reachability<'_>, times: Range<usize>, meter: &Meter<'_>) -> Limited<Option<Run>> {
+        let mut path = Path::new(self.system, meter)?;
+        let mut assumptions = Vec::new();
+        for time in times {
+            if assumptions.is_empty() {
+                assumptions.push(path.all(0, question.from)?);
             }
-            path.step(time)?;
+            for earlier in assumptions.len() - 1..time {
+                path.step(earlier)?;
+                assumptions.push(path.all(earlier, question.during)?);
+            }
+            let happens = question.bad.happens(&mut path, time)?;
+            if path.circuit().solve(&[&assumptions[..], &[happens]].concat())? {
+                return Ok(walk(self.system, path.trace(question.bad.steps_until(time))));
+            }
         }
         Ok(None)
     }
 }
 
-fn happens(path: &mut Path<'_>, bad: Bad, time: usize) -> Limited<Lit> {
-    match bad {
-        Bad::Configuration(predicate) => path.encoder.holds(time, predicate),
-        Bad::Step(predicate) => {
-            let parts = [path.step(time)?, path.encoder.holds(time, predicate)?];
-            Ok(path.circuit().and(parts))
-        }
-    }
-}
-
-fn run(system: &System<'_>, path: &Path<'_>, bad: Bad, time: usize) -> Option<Run> {
-    let trace = path.trace(match bad {
-        Bad::Configuration(_) => time,
-        Bad::Step(_) => time + 1,
-    });
+/// `None` if bounded fairness forbids it.
+pub fn walk(system: &System<'_>, trace: Trace) -> Option<Run> {
     let mut walk = Walk::new(system, trace.start);
     walk.take_all(&trace.steps)?;
     Some(walk.run)

@@ -5,45 +5,19 @@
 
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
-use stabcheck_lang::model::RuleId;
-use stabcheck_lang::{FairGroup, Fairness, Scheduler};
+use stabcheck_ground::fairness::Constraint;
+use stabcheck_lang::{Fairness, Scheduler};
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_sat::system::{Selection, System, Values};
+use stabcheck_sat::walk::{State, Walk};
 use stabcheck_verdict::{Move, TrapState};
 
 use crate::components::{self, Action};
-use crate::walk::{State, Walk};
-use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_sat::system::{Selection, System, Values};
 
 const MAX_STATES: usize = 2_000;
 const MAX_STEPS: usize = 100_000;
 /// The most choices of the scheduler in one state, and the most outcomes of one choice.
 const MAX_BRANCHES: usize = 4_096;
-
-/// Who is promised a turn under weak or strong fairness: a node, or a fair group of its rules.
-#[derive(Clone, Copy)]
-pub struct Constraint {
-    pub node: usize,
-    pub group: Option<FairGroup>,
-}
-
-impl Constraint {
-    pub fn all(system: &System<'_>) -> Vec<Self> {
-        let groups: Vec<_> =
-            [None].into_iter().chain(system.instance.protocol.fair_groups().into_iter().map(Some)).collect();
-        (0..system.ground.nodes.len()).flat_map(|node| groups.iter().map(move |&group| Self { node, group })).collect()
-    }
-
-    /// Whether it has had its turn when its node runs these rules.
-    pub fn covers(self, rules: &[RuleId]) -> bool {
-        self.group.is_none_or(|group| group.has_one_of(rules))
-    }
-
-    /// The guards of which one holds just if it is enabled.
-    pub fn guards(self, system: &System<'_>) -> Vec<Term> {
-        let choices = system.ground.nodes[self.node].choices.iter();
-        choices.filter(|choice| self.covers(&choice.rules)).map(|choice| choice.guard).collect()
-    }
-}
 
 /// Follows the loop's steps from the end of the walk, and extends the walk into a livelock in the region.
 pub fn find(
@@ -120,6 +94,7 @@ fn choices(system: &System<'_>, values: &Values, nodes: &[usize]) -> Vec<Vec<Sel
 struct Graph<'a> {
     system: &'a System<'a>,
     order: &'a [Term],
+    constraints: Vec<Constraint>,
     states: Vec<State>,
     /// For each state but the first: the state that it was found from, and by which step.
     parents: Vec<(usize, Vec<Selection>)>,
@@ -132,13 +107,22 @@ struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     fn new(system: &'a System<'a>, order: &'a [Term], first: State) -> Self {
-        let (parents, enabled, actions, choices) = Default::default();
-        Self { system, order, states: vec![first], parents, enabled, actions, choices }
+        Self {
+            system,
+            order,
+            constraints: Constraint::all(&system.instance.protocol, &system.ground),
+            states: vec![first],
+            parents: Vec::new(),
+            enabled: Vec::new(),
+            actions: Vec::new(),
+            choices: Vec::new(),
+        }
     }
 
     fn explore(&mut self, menu: Menu<'_>, region: &[Term], meter: &Meter<'_>) -> Limited<()> {
         let system = self.system;
-        let guards: Vec<_> = Constraint::all(system).into_iter().map(|it| it.guards(system)).collect();
+        let protocol = &system.instance.protocol;
+        let guards: Vec<_> = self.constraints.iter().map(|it| it.guards(protocol, &system.ground)).collect();
         let mut numbers = HashMap::<State, u32>::from([(self.states[0].clone(), 0)]);
         let mut held = meter.hold(0)?;
         let mut steps = 0;
@@ -197,7 +181,7 @@ impl<'a> Graph<'a> {
 
     /// The actions of some fair end component, ascending.
     fn fair_end_component(&self, meter: &Meter<'_>) -> Limited<Option<Vec<usize>>> {
-        let constraints = Constraint::all(self.system);
+        let constraints = &self.constraints;
         let mut candidates = vec![(0..self.actions.len()).collect::<Vec<_>>()];
         while let Some(candidate) = candidates.pop() {
             let actions: Vec<_> = candidate.iter().map(|&action| &self.actions[action]).collect();
@@ -236,7 +220,9 @@ impl<'a> Graph<'a> {
 
     fn moves(&self, action: usize, constraint: Constraint) -> bool {
         let choices = &self.system.ground.nodes[constraint.node].choices;
-        self.choices[action].iter().any(|it| it.node == constraint.node && constraint.covers(&choices[it.choice].rules))
+        self.choices[action].iter().any(|it| {
+            it.node == constraint.node && constraint.covers(&self.system.instance.protocol, &choices[it.choice].rules)
+        })
     }
 
     fn write_out(&self, inside: &[usize], walk: &mut Walk<'_>) -> Option<Vec<TrapState>> {

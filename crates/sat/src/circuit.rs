@@ -5,6 +5,7 @@ use std::cell::Cell;
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 use hashbrown::HashMap;
 
+use crate::gate::{Gate, variable};
 use crate::meter::{Held, Limited, Meter};
 
 const NANOSECONDS_FOR_A_LITERAL: usize = 60;
@@ -15,13 +16,6 @@ const NANOSECONDS_FOR_A_CONFLICT: u64 = 20_000;
 const BYTES_FOR_A_LITERAL: usize = 64;
 const FIRST_CONFLICTS: u64 = 200;
 const MOST_CONFLICTS: u64 = 50_000;
-
-#[derive(PartialEq, Eq, Hash)]
-enum Gate {
-    And(Vec<Lit>),
-    If([Lit; 3]),
-    Staircase(Vec<(Lit, Lit)>),
-}
 
 /// Stops the solver after some conflicts, or once the time is up.
 struct Watch<'a> {
@@ -161,29 +155,18 @@ impl<'a> Circuit<'a> {
             return output;
         }
         let output = self.variable();
-        match &gate {
-            Gate::And(parts) => {
-                parts.iter().for_each(|&part| self.clause([!output, part]));
-                self.clause(parts.iter().map(|&part| !part).chain([output]));
-            }
-            &Gate::If([condition, then, otherwise]) => {
-                self.equal_if(condition, output, then);
-                self.equal_if(!condition, output, otherwise);
-                self.clause([!then, !otherwise, output]);
-                self.clause([then, otherwise, !output]);
-            }
-            Gate::Staircase(pairs) => {
-                let mut lower_rising = !self.truth;
-                for &(falling, rising) in pairs {
-                    self.clause([!falling, !rising, output]);
-                    self.clause([falling, lower_rising, !output]);
-                    lower_rising = rising;
-                }
-                self.clause([lower_rising, !output]);
-            }
-        }
+        gate.clauses(output, |clause| self.clause(clause.iter().copied()));
         self.gates.insert(gate, output);
         output
+    }
+
+    /// For each variable, the gate whose output it is. A gate comes after its operands.
+    pub(crate) fn into_gates(self) -> Vec<Option<Gate>> {
+        let mut gates = vec![None; self.solver.num_vars() as usize];
+        for (gate, output) in self.gates {
+            gates[variable(output)] = Some(gate);
+        }
+        gates
     }
 
     pub fn equal_if(&mut self, condition: Lit, a: Lit, b: Lit) {

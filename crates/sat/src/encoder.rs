@@ -32,6 +32,17 @@ impl<'a> Encoder<'a> {
         Ok(self.number(time, predicate)?.at_least(&self.circuit, 1))
     }
 
+    /// Whether all the predicates hold after this many steps.
+    pub fn all(&mut self, time: usize, predicates: &[Term]) -> Limited<Lit> {
+        let each = predicates.iter().map(|&predicate| self.holds(time, predicate)).collect::<Limited<Vec<_>>>()?;
+        Ok(self.circuit.and(each))
+    }
+
+    /// New digits, which may have any values.
+    pub fn any_configuration(&mut self) -> Limited<Vec<Number>> {
+        self.ground.terms.sizes().iter().map(|&size| Number::variable(&mut self.circuit, size)).collect()
+    }
+
     /// Keeps its own stack, since a long loop unrolls to a deep term.
     pub fn number(&mut self, time: usize, term: Term) -> Limited<Number> {
         let mut stack = vec![(time, term)];

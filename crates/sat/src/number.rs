@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use batsat::Lit;
 use hashbrown::HashMap;
+use stabcheck_verdict::ProofLimit;
 
 use crate::circuit::Circuit;
-use crate::meter::{Limited, too_large};
+use crate::meter::Limited;
 
 const MAX_VALUES: usize = 1 << 16;
 /// The most combinations of values that one operation's operands may have.
@@ -53,7 +54,7 @@ impl Number {
     /// Any number from 0 to just below the size.
     pub fn variable(circuit: &mut Circuit<'_>, size: u64) -> Limited<Self> {
         if size > MAX_VALUES as u64 {
-            return Err(too_large("a variable has too many values"));
+            return Err(ProofLimit::ValuesOfVariable.into());
         }
         let mut thresholds = vec![(0, circuit.constant(true))];
         thresholds.extend((1..size as i64).map(|value| (value, circuit.variable())));
@@ -84,6 +85,13 @@ impl Number {
     /// Whether its value is one of those at these positions.
     fn among(&self, circuit: &mut Circuit<'_>, first: usize, last: usize) -> Lit {
         circuit.and([self.0[first].1, !self.at_position(circuit, last + 1)])
+    }
+
+    pub fn equals(&self, circuit: &mut Circuit<'_>, value: i64) -> Lit {
+        match self.0.binary_search_by_key(&value, |&(other, _)| other) {
+            Ok(position) => self.among(circuit, position, position),
+            Err(_) => circuit.constant(false),
+        }
     }
 
     /// Whether its value passes a test.
@@ -150,7 +158,7 @@ impl Number {
         }
         let rows = operands.iter().fold(1usize, |rows, operand| rows.saturating_mul(operand.0.len()));
         if rows > MAX_CASES {
-            return Err(too_large("an operation has too many cases"));
+            return Err(ProofLimit::CasesOfOperation.into());
         }
         let mut cases = Vec::with_capacity(rows);
         let mut values = lowest;
@@ -197,7 +205,7 @@ pub struct Sum {
 impl Sum {
     pub fn new(mut parts: Vec<Number>) -> Limited<Self> {
         if parts.len() > MAX_PARTS {
-            return Err(too_large("a sum has too many parts"));
+            return Err(ProofLimit::PartsOfSum.into());
         }
         parts.sort_by_key(|part| std::cmp::Reverse(part.high().abs_diff(part.low())));
         let mut rest = vec![(0, 0); parts.len() + 1];
@@ -237,7 +245,7 @@ impl Sum {
         let mut values = vec![0];
         for part in &self.parts {
             if values.len() * part.0.len() > 16 * MAX_CASES {
-                return Err(too_large("a sum has too many values"));
+                return Err(ProofLimit::ValuesOfSum.into());
             }
             values = part.values().flat_map(|value| values.iter().map(move |sum| sum + value)).collect();
             values.sort_unstable();

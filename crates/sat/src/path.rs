@@ -41,7 +41,7 @@ impl<'a> Path<'a> {
     }
 
     pub fn any_configuration(&mut self) -> Limited<Vec<Number>> {
-        self.system.ground.terms.sizes().iter().map(|&size| Number::variable(self.circuit(), size)).collect()
+        self.encoder.any_configuration()
     }
 
     /// For each predicate, whether it holds after this many steps.
@@ -51,8 +51,7 @@ impl<'a> Path<'a> {
 
     /// Whether all the predicates hold after this many steps.
     pub fn all(&mut self, time: usize, predicates: &[Term]) -> Limited<Lit> {
-        let each = self.each(time, predicates)?;
-        Ok(self.circuit().and(each))
+        self.encoder.all(time, predicates)
     }
 
     /// Whether some node moves in the step from this time. Adds the steps up to it.

@@ -8,6 +8,7 @@ use stabcheck_verdict::{Move, Pick, Task};
 
 use crate::terms::{of_moves, value};
 
+#[derive(Clone)]
 pub struct System<'a> {
     pub instance: &'a Instance,
     /// With the terms that the proof adds, such as negations.
@@ -53,6 +54,12 @@ impl<'a> System<'a> {
 
     pub fn configuration(&self, digits: &[u64]) -> Configuration {
         self.instance.slots.iter().zip(digits).map(|(slot, &digit)| slot.domain.value(digit)).collect()
+    }
+
+    /// The reverse of [`Self::configuration`].
+    pub fn digits(&self, configuration: &[i64]) -> Vec<u64> {
+        let values = self.instance.slots.iter().zip(configuration);
+        values.map(|(slot, &value)| slot.domain.position(value).expect("a slot's value is in its domain")).collect()
     }
 
     pub fn are_adjacent(&self, p: usize, q: usize) -> bool {

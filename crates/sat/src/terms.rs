@@ -66,6 +66,11 @@ pub fn need_search(ground: &Ground, roots: &[Term]) -> bool {
     })
 }
 
+/// Whether a term can be evaluated in one configuration, with no step.
+pub fn is_about_one_configuration(terms: &Terms, term: Term) -> bool {
+    terms.below(&[term], |_| true).into_iter().all(|part| !matches!(terms.op(part), Op::Next(_) | Op::Moved(..)))
+}
+
 /// The terms that say when a node moves and what it writes.
 pub fn of_moves(node: &Node) -> Vec<Term> {
     let mut roots = vec![node.enabled];

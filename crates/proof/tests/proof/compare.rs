@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use stabcheck_ground::{Form, Op};
 use stabcheck_lang::Instance;
-use stabcheck_proof::{Cache, Effort};
-use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, Reason, ResourceLimit, Task};
+use stabcheck_proof::{Cache, Effort, Prover};
+use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, ProofLimit, ResourceLimit, Task};
 
 /// Enough for the short runs of a small instance.
 const EFFORT: Effort = Effort { proving: u64::MAX, hunting: 20_000_000 };
@@ -55,7 +55,8 @@ pub fn prove(
 ) -> std::result::Result<Checked, NoAnswer> {
     let budget = Budget::with_memory(1 << 31);
     let ground = stabcheck_ground::unroll(instance).unwrap();
-    let answer = stabcheck_proof::prove(instance, &ground, task, effort, cache, &budget);
+    let all = Vec::from_iter(0..ground.properties.len());
+    let answer = Prover { instance, ground: &ground, task: *task, effort, cache, budget: &budget }.prove(&all, &[]);
     match &answer {
         Err(NoAnswer::ModelError(configuration)) => {
             assert!(stabcheck_reference::diagnose(instance, task, configuration).is_some(), "nothing fails there");
@@ -81,11 +82,10 @@ pub fn compare(
 ) -> Tally {
     let mut tally = Tally::default();
     let ground = stabcheck_ground::unroll(instance).unwrap();
-    let is_computed = |finding: &Finding| matches!(finding, Finding::Undecided(ResourceLimit::GaveUp(why)) if why.to_string().contains("cannot compute"));
+    let needs_search = ResourceLimit::from(ProofLimit::NeedsSearch);
     match (prove(instance, task, EFFORT, cache), expected) {
         (_, Err(NoAnswer::ResourceLimit(_))) | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => {}
-        (Err(NoAnswer::ResourceLimit(ResourceLimit::GaveUp(Reason::Other(why)))), _)
-            if why.to_string().contains("cannot compute") => {}
+        (Err(NoAnswer::ResourceLimit(limit)), _) if limit == needs_search => {}
         (Err(NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, true),
         (Err(NoAnswer::ResourceLimit(_)), Err(NoAnswer::ModelError(_))) => tally.add(Result::ModelFails, false),
         (Ok(found), Err(NoAnswer::ModelError(_))) => {
@@ -109,7 +109,7 @@ pub fn compare(
                 };
                 let agrees = (found == Some(&Finding::Holds)) == (*expected == Finding::Holds);
                 assert!(!is_decided || agrees, "property {index} is {found:?}, and should be {result:?}");
-                if !found.is_some_and(is_computed) {
+                if stabcheck_proof::supports(instance, &ground, index) {
                     tally.add(result, is_decided);
                 }
             }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use dashu_int::UBig;
 use stabcheck_lang::{Fairness, Request, Scheduler};
-use stabcheck_proof::{Cache, Effort};
+use stabcheck_proof::{Cache, Effort, Prover};
 use stabcheck_verdict::{Budget, Ending, Finding, Method, NoAnswer, ResourceLimit, Task};
 
 use crate::compare::prove;
@@ -119,13 +119,11 @@ fn fairness_ends_a_wait() {
 }
 
 #[test]
-fn a_configuration_that_may_be_unreachable_is_no_counterexample() {
+fn an_unreachable_configuration_is_no_counterexample() {
     let text =
         "protocol c on graphs\nvar x: 0..99\nrule r when x < 90 { x := x + 2 }\ninit when all(p.x == 0 for p in nodes)";
     let claims = ["always all(p.x != 6 for p in nodes)", "always all(p.x != 7 for p in nodes)"];
-    let found = verdicts(&proving(text, &claims), "path:2", usual());
-    assert_eq!(found[0], "violated");
-    assert!(found[1].contains("no short run comes to it"), "{found:?}");
+    assert_eq!(verdicts(&proving(text, &claims), "path:2", usual()), ["violated", "holds"]);
 }
 
 #[test]
@@ -150,14 +148,11 @@ fn nothing_holds_once_the_budget_is_spent() {
     let request = Request { properties: vec!["convergence".to_owned()], ..request(&model("election-capped")) };
     let instance = instance(&request, "complete:4").unwrap();
     let ground = stabcheck_ground::unroll(&instance).unwrap();
-    let limit = |effort, budget: &Budget| match stabcheck_proof::prove(
-        &instance,
-        &ground,
-        &usual(),
-        effort,
-        &Cache::new(0),
-        budget,
-    ) {
+    let cache = Cache::new(0);
+    let prove = |effort, budget: &Budget| {
+        Prover { instance: &instance, ground: &ground, task: usual(), effort, cache: &cache, budget }.prove(&[0], &[])
+    };
+    let limit = |effort, budget: &Budget| match prove(effort, budget) {
         Err(NoAnswer::ResourceLimit(limit)) => limit,
         Ok(checked) => match &checked.findings[0] {
             Finding::Undecided(limit) => limit.clone(),

@@ -3,7 +3,7 @@
 use stabcheck_ground::Term;
 use stabcheck_verdict::{Run, Step};
 
-use stabcheck_sat::system::{Selection, System, Values};
+use crate::system::{Selection, System, Values};
 
 /// A configuration, and under `bounded:K` how often each node has been overtaken by each other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

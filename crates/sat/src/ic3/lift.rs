@@ -1,0 +1,162 @@
+//! Evaluates the circuit, and widens one configuration to a cube whose configurations all do the same.
+//!
+//! The cube is found by walking back from the gates that matter to the conditions that give them their values, by the
+//! cheapest reasons. That takes no call of the solver.
+
+use batsat::Lit;
+
+use super::netlist::Netlist;
+use super::solver::Solver;
+use super::vocabulary::{Cube, Vocabulary};
+use crate::gate::{position, positive, truth, variable};
+use crate::system::{Selection, Trace};
+
+/// The cost of a literal that is false.
+const FALSE: u32 = u32::MAX;
+const MOST_COST: u32 = 1 << 16;
+
+/// The wishes that are made in one step, by their positions.
+pub type Wishes = Vec<u32>;
+
+pub struct Evaluator<'a> {
+    netlist: &'a Netlist,
+    vocabulary: &'a Vocabulary,
+    /// For each literal that is true, about how many conditions it takes to make it so.
+    costs: Vec<u32>,
+    is_marked: Vec<bool>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(netlist: &'a Netlist, vocabulary: &'a Vocabulary) -> Self {
+        let variables = netlist.variables();
+        let mut evaluator =
+            Self { netlist, vocabulary, costs: vec![FALSE; 2 * variables], is_marked: vec![false; variables] };
+        evaluator.set(truth(), 0);
+        evaluator
+    }
+
+    fn set(&mut self, literal: Lit, cost: u32) {
+        self.costs[position(literal)] = if self.vocabulary.meaning(literal).is_empty() { cost } else { 1 };
+        self.costs[position(!literal)] = FALSE;
+    }
+
+    fn holds(&self, literal: Lit) -> bool {
+        self.costs[position(literal)] != FALSE
+    }
+
+    fn set_digits(&mut self, holds: impl Fn(Lit) -> bool) {
+        for &threshold in self.netlist.before.iter().flatten() {
+            self.set(threshold.apply_sign(holds(threshold)), 1);
+        }
+    }
+
+    fn set_wishes(&mut self, made: &Wishes) {
+        for wish in &self.netlist.wishes {
+            self.set(!wish.input, 0);
+        }
+        for &at in made {
+            self.set(self.netlist.wishes[at as usize].input, 0);
+        }
+    }
+
+    /// The clause that gives a gate its value at the least cost, and that cost. What is marked is paid for.
+    fn cheapest_reason(&self, gate: usize) -> Option<(&'a [Lit], u32)> {
+        let mut cheapest = None;
+        let mut least = FALSE;
+        for clause in &self.netlist.clauses[gate] {
+            let mut total: u32 = 0;
+            for &operand in &clause[1..] {
+                let cost = self.costs[position(!operand)];
+                if cost == FALSE {
+                    total = FALSE;
+                    break;
+                } else if !self.is_marked[variable(operand)] {
+                    total = (total + cost).min(MOST_COST);
+                }
+            }
+            if total < least {
+                least = total;
+                cheapest = Some((&clause[..], total));
+            }
+        }
+        cheapest
+    }
+
+    /// The variables must be ascending.
+    fn evaluate(&mut self, variables: impl Iterator<Item = usize>) {
+        for gate in variables {
+            if let Some((clause, cost)) = self.cheapest_reason(gate) {
+                self.set(clause[0], cost);
+            }
+        }
+    }
+
+    /// The variables that the literals depend on, ascending.
+    fn cone(&mut self, literals: &[Lit]) -> Vec<usize> {
+        let mut cone = Vec::new();
+        let mut stack: Vec<_> = literals.iter().map(|&literal| variable(literal)).collect();
+        while let Some(gate) = stack.pop() {
+            if !std::mem::replace(&mut self.is_marked[gate], true) {
+                cone.push(gate);
+                stack.extend(self.netlist.operands[gate].iter().map(|&operand| operand as usize));
+            }
+        }
+        cone.iter().for_each(|&gate| self.is_marked[gate] = false);
+        cone.sort_unstable();
+        cone
+    }
+
+    /// From a solution in which the targets hold: some wishes, and a cube in all of which they make the targets hold.
+    /// The third value is the number of gates that this took.
+    pub fn lift(&mut self, solution: &Solver<'_>, targets: &[Lit]) -> (Wishes, Cube, usize) {
+        // A wish that is not valid changes nothing, and leaving it out spares the cube from saying why.
+        let all = self.netlist.wishes.iter().zip(0..);
+        let wishes = all.filter(|(wish, _)| solution.holds(wish.is_valid)).map(|(_, at)| at).collect();
+        self.set_wishes(&wishes);
+        self.set_digits(|threshold| solution.holds(threshold));
+        let cone = self.cone(targets);
+        self.evaluate(cone.iter().copied());
+        assert!(targets.iter().all(|&target| self.holds(target)), "the solution does not satisfy its assumptions");
+
+        let mut words = Vec::new();
+        targets.iter().for_each(|&target| self.is_marked[variable(target)] = true);
+        for &gate in cone.iter().rev() {
+            if std::mem::take(&mut self.is_marked[gate]) {
+                let meaning = self.vocabulary.meaning(positive(gate).apply_sign(self.holds(positive(gate))));
+                words.extend(meaning);
+                if meaning.is_empty()
+                    && let Some((clause, _)) = self.cheapest_reason(gate)
+                {
+                    clause[1..].iter().for_each(|&operand| self.is_marked[variable(operand)] = true);
+                }
+            }
+        }
+        (wishes, self.vocabulary.cube(words), cone.len())
+    }
+
+    /// The run from a solution's configuration under these wishes, up to the first bad configuration or step.
+    pub fn run<'w>(&mut self, solution: &Solver<'_>, steps: impl Iterator<Item = &'w Wishes>, is_step: bool) -> Trace {
+        let netlist = self.netlist;
+        self.set_digits(|threshold| solution.holds(threshold));
+        let digit = |thresholds: &Vec<Lit>| thresholds.iter().filter(|&&it| self.holds(it)).count() as u64;
+        let mut trace = Trace { start: netlist.before.iter().map(digit).collect(), steps: Vec::new() };
+        for wishes in steps {
+            self.set_wishes(wishes);
+            self.evaluate(0..netlist.variables());
+            let granted = netlist.wishes.iter().filter(|wish| self.holds(wish.is_granted));
+            let step: Vec<Selection> = granted.map(|wish| wish.selection).collect();
+            if self.holds(netlist.bad) {
+                trace.steps.extend(is_step.then_some(step));
+                return trace;
+            }
+            if !step.is_empty() {
+                trace.steps.push(step);
+            }
+            let after: Vec<_> = netlist.after.iter().flatten().map(|&threshold| self.holds(threshold)).collect();
+            for (&threshold, holds) in netlist.before.iter().flatten().zip(after) {
+                self.set(threshold.apply_sign(holds), 1);
+            }
+        }
+        unreachable!("each cube leads to the next, and the last one is bad")
+    }
+}

@@ -1,0 +1,105 @@
+//! A finished [`Machine`], laid out for walking: each variable with its operands and its clauses.
+
+use batsat::Lit;
+
+use crate::gate::{positive, truth, variable};
+use crate::machine::{Machine, Wish};
+
+pub struct Netlist {
+    /// For each variable, the clauses of its gate with the output first. An input or a threshold has none.
+    pub clauses: Lists<Box<[Lit]>>,
+    /// For each variable, those that must have values for it to have one. The thresholds of a digit need each other.
+    pub operands: Lists<u32>,
+    /// For each slot, its thresholds before the step, ascending.
+    pub before: Vec<Vec<Lit>>,
+    pub after: Vec<Vec<Lit>>,
+    pub wishes: Vec<Wish>,
+    pub start: Lit,
+    pub bad: Lit,
+}
+
+impl Netlist {
+    pub fn new(machine: Machine<'_>) -> Self {
+        let Machine { system, encoder, wishes, start, bad, .. } = machine;
+        let thresholds = |time: usize| {
+            let mut all = Vec::new();
+            for (digit, &size) in encoder.digits[time].iter().zip(system.ground.terms.sizes()) {
+                all.push(Vec::from_iter((1..size as i64).map(|value| digit.at_least(&encoder.circuit, value))));
+            }
+            all
+        };
+        let before = thresholds(0);
+        let after = thresholds(1);
+        let gates = encoder.circuit.into_gates();
+
+        let mut sibling = vec![None; gates.len()];
+        for digit in &before {
+            for (&threshold, &next) in digit.iter().zip(digit.iter().cycle().skip(1)) {
+                sibling[variable(threshold)] = Some(next);
+            }
+        }
+        let mut clauses = Lists::new();
+        let mut operands = Lists::new();
+        for (output, gate) in gates.iter().enumerate() {
+            let mut own = Vec::new();
+            let mut needed = Vec::from_iter(sibling[output]);
+            if let Some(gate) = gate {
+                gate.clauses(positive(output), |clause| own.extend(simplified(clause).map(Vec::into_boxed_slice)));
+                needed = gate.operands();
+            }
+            clauses.push(own);
+            operands.push(needed.into_iter().map(|operand| variable(operand) as u32));
+        }
+        Self { clauses, operands, before, after, wishes, start, bad }
+    }
+
+    pub fn variables(&self) -> usize {
+        self.operands.ends.len() - 1
+    }
+
+    /// About what it takes, and so what a solver takes for its copy of the clauses.
+    pub fn bytes(&self) -> usize {
+        const BYTES_FOR_A_CLAUSE: usize = 96;
+        const BYTES_FOR_A_VARIABLE: usize = 160;
+        self.clauses.items.len() * BYTES_FOR_A_CLAUSE + self.variables() * BYTES_FOR_A_VARIABLE
+    }
+}
+
+/// The clause with no constant and no literal twice, in descending order; `None` if it always holds.
+pub fn simplified(clause: &[Lit]) -> Option<Vec<Lit>> {
+    let mut literals: Vec<_> = clause.iter().copied().filter(|&literal| literal != !truth()).collect();
+    literals.sort_unstable_by(|a, b| b.cmp(a));
+    literals.dedup();
+    let always_holds = literals.contains(&truth()) || literals.windows(2).any(|pair| pair[0] == !pair[1]);
+    (!always_holds).then_some(literals)
+}
+
+/// Many lists in one allocation.
+pub struct Lists<T> {
+    items: Vec<T>,
+    ends: Vec<u32>,
+}
+
+impl<T> Lists<T> {
+    pub fn new() -> Self {
+        Self { items: Vec::new(), ends: vec![0] }
+    }
+
+    pub fn empty() -> Self {
+        Self { items: Vec::new(), ends: Vec::new() }
+    }
+
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.ends.push(self.items.len() as u32);
+    }
+}
+
+impl<T> std::ops::Index<usize> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: usize) -> &[T] {
+        &self.items[self.ends[list] as usize..self.ends[list + 1] as usize]
+    }
+}
