@@ -4,8 +4,24 @@
 //! that no coin leads out of. Without coins it is a strongly connected component. With probability
 //! 1, what a run does infinitely often is one (de Alfaro, "Formal Verification of Probabilistic Systems").
 
+use std::ops::Range;
+
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_verdict::PruningLimit;
+
 use crate::bits::{for_each_bit, set_bit, words};
-use stabcheck_sat::meter::{Limited, Meter, too_large};
+
+const NANOSECONDS_FOR_A_STATE: usize = 15;
+const NANOSECONDS_FOR_AN_EDGE: usize = 10;
+const NANOSECONDS_FOR_A_JOINT_EDGE: usize = 2;
+const NANOSECONDS_FOR_A_TOSS: usize = 25;
+const JOINT_EDGES_BETWEEN_CHARGES: usize = 1 << 15;
+/// Two marks, the start of each node's edges, a place on the stack of unfinished states, and a visit.
+const BYTES_FOR_A_STATE: usize = 5 * size_of::<u32>() + size_of::<Visit>();
+/// Its target, its action, and whether it is inside a component.
+const BYTES_FOR_AN_EDGE: usize = 2 * size_of::<u32>() + 1;
+/// Added to the number of a state's component, once that is known.
+const FINISHED: u32 = 1 << 31;
 
 /// Something that a node can do in one of its states.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,15 +64,15 @@ pub fn of_one(states: usize, actions: &[&Action], meter: &Meter<'_>) -> Limited<
 pub fn keep_inside(movers: [Mover<'_>; 2], steps: Steps, meter: &Meter<'_>) -> Limited<Vec<u32>> {
     let sizes = [movers[0].states, movers[1].states];
     let states = sizes[0] * sizes[1];
-    let edges = edge_count(&movers[0], sizes[1]) + edge_count(&movers[1], sizes[0]);
+    let edges = movers[0].edge_count(sizes[1]) + movers[1].edge_count(sizes[0]);
     if states.max(edges) >= FINISHED as usize {
-        return Err(too_large("two neighbours have too many states"));
+        return Err(PruningLimit::PairTooLarge.into());
     }
-    let _held = meter.hold(states * (20 + size_of::<Frame>()) + edges * 9)?;
+    let _held = meter.hold(states * BYTES_FOR_A_STATE + edges * BYTES_FOR_AN_EDGE)?;
     meter.spend(states * NANOSECONDS_FOR_A_STATE + edges * NANOSECONDS_FOR_AN_EDGE)?;
     meter.visit(states)?;
     let has_coins = movers.iter().any(|mover| mover.actions.iter().any(|action| action.outcomes.len() > 1));
-    let mut search = Search {
+    let mut tarjan = Tarjan {
         edges: [Edges::new(&movers[0], sizes[1]), Edges::new(&movers[1], sizes[0])],
         actions: [movers[0].actions, movers[1].actions],
         sizes,
@@ -68,42 +84,44 @@ pub fn keep_inside(movers: [Mover<'_>; 2], steps: Steps, meter: &Meter<'_>) -> L
     if has_coins {
         // An action that can leave its component is dropped, which may split the component.
         loop {
-            let before = search.components;
-            search.run::<true>(meter)?;
-            if search.components == before {
+            let before = tarjan.components;
+            tarjan.run::<true>(meter)?;
+            if tarjan.components == before {
                 break;
             }
-            search.earlier.clone_from(&search.marks);
+            tarjan.earlier.clone_from(&tarjan.marks);
         }
     } else {
-        search.run::<false>(meter)?;
+        tarjan.run::<false>(meter)?;
     }
-    let is_fair = steps.fair.then(|| search.fair_components());
+    let is_fair = steps.fair.then(|| tarjan.fair_components());
     for (side, mover) in movers.into_iter().enumerate() {
         let words = words(sizes[1 - side]);
         mover.masks.fill(0);
-        search.for_each_inside(side, |action, other, component| {
+        tarjan.for_each_inside(side, |action, other, component| {
             if is_fair.as_ref().is_none_or(|is_fair| is_fair[component]) {
                 set_bit(&mut mover.masks[action * words..], other);
             }
         });
     }
-    search.marks.iter_mut().for_each(|mark| *mark -= FINISHED);
-    Ok(search.marks)
+    tarjan.marks.iter_mut().for_each(|mark| *mark -= FINISHED);
+    Ok(tarjan.marks)
 }
 
-const NANOSECONDS_FOR_A_STATE: usize = 15;
-const NANOSECONDS_FOR_AN_EDGE: usize = 10;
-const NANOSECONDS_FOR_A_JOINT_EDGE: usize = 2;
-const NANOSECONDS_FOR_A_TOSS: usize = 25;
-/// Added to the number of a state's component, once that is known.
-const FINISHED: u32 = 1 << 31;
+impl Mover<'_> {
+    /// Each action with its mask, where the other node has so many states.
+    fn masked_actions(&self, others: usize) -> impl Iterator<Item = (&Action, &[u64])> {
+        self.actions.iter().copied().zip(self.masks.chunks(words(others).max(1)))
+    }
 
-fn edge_count(mover: &Mover<'_>, others: usize) -> usize {
-    let count = |(action, mask): (&&Action, &[u64])| {
-        action.outcomes.len() * mask.iter().map(|word| word.count_ones() as usize).sum::<usize>()
-    };
-    mover.actions.iter().zip(mover.masks.chunks(words(others).max(1))).map(count).sum()
+    fn edge_count(&self, others: usize) -> usize {
+        let mut count = 0;
+        for (action, mask) in self.masked_actions(others) {
+            let states: u32 = mask.iter().map(|word| word.count_ones()).sum();
+            count += action.outcomes.len() * states as usize;
+        }
+        count
+    }
 }
 
 /// One node's outcomes, listed by its own state and then by the other's.
@@ -116,11 +134,10 @@ struct Edges {
 
 impl Edges {
     fn new(mover: &Mover<'_>, others: usize) -> Self {
-        let masks = || mover.actions.iter().zip(mover.masks.chunks(words(others).max(1)));
         // Each list is counted two places on. The sums then give its start one place on, and
         // filling it moves that to its end, which is the start of the next.
         let mut starts = vec![0u32; mover.states * others + 2];
-        for (action, mask) in masks() {
+        for (action, mask) in mover.masked_actions(others) {
             let row = &mut starts[action.from as usize * others + 2..];
             for_each_bit(mask, |other| row[other] += action.outcomes.len() as u32);
         }
@@ -131,7 +148,7 @@ impl Edges {
         }
         let mut targets = vec![0; total as usize];
         let mut actions = vec![0; total as usize];
-        for (index, (action, mask)) in masks().enumerate() {
+        for (index, (action, mask)) in mover.masked_actions(others).enumerate() {
             let row = &mut starts[action.from as usize * others + 1..];
             for &target in &action.outcomes {
                 for_each_bit(mask, |other| {
@@ -145,27 +162,38 @@ impl Edges {
     }
 
     #[inline]
-    fn range(&self, list: usize) -> (u32, u32) {
-        (self.starts[list], self.starts[list + 1])
+    fn range(&self, list: usize) -> Range<u32> {
+        self.starts[list]..self.starts[list + 1]
     }
 }
 
 /// A state whose edges are being followed. An edge is a pair of one edge of each node, where the
 /// position just past a node's last edge means that it stays.
 #[derive(Clone, Copy)]
-struct Frame {
+struct Visit {
     state: [u32; 2],
+    /// For each node, the edge to follow next, and the position just past its last.
     next: [u32; 2],
     ends: [u32; 2],
+    /// The second node's edges begin here again for each edge of the first.
     second_start: u32,
+    /// When the state was entered, and the earliest that any unfinished state which it reaches was.
     order: u32,
     lowest: u32,
+}
+
+impl Visit {
+    /// Staying counts as one.
+    #[inline]
+    fn edges_left(&self, side: usize) -> usize {
+        (self.ends[side] - self.next[side] + 1) as usize
+    }
 }
 
 /// Tarjan's algorithm, with one word for each state as in Pearce's "A Space-efficient Algorithm for
 /// Finding Strongly Connected Components". An edge stays inside a component just if its target is
 /// still unfinished after it has been searched.
-struct Search<'a> {
+struct Tarjan<'a> {
     edges: [Edges; 2],
     actions: [&'a [&'a Action]; 2],
     sizes: [usize; 2],
@@ -177,14 +205,14 @@ struct Search<'a> {
     components: u32,
 }
 
-impl Search<'_> {
+impl Tarjan<'_> {
     fn run<const COINS: bool>(&mut self, meter: &Meter<'_>) -> Limited<()> {
         let [rows, columns] = self.sizes;
         self.marks.clear();
         self.marks.resize(rows * columns, 0);
         self.edges.iter_mut().for_each(|edges| edges.is_inside.fill(false));
         self.components = 0;
-        let mut frames: Vec<Frame> = Vec::new();
+        let mut visits: Vec<Visit> = Vec::new();
         let mut unfinished: Vec<u32> = Vec::new();
         let mut order = 0;
         let mut joint_edges = 0;
@@ -195,26 +223,25 @@ impl Search<'_> {
             }
             let mut entering = Some(root);
             loop {
-                let mut frame = match entering {
+                let mut visit = match entering {
                     Some(state) => {
                         order += 1;
-                        let frame = self.enter(state, order);
-                        joint_edges +=
-                            (frame.ends[0] - frame.next[0] + 1) as usize * (frame.ends[1] - frame.next[1] + 1) as usize;
-                        frame
+                        let visit = self.enter(state, order);
+                        joint_edges += visit.edges_left(0) * visit.edges_left(1);
+                        visit
                     }
-                    None => match frames.pop() {
-                        Some(frame) => frame,
+                    None => match visits.pop() {
+                        Some(visit) => visit,
                         None => break,
                     },
                 };
-                entering = self.follow::<COINS>(&mut frame);
+                entering = self.follow::<COINS>(&mut visit);
                 if entering.is_some() {
-                    frames.push(frame);
+                    visits.push(visit);
                 } else {
-                    self.leave(frame, &mut unfinished);
+                    self.leave(visit, &mut unfinished);
                 }
-                if joint_edges > 1 << 15 {
+                if joint_edges > JOINT_EDGES_BETWEEN_CHARGES {
                     meter.spend(std::mem::take(&mut joint_edges) * cost_of_one)?;
                 }
             }
@@ -228,16 +255,16 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, state: [u32; 2], order: u32) -> Frame {
+    fn enter(&mut self, state: [u32; 2], order: u32) -> Visit {
         let number = self.number(state);
         self.marks[number] = order;
         let first = self.edges[0].range(number);
         let second = self.edges[1].range(state[1] as usize * self.sizes[0] + state[0] as usize);
-        Frame {
+        Visit {
             state,
-            next: [first.0, second.0],
-            ends: [first.1, second.1],
-            second_start: second.0,
+            next: [first.start, second.start],
+            ends: [first.end, second.end],
+            second_start: second.start,
             order,
             lowest: order,
         }
@@ -246,19 +273,20 @@ impl Search<'_> {
     /// Goes through the edges up to one whose target has not been visited, and gives that target.
     /// That edge is then looked at again.
     #[inline]
-    fn follow<const COINS: bool>(&mut self, frame: &mut Frame) -> Option<[u32; 2]> {
+    fn follow<const COINS: bool>(&mut self, visit: &mut Visit) -> Option<[u32; 2]> {
         let Steps { alone, together, .. } = self.steps;
-        while frame.next[0] <= frame.ends[0] {
-            let first = (frame.next[0] < frame.ends[0]).then_some(frame.next[0] as usize);
-            let row = first.map_or(frame.state[0], |edge| self.edges[0].targets[edge]);
+        while visit.next[0] <= visit.ends[0] {
+            let first = (visit.next[0] < visit.ends[0]).then_some(visit.next[0] as usize);
+            let row = first.map_or(visit.state[0], |edge| self.edges[0].targets[edge]);
             let row_start = row as usize * self.sizes[1];
             let mut lowest = FINISHED;
             let mut unvisited = None;
-            let mut second = frame.next[1] as usize;
-            if if first.is_some() { together } else { alone } {
-                while second < frame.ends[1] as usize {
+            let mut second = visit.next[1] as usize;
+            let second_may_act = if first.is_some() { together } else { alone };
+            if second_may_act {
+                while second < visit.ends[1] as usize {
                     let column = self.edges[1].targets[second];
-                    if !COINS || self.stays(frame.state, [first, Some(second)]) {
+                    if !COINS || self.stays(visit.state, [first, Some(second)]) {
                         let mark = self.marks[row_start + column as usize];
                         if mark == 0 {
                             unvisited = Some([row, column]);
@@ -271,20 +299,20 @@ impl Search<'_> {
                 }
             }
             if let Some(edge) = first {
-                if alone && unvisited.is_none() && (!COINS || self.stays(frame.state, [first, None])) {
-                    match self.marks[row_start + frame.state[1] as usize] {
-                        0 => unvisited = Some([row, frame.state[1]]),
+                if alone && unvisited.is_none() && (!COINS || self.stays(visit.state, [first, None])) {
+                    match self.marks[row_start + visit.state[1] as usize] {
+                        0 => unvisited = Some([row, visit.state[1]]),
                         mark => lowest = lowest.min(mark),
                     }
                 }
                 self.edges[0].is_inside[edge] |= lowest < FINISHED;
             }
-            frame.lowest = frame.lowest.min(lowest);
+            visit.lowest = visit.lowest.min(lowest);
             if unvisited.is_some() {
-                frame.next[1] = second as u32;
+                visit.next[1] = second as u32;
                 return unvisited;
             }
-            frame.next = [frame.next[0] + 1, frame.second_start];
+            visit.next = [visit.next[0] + 1, visit.second_start];
         }
         None
     }
@@ -302,17 +330,17 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn leave(&mut self, frame: Frame, unfinished: &mut Vec<u32>) {
-        let number = self.number(frame.state);
-        if frame.lowest < frame.order {
-            self.marks[number] = frame.lowest;
+    fn leave(&mut self, visit: Visit, unfinished: &mut Vec<u32>) {
+        let number = self.number(visit.state);
+        if visit.lowest < visit.order {
+            self.marks[number] = visit.lowest;
             unfinished.push(number as u32);
             return;
         }
         let component = FINISHED + self.components;
         self.components += 1;
         self.marks[number] = component;
-        while let Some(member) = unfinished.pop_if(|member| self.marks[*member as usize] >= frame.order) {
+        while let Some(member) = unfinished.pop_if(|member| self.marks[*member as usize] >= visit.order) {
             self.marks[member as usize] = component;
         }
     }

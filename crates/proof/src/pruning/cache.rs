@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use stabcheck_ground::{Op, Term, Terms};
+use stabcheck_sat::meter::{Limited, Meter};
 
 use super::program::{Idling, Neighborhood, Program, Reader};
 use super::table::Table;
-use stabcheck_sat::meter::{Limited, Meter};
 
 const BYTES_FOR_A_TERM: usize = 256;
 
@@ -40,6 +40,13 @@ struct Missing {
     ops: Vec<(Term, Op)>,
 }
 
+/// Where a neighbourhood's table comes from.
+enum Source {
+    Cached(Arc<Table>),
+    /// A position among the missing tables.
+    Missing(usize),
+}
+
 impl std::fmt::Debug for Contents {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} bytes", self.bytes)
@@ -65,7 +72,7 @@ impl Cache {
         meter: &Meter<'_>,
     ) -> Limited<Vec<Arc<Table>>> {
         let mut missing: Vec<Missing> = Vec::new();
-        let mut found = Vec::new();
+        let mut sources = Vec::new();
         for neighborhood in neighborhoods {
             meter.check_cancelled()?;
             let sizes = neighborhood.sizes();
@@ -73,26 +80,32 @@ impl Cache {
             let mut store = lock(&shared);
             let terms_before = store.terms.count();
             let program = reader.program(neighborhood, idling, &mut store.terms);
+            self.count((store.terms.count() - terms_before) * BYTES_FOR_A_TERM);
             let is_same = |other: &Missing| Arc::ptr_eq(&other.store, &shared) && other.program == program;
-            // The table itself, or else its position among the missing ones.
-            let table = store.tables.get(&program).cloned();
-            let table = table.ok_or_else(|| missing.iter().position(is_same).unwrap_or(missing.len()));
-            if table.as_ref().is_err_and(|&position| position == missing.len()) {
+            if let Some(table) = store.tables.get(&program) {
+                sources.push(Source::Cached(table.clone()));
+            } else if let Some(position) = missing.iter().position(is_same) {
+                sources.push(Source::Missing(position));
+            } else {
+                sources.push(Source::Missing(missing.len()));
                 let order = store.terms.below(&program.roots(), |_| true);
                 let ops = order.into_iter().map(|term| (term, store.terms.op(term).clone())).collect();
                 missing.push(Missing { store: shared.clone(), sizes, program, ops });
             }
-            found.push(table);
-            self.count((store.terms.count() - terms_before) * BYTES_FOR_A_TERM);
         }
-        let make = |Missing { store, sizes, program, ops }| {
-            let table = Arc::new(Table::new(&program, &sizes, &ops, meter)?);
-            lock(&store).tables.insert(program, table.clone());
-            self.count(table.bytes());
-            Ok(table)
+        let made = missing.into_par_iter().map(|missing| self.make(missing, meter)).collect::<Limited<Vec<_>>>()?;
+        let table = |source| match source {
+            Source::Cached(table) => table,
+            Source::Missing(position) => made[position].clone(),
         };
-        let made = missing.into_par_iter().map(make).collect::<Limited<Vec<_>>>()?;
-        Ok(found.into_iter().map(|found| found.unwrap_or_else(|position| made[position].clone())).collect())
+        Ok(sources.into_iter().map(table).collect())
+    }
+
+    fn make(&self, missing: Missing, meter: &Meter<'_>) -> Limited<Arc<Table>> {
+        let table = Arc::new(Table::new(&missing.program, &missing.sizes, &missing.ops, meter)?);
+        lock(&missing.store).tables.insert(missing.program, table.clone());
+        self.count(table.bytes());
+        Ok(table)
     }
 
     fn store(&self, sizes: &[u64]) -> Arc<Mutex<Store>> {

@@ -2,19 +2,19 @@
 //!
 //! A condition is an automaton that reads one neighbour after another. Each edge has a mask with a
 //! bit for each class of that neighbour's states, so it is followed for all of them at once.
+//!
+//! The automaton never changes. Pruning only clears bits in a mask that each move has for each neighbour, and one
+//! walk through the automaton then narrows the other masks to match.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::bits::{intersect, set_bit, words};
-use crate::diagram::{Diagram, Diagrams};
-use stabcheck_sat::meter::Limited;
+use crate::bits::intersect;
 
 /// A state of the automaton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Condition(u32);
+pub struct Condition(pub(super) u32);
 
 #[derive(Clone, Copy)]
 struct Edge {
@@ -43,7 +43,23 @@ pub struct Scratch {
 
 impl Conditions {
     /// The one state that has read all the neighbours.
-    const ACCEPT: Condition = Condition(0);
+    pub const ACCEPT: Condition = Condition(0);
+
+    pub fn new(layers: Vec<Range<usize>>) -> Self {
+        let edges_of_accept = 0..0;
+        Self { layers, states: vec![edges_of_accept], edges: Vec::new(), masks: Vec::new() }
+    }
+
+    /// Adds a state, given the mask and the target of each of its edges.
+    pub fn add<'m>(&mut self, edges: impl Iterator<Item = (&'m [u64], Condition)>) -> Condition {
+        let first = self.edges.len() as u32;
+        for (mask, target) in edges {
+            self.edges.push(Edge { mask: self.masks.len() as u32, target });
+            self.masks.extend(mask);
+        }
+        self.states.push(first..self.edges.len() as u32);
+        Condition(self.states.len() as u32 - 1)
+    }
 
     /// The words in a move's masks.
     pub fn width(&self) -> usize {
@@ -102,16 +118,22 @@ impl Conditions {
     /// For each neighbour, the masks that some conditions test its class against.
     pub fn tests(&self, conditions: impl Iterator<Item = Condition>) -> Vec<Vec<&[u64]>> {
         let mut states: Vec<_> = conditions.collect();
-        let of_layer = |layer| {
+        let mut tests = Vec::new();
+        for layer in 0..self.layers.len() {
             states.sort_unstable();
             states.dedup();
-            let mut masks: Vec<_>;
-            (masks, states) = states.iter().flat_map(|&state| self.edges(state, layer)).unzip();
+            let mut masks = Vec::new();
+            for state in std::mem::take(&mut states) {
+                for (mask, target) in self.edges(state, layer) {
+                    masks.push(mask);
+                    states.push(target);
+                }
+            }
             masks.sort_unstable();
             masks.dedup();
-            masks
-        };
-        (0..self.layers.len()).map(of_layer).collect()
+            tests.push(masks);
+        }
+        tests
     }
 
     /// Whether some states of the neighbours meet both conditions. `known` keeps earlier answers.
@@ -123,117 +145,18 @@ impl Conditions {
         if a == b {
             return true;
         }
-        known.get(&[a, b]).copied().unwrap_or_else(|| {
-            let overlap = self.edges(a, layer).any(|(of_a, after_a)| {
-                let mut shared = self.edges(b, layer).filter(|(of_b, _)| intersect(of_a, of_b));
-                shared.any(|(_, after_b)| self.overlap_from(layer + 1, [after_a, after_b], known))
-            });
-            known.insert([a, b], overlap);
-            overlap
-        })
-    }
-}
-
-/// The leaves that a diagram can lead to, ascending, each with the condition that it does.
-pub type Split = Rc<[(Diagram, Condition)]>;
-
-/// Turns diagrams over the neighbours' digits into conditions.
-pub struct Builder<'a> {
-    pub conditions: Conditions,
-    /// The digits of each neighbour.
-    digits: Vec<Range<usize>>,
-    /// The leaves that each diagram can lead to, ascending.
-    leaves: &'a HashMap<Diagram, Vec<Diagram>>,
-    /// The results of [`Self::split`], by the diagram and the layer.
-    splits: HashMap<(Diagram, usize), Split>,
-    split_bytes: usize,
-    /// Each state by its layer, and the target and the mask of each of its edges.
-    states: HashMap<Vec<u64>, Condition>,
-}
-
-impl<'a> Builder<'a> {
-    pub fn new(digits: Vec<Range<usize>>, diagrams: &Diagrams<'_>, leaves: &'a HashMap<Diagram, Vec<Diagram>>) -> Self {
-        let mut end = 0;
-        let layer = |digits: &Range<usize>| {
-            let start = end;
-            end += words(digits.clone().map(|digit| diagrams.size(digit)).product());
-            start..end
-        };
-        let layers = digits.iter().map(layer).collect();
-        let conditions = Conditions { layers, states: vec![0..0; 1], edges: Vec::new(), masks: Vec::new() };
-        Self { conditions, digits, leaves, splits: HashMap::new(), split_bytes: 0, states: HashMap::new() }
-    }
-
-    pub fn bytes(&self) -> usize {
-        4 * self.conditions.bytes() + 64 * self.states.len() + self.split_bytes
-    }
-
-    /// `diagram` branches on no digit before those of this layer.
-    pub fn split(&mut self, diagrams: &mut Diagrams<'_>, diagram: Diagram, layer: usize) -> Limited<Split> {
-        if let Some(known) = self.splits.get(&(diagram, layer)) {
-            return Ok(known.clone());
+        if let Some(&overlap) = known.get(&[a, b]) {
+            return overlap;
         }
-        let split: Split = if layer == self.digits.len() {
-            self.leaves[&diagram].iter().map(|&leaf| (leaf, Conditions::ACCEPT)).collect()
-        } else {
-            let width = self.conditions.layers[layer].len();
-            let (branches, masks) = branches(diagrams, diagram, self.digits[layer].clone())?;
-            let mut edges = Vec::new();
-            for (&below, mask) in branches.iter().zip(masks.chunks(width)) {
-                edges
-                    .extend(self.split(diagrams, below, layer + 1)?.iter().map(|&(leaf, target)| (leaf, target, mask)));
+        for (mask_of_a, after_a) in self.edges(a, layer) {
+            for (mask_of_b, after_b) in self.edges(b, layer) {
+                if intersect(mask_of_a, mask_of_b) && self.overlap_from(layer + 1, [after_a, after_b], known) {
+                    known.insert([a, b], true);
+                    return true;
+                }
             }
-            diagrams.spend(edges.len() * (2 + width / 4))?;
-            edges.sort_unstable_by_key(|&(leaf, target, _)| (leaf, target.0));
-            let mut key = Vec::new();
-            edges.chunk_by(|a, b| a.0 == b.0).map(|edges| (edges[0].0, self.state(layer, edges, &mut key))).collect()
-        };
-        self.split_bytes += 96 + 8 * split.len();
-        self.splits.insert((diagram, layer), split.clone());
-        Ok(split)
-    }
-
-    /// The state with these edges, which are sorted by their targets.
-    fn state(&mut self, layer: usize, edges: &[(Diagram, Condition, &[u64])], key: &mut Vec<u64>) -> Condition {
-        let width = edges[0].2.len();
-        key.clear();
-        key.push(layer as u64);
-        for parallel in edges.chunk_by(|a, b| a.1 == b.1) {
-            key.push(parallel[0].1.0.into());
-            key.extend((0..width).map(|word| parallel.iter().fold(0, |union, (_, _, mask)| union | mask[word])));
         }
-        let conditions = &mut self.conditions;
-        *self.states.entry_ref(&key[..]).or_insert_with(|| {
-            let start = conditions.edges.len() as u32;
-            for edge in key[1..].chunks(1 + width) {
-                conditions.edges.push(Edge { mask: conditions.masks.len() as u32, target: Condition(edge[0] as u32) });
-                conditions.masks.extend(&edge[1..]);
-            }
-            conditions.states.push(start..conditions.edges.len() as u32);
-            Condition(conditions.states.len() as u32 - 1)
-        })
+        known.insert([a, b], false);
+        false
     }
-}
-
-/// The diagrams that are left once one neighbour's digits are fixed, and the mask of the classes that give each.
-fn branches(diagrams: &mut Diagrams<'_>, diagram: Diagram, digits: Range<usize>) -> Limited<(Vec<Diagram>, Vec<u64>)> {
-    let mut by_class = vec![diagram];
-    for digit in digits {
-        let mut finer = Vec::with_capacity(by_class.len() * diagrams.size(digit));
-        for &above in &by_class {
-            finer.extend((0..diagrams.size(digit)).map(|value| diagrams.child(above, digit, value)));
-        }
-        by_class = finer;
-    }
-    diagrams.spend(by_class.len())?;
-    let mut distinct = by_class.clone();
-    distinct.dedup();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let width = words(by_class.len());
-    let mut masks = vec![0; distinct.len() * width];
-    for (class, below) in by_class.iter().enumerate() {
-        set_bit(&mut masks[distinct.partition_point(|other| other < below) * width..], class);
-    }
-    Ok((distinct, masks))
 }

@@ -3,11 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use stabcheck_sat::meter::{Limited, Meter};
+
 use super::condition::Scratch;
 use super::program::{Neighborhood, View};
 use super::table::Table;
 use crate::components::{self, Action};
-use stabcheck_sat::meter::{Limited, Meter};
+
+/// For looking at a move, and for each word of the masks of one that has changed.
+pub const NANOSECONDS_FOR_A_MOVE: usize = 10;
+const NANOSECONDS_FOR_A_WORD: usize = 20;
 
 pub struct Live {
     /// The slots of the node's state.
@@ -75,38 +80,46 @@ impl Live {
 
     /// Narrows each move to the classes of one neighbour that `allowed` gives. That may rule out
     /// states of the other neighbours, or the whole move, and then other moves of its cycles.
-    /// With no layer, one bit says whether the move stays.
-    pub fn restrict<'m>(
-        &mut self,
-        layer: Option<usize>,
-        allowed: impl Fn(u32) -> &'m [u64],
-        meter: &Meter<'_>,
-    ) -> Limited<()> {
-        let mut moves = std::mem::take(&mut self.moves);
-        let before = moves.len();
+    pub fn narrow<'m>(&mut self, layer: usize, allowed: impl Fn(u32) -> &'m [u64], meter: &Meter<'_>) -> Limited<()> {
         let width = self.table.conditions.width();
         let mut narrowed = 0;
-        moves.retain(|&index| {
-            let allowed = allowed(index);
-            let Some(layer) = layer else { return allowed[0] != 0 };
+        let mut kept = Vec::with_capacity(self.moves.len());
+        for &index in &self.moves {
             let words = self.words(index, layer);
-            let mask = &mut self.masks[words];
-            if mask.iter().zip(allowed).all(|(word, allowed)| word & !allowed == 0) {
-                return true;
+            let mut has_changed = false;
+            for (word, allowed) in self.masks[words].iter_mut().zip(allowed(index)) {
+                has_changed |= *word & !allowed != 0;
+                *word &= allowed;
             }
-            narrowed += 1;
-            mask.iter_mut().zip(allowed).for_each(|(word, allowed)| *word &= allowed);
+            narrowed += usize::from(has_changed);
             let masks = &mut self.masks[index as usize * width..][..width];
-            self.table.conditions.narrow(self.table.needs[index as usize], masks, &mut self.scratch)
-        });
-        self.moves = moves;
-        self.version += u64::from(narrowed > 0 || self.moves.len() < before);
-        meter.spend(10 * before + 20 * narrowed * width)?;
-        if self.moves.len() < before {
-            let actions: Vec<&Action> = self.moves.iter().map(|&index| &self.table.actions[index as usize]).collect();
-            let mut is_on_cycle = components::of_one(self.table.states.len(), &actions, meter)?.1.into_iter();
-            self.moves.retain(|_| is_on_cycle.next() == Some(true));
+            let need = self.table.needs[index as usize];
+            if !has_changed || self.table.conditions.narrow(need, masks, &mut self.scratch) {
+                kept.push(index);
+            }
         }
+        self.version += u64::from(narrowed > 0);
+        meter.spend(NANOSECONDS_FOR_A_WORD * narrowed * width)?;
+        self.keep(kept, meter)
+    }
+
+    /// Rules out the moves that fail a test, and then other moves of their cycles.
+    pub fn retain(&mut self, stays: impl Fn(u32) -> bool, meter: &Meter<'_>) -> Limited<()> {
+        let kept = self.moves.iter().copied().filter(|&index| stays(index)).collect();
+        self.keep(kept, meter)
+    }
+
+    /// Keeps those of some of its moves that are still on a cycle.
+    fn keep(&mut self, kept: Vec<u32>, meter: &Meter<'_>) -> Limited<()> {
+        let before = std::mem::replace(&mut self.moves, kept).len();
+        meter.spend(NANOSECONDS_FOR_A_MOVE * before)?;
+        if self.moves.len() == before {
+            return Ok(());
+        }
+        self.version += 1;
+        let actions: Vec<&Action> = self.moves.iter().map(|&index| &self.table.actions[index as usize]).collect();
+        let mut is_on_cycle = components::of_one(self.table.states.len(), &actions, meter)?.1.into_iter();
+        self.moves.retain(|_| is_on_cycle.next() == Some(true));
         Ok(())
     }
 }

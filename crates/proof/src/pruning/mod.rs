@@ -3,7 +3,15 @@
 //! Such moves lie on a cycle of configurations. With all nodes forgotten but two neighbours, it is
 //! still a cycle. So a move that lies on no cycle of some pair is made only finitely often, and is
 //! deleted. That breaks other cycles, and so on until nothing changes. What is left is *live*.
+//!
+//! - `program` rewrites a node's rules over just the classes of its neighbours' values that they tell apart.
+//! - `table` lists a program's moves, each with a `condition` on the neighbours that `builder` makes.
+//! - `cache` shares one table among equal programs, within an instance and across a sweep.
+//! - `live` holds the moves that are left to a node.
+//! - `pair` deletes those on no cycle of two neighbours. Pairs that share no node run in parallel.
+//! - `steady` deletes those of a node whose neighbours have all settled, once the pairs find no more.
 
+mod builder;
 mod cache;
 mod condition;
 mod live;
@@ -12,19 +20,22 @@ mod program;
 mod steady;
 mod table;
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use stabcheck_ground::Term;
+use stabcheck_ground::reads::digits;
 use stabcheck_lang::{Fairness, Scheduler};
+use stabcheck_sat::meter::{Held, Limited, Meter};
+use stabcheck_sat::system::System;
 
 pub use self::cache::Cache;
 pub use self::live::Live;
 use self::pair::{Detail, Pair};
 use self::program::Reader;
 pub use self::program::{Idling, View};
+pub use self::table::NANOSECONDS_FOR_A_CHILD;
 use crate::components::Steps;
-use stabcheck_sat::meter::{Held, Limited, Meter};
-use stabcheck_sat::system::System;
-use stabcheck_sat::terms::digits;
 
 /// The work allowed for pairs in full detail, which only add to what the others have ruled out.
 const WORK_IN_DETAIL: u64 = 20_000_000_000;
@@ -73,6 +84,7 @@ pub fn prune<'a>(
     let nodes = 0..system.ground.nodes.len();
     let neighborhoods = nodes.map(|node| reader.neighborhood(node, region)).collect::<Limited<Vec<_>>>()?;
     let tables = cache.tables(&reader, &neighborhoods, idling, meter)?;
+    // Each node has its own copy of its table's masks.
     let held = meter.hold(tables.iter().map(|table| 2 * table.bytes()).sum())?;
     let lives = neighborhoods.into_iter().zip(tables).map(|(neighborhood, table)| Live::new(neighborhood, table));
     let mut pruned = Pruned { lives: lives.collect(), _held: held };
@@ -82,6 +94,11 @@ pub fn prune<'a>(
         meter.check_cancelled()?;
     }
     Ok(pruned)
+}
+
+/// Whether pruning shows that, with probability 1, every run which stays in the region comes to an end.
+pub fn falls_silent(system: &System<'_>, region: &[Term], cache: &Cache, meter: &Meter<'_>) -> Limited<bool> {
+    Ok(prune(system, region, Idling::Ignored, cache, meter)?.is_empty())
 }
 
 fn prune_pairs(
@@ -94,25 +111,33 @@ fn prune_pairs(
     if pruned.is_empty() {
         return Ok(());
     }
-    let mut rounds = Vec::new();
+    let mut groups = Vec::new();
     for matching in matchings(&pruned.lives) {
         let pair = |nodes| Pair::new(nodes, &pruned.lives, steps(system, nodes, idling), detail, meter);
-        rounds.push(matching.into_iter().map(pair).collect::<Limited<Vec<_>>>()?);
+        groups.push(matching.into_iter().map(pair).collect::<Limited<Vec<_>>>()?);
     }
     while !pruned.is_empty() {
-        let is_stale = rounds.iter().flatten().any(|pair| pair.is_stale(&pruned.lives));
+        let is_stale = groups.iter().flatten().any(|pair| pair.is_stale(&pruned.lives));
         if !is_stale && !prune_steady_nodes(&mut pruned.lives, meter)? {
             break;
         }
-        for round in &mut rounds {
-            let stale: Vec<_> = round.iter_mut().filter(|pair| pair.is_stale(&pruned.lives)).collect();
-            let mut lives: Vec<_> = pruned.lives.iter_mut().map(Some).collect();
-            let mut take = |node: usize| lives[node].take().expect("a node is in one pair of a matching");
-            let work: Vec<_> = stale.into_iter().map(|pair| (pair.nodes.map(&mut take), pair)).collect();
-            work.into_par_iter().try_for_each(|(lives, pair)| pair.prune(lives, meter))?;
+        for group in &mut groups {
+            prune_at_once(group, &mut pruned.lives, meter)?;
         }
     }
     Ok(())
+}
+
+/// Prunes those of some pairs that have something new to learn. No two of them may share a node.
+fn prune_at_once(pairs: &mut [Pair<'_>], lives: &mut [Live], meter: &Meter<'_>) -> Limited<()> {
+    let stale: Vec<_> = pairs.iter_mut().filter(|pair| pair.is_stale(lives)).collect();
+    let mut unclaimed: Vec<_> = lives.iter_mut().map(Some).collect();
+    let mut jobs = Vec::new();
+    for pair in stale {
+        let lives = pair.nodes.map(|node| unclaimed[node].take().expect("a node is in one pair of a matching"));
+        jobs.push((pair, lives));
+    }
+    jobs.into_par_iter().try_for_each(|(pair, lives)| pair.prune(lives, meter))
 }
 
 /// Applies [`steady::unfollowed`] to every node, and tells whether that ruled out any move.
@@ -120,23 +145,25 @@ fn prune_steady_nodes(lives: &mut [Live], meter: &Meter<'_>) -> Limited<bool> {
     let unfollowed = (0..lives.len()).into_par_iter().map(|node| steady::unfollowed(node, lives, meter));
     let unfollowed = unfollowed.collect::<Limited<Vec<_>>>()?;
     for (live, unfollowed) in lives.iter_mut().zip(&unfollowed) {
-        live.restrict(None, |index| if unfollowed.binary_search(&index).is_ok() { &[0] } else { &[1] }, meter)?;
+        live.retain(|index| unfollowed.binary_search(&index).is_err(), meter)?;
     }
     Ok(unfollowed.iter().any(|moves| !moves.is_empty()))
 }
 
 /// The pairs in which one node reads the other, in groups that share no node and so can be pruned at once.
 fn matchings(lives: &[Live]) -> Vec<Vec<[usize; 2]>> {
-    let read = lives.iter().enumerate().flat_map(|(p, live)| live.views.iter().map(move |view| (p, view.node)));
-    let mut pairs: Vec<_> = read.map(|(p, q)| [p.min(q), p.max(q)]).collect();
-    pairs.sort_unstable();
-    pairs.dedup();
+    let mut pairs = BTreeSet::new();
+    for (node, live) in lives.iter().enumerate() {
+        pairs.extend(live.views.iter().map(|view| [node.min(view.node), node.max(view.node)]));
+    }
     let mut matchings: Vec<Vec<[usize; 2]>> = Vec::new();
-    let mut groups_of_node = vec![std::collections::BTreeSet::new(); lives.len()];
+    let mut groups_of_node = vec![BTreeSet::new(); lives.len()];
     for pair in pairs {
         let is_free = |group: &usize| pair.iter().all(|&node| !groups_of_node[node].contains(group));
         let group = (0..matchings.len()).find(is_free).unwrap_or(matchings.len());
-        matchings.resize(matchings.len().max(group + 1), Vec::new());
+        if group == matchings.len() {
+            matchings.push(Vec::new());
+        }
         matchings[group].push(pair);
         for node in pair {
             groups_of_node[node].insert(group);

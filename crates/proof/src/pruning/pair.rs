@@ -1,11 +1,14 @@
 //! Two neighbours with all other nodes forgotten, whose cycles say which of their moves stay live.
 
 use hashbrown::HashMap;
+use stabcheck_sat::meter::{Held, Limited, Meter};
 
-use super::live::Live;
+use super::live::{Live, NANOSECONDS_FOR_A_MOVE};
 use crate::bits::{for_each_bit, has_bit, set_bit, unite, words};
 use crate::components::{Action, Mover, Steps, keep_inside};
-use stabcheck_sat::meter::{Held, Limited, Meter};
+
+const NANOSECONDS_TO_NUMBER_A_MOVE: usize = 50;
+const BYTES_FOR_AN_ACTION: usize = 64;
 
 /// How much of each node's state the pair keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +44,9 @@ pub struct Pair<'a> {
 }
 
 impl Side {
-    fn new(node: usize, live: &Live, (other_node, other): (usize, &Live), detail: Detail) -> Self {
+    fn new(node: usize, other_node: usize, lives: &[Live], detail: Detail) -> Self {
+        let live = &lives[node];
+        let other = &lives[other_node];
         let view = other.layer(node).map(|layer| &other.views[layer]);
         let classes = view.map_or(1, |view| view.classes());
         // Each class is a state. In detail, it stands for the states in which the node no longer moves.
@@ -70,11 +75,13 @@ impl Side {
             action.outcomes.extend(outcomes.iter().map(|&state| position(state)));
             action.outcomes.sort_unstable();
             action.outcomes.dedup();
-            action_of_move[index as usize] = numbers.get(&action).copied().unwrap_or_else(|| {
+            if let Some(&number) = numbers.get(&action) {
+                action_of_move[index as usize] = number;
+            } else {
+                action_of_move[index as usize] = actions.len() as u32;
                 numbers.insert(action.clone(), actions.len() as u32);
                 actions.push(action.clone());
-                actions.len() as u32 - 1
-            });
+            }
         }
         let layer = live.layer(other_node);
         Self { layer, class_of_state, classes, actions, action_of_move, kept: Vec::new(), version: 0 }
@@ -105,13 +112,16 @@ impl Side {
         }
         let mut by_state = vec![0; by_class.len() / words(self.classes) * words(self.states())];
         for (classes, states) in by_class.chunks(words(self.classes)).zip(by_state.chunks_mut(words(self.states()))) {
-            let allowed =
-                self.class_of_state.iter().enumerate().filter(|&(_, &class)| has_bit(classes, class as usize));
-            allowed.for_each(|(state, _)| set_bit(states, state));
+            for (state, &class) in self.class_of_state.iter().enumerate() {
+                if has_bit(classes, class as usize) {
+                    set_bit(states, state);
+                }
+            }
         }
         by_state
     }
 
+    /// The other way round.
     fn by_class(&self, by_state: Vec<u64>) -> Vec<u64> {
         if self.states() == self.classes {
             return by_state;
@@ -122,18 +132,35 @@ impl Side {
         }
         by_class
     }
+
+    /// Its actions, with their masks by class and by state.
+    fn bytes(&self, other: &Self) -> usize {
+        let for_an_action = BYTES_FOR_AN_ACTION + 2 * size_of::<u64>() * words(other.states());
+        self.actions.len() * for_an_action + size_of_val(&self.action_of_move[..])
+    }
+
+    /// Narrows the node's moves to what the pair has kept of their actions.
+    fn keep(&mut self, kept: Vec<u64>, other_classes: usize, live: &mut Live, meter: &Meter<'_>) -> Limited<()> {
+        let width = words(other_classes);
+        let allowed = |index: u32| &kept[self.action_of_move[index as usize] as usize * width..][..width];
+        match self.layer {
+            Some(layer) => live.narrow(layer, allowed, meter)?,
+            // To a node that does not read the other, that one has a single class.
+            None => live.retain(|index| has_bit(allowed(index), 0), meter)?,
+        }
+        self.kept = kept;
+        Ok(())
+    }
 }
 
 impl<'a> Pair<'a> {
     pub fn new(nodes: [usize; 2], lives: &[Live], steps: Steps, detail: Detail, meter: &Meter<'a>) -> Limited<Self> {
         let [p, q] = nodes;
-        meter.spend(50 * (lives[p].moves.len() + lives[q].moves.len()))?;
-        let sides = [Side::new(p, &lives[p], (q, &lives[q]), detail), Side::new(q, &lives[q], (p, &lives[p]), detail)];
-        let bytes = |side: usize| {
-            let for_an_action = 64 + 16 * words(sides[1 - side].states());
-            sides[side].actions.len() * for_an_action + 4 * sides[side].action_of_move.len()
-        };
-        Ok(Self { nodes, steps, _held: meter.hold(bytes(0) + bytes(1))?, sides })
+        meter.spend(NANOSECONDS_TO_NUMBER_A_MOVE * (lives[p].moves.len() + lives[q].moves.len()))?;
+        let first = Side::new(p, q, lives, detail);
+        let second = Side::new(q, p, lives, detail);
+        let held = meter.hold(first.bytes(&second) + second.bytes(&first))?;
+        Ok(Self { nodes, steps, sides: [first, second], _held: held })
     }
 
     /// Whether a node has changed since the last pass.
@@ -143,30 +170,27 @@ impl<'a> Pair<'a> {
 
     /// Rules out the moves that are on no cycle of the pair.
     pub fn prune(&mut self, lives: [&mut Live; 2], meter: &Meter<'_>) -> Limited<()> {
-        let [first, second] = &self.sides;
-        let masks = [first.masks(lives[0], second), second.masks(lives[1], first)];
-        meter.spend(10 * (lives[0].moves.len() + lives[1].moves.len()))?;
-        self.sides.iter_mut().zip(&lives).for_each(|(side, live)| side.version = live.version);
-        let [first, second] = &self.sides;
-        if masks[0] == first.kept && masks[1] == second.kept {
+        let [first, second] = &mut self.sides;
+        let [first_live, second_live] = lives;
+        meter.spend(NANOSECONDS_FOR_A_MOVE * (first_live.moves.len() + second_live.moves.len()))?;
+        first.version = first_live.version;
+        second.version = second_live.version;
+        let first_masks = first.masks(first_live, second);
+        let second_masks = second.masks(second_live, first);
+        if first_masks == first.kept && second_masks == second.kept {
             return Ok(());
         }
-        let [of_first, of_second] = masks;
-        let mut masks = [second.by_state(of_first), first.by_state(of_second)];
-        let [of_first, of_second] = &mut masks;
+
+        let mut first_masks = second.by_state(first_masks);
+        let mut second_masks = first.by_state(second_masks);
+        let first_actions: Vec<_> = first.actions.iter().collect();
+        let second_actions: Vec<_> = second.actions.iter().collect();
         let movers = [
-            Mover { states: first.states(), actions: &first.actions.iter().collect::<Vec<_>>(), masks: of_first },
-            Mover { states: second.states(), actions: &second.actions.iter().collect::<Vec<_>>(), masks: of_second },
+            Mover { states: first.states(), actions: &first_actions, masks: &mut first_masks },
+            Mover { states: second.states(), actions: &second_actions, masks: &mut second_masks },
         ];
         keep_inside(movers, self.steps, meter)?;
-        let widths = [words(second.classes), words(first.classes)];
-        let [of_first, of_second] = masks;
-        let kept = [second.by_class(of_first), first.by_class(of_second)];
-        for (((side, live), kept), width) in self.sides.iter_mut().zip(lives).zip(kept).zip(widths) {
-            let allowed = |index: u32| &kept[side.action_of_move[index as usize] as usize * width..][..width];
-            live.restrict(side.layer, allowed, meter)?;
-            side.kept = kept;
-        }
-        Ok(())
+        first.keep(second.by_class(first_masks), second.classes, first_live, meter)?;
+        second.keep(first.by_class(second_masks), first.classes, second_live, meter)
     }
 }

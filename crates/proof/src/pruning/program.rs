@@ -3,20 +3,24 @@
 //! Nodes that run the same program on the same kind of neighbourhood then have the same
 //! [`Program`], in one instance or across a sweep, and share the table of their moves.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use stabcheck_ground::{Op, Term, Terms};
-
-use stabcheck_sat::meter::{Held, Limited, Meter, too_large};
+use stabcheck_ground::reads::{Reads, digits};
+use stabcheck_ground::{Term, Terms};
+use stabcheck_sat::meter::{Held, Limited, Meter};
 use stabcheck_sat::system::System;
-use stabcheck_sat::terms::{digits, of_moves, value};
+use stabcheck_sat::terms::{entry, of_moves, value};
+use stabcheck_verdict::PruningLimit;
 
 const MAX_DIGIT_SIZE: u64 = 1 << 16;
 /// The most states of a neighbour that a node tells apart. The rest of what it reads may be anything.
 const MAX_VIEW: usize = 1 << 12;
 /// Operations on diagrams recurse once for each digit.
 const MAX_DIGITS: usize = 512;
+const NANOSECONDS_TO_REWRITE_A_TERM: usize = 300;
+const NANOSECONDS_FOR_A_VALUE: usize = 20;
 
 /// What a node sees of one slot: which of its values no rule of the node tells apart.
 #[derive(Clone, Debug)]
@@ -24,6 +28,25 @@ pub struct Seen {
     pub slot: usize,
     pub class_of_value: Vec<u32>,
     pub classes: usize,
+}
+
+impl Seen {
+    /// Every value is a class of its own.
+    fn whole(slot: usize, size: u64) -> Self {
+        Self { slot, class_of_value: (0..size as u32).collect(), classes: size as usize }
+    }
+
+    /// Two values are in one class if they agree in every column. Classes are numbered as they first appear.
+    fn through(slot: usize, columns: &[&[i64]]) -> Self {
+        let mut numbers: HashMap<Vec<i64>, u32> = HashMap::new();
+        let mut class_of_value = Vec::new();
+        for value in 0..columns[0].len() {
+            let row = columns.iter().map(|column| column[value]).collect();
+            let next = numbers.len() as u32;
+            class_of_value.push(*numbers.entry(row).or_insert(next));
+        }
+        Self { slot, class_of_value, classes: numbers.len() }
+    }
 }
 
 /// What a node sees of a neighbour. Its classes are numbered in mixed radix, with the first slot highest.
@@ -58,8 +81,15 @@ pub struct Program {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Choice {
     pub guard: Term,
-    /// For each way that the coins fall: where it can happen, and the node's own digits afterwards.
-    pub outcomes: Vec<(Term, Vec<Term>)>,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// One way for the coins to fall.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Outcome {
+    pub possible: Term,
+    /// The node's own digits afterwards.
+    pub after: Vec<Term>,
 }
 
 impl Program {
@@ -67,7 +97,10 @@ impl Program {
         let mut roots = Vec::new();
         for choice in &self.choices {
             roots.push(choice.guard);
-            choice.outcomes.iter().for_each(|(possible, after)| roots.extend(after.iter().chain([possible])));
+            for outcome in &choice.outcomes {
+                roots.push(outcome.possible);
+                roots.extend(&outcome.after);
+            }
         }
         roots
     }
@@ -78,13 +111,6 @@ impl Program {
 pub enum Idling {
     Ignored,
     Tracked,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reads {
-    Nothing,
-    One(usize),
-    Several,
 }
 
 /// What is worked out once for all the nodes of an instance.
@@ -135,19 +161,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        let mut reads = Vec::with_capacity(ground.terms.count());
-        for term in ground.terms.all() {
-            let op = ground.terms.op(term);
-            let mut all = if let Op::Digit(digit) = op { Reads::One(*digit) } else { Reads::Nothing };
-            op.for_each_operand(|operand| {
-                all = match (all, reads[operand.index()]) {
-                    (Reads::Nothing, other) | (other, Reads::Nothing) => other,
-                    (a, b) if a == b => a,
-                    _ => Reads::Several,
-                }
-            });
-            reads.push(all);
-        }
+        let reads = Reads::of_all(&ground.terms);
         Ok(Self { system, meter, owners, reads, columns: HashMap::new(), column_bytes: 0, held: meter.hold(0)? })
     }
 
@@ -158,10 +172,10 @@ impl<'a> Reader<'a> {
         let assumed = self.about_neighbors(node, &roots, region);
         roots.extend(&assumed);
         let order = terms.below(&roots, |term| self.reads[term.index()] == Reads::Several);
-        self.meter.spend(order.len() * 300)?;
+        self.meter.spend(order.len() * NANOSECONDS_TO_REWRITE_A_TERM)?;
         self.tabulate(&order)?;
 
-        let mut observations: std::collections::BTreeMap<usize, Vec<&[i64]>> = Default::default();
+        let mut observations: BTreeMap<usize, Vec<&[i64]>> = BTreeMap::new();
         for term in &order {
             if let Reads::One(slot) = self.reads[term.index()] {
                 observations.entry(slot).or_default().push(&self.columns[term]);
@@ -169,37 +183,29 @@ impl<'a> Reader<'a> {
         }
         let sizes = terms.sizes();
         let own: Vec<_> = (0..sizes.len()).filter(|&slot| self.owners[slot] == Some(node) && sizes[slot] > 1).collect();
-        if own.iter().any(|&slot| sizes[slot] > MAX_DIGIT_SIZE)
-            || own.iter().try_fold(1i64, |states, &slot| states.checked_mul(sizes[slot] as i64)).is_none()
-            || own.len() + observations.len() > MAX_DIGITS
-        {
-            return Err(too_large("a node has too many states or neighbours"));
+        if own.iter().any(|&slot| sizes[slot] > MAX_DIGIT_SIZE) {
+            return Err(PruningLimit::VariableTooLarge.into());
         }
-        let mut views: Vec<View> = Vec::new();
+        // A state's number must fit in a leaf.
+        let states = own.iter().try_fold(1i64, |states, &slot| states.checked_mul(sizes[slot] as i64));
+        if states.is_none() || own.len() + observations.len() > MAX_DIGITS {
+            return Err(PruningLimit::NodeTooLarge.into());
+        }
+
+        let mut views = Vec::new();
         let mut unowned = Vec::new();
         for (&slot, columns) in observations.iter().filter(|(slot, _)| !own.contains(slot)) {
-            let seen = classify(slot, columns);
-            match (self.owners[slot], views.last_mut()) {
-                (Some(owner), Some(view)) if view.node == owner && view.classes() * seen.classes <= MAX_VIEW => {
-                    view.slots.push(seen);
-                }
-                (Some(owner), last)
-                    if last.as_ref().is_none_or(|view| view.node != owner) && seen.classes <= MAX_VIEW =>
-                {
-                    views.push(View { node: owner, slots: vec![seen] });
-                }
-                _ => unowned.push(seen),
+            let seen = Seen::through(slot, columns);
+            match self.owners[slot].and_then(|owner| view_with_room(&mut views, owner, seen.classes)) {
+                Some(view) => view.slots.push(seen),
+                None => unowned.push(seen),
             }
         }
-        let whole = |&slot: &usize| Seen {
-            slot,
-            class_of_value: (0..sizes[slot] as u32).collect(),
-            classes: sizes[slot] as usize,
-        };
         let reads_unowned = !unowned.is_empty();
         let choices = self.system.ground.nodes[node].choices.len();
-        let seen = views.iter().flat_map(|view| view.slots.iter().cloned());
-        let digits = own.iter().map(whole).chain(seen).chain(unowned).collect();
+        let mut digits: Vec<_> = own.iter().map(|&slot| Seen::whole(slot, sizes[slot])).collect();
+        digits.extend(views.iter().flat_map(|view| view.slots.iter().cloned()));
+        digits.extend(unowned);
         Ok(Neighborhood { node, own, views, reads_unowned, choices, digits, assumed, order })
     }
 
@@ -229,13 +235,13 @@ impl<'a> Reader<'a> {
                 Reads::Nothing | Reads::Several => 1,
             };
             if size > MAX_DIGIT_SIZE {
-                return Err(too_large("a variable has too many values"));
+                return Err(PruningLimit::VariableTooLarge.into());
             }
-            self.column_bytes += 8 * size as usize;
+            self.column_bytes += size_of::<i64>() * size as usize;
             self.held.grow_to(self.column_bytes)?;
-            self.meter.spend(20 * size as usize)?;
+            self.meter.spend(NANOSECONDS_FOR_A_VALUE * size as usize)?;
             let at = |position: u64| {
-                let of = |operand| stabcheck_sat::terms::entry(&self.columns[&operand], position as i64);
+                let of = |operand| entry(&self.columns[&operand], position as i64);
                 value(terms.op(term), of, |_| position)
             };
             self.columns.insert(term, (0..size).map(at).collect());
@@ -245,9 +251,37 @@ impl<'a> Reader<'a> {
 
     /// Writes the node's program into a store whose digits have the neighbourhood's sizes.
     pub fn program(&self, neighborhood: &Neighborhood, idling: Idling, store: &mut Terms) -> Program {
-        let Neighborhood { own, views, digits, assumed, order, .. } = neighborhood;
-        let ground = &self.system.ground;
-        let mut new: HashMap<Term, Term> = HashMap::with_capacity(order.len());
+        let Neighborhood { own, views, assumed, .. } = neighborhood;
+        let node = &self.system.ground.nodes[neighborhood.node];
+        let new = self.rewrite(neighborhood, store);
+        let assumed = store.and(assumed.iter().map(|term| new[term]));
+        let unchanged: Vec<_> = (0..own.len()).map(|digit| store.digit(digit)).collect();
+        let mut choices = Vec::new();
+        for choice in &node.choices {
+            let mut outcomes = Vec::new();
+            for outcome in &choice.outcomes {
+                let mut after = unchanged.clone();
+                for (slot, value) in &outcome.writes {
+                    if let Ok(digit) = own.binary_search(slot) {
+                        after[digit] = new[value];
+                    }
+                }
+                outcomes.push(Outcome { possible: new[&outcome.possible], after });
+            }
+            choices.push(Choice { guard: store.and([assumed, new[&choice.guard]]), outcomes });
+        }
+        if idling == Idling::Tracked {
+            let disabled = store.not(new[&node.enabled]);
+            let nothing = Outcome { possible: Term::TRUE, after: unchanged };
+            choices.push(Choice { guard: store.and([assumed, disabled]), outcomes: vec![nothing] });
+        }
+        Program { own: own.len(), views: views.iter().map(|view| view.slots.len()).collect(), choices }
+    }
+
+    /// What each of the node's terms is in the store. One that reads one slot becomes a table over its classes.
+    fn rewrite(&self, neighborhood: &Neighborhood, store: &mut Terms) -> HashMap<Term, Term> {
+        let Neighborhood { digits, order, .. } = neighborhood;
+        let mut new = HashMap::with_capacity(order.len());
         for &term in order {
             let rewritten = match self.reads[term.index()] {
                 Reads::Nothing => store.constant(self.columns[&term][0]),
@@ -261,38 +295,20 @@ impl<'a> Reader<'a> {
                     let digit = store.digit(digit);
                     store.table(digit, by_class.into())
                 }
-                Reads::Several => store.rebuild(ground.terms.op(term), |operand| new[&operand]),
+                Reads::Several => store.rebuild(self.system.ground.terms.op(term), |operand| new[&operand]),
             };
             new.insert(term, rewritten);
         }
-        let assumed = store.and(assumed.iter().map(|term| new[term]));
-        let unchanged: Vec<_> = (0..own.len()).map(|digit| store.digit(digit)).collect();
-        let outcome = |outcome: &stabcheck_ground::Outcome| {
-            let written = |slot| outcome.writes.iter().find(|write| write.0 == slot).map(|write| new[&write.1]);
-            let after = own.iter().zip(&unchanged).map(|(&slot, &old)| written(slot).unwrap_or(old));
-            (new[&outcome.possible], after.collect())
-        };
-        let node = &ground.nodes[neighborhood.node];
-        let choice = |choice: &stabcheck_ground::Choice| Choice {
-            guard: store.and([assumed, new[&choice.guard]]),
-            outcomes: choice.outcomes.iter().map(outcome).collect(),
-        };
-        let mut choices: Vec<_> = node.choices.iter().map(choice).collect();
-        if idling == Idling::Tracked {
-            let disabled = store.not(new[&node.enabled]);
-            choices.push(Choice { guard: store.and([assumed, disabled]), outcomes: vec![(Term::TRUE, unchanged)] });
-        }
-        Program { own: own.len(), views: views.iter().map(|view| view.slots.len()).collect(), choices }
+        new
     }
 }
 
-/// Two values are in one class if they agree in every column. Classes are numbered as they first appear.
-fn classify(slot: usize, columns: &[&[i64]]) -> Seen {
-    let mut numbers: HashMap<Vec<i64>, u32> = HashMap::new();
-    let class = |value: usize| {
-        let next = numbers.len() as u32;
-        *numbers.entry(columns.iter().map(|column| column[value]).collect()).or_insert(next)
-    };
-    let class_of_value = (0..columns[0].len()).map(class).collect();
-    Seen { slot, class_of_value, classes: numbers.len() }
+/// The view of a neighbour, if it can take one more slot with so many classes. A node's slots are next to each other,
+/// so its view is the last or a new one.
+fn view_with_room(views: &mut Vec<View>, neighbor: usize, classes: usize) -> Option<&mut View> {
+    let is_new = views.last().is_none_or(|view| view.node != neighbor);
+    if is_new && classes <= MAX_VIEW {
+        views.push(View { node: neighbor, slots: Vec::new() });
+    }
+    views.last_mut().filter(|view| view.node == neighbor && view.classes() * classes <= MAX_VIEW)
 }

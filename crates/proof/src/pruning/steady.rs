@@ -7,11 +7,16 @@
 //! hold at the same time. A rule that corrects a variable has no such follower.
 
 use hashbrown::HashMap;
+use stabcheck_sat::meter::{Limited, Meter};
 
 use super::live::Live;
 use crate::bits::{has_bit, intersect, set_bit, words};
 use crate::components;
-use stabcheck_sat::meter::{Limited, Meter};
+
+const NANOSECONDS_FOR_AN_OVERLAP: usize = 200;
+const NANOSECONDS_FOR_A_MOVE: usize = 100;
+const NANOSECONDS_FOR_A_TEST: usize = 2;
+const BYTES_FOR_AN_OVERLAP: usize = 32;
 
 /// The node's live moves that are ruled out in this way, ascending.
 pub fn unfollowed(node: usize, lives: &[Live], meter: &Meter<'_>) -> Limited<Vec<u32>> {
@@ -30,23 +35,29 @@ pub fn unfollowed(node: usize, lives: &[Live], meter: &Meter<'_>) -> Limited<Vec
 
     let mut unfollowed = Vec::new();
     let mut known = HashMap::new();
+    let mut held = meter.hold(0)?;
     for moves in moves.chunk_by(|a, b| component(a) == component(b)) {
         if !is_steady(node, moves, lives, meter)? {
             continue;
         }
         for &index in moves {
             let mut tried = 0;
-            let has_follower = |&state: &u32| {
-                let later = moves[moves.partition_point(|other| from(other) < state)..].iter();
-                later.take_while(|other| from(other) == state).inspect(|_| tried += 1).any(|&other| {
-                    table.conditions.overlap([table.needs[index as usize], table.needs[other as usize]], &mut known)
-                })
+            let mut has_follower = |state: u32| {
+                let first = moves.partition_point(|other| from(other) < state);
+                for &other in moves[first..].iter().take_while(|other| from(other) == state) {
+                    tried += 1;
+                    if table.conditions.overlap([table.needs[index as usize], table.needs[other as usize]], &mut known)
+                    {
+                        return true;
+                    }
+                }
+                false
             };
-            if !table.actions[index as usize].outcomes.iter().all(has_follower) {
+            if !table.actions[index as usize].outcomes.iter().all(|&state| has_follower(state)) {
                 unfollowed.push(index);
             }
-            meter.spend(200 * tried)?;
-            meter.hold(32 * known.len())?;
+            meter.spend(NANOSECONDS_FOR_AN_OVERLAP * tried)?;
+            held.grow_to(BYTES_FOR_AN_OVERLAP * known.len())?;
         }
     }
     unfollowed.sort_unstable();
@@ -60,7 +71,8 @@ fn is_steady(node: usize, moves: &[u32], lives: &[Live], meter: &Meter<'_>) -> L
     let tests = table.conditions.tests(moves.iter().map(|&index| table.needs[index as usize]));
     for (view, tests) in live.views.iter().zip(tests) {
         let neighbor = &lives[view.node];
-        meter.spend(100 * (moves.len() + tests.len() + neighbor.moves.len()))?;
+        meter.spend(NANOSECONDS_FOR_A_MOVE * (moves.len() + tests.len() + neighbor.moves.len()))?;
+        // What the neighbour can see of this node while it is in these states.
         let seen_here = neighbor.layer(node).map(|layer| {
             let their_view = &neighbor.views[layer];
             let mut classes = vec![0; words(their_view.classes())];
@@ -80,7 +92,7 @@ fn is_steady(node: usize, moves: &[u32], lives: &[Live], meter: &Meter<'_>) -> L
             if action.outcomes.iter().map(class).any(is_noticed) {
                 return Ok(false);
             }
-            meter.spend(2 * tests.len())?;
+            meter.spend(NANOSECONDS_FOR_A_TEST * tests.len())?;
         }
     }
     Ok(true)

@@ -1,13 +1,24 @@
 //! The moves of one node that lie on a cycle of its own states.
+//!
+//! They are read off a decision diagram of the node's next state. Its own digits come first, so what is left of the
+//! diagram once they are fixed says which states of the neighbours lead where.
 
-use hashbrown::HashMap;
+use std::ops::Range;
+
+use stabcheck_diagram::{Diagram, FALSE, Forest, Lists, TermDiagrams, Watch};
 use stabcheck_ground::{Op, Term};
+use stabcheck_sat::meter::{Limited, Meter};
 
-use super::condition::{Builder, Condition, Conditions, Scratch};
+use super::builder::{Builder, Leaves};
+use super::condition::{Condition, Conditions, Scratch};
 use super::program::{Choice, Program};
 use crate::components::{self, Action};
-use crate::diagram::{Diagram, Diagrams, Lists};
-use stabcheck_sat::meter::{Limited, Meter};
+
+/// About what it takes to visit one child of a diagram's branch.
+pub const NANOSECONDS_FOR_A_CHILD: u64 = 20;
+const BYTES_FOR_A_MOVE: usize = 96;
+/// In place of a state's number, where the outcome does not happen.
+const NO_STATE: i64 = -1;
 
 /// A move is a choice in one state, with one set of states that it may lead to.
 pub struct Table {
@@ -24,79 +35,102 @@ pub struct Table {
     pub conditions: Conditions,
 }
 
-const BYTES_FOR_A_MOVE: usize = 96;
-/// In place of a state's number, where the outcome does not happen.
-const NO_STATE: i64 = -1;
+/// A move that may or may not be on a cycle.
+struct Candidate {
+    action: Action,
+    choice: u32,
+    /// The successors of its choice in its state, by the neighbours' digits.
+    successors: Diagram,
+    /// The leaf of that diagram which is this move.
+    leaf: Diagram,
+}
+
+/// A forest whose work and memory count on a meter.
+pub fn metered_forest<'a>(sizes: Vec<u32>, meter: &'a Meter<'a>) -> Limited<Forest<Watch<'a>>> {
+    let mut held = meter.hold(0)?;
+    let permit = move |work, bytes| {
+        // Each of its tables may be about to double.
+        held.grow_to(2 * bytes as usize)?;
+        meter.spend((work * NANOSECONDS_FOR_A_CHILD) as usize)
+    };
+    Ok(Forest::new(sizes, Watch::new(permit)))
+}
 
 impl Table {
     /// `ops` are the program's terms, operands first, over digits of these sizes.
     pub fn new(program: &Program, sizes: &[u64], ops: &[(Term, Op)], meter: &Meter<'_>) -> Limited<Self> {
-        let mut diagrams = Diagrams::new(sizes, meter)?;
-        let of = diagrams.of_terms(ops.iter().map(|(term, op)| (*term, op)))?;
-        let mut lists = Lists::new();
-        let successors = program.choices.iter().map(|choice| successors(&mut diagrams, &of, choice, &mut lists));
-        let successors = successors.collect::<Limited<Vec<_>>>()?;
+        let mut forest = metered_forest(sizes.iter().map(|&size| size as u32).collect(), meter)?;
+        let mut diagrams = TermDiagrams::new((0..sizes.len() as u32).collect());
+        for (term, op) in ops {
+            let diagram = diagrams.add(&mut forest, *term, op);
+            forest.check()?;
+            diagram.expect("one configuration decides a rule");
+        }
+        let mut lists = Lists::default();
+        let successors: Vec<_> =
+            program.choices.iter().map(|choice| successors(&mut forest, &diagrams, choice, &mut lists)).collect();
+        forest.check()?;
 
         // A state that no move leads to is on no cycle. Often that is nearly all of them.
         let mut numbers: Vec<i64> = lists.all().iter().filter_map(|list| list.last().copied()).collect();
         numbers.sort_unstable();
         numbers.dedup();
-        let mut held = meter.hold(0)?;
         let states: Vec<_> = numbers.iter().map(|&number| digits(number, &sizes[..program.own])).collect();
         let position = |number: &i64| numbers.binary_search(number).expect("each outcome is listed") as u32;
 
-        let mut leaves = HashMap::new();
-        let mut leaf_count = 0;
-        let mut actions = Vec::new();
-        let mut origins = Vec::new();
-        for (from, state) in states.iter().enumerate() {
-            for (choice, &whole) in successors.iter().enumerate() {
-                let fix = |diagram, (digit, &value): (usize, &u64)| diagrams.child(diagram, digit, value as usize);
-                let diagram = state.iter().enumerate().fold(whole, fix);
-                find_leaves(&mut diagrams, diagram, &mut leaves, &mut leaf_count)?;
-                for &leaf in &leaves[&diagram] {
-                    let list = lists.get(diagrams.value(leaf).expect("it is a leaf"));
+        let mut held = meter.hold(0)?;
+        let mut leaves = Leaves::default();
+        let mut candidates = Vec::new();
+        for (from, state) in (0..).zip(&states) {
+            for (choice, &whole) in (0..).zip(&successors) {
+                let mut successors = whole;
+                for (level, &value) in (0..).zip(state) {
+                    successors = forest.given(successors, level, value as u32);
+                }
+                leaves.find(&mut forest, successors)?;
+                for &leaf in leaves.of(successors).iter().filter(|&&leaf| leaf != FALSE) {
+                    let list = lists.get(forest.value(leaf).expect("it is a leaf"));
                     let mut outcomes: Vec<_> = list.iter().map(position).collect();
                     outcomes.sort_unstable();
                     outcomes.dedup();
-                    if !outcomes.is_empty() {
-                        actions.push(Action { from: from as u32, outcomes });
-                        origins.push((choice as u32, diagram, leaf));
-                    }
+                    candidates.push(Candidate { action: Action { from, outcomes }, choice, successors, leaf });
                 }
-                diagrams.spend(4 + 8 * leaves[&diagram].len())?;
+                forest.spend(4 + 8 * leaves.of(successors).len() as u32);
             }
-            held.grow_to(2 * BYTES_FOR_A_MOVE * (actions.len() + states.len()) + 8 * leaf_count + 64 * leaves.len())?;
+            forest.check()?;
+            held.grow_to(2 * BYTES_FOR_A_MOVE * (candidates.len() + states.len()) + leaves.bytes())?;
         }
-        let (_, is_on_cycle) = components::of_one(states.len(), &actions.iter().collect::<Vec<_>>(), meter)?;
 
-        let mut first = program.own;
-        let digits_of = |&count: &usize| {
-            first += count;
-            first - count..first
-        };
-        let mut builder = Builder::new(program.views.iter().map(digits_of).collect(), &diagrams, &leaves);
+        let actions: Vec<_> = candidates.iter().map(|candidate| &candidate.action).collect();
+        let mut is_on_cycle = components::of_one(states.len(), &actions, meter)?.1.into_iter();
+        candidates.retain(|_| is_on_cycle.next() == Some(true));
+        let builder = Builder::new(levels_of_views(program), &mut forest, &leaves);
+        Self::with_conditions(states, candidates, builder, meter)
+    }
+
+    fn with_conditions(
+        states: Vec<Vec<u64>>,
+        moves: Vec<Candidate>,
+        mut builder: Builder<'_, '_>,
+        meter: &Meter<'_>,
+    ) -> Limited<Self> {
         let width = builder.conditions.width();
         let mut held = meter.hold(0)?;
-        let mut kept = Vec::new();
-        let mut choices = Vec::new();
         let mut needs = Vec::new();
-        let on_cycles = actions.into_iter().zip(origins).zip(is_on_cycle).filter(|&(_, is_on_cycle)| is_on_cycle);
-        for ((action, (choice, diagram, leaf)), _) in on_cycles {
-            let split = builder.split(&mut diagrams, diagram, 0)?;
-            needs.push(split[split.partition_point(|&(other, _)| other < leaf)].1);
-            kept.push(action);
-            choices.push(choice);
-            held.grow_to(builder.bytes() + kept.len() * (BYTES_FOR_A_MOVE + 8 * width))?;
+        for candidate in &moves {
+            needs.push(builder.condition(candidate.successors, candidate.leaf)?);
+            held.grow_to(builder.bytes() + needs.len() * (BYTES_FOR_A_MOVE + 8 * width))?;
         }
         let conditions = builder.conditions;
+        meter.spend(needs.len() * width * NANOSECONDS_FOR_A_CHILD as usize)?;
         let mut masks = vec![u64::MAX; needs.len() * width];
         let mut scratch = Scratch::default();
         for (index, &need) in needs.iter().enumerate() {
             conditions.narrow(need, &mut masks[index * width..][..width], &mut scratch);
-            diagrams.spend(width)?;
         }
-        Ok(Self { states, actions: kept, choices, needs, masks, conditions })
+        let choices = moves.iter().map(|candidate| candidate.choice).collect();
+        let actions = moves.into_iter().map(|candidate| candidate.action).collect();
+        Ok(Self { states, actions, choices, needs, masks, conditions })
     }
 
     pub fn bytes(&self) -> usize {
@@ -104,39 +138,48 @@ impl Table {
     }
 }
 
-/// A diagram whose leaves are lists of the states that the choice may lead to. A list is empty
-/// where the choice cannot be taken.
-fn successors(
-    diagrams: &mut Diagrams<'_>,
-    of: &HashMap<Term, Diagram>,
-    choice: &Choice,
-    lists: &mut Lists,
-) -> Limited<Diagram> {
-    let nowhere = diagrams.leaf(NO_STATE);
-    let mut all = diagrams.leaf(0);
-    for (possible, after) in &choice.outcomes {
-        let happens = diagrams.and(of[&choice.guard], of[possible])?;
-        let mut state = diagrams.map(happens, |happens| if happens != 0 { 0 } else { NO_STATE })?;
-        for (digit, value) in after.iter().enumerate() {
-            let size = diagrams.size(digit) as i64;
-            state = diagrams.combine([state, of[value]], |diagrams, [state, value]| {
+/// The levels of each neighbour's digits.
+fn levels_of_views(program: &Program) -> Vec<Range<u32>> {
+    let mut levels = Vec::new();
+    let mut first = program.own as u32;
+    for &digits in &program.views {
+        levels.push(first..first + digits as u32);
+        first += digits as u32;
+    }
+    levels
+}
+
+/// A diagram whose leaves are lists of the states that the choice may lead to. Where the choice cannot be taken
+/// the list is empty, which is the leaf [`FALSE`].
+fn successors(forest: &mut Forest<Watch<'_>>, diagrams: &TermDiagrams, choice: &Choice, lists: &mut Lists) -> Diagram {
+    let nowhere = forest.leaf(NO_STATE);
+    let mut all = FALSE;
+    for outcome in &choice.outcomes {
+        let happens = forest.and(diagrams.get(choice.guard), diagrams.get(outcome.possible));
+        let mut state = forest.map(happens, |happens| if happens != 0 { 0 } else { NO_STATE });
+        for (digit, &value) in outcome.after.iter().enumerate() {
+            let size = i64::from(forest.sizes[digit]);
+            state = forest.combine(state, diagrams.get(value), |forest, state, value| {
                 if state == nowhere {
                     return Some(nowhere);
                 }
                 // A value is outside its type only where the model fails, which no run comes to.
-                Some(diagrams.leaf(diagrams.value(state)? * size + diagrams.value(value)?.clamp(0, size - 1)))
-            })?;
+                let number = forest.value(state)? * size + forest.value(value)?.clamp(0, size - 1);
+                Some(forest.leaf(number))
+            });
         }
-        all = diagrams.combine([all, state], |diagrams, [list, state]| {
+        all = forest.combine(all, state, |forest, list, state| {
             if state == nowhere {
                 return Some(list);
             }
-            Some(diagrams.leaf(lists.extended(diagrams.value(list)?, diagrams.value(state)?)))
-        })?;
+            let longer = lists.extended(forest.value(list)?, forest.value(state)?);
+            Some(forest.leaf(longer))
+        });
     }
-    Ok(all)
+    all
 }
 
+/// The digits of a state's number, in which the first is the highest.
 fn digits(mut number: i64, sizes: &[u64]) -> Vec<u64> {
     let mut digits = vec![0; sizes.len()];
     for (digit, &size) in digits.iter_mut().zip(sizes).rev() {
@@ -144,36 +187,4 @@ fn digits(mut number: i64, sizes: &[u64]) -> Vec<u64> {
         number /= size as i64;
     }
     digits
-}
-
-/// Lists the leaves below a diagram, and below each part of it, ascending.
-fn find_leaves(
-    diagrams: &mut Diagrams<'_>,
-    diagram: Diagram,
-    leaves: &mut HashMap<Diagram, Vec<Diagram>>,
-    count: &mut usize,
-) -> Limited<()> {
-    if leaves.contains_key(&diagram) {
-        return Ok(());
-    }
-    let mut found = vec![diagram];
-    if !diagram.is_leaf() {
-        let digit = diagrams.top(diagram);
-        let mut children: Vec<_> =
-            (0..diagrams.size(digit)).map(|value| diagrams.child(diagram, digit, value)).collect();
-        children.sort_unstable();
-        children.dedup();
-        found.clear();
-        for child in children {
-            find_leaves(diagrams, child, leaves, count)?;
-            found.extend(&leaves[&child]);
-        }
-        diagrams.spend(diagrams.size(digit) + found.len())?;
-        found.sort_unstable();
-        found.dedup();
-        found.shrink_to_fit();
-    }
-    *count += found.len();
-    leaves.insert(diagram, found);
-    Ok(())
 }
