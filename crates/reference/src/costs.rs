@@ -60,22 +60,36 @@ pub fn cost_of_run(instance: &Instance, task: &Task, run: &Run, unit: Unit, budg
     match unit {
         Unit::Steps => Ok(moves_of_steps.map(|moves| moves.min(1)).sum()),
         Unit::Moves => Ok(moves_of_steps.sum()),
-        Unit::Rounds => rounds_begun(instance, task, run, budget),
+        Unit::Rounds => Ok(follow_rounds(instance, task, run, budget)?.begun),
     }
 }
 
-fn rounds_begun(instance: &Instance, task: &Task, run: &Run, budget: &Budget) -> Result<u64, NoAnswer> {
+/// For each round that ends within a run, the number of steps after which it has ended.
+pub fn round_ends(instance: &Instance, task: &Task, run: &Run, budget: &Budget) -> Result<Vec<usize>, NoAnswer> {
+    Ok(follow_rounds(instance, task, run, budget)?.ends)
+}
+
+#[derive(Default)]
+struct RoundsOfRun {
+    begun: u64,
+    ends: Vec<usize>,
+}
+
+fn follow_rounds(instance: &Instance, task: &Task, run: &Run, budget: &Budget) -> Result<RoundsOfRun, NoAnswer> {
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let rounds = Rounds::new(instance, task);
-    let mut begun = 0;
+    let mut found = RoundsOfRun::default();
     let mut pending = Pending::new();
     let mut was = guards(interpreter.context(), &run.start)?;
-    for step in &run.steps {
+    for (before, step) in run.steps.iter().enumerate() {
         budget.spend(1)?;
         let is = guards(interpreter.context(), &step.configuration)?;
-        begun += u64::from(rounds.begins(&pending, &step.moves));
+        found.begun += u64::from(rounds.begins(&pending, &step.moves));
         pending = rounds.after(&pending, &was, &step.moves, &is);
+        if pending.is_empty() && found.begun > found.ends.len() as u64 {
+            found.ends.push(before + 1);
+        }
         was = is;
     }
-    Ok(begun)
+    Ok(found)
 }

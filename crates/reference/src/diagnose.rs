@@ -15,7 +15,7 @@ use crate::quantities::{occurrences, with_quantities};
 const USUAL_MEMORY: u64 = 4 << 30;
 
 /// The first failure that the configuration of a `NoAnswer::ModelError` triggers: in the predicate of the
-/// starts, a guard, a move, a property or `legitimate`.
+/// starts, a guard, a move, a property, `legitimate` or an `assume`.
 pub fn diagnose_within(
     instance: &Instance,
     task: &Task,
@@ -64,6 +64,14 @@ fn evaluate_all(context: Context, task: &Task, configuration: &[i64]) -> Eval<()
         attempt(all.map(drop))?;
     }
     attempt(protocol.legitimate.iter().try_for_each(of_predicate))?;
+    for assumed in &protocol.assumed {
+        if assumed.at_each_node {
+            let at_node = |node| context.at_node(configuration, node).holds(&assumed.holds).map(drop);
+            attempt((0..context.nodes()).try_for_each(at_node))?;
+        } else {
+            attempt(of_predicate(&assumed.holds))?;
+        }
+    }
     passed_over
 }
 

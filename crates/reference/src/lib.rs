@@ -1,4 +1,4 @@
-//! A second checker and a simulator, built plainly on the semantics.
+//! A second checker, built plainly on the semantics.
 //!
 //! The checker is the oracle that the engines are tested against. It stores every step, reduces
 //! nothing, and uses none of their code.
@@ -6,7 +6,12 @@
 //! - [`check`] and [`measure`] answer the same questions as the engines.
 //! - [`replay`] is the semantics' own, with this checker to compute the quantities in a property.
 //! - [`diagnose`] explains a failure of the model, and [`quantities`] gives the values in one configuration.
-//! - [`simulate`] samples runs, on all the threads of the caller's pool.
+//! - [`cost_of_run`] and [`round_ends`] count along a given run.
+//!
+//! `starts` lists the starts, `graph` keeps each configuration's steps, and `reachable` is what they reach. `mdp` adds
+//! what one question must remember, with its `costs`. `components` finds the fair end components, on which `check` and
+//! `persistence` decide, and `trap` writes one out. `worst` computes the values, by `iterate` or `solve` on
+//! `equations`, for `measure` and `quantities`, and `costliest` shows a run for one.
 
 mod check;
 mod components;
@@ -28,7 +33,7 @@ mod trap;
 mod worst;
 
 pub use check::check;
-pub use costs::cost_of_run;
+pub use costs::{cost_of_run, round_ends};
 pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
 pub use quantities::{QuantityValue, quantities, replay};

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering;
 use stabcheck_lang::Instance;
 use stabcheck_network::{Family, Network};
 use stabcheck_reference::{
-    NoValue, Simulation, check, diagnose_within, instantiate, instantiate_within, replay, simulate,
-    unmet_requirement_within,
+    NoValue, check, diagnose_within, instantiate, instantiate_within, replay, unmet_requirement_within,
 };
 use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, NoAnswer, Pick, ResourceLimit, Run};
 
@@ -93,11 +92,6 @@ fn what_a_loop_keeps_counts_as_memory() {
         let instance = pair(&format!("var x: bool\n{line}\nproperty quiet: silent"));
         assert!(matches!(why_undecided(&instance, &small), ResourceLimit::Memory { .. }), "{line}");
     }
-    for line in in_rules.iter().chain(&["rule r when count(x for a in 0..60000, b in 0..60000) >= 0 { }"]) {
-        let once = Simulation { seed: 0, runs: 1, max_steps: 1, record: false };
-        let simulated = simulate(&pair(&format!("var x: bool\n{line}")), &task("central", "unfair"), &once, &small);
-        assert!(matches!(simulated, Err(NoAnswer::ResourceLimit(ResourceLimit::Memory { .. }))), "{line}");
-    }
     let slots = instantiate_within(&protocol("protocol t on rings\nvar x: bool"), &network("ring:20000"), &small);
     assert!(matches!(slots, Err(NoValue::ResourceLimit(ResourceLimit::Memory { .. }))));
     let distances = protocol("protocol t on rings\nrequires all(dist(p, q) < n for p in nodes, q in nodes)");
@@ -134,19 +128,4 @@ fn the_diameter_is_the_largest_distance() {
     }
     let apart = instantiate(&protocol, &Network::from_edges(3, &[(0, 1), (1, 0), (2, 0)]));
     assert!(apart.unwrap_err().message.contains("not connected"));
-}
-
-/// With work that grew as the square of the nodes, this would take many minutes.
-#[test]
-fn a_tree_is_simulated_on_a_long_path_with_its_root_at_the_far_end() {
-    let protocol = protocol(
-        "protocol t on graphs with root\nvar d: 0..diameter\nrule r when d > 0 { d := 0 }
-        def depth = first(dist(r, self) for r in nodes if r.root)
-        legitimate when all(p.d == p.depth for p in nodes)",
-    );
-    let path = stabcheck_network::parse("path:30000", Family::Graphs).unwrap().network;
-    let instance = instantiate(&protocol, &Network { root: Some(29_999), ..path }).unwrap();
-    let once = Simulation { seed: 0, runs: 1, max_steps: 1, record: false };
-    let simulated = simulate(&instance, &task("central", "unfair"), &once, &budget()).unwrap();
-    assert_eq!(simulated.samples[0].steps, 1);
 }

@@ -6,7 +6,6 @@ mod generated;
 mod numbers;
 mod replay;
 mod semantics;
-mod simulate;
 
 use std::sync::Arc;
 

@@ -18,4 +18,6 @@ pub enum ReferenceLimit {
     TimeIsAMean,
     #[error("`stable` and `faults` take a search, so no run can be steered by them")]
     NotSteerable,
+    #[error("a run is too long to write down: try fewer steps, or a smaller network")]
+    RunTooLong,
 }

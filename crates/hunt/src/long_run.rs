@@ -1,0 +1,99 @@
+//! A costly run on one instance, which bounds its worst case from below.
+
+use stabcheck_lang::model::{Expr, StmtKind};
+use stabcheck_lang::{Instance, Protocol};
+use stabcheck_semantics::steps::admit;
+use stabcheck_semantics::{Interpreter, confirm_run};
+use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Run, Task, Unit};
+
+use crate::compiled::Program;
+use crate::dice::Dice;
+use crate::guided::{Aim, Annealer, Found, Plan};
+use crate::walker::Answer;
+use crate::watch::{self, Watch, needs_search};
+use crate::witness::Symptom;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LongRun {
+    /// From a start. The goal is false in each of its configurations, except perhaps the last.
+    pub run: Run,
+    pub cost: u64,
+    /// Whether it ends in a deadlock outside the goal, or with a lap that the scheduler can repeat as often as it
+    /// likes. The worst case is then infinite.
+    pub is_endless: bool,
+}
+
+/// The costliest run until the goal that is found within `effort`, which counts operations by about the nanoseconds
+/// that they take. The interpreter has replayed it and counted its cost.
+pub fn long_run(
+    instance: &Instance,
+    task: &Task,
+    unit: Unit,
+    goal: &Expr,
+    effort: u64,
+    budget: &Budget,
+) -> Result<LongRun, NoAnswer> {
+    let search = Lengthening { instance, task, unit, goal, budget };
+    search.confirm(search.find(None, Dice::new(0, 0), effort)?)
+}
+
+/// Refuses what no single run bounds, and what no run can be steered by.
+pub fn admit_long_runs(protocol: &Protocol, task: &Task, goal: &Expr) -> Result<(), ReferenceLimit> {
+    let mut has_coins = false;
+    for statement in protocol.rules.iter().flat_map(|rule| &rule.body) {
+        statement.walk(&mut |part| has_coins |= matches!(part.kind, StmtKind::With { .. } | StmtKind::Draw(..)));
+    }
+    if has_coins || task.fairness.is_random() {
+        return Err(ReferenceLimit::TimeIsAMean);
+    }
+    if watch::starts(protocol).iter().chain([goal]).any(needs_search) {
+        return Err(ReferenceLimit::NotSteerable);
+    }
+    Ok(())
+}
+
+pub(crate) struct Lengthening<'a> {
+    pub instance: &'a Instance,
+    pub task: &'a Task,
+    pub unit: Unit,
+    pub goal: &'a Expr,
+    pub budget: &'a Budget,
+}
+
+impl Lengthening<'_> {
+    pub fn find(&self, earlier: Option<&Plan>, dice: Dice, effort: u64) -> Answer<Found> {
+        let Self { instance, task, unit, goal, budget } = *self;
+        admit(Interpreter::within(instance, budget).context(), task)?;
+        admit_long_runs(&instance.protocol, task, goal).map_err(ResourceLimit::from)?;
+        let mut watch = Watch::new(&instance.protocol, []);
+        watch.goal = goal.clone();
+        let program = Program::new(instance, &watch, budget)?;
+        Annealer::new(instance, task, Aim { unit, has_goal: true }, &program, dice, budget)?.search(earlier, effort)
+    }
+
+    /// Holds what the terms said against the interpreter.
+    pub fn confirm(&self, Found { run, cost, symptom, .. }: Found) -> Answer<LongRun> {
+        let Self { instance, task, unit, goal, budget } = *self;
+        match confirm_run(instance, task, &run, budget) {
+            Ok(()) => {}
+            Err(stabcheck_semantics::Unconfirmed::ResourceLimit(stopped)) => return Err(stopped.into()),
+            Err(stabcheck_semantics::Unconfirmed::Rejected(why)) => panic!("a guided run does not replay: {why}"),
+        }
+        assert_eq!(stabcheck_reference::cost_of_run(instance, task, &run, unit, budget)?, cost, "a run has one cost");
+        let interpreter = Interpreter::within(instance, budget);
+        let context = interpreter.context();
+        for time in 0..run.steps.len() + usize::from(symptom.is_some()) {
+            budget.check_cancelled()?;
+            assert!(!context.at(run.after(time)).holds(goal)?, "a guided run ends at its goal");
+        }
+        let is_as_said = match symptom {
+            Some(Symptom::Deadlock) => {
+                stabcheck_semantics::steps::guards(context, run.end())?.iter().all(Vec::is_empty)
+            }
+            Some(Symptom::Loop(first)) => run.after(first) == run.end(),
+            Some(Symptom::Unsafe) | None => true,
+        };
+        assert!(is_as_said, "a guided run ends as it says");
+        Ok(LongRun { run, cost, is_endless: symptom.is_some() })
+    }
+}
