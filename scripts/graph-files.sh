@@ -4,7 +4,7 @@
 set -euo pipefail
 folder=$(realpath -e "$1")
 cd "$(dirname "$0")/.."
-cargo build --quiet --all-targets
+cargo build --quiet -p stabcheck-network --example describe
 failed=0
 
 # A two-way edge counts twice. The last column is text that the graph's description must contain.

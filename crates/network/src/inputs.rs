@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::Network;
+use crate::numbers::plain_value;
 
 /// What has a value of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,12 @@ impl InputName {
         self.name == name || self.short() == name
     }
 
-    pub(crate) fn short(&self) -> &str {
+    /// Whether a file's column or attribute of this name gives the input. Capitals do not matter there.
+    pub(crate) fn is_given_by(&self, key: &str) -> bool {
+        self.name == key || self.short().eq_ignore_ascii_case(key)
+    }
+
+    fn short(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or_default()
     }
 }
@@ -58,10 +64,15 @@ impl Inputs {
         inputs.flat_map(|(name, values)| [name].into_iter().chain(values.iter().flatten()))
     }
 
-    pub(crate) fn keep(&mut self, wanted: &[InputName]) {
+    /// Keeps only the inputs that are wanted, with their values as a model would spell them.
+    pub(crate) fn keep(&mut self, wanted: &[InputName]) -> Result<(), String> {
         let is_wanted = |name: &str, on| wanted.iter().any(|input| input.name == name && input.on == on);
         self.on_nodes.retain(|name, _| is_wanted(name, Carrier::Nodes));
         self.on_edges.retain(|name, _| is_wanted(name, Carrier::Edges));
+        for value in self.on_nodes.values_mut().chain(self.on_edges.values_mut()).flatten().flatten() {
+            *value = plain_value(value)?;
+        }
+        Ok(())
     }
 }
 
@@ -122,8 +133,9 @@ impl Network {
         edge: (usize, usize),
         value: &str,
     ) -> Result<(), String> {
+        let value = plain_value(value)?;
         let values = self.inputs.on_edges.get_mut(name).expect("the input was added");
-        let earlier = values[position_of(edge, edges)].get_or_insert_with(|| value.to_owned()).clone();
+        let earlier = values[position_of(edge, edges)].get_or_insert_with(|| value.clone()).clone();
         let is_same_number = earlier.parse::<f64>().is_ok_and(|number| value.parse() == Ok(number));
         if earlier == value || is_same_number {
             return Ok(());

@@ -12,6 +12,7 @@ mod json;
 mod membership;
 mod naming;
 mod network;
+mod numbers;
 mod read;
 mod symmetry;
 

@@ -53,7 +53,7 @@ impl Network {
             let value = |p, q| values[sorted.binary_search(&(p, q)).ok()?].as_deref();
             let is_symmetric = sorted.iter().all(|&(p, q)| value(p, q) == value(q, p));
             let edges = if is_symmetric { listed.clone() } else { arcs(&listed) };
-            let list = Option::<Vec<_>>::from_iter(edges.iter().map(|&(p, q, _)| value(p, q)))?;
+            let list = Option::<Vec<_>>::from_iter(edges.iter().map(|edge| value(edge.from, edge.to)))?;
             flags += &format!(" --input {name}={}", list.join(","));
         }
         Some(flags)

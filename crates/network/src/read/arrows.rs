@@ -1,9 +1,10 @@
 //! Edge lists that mark each edge's direction: `0>1,1>2` and `a-b-c`.
 
+use super::attributes::Values;
 use super::error::ReadError;
 use super::listing::{Edge, Listing};
-use super::reading::Way;
-use super::text::{comment, data_lines, excerpt, lines};
+use super::text::{OPENING, comment, data_lines, excerpt, lines};
+use super::way::Way;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrow {
@@ -44,8 +45,9 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 /// Whether the edges are written with arrows. A dash may also be part of a name, so several lines
 /// such as `a-1,b-1` are taken for a table.
 pub fn has_arrows(text: &str) -> bool {
-    let lines: Vec<_> = data_lines(text).map(|(_, line)| line).take(50).collect();
-    let first = lines.first().copied().unwrap_or_default();
+    let lines: Vec<_> = data_lines(text).map(|(_, line)| line).take(OPENING).collect();
+    // networkx's dictionary may hold a negative number, or any text.
+    let first = lines.first().and_then(|line| line.split('{').next()).unwrap_or_default();
     let is_numeric =
         |word: &str| word.starts_with(char::is_numeric) && word.chars().all(|c| c.is_numeric() || is_arrow(c));
     let is_dashed = |word: &str| word.trim_matches(is_arrow).contains(is_arrow);
@@ -53,10 +55,11 @@ pub fn has_arrows(text: &str) -> bool {
     if first.contains('"') || !first.contains(is_arrow) {
         return false;
     }
-    first.contains(['>', '<', '→', '←', '↔'])
-        || first.contains("--")
-        || words(first).next().is_some_and(|word| is_dashed(word) && (is_numeric(word) || lines.len() == 1))
-        || lines.iter().any(is_one_edge) && lines.iter().all(|line| line.contains(is_arrow))
+    let has_clear_arrow = first.contains(['>', '<', '→', '←', '↔']) || first.contains("--");
+    let first_word = words(first).next().unwrap_or_default();
+    let opens_with_edge = is_dashed(first_word) && (is_numeric(first_word) || lines.len() == 1);
+    let is_list_of_edges = lines.iter().any(is_one_edge) && lines.iter().all(|line| line.contains(is_arrow));
+    has_clear_arrow || opens_with_edge || is_list_of_edges
 }
 
 pub fn read(text: &str) -> Result<Listing<'_>, ReadError> {
@@ -96,10 +99,13 @@ fn chain<'a>(listing: &mut Listing, text: &'a str, at: usize) -> Result<&'a str,
         if let Some((other, arrow)) = before {
             let (from, to) = if arrow == Arrow::Backward { (node, other) } else { (other, node) };
             let way = Some(if arrow == Arrow::Both { Way::TwoWay } else { Way::OneWay });
-            listing.edge(Edge { from, to, way, at })?;
+            listing.edge(Edge { from, to, way, at }, Values::new())?;
         }
         match ARROWS.iter().find_map(|&(mark, arrow)| Some((after.trim_start().strip_prefix(mark)?, arrow))) {
-            Some((next, arrow)) => (rest, before) = (next.trim_start(), Some((node, arrow))),
+            Some((next, arrow)) => {
+                rest = next.trim_start();
+                before = Some((node, arrow));
+            }
             None => return before.map(|_| after).ok_or_else(|| broken(listing)),
         }
     }

@@ -5,24 +5,31 @@ use crate::{Carrier, InputName};
 /// The names of inputs with their values, at one node or edge.
 pub type Values = Vec<(String, String)>;
 
-/// The inputs among these attributes. A name in other capitals will do, as Gephi's `Weight`, unless the exact one is there.
+/// The inputs among these attributes. Gephi's `Weight` will do for `weight`, unless the exact name is there.
 pub fn pick<K: AsRef<str>, V: AsRef<str>>(
     wanted: &[InputName],
     on: Carrier,
     attributes: impl Iterator<Item = (K, V)> + Clone,
 ) -> Values {
-    let value = |input: &InputName| {
-        let name = &input.name;
-        let exact = attributes.clone().find(|(key, _)| key.as_ref() == name);
-        let (_, value) =
-            exact.or_else(|| attributes.clone().find(|(key, _)| key.as_ref().eq_ignore_ascii_case(input.short())))?;
-        Some((name.clone(), value.as_ref().trim().to_owned()))
-    };
-    wanted.iter().filter(|input| input.on == on).filter_map(value).collect()
+    let mut values = Values::new();
+    for input in wanted.iter().filter(|input| input.on == on) {
+        let exact = attributes.clone().find(|(key, _)| key.as_ref() == input.name);
+        let found = exact.or_else(|| attributes.clone().find(|(key, _)| input.is_given_by(key.as_ref())));
+        if let Some((_, value)) = found {
+            values.push((input.name.clone(), value.as_ref().trim().to_owned()));
+        }
+    }
+    values
 }
 
-/// Later values replace earlier ones, as a node's own replace the defaults.
-pub fn overlay(earlier: &mut Values, later: Values) {
-    earlier.retain(|(name, _)| later.iter().all(|(other, _)| other != name));
-    earlier.extend(later);
+/// The input that an edge's value without a name is for, such as a third column: the protocol's one input on edges.
+pub fn unnamed_input(wanted: &[InputName]) -> Result<Option<&str>, String> {
+    let mut on_edges = wanted.iter().filter(|input| input.on == Carrier::Edges).map(|input| input.name.as_str());
+    match (on_edges.next(), on_edges.next()) {
+        (Some(one), Some(other)) => Err(format!(
+            "the edges' values have no name, and may be for `{one}` or for `{other}`; \
+             name them in the file, or give the other inputs with --input"
+        )),
+        (only, _) => Ok(only),
+    }
 }

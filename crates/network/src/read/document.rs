@@ -17,7 +17,7 @@ pub fn read(text: &str, family: Family, options: &ReadOptions) -> Result<Vec<Rea
         Some(GraphFormat::Gml) => gml::read(text, wanted)?,
         Some(GraphFormat::Tgf) => vec![tgf::read(text)?],
         Some(GraphFormat::Sif) => vec![table::read_sif(text)?],
-        Some(GraphFormat::Matrix) => vec![table::read_matrix(text)?],
+        Some(GraphFormat::Matrix) => vec![table::read_matrix(text, wanted)?],
         Some(GraphFormat::Lists) => vec![table::read_lists(text)?],
         Some(GraphFormat::Edges) if options.columns.is_none() && arrows::has_arrows(text) => vec![arrows::read(text)?],
         Some(GraphFormat::Edges) => vec![table::read_edges(text, options.columns.as_ref(), wanted)?],
@@ -45,9 +45,9 @@ fn announced_format(text: &str) -> Option<GraphFormat> {
 /// Rows of names and numbers, with nothing to say what they mean.
 fn plain_text<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
     refuse_other_formats(text)?;
-    tgf::refuse_if_likely(text)?;
-    if table::marked::is_likely(text) {
-        return table::marked::read(text);
+    tgf::refuse_if_possible(text)?;
+    if let Some(mark) = table::marked::unmistakable_mark(text) {
+        return table::marked::read(text, mark);
     }
     if arrows::has_arrows(text) { arrows::read(text) } else { table::read_unknown(text, wanted) }
 }
@@ -62,7 +62,9 @@ fn refuse_other_formats(text: &str) -> Result<(), ReadError> {
         ("LEDA", &["leda.graph"]),
         ("UCINET DL", &["dl n=", "dl n =", "dl,n=", "dl, n="]),
     ];
-    for (at, line) in lines(text).take(1000) {
+    // DIMACS files may open with many lines of comments.
+    const SEARCHED_LINES: usize = 1000;
+    for (at, line) in lines(text).take(SEARCHED_LINES) {
         let line = excerpt(line).to_lowercase();
         if let Some((format, _)) = FORMATS.iter().find(|(_, marks)| marks.iter().any(|mark| line.starts_with(mark))) {
             let cause = format!("{format} files are not read; give an edge list, graph6, DOT, GraphML or GML");

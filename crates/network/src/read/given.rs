@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::error::ReadError;
-use super::reading::{ListedEdge, Reading, Way};
+use super::reading::{ListedEdge, Reading};
+use super::way::Way;
+use crate::numbers::plain_value;
 use crate::{Carrier, Family, InputName};
 
 impl Reading {
@@ -20,14 +22,16 @@ impl Reading {
     fn give_to_nodes(&mut self, name: &str, values: &[&str]) -> Result<(), String> {
         let network = &mut self.network;
         let nodes = network.nodes();
-        let values = one_each(values, nodes, "nodes", |node| format!("node {}", network.name(node)))?;
-        network.inputs.on_nodes.insert(name.to_owned(), values.iter().map(|&it| Some(it.to_owned())).collect());
+        let values = spread(values, nodes, "nodes", |node| format!("node {}", network.name(node)))?;
+        let values = values.into_iter().map(|value| plain_value(value).map(Some)).collect::<Result<_, _>>()?;
+        network.inputs.on_nodes.insert(name.to_owned(), values);
         Ok(())
     }
 
     fn give_to_edges(&mut self, name: &str, values: &[&str], family: Family) -> Result<(), String> {
         let listed = self.listed_edges();
-        let (pairs, arcs) = (pairs(&listed), arcs(&listed));
+        let pairs = pairs(&listed);
+        let arcs = arcs(&listed);
         // Two opposite edges may be counted as one or as two. The number of values tells which is meant.
         let edges = if values.len() == arcs.len() {
             arcs
@@ -37,14 +41,13 @@ impl Reading {
             listed
         };
         let network = &mut self.network;
-        let named = |edge: usize| format!("the edge {}", network.edge_name(edges[edge].0, edges[edge].1));
-        let values = one_each(values, edges.len(), "edges", named)?;
+        let named = |edge: usize| format!("the edge {}", network.edge_name(edges[edge].from, edges[edge].to));
+        let values = spread(values, edges.len(), "edges", named)?;
         let sorted = network.edges();
         network.inputs.on_edges.insert(name.to_owned(), vec![None; sorted.len()]);
-        for (&(p, q, way), value) in edges.iter().zip(values) {
-            network.give_to_edge(&sorted, name, (p, q), value)?;
-            if way == Way::TwoWay {
-                network.give_to_edge(&sorted, name, (q, p), value)?;
+        for (edge, value) in edges.iter().zip(values) {
+            for arc in edge.way.arcs(edge.from, edge.to) {
+                network.give_to_edge(&sorted, name, arc, value)?;
             }
         }
         if family.is_directed() { Ok(()) } else { network.join_opposite_inputs() }
@@ -58,7 +61,8 @@ impl Reading {
         let network = &self.network;
         let in_port_order = network.edges_in_port_order();
         let way = if in_port_order.is_some() && network.outs == network.ins { Way::TwoWay } else { Way::OneWay };
-        in_port_order.unwrap_or_else(|| network.edges()).into_iter().map(|(p, q)| (p, q, way)).collect()
+        let edges = in_port_order.unwrap_or_else(|| network.edges());
+        edges.into_iter().map(|(from, to)| ListedEdge { from, to, way }).collect()
     }
 }
 
@@ -87,22 +91,20 @@ fn outside_brackets(text: &str, is_separator: fn(char) -> bool) -> Vec<&str> {
 
 /// Each direction of each edge.
 pub(crate) fn arcs(listed: &[ListedEdge]) -> Vec<ListedEdge> {
-    let directions = |&(p, q, way): &ListedEdge| [(p, q)].into_iter().chain((way == Way::TwoWay).then_some((q, p)));
     let mut seen = HashSet::new();
-    listed.iter().flat_map(directions).filter(|&arc| seen.insert(arc)).map(|(p, q)| (p, q, Way::OneWay)).collect()
+    let arcs = listed.iter().flat_map(|edge| edge.way.arcs(edge.from, edge.to)).filter(|&arc| seen.insert(arc));
+    arcs.map(|(from, to)| ListedEdge { from, to, way: Way::OneWay }).collect()
 }
 
 /// The first mention of each pair of neighbours.
 fn pairs(listed: &[ListedEdge]) -> Vec<ListedEdge> {
     let mut seen = HashSet::new();
-    listed
-        .iter()
-        .filter(|(p, q, _)| seen.insert((*p.min(q), *p.max(q))))
-        .map(|&(p, q, _)| (p, q, Way::TwoWay))
-        .collect()
+    let firsts = listed.iter().filter(|edge| seen.insert((edge.from.min(edge.to), edge.from.max(edge.to))));
+    firsts.map(|&edge| ListedEdge { way: Way::TwoWay, ..edge }).collect()
 }
 
-fn one_each<'a>(
+/// A value for each of `count` nodes or edges, from a list with one for each or one for all.
+fn spread<'a>(
     values: &'a [&'a str],
     count: usize,
     noun: &str,

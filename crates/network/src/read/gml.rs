@@ -4,14 +4,17 @@ use super::attributes::pick;
 use super::error::ReadError;
 use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
-use super::reading::Way;
 use super::text::excerpt;
+use super::way::Way;
 use crate::{Carrier, InputName};
 
 /// Whether `graph [` stands at the top level.
 pub fn is_gml(text: &str) -> bool {
+    // Some keys, such as `Creator` and `Version`, may come before it.
+    const SEARCHED_TOKENS: usize = 40;
     let mut tokens = Tokens { text, rest: text };
-    let opening: Vec<_> = std::iter::from_fn(|| tokens.next().ok()?.map(|(_, token)| token)).take(40).collect();
+    let tokens = std::iter::from_fn(|| tokens.next().ok().flatten());
+    let opening = Vec::from_iter(tokens.map(|(_, token)| token).take(SEARCHED_TOKENS));
     opening.windows(2).any(|pair| pair == ["graph", "["])
 }
 
@@ -31,12 +34,12 @@ fn listing<'a>(text: &'a str, graph: &Entry, wanted: &[InputName]) -> Result<Lis
     for node in entries("node") {
         let id = node.get("id").ok_or_else(|| listing.error(node.at, "a node has no `id`"))?;
         let declared = listing.declare(id, node.get("label").or(node.get("name")).map(unescaped), node.at)?;
-        listing.give_to_node(declared, pick(wanted, Carrier::Nodes, node.attributes()));
+        listing.nodes[declared].inputs = pick(wanted, Carrier::Nodes, node.attributes());
     }
     for edge in entries("edge") {
         let end = |key| listing.declared(edge.get(key), key, edge.at);
         let inputs = pick(wanted, Carrier::Edges, edge.attributes());
-        listing.edge_with(Edge { from: end("source")?, to: end("target")?, way: Some(way), at: edge.at }, inputs)?;
+        listing.edge(Edge { from: end("source")?, to: end("target")?, way: Some(way), at: edge.at }, inputs)?;
     }
     Ok(listing)
 }

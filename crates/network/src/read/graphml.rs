@@ -6,8 +6,8 @@ use super::attributes::{Values, pick};
 use super::error::{ReadError, line_of};
 use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
-use super::reading::Way;
 use super::text::excerpt;
+use super::way::Way;
 use crate::{Carrier, InputName};
 
 pub fn read<'a>(text: &'a str, wanted: &[InputName]) -> Result<Vec<Listing<'a>>, ReadError> {
@@ -28,13 +28,8 @@ pub fn read<'a>(text: &'a str, wanted: &[InputName]) -> Result<Vec<Listing<'a>>,
         let cause = format!("this XML is `<{}>`, and only `<graphml>` is read", excerpt(root.tag_name().name()));
         return Err(ReadError::at(text, blank + root.range().start, cause));
     }
-    let label_key = ["label", "name"].iter().find_map(|wanted| {
-        let names = |key: &Node| key.attribute("attr.name").is_some_and(|name| name.eq_ignore_ascii_case(wanted));
-        let for_nodes = |key: &Node| matches!(key.attribute("for"), None | Some("node" | "all"));
-        root.children().filter(|&key| is(key, "key")).filter(for_nodes).find(names)?.attribute("id")
-    });
     let keys = Keys {
-        label: label_key,
+        label: label_key(root),
         of_nodes: input_keys(root, wanted, Carrier::Nodes),
         of_edges: input_keys(root, wanted, Carrier::Edges),
     };
@@ -57,20 +52,33 @@ struct InputKey {
     default: Option<String>,
 }
 
+/// The `<key>`s that are declared for a `node` or an `edge`.
+fn keys_for<'a, 'input>(root: Node<'a, 'input>, element: &str) -> Vec<Node<'a, 'input>> {
+    let applies = |key: &Node| key.attribute("for").is_none_or(|domain| domain == element || domain == "all");
+    root.children().filter(|&child| is(child, "key")).filter(applies).collect()
+}
+
+fn label_key<'a>(root: Node<'a, '_>) -> Option<&'a str> {
+    let keys = keys_for(root, "node");
+    let is_called = |key: &Node, word| key.attribute("attr.name").is_some_and(|name| name.eq_ignore_ascii_case(word));
+    ["label", "name"].into_iter().find_map(|word| keys.iter().find(|key| is_called(key, word))?.attribute("id"))
+}
+
 fn input_keys(root: Node, wanted: &[InputName], on: Carrier) -> Vec<InputKey> {
-    let domain = if on == Carrier::Nodes { "node" } else { "edge" };
-    let is_for_them = |key: &Node| is(*key, "key") && key.attribute("for").is_none_or(|it| it == domain || it == "all");
-    let named = root
-        .children()
-        .filter(is_for_them)
-        .filter_map(|key| Some((key.attribute("attr.name").or(key.attribute("id"))?, key)));
-    let input_key = |(input, spelling): (String, String)| {
-        let keys = named.clone().filter(|(name, _)| *name == spelling).map(|(_, key)| key);
-        let default = keys.clone().flat_map(|key| key.children()).find(|&child| is(child, "default"));
+    fn name<'a>(key: &Node<'a, '_>) -> &'a str {
+        key.attribute("attr.name").or(key.attribute("id")).unwrap_or_default()
+    }
+    let keys = keys_for(root, if on == Carrier::Nodes { "node" } else { "edge" });
+    let mut input_keys = Vec::new();
+    // With each name as its own value, `pick` tells how the file spells each input.
+    for (input, spelling) in pick(wanted, on, keys.iter().map(|key| (name(key), name(key)))) {
+        let own = Vec::from_iter(keys.iter().filter(|key| name(key) == spelling));
+        let ids = own.iter().filter_map(|key| key.attribute("id")).map(str::to_owned).collect();
+        let default = own.iter().flat_map(|key| key.children()).find(|&child| is(child, "default"));
         let default = default.and_then(|default| default.text()).map(|text| text.trim().to_owned());
-        InputKey { input, ids: keys.filter_map(|key| key.attribute("id")).map(str::to_owned).collect(), default }
-    };
-    pick(wanted, on, named.clone().map(|(name, _)| (name, name))).into_iter().map(input_key).collect()
+        input_keys.push(InputKey { input, ids, default });
+    }
+    input_keys
 }
 
 fn inputs(element: Node, keys: &[InputKey]) -> Values {
@@ -98,19 +106,19 @@ fn listing<'a>(text: &'a str, offset: usize, graph: Node, keys: &Keys) -> Result
     for node in elements("node").filter(|node| !node.children().any(|child| is(child, "graph"))) {
         let id = node.attribute("id").ok_or_else(|| listing.error(place(node), "a node has no `id`"))?;
         let declared = listing.declare(id, label(node, keys.label), place(node))?;
-        listing.give_to_node(declared, inputs(node, &keys.of_nodes));
+        listing.nodes[declared].inputs = inputs(node, &keys.of_nodes);
     }
     for edge in elements("edge") {
         let at = place(edge);
-        let way = match edge.attribute("directed").or_else(|| edge.ancestors().find_map(|a| a.attribute("edgedefault")))
-        {
+        let default = || edge.ancestors().find_map(|graph| graph.attribute("edgedefault"));
+        let way = match edge.attribute("directed").or_else(default) {
             None => None,
             Some("directed" | "true" | "1") => Some(Way::OneWay),
             Some("undirected" | "false" | "0") => Some(Way::TwoWay),
             Some(other) => return Err(listing.error(at, format!("`{}` is not a direction", excerpt(other)))),
         };
         let end = |name| listing.declared(edge.attribute(name), name, at);
-        listing.edge_with(Edge { from: end("source")?, to: end("target")?, way, at }, inputs(edge, &keys.of_edges))?;
+        listing.edge(Edge { from: end("source")?, to: end("target")?, way, at }, inputs(edge, &keys.of_edges))?;
     }
     Ok(listing)
 }

@@ -4,22 +4,24 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::attributes::{Values, overlay};
+use super::attributes::Values;
 use super::error::{ReadError, line_of};
 use super::limits::{too_many_edges, too_many_nodes};
-use super::reading::{Reading, Way};
-use super::text::{excerpt, whole_number};
+use super::reading::{ListedEdge, Reading};
+use super::text::{OPENING, comment, excerpt};
+use super::way::Way;
 use crate::json::self_loop;
 use crate::membership::one_way_edge;
+use crate::numbers::{plain_value, whole_number};
 use crate::{Family, MAX_EDGES, MAX_NODES, Network};
 
 /// Nodes are held in the order of their first mention. Places are byte offsets of the text.
 #[derive(Default)]
 pub struct Listing<'a> {
-    text: &'a str,
+    pub text: &'a str,
     positions: HashMap<String, usize>,
     pub nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    edges: Vec<(Edge, Values)>,
     pub warnings: Vec<String>,
     pub root: Option<usize>,
     pub root_doubt: Option<String>,
@@ -27,12 +29,10 @@ pub struct Listing<'a> {
     pub is_ordered: bool,
     /// One for each node, if the file gives identifiers.
     pub ids: Option<Vec<usize>>,
-    /// For each edge, its port at the tail and at the head. Empty if the file gives no ports.
-    pub ports: Vec<Option<(usize, usize)>>,
+    /// One for each edge, or none at all if the file gives no ports.
+    pub ports: Vec<Option<EdgePorts>>,
     /// `None` if the file does not say which way a cycle or a chain runs.
     pub reversed: Option<bool>,
-    /// The inputs of the edges that have some, by their positions.
-    edge_inputs: Vec<(usize, Values)>,
 }
 
 pub struct Node {
@@ -40,7 +40,7 @@ pub struct Node {
     pub key: String,
     /// Reports use this in place of the key, if all the nodes have labels and those differ.
     pub label: Option<String>,
-    inputs: Values,
+    pub inputs: Values,
 }
 
 pub struct Edge {
@@ -49,6 +49,13 @@ pub struct Edge {
     /// `None` if the file does not say.
     pub way: Option<Way>,
     pub at: usize,
+}
+
+/// The numbers that an edge has at its two ends.
+#[derive(Clone, Copy)]
+pub struct EdgePorts {
+    pub tail: usize,
+    pub head: usize,
 }
 
 impl<'a> Listing<'a> {
@@ -60,9 +67,16 @@ impl<'a> Listing<'a> {
         ReadError::at(self.text, at, cause)
     }
 
-    /// Warns that the line at an offset holds no data, and why.
-    pub fn skip(&mut self, at: usize, why: &str) {
-        self.warnings.push(format!("line {} {why}, and is skipped", line_of(self.text, at)));
+    /// Warns that the lines at these offsets hold no data, and why.
+    pub fn skip(&mut self, offsets: impl IntoIterator<Item = usize>, why: &str) {
+        for at in offsets {
+            self.warnings.push(format!("line {} {why}, and is skipped", line_of(self.text, at)));
+        }
+    }
+
+    /// The direction that a comment near the top gives to the whole file.
+    pub fn commented_way(&self) -> Option<Way> {
+        self.text.lines().take(OPENING).filter_map(comment).find_map(Way::of_text)
     }
 
     pub fn has_node(&self, key: &str) -> bool {
@@ -92,21 +106,6 @@ impl<'a> Listing<'a> {
         Ok(node)
     }
 
-    pub fn give_to_node(&mut self, node: usize, inputs: Values) {
-        overlay(&mut self.nodes[node].inputs, inputs);
-    }
-
-    pub fn give_to_edges(&mut self, inputs: impl FnMut(&Edge) -> Values) {
-        self.edge_inputs = self.edges.iter().map(inputs).enumerate().filter(|(_, inputs)| !inputs.is_empty()).collect();
-    }
-
-    pub fn edge_with(&mut self, edge: Edge, inputs: Values) -> Result<(), ReadError> {
-        if !inputs.is_empty() {
-            self.edge_inputs.push((self.edges.len(), inputs));
-        }
-        self.edge(edge)
-    }
-
     /// The declared node that an edge names as its `end`.
     pub fn declared(&self, key: Option<&str>, end: &str, at: usize) -> Result<usize, ReadError> {
         let key = key.ok_or_else(|| self.error(at, format!("an edge has no `{end}`")))?;
@@ -114,7 +113,7 @@ impl<'a> Listing<'a> {
         self.positions.get(key).copied().ok_or_else(unknown)
     }
 
-    pub fn edge(&mut self, edge: Edge) -> Result<(), ReadError> {
+    pub fn edge(&mut self, edge: Edge, inputs: Values) -> Result<(), ReadError> {
         if edge.from == edge.to {
             let node = &self.nodes[edge.from];
             return Err(self.error(edge.at, self_loop(&excerpt(node.label.as_ref().unwrap_or(&node.key)))));
@@ -122,7 +121,7 @@ impl<'a> Listing<'a> {
         if self.edges.len() == MAX_EDGES {
             return Err(self.error(edge.at, too_many_edges()));
         }
-        self.edges.push(edge);
+        self.edges.push((edge, inputs));
         Ok(())
     }
 
@@ -137,10 +136,12 @@ impl<'a> Listing<'a> {
             order.sort_by_key(|&node| keys[node]);
         }
         let mut numbers = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(number, &node)| numbers[node] = number);
+        for (number, &node) in order.iter().enumerate() {
+            numbers[node] = number;
+        }
 
         let names = self.names(&order);
-        let edges = self.edges.iter().map(|edge| (numbers[edge.from], numbers[edge.to], edge.way));
+        let edges = self.edges.iter().map(|(edge, _)| (numbers[edge.from], numbers[edge.to], edge.way));
         let mut reading = assemble(order.len(), names, edges, family);
         reading.network.root = self.root.map(|root| numbers[root]);
         reading.network.ids = self.ids.as_ref().map(|ids| order.iter().map(|&node| ids[node]).collect());
@@ -159,7 +160,9 @@ reading.states_ports = true;
                 ),
             }
         }
-        reading.warnings.extend(self.lookalikes());
+        if let Some([a, b]) = self.lookalikes() {
+            reading.warnings.push(format!("`{a}` and `{b}` are spelt differently, so they are different nodes"));
+        }
         reading.warnings.splice(..0, self.warnings);
         Ok(Reading { root_doubt: self.root_doubt, ..reading })
     }
@@ -168,19 +171,21 @@ reading.states_ports = true;
     fn give_inputs(&self, network: &mut Network, numbers: &[usize], family: Family) -> Result<(), ReadError> {
         for (node, &number) in self.nodes.iter().zip(numbers) {
             for (name, value) in &node.inputs {
+                let value = plain_value(value).map_err(ReadError::new)?;
                 let values = network.inputs.on_nodes.entry(name.clone()).or_insert_with(|| vec![None; numbers.len()]);
-                values[number] = (!value.is_empty()).then(|| value.clone());
+                values[number] = (!value.is_empty()).then_some(value);
             }
         }
-        let edges = network.edges();
-        for (position, inputs) in &self.edge_inputs {
-            let Edge { from, to, way, at } = self.edges[*position];
-            let (p, q) = (numbers[from], numbers[to]);
-            let opposite = (way.unwrap_or(usual_way(family)) == Way::TwoWay).then_some((q, p));
+        let sorted = network.edges();
+        for (edge, inputs) in &self.edges {
+            let way = edge.way.unwrap_or(Way::usual_in(family));
             for (name, value) in inputs {
-                network.inputs.on_edges.entry(name.clone()).or_insert_with(|| vec![None; edges.len()]);
-                for edge in [(p, q)].into_iter().chain(opposite).filter(|_| !value.is_empty()) {
-                    network.give_to_edge(&edges, name, edge, value).map_err(|cause| self.error(at, cause))?;
+                network.inputs.on_edges.entry(name.clone()).or_insert_with(|| vec![None; sorted.len()]);
+                if value.is_empty() {
+                    continue;
+                }
+                for arc in way.arcs(numbers[edge.from], numbers[edge.to]) {
+                    network.give_to_edge(&sorted, name, arc, value).map_err(|cause| self.error(edge.at, cause))?;
                 }
             }
         }
@@ -190,15 +195,21 @@ reading.states_ports = true;
     /// `None` unless each node's ports are 0, 1 and so on. `numbers` are those of the listed nodes in the network.
     fn with_stated_ports(&self, network: &Network, numbers: &[usize]) -> Option<Network> {
         let vacant = |lists: &[Vec<usize>]| Vec::from_iter(lists.iter().map(|list| vec![None; list.len()]));
-        let (mut outs, mut ins) = (vacant(&network.outs), vacant(&network.ins));
-        for (edge, ports) in self.edges.iter().zip(&self.ports) {
-            let (tail, head) = (*ports)?;
-            let (p, q) = (numbers[edge.from], numbers[edge.to]);
-            let opposite = (edge.way == Some(Way::TwoWay)).then_some((q, head, p, tail));
-            for (source, out_port, target, in_port) in [(p, tail, q, head)].into_iter().chain(opposite) {
-                let taken =
-                    outs[source].get_mut(out_port)?.replace(target).or(ins[target].get_mut(in_port)?.replace(source));
-                taken.is_none().then_some(())?;
+        let mut outs = vacant(&network.outs);
+        let mut ins = vacant(&network.ins);
+        // Puts a neighbour at a port, if the node has that port and it is still free.
+        let occupy = |ports: &mut [Option<usize>], port: usize, neighbor: usize| {
+            ports.get_mut(port)?.replace(neighbor).is_none().then_some(())
+        };
+        for ((edge, _), ports) in self.edges.iter().zip(&self.ports) {
+            let EdgePorts { tail, head } = (*ports)?;
+            let p = numbers[edge.from];
+            let q = numbers[edge.to];
+            occupy(&mut outs[p], tail, q)?;
+            occupy(&mut ins[q], head, p)?;
+            if edge.way == Some(Way::TwoWay) {
+                occupy(&mut outs[q], head, p)?;
+                occupy(&mut ins[p], tail, q)?;
             }
         }
         let filled = |lists: Vec<Vec<Option<usize>>>| lists.into_iter().map(Option::from_iter).collect::<Option<_>>();
@@ -215,16 +226,19 @@ reading.states_ports = true;
         }
     }
 
-    /// A warning about the first two keys that look like one node typed in two ways.
-    fn lookalikes(&self) -> Option<String> {
+    /// The first two keys that look like one node typed in two ways.
+    pub fn lookalikes(&self) -> Option<[String; 2]> {
         let mut seen = HashMap::new();
-        let folded = |key: &str| match whole_number(key) {
-            Some(number) => number.to_string(),
-            None => key.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect(),
+        let folded = |key: &str| {
+            let letters = String::from_iter(key.trim_end_matches('.').nfkc().flat_map(char::to_lowercase));
+            whole_number(&letters).map_or(letters, |number| number.to_string())
         };
-        let (a, b) =
-            self.nodes.iter().find_map(|node| Some((seen.insert(folded(&node.key), &node.key)?, &node.key)))?;
-        Some(format!("`{}` and `{}` are spelt differently, so they are different nodes", excerpt(a), excerpt(b)))
+        for node in &self.nodes {
+            if let Some(earlier) = seen.insert(folded(&node.key), &node.key) {
+                return Some([excerpt(earlier), excerpt(&node.key)]);
+            }
+        }
+        None
     }
 
     fn names(&self, order: &[usize]) -> Option<Vec<String>> {
@@ -237,15 +251,10 @@ reading.states_ports = true;
 }
 
 /// The least number that is left out, among numbers that count from 0 or 1.
-pub fn first_gap(mut numbers: Vec<i64>) -> Option<i64> {
+fn first_gap(mut numbers: Vec<i64>) -> Option<i64> {
     numbers.sort_unstable();
     numbers.first().filter(|first| (0..=1).contains(*first))?;
     numbers.windows(2).find(|pair| pair[1] - pair[0] > 1).map(|pair| pair[0] + 1)
-}
-
-/// The direction of a pair that states none.
-fn usual_way(family: Family) -> Way {
-    if family.is_directed() { Way::OneWay } else { Way::TwoWay }
 }
 
 /// The network of some edges that have no self-loop. Ports follow their order, and repeats are read once.
@@ -256,32 +265,34 @@ pub fn assemble(
     family: Family,
 ) -> Reading {
     const NAMED_REPEATS: usize = 5;
-    let default = usual_way(family);
+    let usual = Way::usual_in(family);
     let mut reading = Reading::from(Network { names, ..Network::from_edges(nodes, &[]) });
     let network = &mut reading.network;
     let mut seen = HashSet::new();
     let mut repeats = 0;
-    for (p, q, way) in edges {
-        reading.assumed = reading.assumed.or(way.is_none().then_some(default));
-        let (arcs, mark) = match way.unwrap_or(default) {
-            Way::OneWay => (1, '>'),
-            Way::TwoWay => (2, '-'),
-        };
-        let known = seen.len();
-        let mut repeated = false;
-        for &(p, q) in &[(p, q), (q, p)][..arcs] {
+    for (from, to, stated) in edges {
+        if stated.is_none() {
+            reading.assumed = Some(usual);
+        }
+        let way = stated.unwrap_or(usual);
+        let mut is_new = false;
+        let mut is_repeated = false;
+        for (p, q) in way.arcs(from, to) {
             if seen.insert((p, q)) {
                 network.outs[p].push(q);
                 network.ins[q].push(p);
+                is_new = true;
             } else {
-                repeated = true;
+                is_repeated = true;
             }
         }
-        reading.listed.extend((seen.len() > known).then_some((p, q, way.unwrap_or(default))));
-        repeats += usize::from(repeated);
-        if repeated && repeats <= NAMED_REPEATS {
-            let (p, q) = (network.name(p), network.name(q));
-            reading.warnings.push(format!("the edge {p}{mark}{q} is repeated, and is read once"));
+        if is_new {
+            reading.listed.push(ListedEdge { from, to, way });
+        }
+        repeats += usize::from(is_repeated);
+        if is_repeated && repeats <= NAMED_REPEATS {
+            let edge = format!("{}{}{}", network.name(from), way.sign(), network.name(to));
+            reading.warnings.push(format!("the edge {edge} is repeated, and is read once"));
         }
     }
     if repeats > NAMED_REPEATS {

@@ -1,4 +1,9 @@
-//! Networks as users give them: shapes, edge lists and graph files. The format is told from the content.
+//! Networks as users give them: shapes, edge lists and graph files.
+//!
+//! A source's format follows from a flag, from its extension or from its syntax, and never from whether a reading
+//! gives a likely graph. `stream` takes the graph6 family (`nauty`) a line at a time, and hands any other file to
+//! `document`, which picks its reader: `dot`, `gml`, `graphml`, `json`, `tgf`, `arrows` or `table`. Each of those
+//! fills a `listing`, where the rules that all formats share turn it into a `reading`.
 
 mod arrows;
 mod attributes;
@@ -19,6 +24,7 @@ mod stream;
 mod table;
 mod text;
 mod tgf;
+mod way;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor};
@@ -29,8 +35,9 @@ pub(crate) use given::arcs;
 pub use given::listed_values;
 pub use limits::{MAX_BYTES, MAX_NESTING};
 pub use options::{Columns, GraphFormat, ReadOptions};
-pub use reading::{Reading, Way};
+pub use reading::Reading;
 pub use stream::Readings;
+pub use way::Way;
 
 use crate::Family;
 

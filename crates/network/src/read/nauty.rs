@@ -3,8 +3,9 @@
 use super::error::ReadError;
 use super::limits::{too_many_edges, too_many_nodes};
 use super::listing::assemble;
-use super::reading::{Reading, Way};
-use super::text;
+use super::reading::Reading;
+use super::text::{self, END_OF_FILE};
+use super::way::Way;
 use crate::json::self_loop;
 use crate::network::edges_by_source;
 use crate::{Family, MAX_EDGES, MAX_NODES, Network};
@@ -35,7 +36,7 @@ pub fn is_meant(text: &str) -> bool {
 }
 
 fn body(line: &str) -> &str {
-    let line = line.trim_start_matches('\u{feff}').trim().trim_end_matches('\x1a');
+    let line = line.trim_start_matches('\u{feff}').trim().trim_end_matches(END_OF_FILE);
     HEADERS.iter().find_map(|header| line.strip_prefix(header)).unwrap_or(line)
 }
 
@@ -81,7 +82,8 @@ fn decode(line: &str) -> Result<Decoded, String> {
     let nodes = usize::try_from(nodes).ok().filter(|&nodes| nodes <= MAX_NODES).ok_or_else(too_many_nodes)?;
     let cells = if format == Format::Digraph6 { nodes * nodes } else { nodes * nodes.saturating_sub(1) / 2 };
     if format != Format::Sparse6 && data.len() != cells.div_ceil(6) {
-        let (needed, found) = (cells.div_ceil(6), data.len());
+        let needed = cells.div_ceil(6);
+        let found = data.len();
         return Err(format!(
             "for {nodes} nodes, the characters after the size of a {name} line must number {needed}, not {found}"
         ));
@@ -168,13 +170,16 @@ impl Network {
 }
 
 fn encode(prefix: &str, nodes: usize, cells: usize, set: impl Iterator<Item = usize>) -> String {
+    // A size that needs more than one digit is announced by one `~` or two, which is the digit 63.
     let (marks, digits) = match nodes {
         0..63 => (0, 1),
         63..258_048 => (1, 3),
         _ => (2, 6),
     };
     let mut data = vec![0; cells.div_ceil(6)];
-    set.for_each(|cell| data[cell / 6] |= 32 >> (cell % 6));
+    for cell in set {
+        data[cell / 6] |= 0b100000 >> (cell % 6);
+    }
     let size = (0..digits).rev().map(|digit| ((nodes as u64) >> (6 * digit) & 63) as u8);
     let sixes = std::iter::repeat_n(63, marks).chain(size).chain(data);
     prefix.chars().chain(sixes.map(|six| char::from(six + ZERO))).collect()

@@ -1,10 +1,9 @@
 //! What reading a graph gives, and the choice of its root and identifiers.
 
-use std::fmt;
-
 use super::error::ReadError;
-use super::text::whole_number;
+use super::way::Way;
 use crate::json::one_each;
+use crate::numbers::whole_number;
 use crate::{Network, Part, Roles};
 
 /// A network, with what the user should be told about how it was read.
@@ -27,21 +26,11 @@ pub struct Reading {
     pub(crate) listed: Vec<ListedEdge>,
 }
 
-pub type ListedEdge = (usize, usize, Way);
-
-/// The direction of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    OneWay,
-    TwoWay,
-}
-
-/// The sentence for a report, where the direction was assumed.
-impl fmt::Display for Way {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let way = if *self == Self::OneWay { "one-way" } else { "two-way" };
-        write!(f, "the graph does not state its direction, so each pair is read as a {way} edge")
-    }
+pub(crate) struct ListedEdge {
+    pub from: usize,
+    pub to: usize,
+    pub way: Way,
 }
 
 impl From<Network> for Reading {
@@ -90,7 +79,8 @@ impl Reading {
         let network = &self.network;
         match (given, &self.root_doubt) {
             (Some(name), _) => self.node_called(name.trim()).ok_or_else(|| {
-                let some: Vec<_> = (0..network.nodes().min(8)).map(|node| network.name(node)).collect();
+                const SHOWN: usize = 8;
+                let some: Vec<_> = (0..network.nodes().min(SHOWN)).map(|node| network.name(node)).collect();
                 let more = if network.nodes() > some.len() { " and so on" } else { "" };
                 format!("--root names `{name}`, but the nodes are {}{more}", some.join(", "))
             }),

@@ -65,27 +65,28 @@ fn open(mut source: Source, family: Family, options: &ReadOptions) -> Result<Ite
     if bytes.len() > MAX_BYTES {
         return Err(ReadError::new(format!("the file is over the limit of {} MiB", MAX_BYTES >> 20)));
     }
-    let (text, warning) = text::decode(&bytes)?;
+    let text = text::of_file(&bytes)?;
     if text::data_lines(&text).next().is_none() {
         return Err(no_graph());
     }
     if may_be_graph6 && (options.format.is_some() || nauty::is_meant(&text)) {
         return Ok(lines(Box::new(Cursor::new(text)), family));
     }
-    let mut readings = document::read(&text, family, options)?;
-    readings.iter_mut().for_each(|reading| reading.warnings.extend(warning.clone()));
+    let readings = document::read(&text, family, options)?;
     Ok(Box::new(readings.into_iter().map(Ok)))
 }
 
+/// A graph on each line.
 fn lines(mut source: Source, family: Family) -> Items {
-    let numbered = (1..).map_while(move |number| Some((number, next_line(&mut source).transpose()?)));
-    Box::new(numbered.filter_map(move |(number, line)| {
-        let reading = line.and_then(|line| nauty::read(&String::from_utf8_lossy(&line), family)).transpose()?;
-        Some(match reading {
-            Ok(reading) => Ok(Reading { line: Some(number), ..reading }),
-            Err(error) => Err(ReadError::on_line(number, error.cause)),
-        })
-    }))
+    let lines = std::iter::from_fn(move || next_line(&mut source).transpose());
+    let read = move |(number, line): (usize, Result<Vec<u8>, ReadError>)| match line
+        .and_then(|line| nauty::read(&String::from_utf8_lossy(&line), family))
+    {
+        Ok(None) => None,
+        Ok(Some(reading)) => Some(Ok(Reading { line: Some(number), ..reading })),
+        Err(error) => Some(Err(ReadError::on_line(number, error.cause))),
+    };
+    Box::new((1..).zip(lines).filter_map(read))
 }
 
 /// The bytes before the next LF, CR or CR LF.

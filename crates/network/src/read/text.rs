@@ -1,34 +1,26 @@
-//! From a file's bytes to text, and from text to its lines of data.
+//! From a file's bytes to its lines of data.
 
 use super::error::ReadError;
+use crate::decode;
 
 pub const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"];
+/// How many lines at the top are searched for a separator, a header or a comment on the direction.
+pub const OPENING: usize = 50;
+/// Old DOS tools end a file with Ctrl-Z.
+pub const END_OF_FILE: char = '\x1a';
 
-/// The text, and a warning if its encoding had to be guessed.
-pub fn decode(bytes: &[u8]) -> Result<(String, Option<String>), ReadError> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok().filter(|_| bytes.len().is_multiple_of(2))
-    };
-    let mut warning = None;
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => Some(String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| {
-            warning = Some("the file is not UTF-8, so it is read as Latin-1".to_owned());
-            bytes.iter().copied().map(char::from).collect()
-        })),
-    };
-    let text = text.filter(|text| !text.contains('\0')).ok_or_else(|| {
-        ReadError::new("this is not a text file; unpack it if it is compressed, or save a spreadsheet as CSV")
-    })?;
-    // Old DOS tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-    Ok((unfenced(&text).map(str::to_owned).unwrap_or(text), warning))
+/// The text of a graph file, without Markdown's code fences if it was pasted with them.
+pub fn of_file(bytes: &[u8]) -> Result<String, ReadError> {
+    let text = decode(bytes);
+    if text.contains('\0') {
+        let cause = "this is not a text file; unpack it if it is compressed, or save it as CSV or text in UTF-8";
+        return Err(ReadError::new(cause));
+    }
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(END_OF_FILE);
+    Ok(unfenced(text).unwrap_or(text).to_owned())
 }
 
-/// What stands between Markdown's code fences, on the same lines as before.
+/// What stands between the fences, on the same lines as before.
 fn unfenced(text: &str) -> Option<&str> {
     let inside = text.strip_prefix("```")?.trim_end().strip_suffix("\n```")?;
     Some(&inside[inside.find('\n')?..])
@@ -55,25 +47,36 @@ pub fn comment(line: &str) -> Option<&str> {
 
 /// Every line, with its offset.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split('\n').scan(0, |offset, line| Some((std::mem::replace(offset, *offset + line.len() + 1), line)))
+    text.split('\n').map(|line| (offset_in(text, line), line))
 }
 
-/// The offsets of each `#`, `//` and `{` that follows a space and stands outside quotes. The first two
-/// may open a comment, and the last the dictionary of attributes with which networkx ends a line.
-pub fn trailer_marks(line: &str) -> impl Iterator<Item = usize> {
-    let mut quoted = false;
-    line.char_indices().filter_map(move |(at, c)| {
-        quoted ^= c == '"';
-        let is_mark = c == '{' || c == '#' || line[at..].starts_with("//");
-        (is_mark && !quoted && line[..at].ends_with([' ', '\t'])).then_some(at)
+/// Where a slice of `text` starts.
+pub fn offset_in(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// Each character that stands outside double quotes, with its offset.
+pub fn outside_quotes(line: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut is_quoted = false;
+    line.char_indices().filter(move |&(_, c)| {
+        is_quoted ^= c == '"';
+        !is_quoted
     })
+}
+
+/// The offsets of each `#` and `//` that follows a space, and so may open a comment at the end of a line.
+pub fn comment_marks(line: &str) -> impl Iterator<Item = usize> {
+    let is_mark = |&at: &usize| line[at..].starts_with('#') || line[at..].starts_with("//");
+    outside_quotes(line).map(|(at, _)| at).filter(is_mark).filter(|&at| line[..at].ends_with([' ', '\t']))
 }
 
 /// The line without a comment at its end whose mark stands alone, and so cannot be part of a name.
 pub fn without_plain_comment(line: &str) -> &str {
-    let stands_alone =
-        |&at: &usize| line[at..].trim_start_matches(['#', '/']).chars().next().is_none_or(char::is_whitespace);
-    &line[..trailer_marks(line).find(stands_alone).unwrap_or(line.len())]
+    let stands_alone = |&at: &usize| {
+        let after_mark = line[at..].trim_start_matches(['#', '/']);
+        after_mark.is_empty() || after_mark.starts_with(char::is_whitespace)
+    };
+    &line[..comment_marks(line).find(stands_alone).unwrap_or(line.len())]
 }
 
 /// The lines that are neither blank nor comments, each with its offset.
@@ -82,27 +85,10 @@ pub fn uncommented_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     lines.map(|(at, line)| (at, without_plain_comment(line)))
 }
 
-/// Like [`uncommented_lines`], but each is cut at the first mark that may end its data.
+/// Like [`uncommented_lines`], for formats whose names have no spaces, so that every mark opens a comment.
 pub fn data_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     uncommented_lines(text).map(|(at, line)| {
-        let first = line.len() - line.trim_start().len();
-        (at, &line[..trailer_marks(line).find(|&mark| mark > first).unwrap_or(line.len())])
+        let line = line.trim_start();
+        (at, &line[..comment_marks(line).next().unwrap_or(line.len())])
     })
-}
-
-/// A finite number in any usual spelling, the decimal comma included.
-pub fn number(text: &str) -> Option<f64> {
-    let value: f64 = text.parse().or_else(|_| text.replacen(',', ".", 1).parse()).ok()?;
-    value.is_finite().then_some(value)
-}
-
-/// The value of `7`, `07`, `7.0` or `7e+00`. Zeros in threes, as in `7.000`, may group thousands instead.
-pub fn whole_number(text: &str) -> Option<i64> {
-    const EXACT: f64 = (1u64 << 53) as f64;
-    let decimal = || {
-        let (_, fraction) = text.split_once(['.', '+'])?;
-        let value: f64 = text.parse().ok()?;
-        (fraction != "000" && value.fract() == 0.0 && value.abs() < EXACT).then_some(value as i64)
-    };
-    text.parse().ok().or_else(decimal)
 }

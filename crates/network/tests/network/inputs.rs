@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use stabcheck_network::{
     Carrier, Coverage, Family, InputName, Network, PortOrder, Ports, ReadOptions, Reading, Roles, Visibility, instances,
 };
@@ -68,9 +70,111 @@ fn every_format_gives_its_attributes() {
 }
 
 #[test]
+fn weights_are_read_with_or_without_a_name_and_in_any_spelling() {
+    let paths = [
+        "a b 2\nb c 3\n",
+        "0,1,2\n1,2,3\n",
+        "a b 2,0\nb c 3,0\n",
+        "0,1,2\na,b,2\nb,c,3\n",
+        ",0,1,2\n0,0,1,2\n1,1,2,3\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 1 2 2\n\"2\" 2 3 3\n",
+        "from,to\na,b,2\nb,c,3\n",
+        "0.0e+00 1.0e+00 2.0e+00\n1.0e+00 2.0e+00 3.0e+00\n",
+        "source;target;weight\na;b;2,0\nb;c;3,00\n",
+        "source,target,weight\na,b,2e0\nb,c,0.3E+01\n",
+        "0 1 {'weight': np.int64(2)}\n1 2 {'note': 'x: 1, weight: 9', 'weight': np.int64(3)}\n",
+        "0,1,{'weight': 2}\n1,2,{'at': (1, -2), 'weight': 3}\n",
+        "[(0, 1, 2), (1, 2, 3)]",
+        r#"[[0, 1, {"weight": 2}], [1, 2, {"weight": 3}]]"#,
+        r#"{"edges": [["a", "b", 2], ["b", "c", 3e0]]}"#,
+        r#"{"nodes": [0, 1, 2], "links": [[0, 1, 0, {"weight": 2}], [1, 2, 0, {"weight": 3}]]}"#,
+        r#"{"neighbors": [[1], [0, 2], [1]], "edge_inputs": {"weight": [2e0, 2, "3,0", 3]}}"#,
+        "0 2 0\n2 0 3\n0 3 0\n",
+        ",0,1,2\n0,0,2,0\n1,2,0,3\n2,0,3,0\n",
+        ",a,b,c\na,,2\nb,,,3\nc\n",
+    ];
+    for text in paths {
+        let weights = load(text, Family::Graphs).and_then(|reading| weights(&reading.network));
+        assert_eq!(weights.as_deref(), Ok("2 2 3 3"), "{text}");
+    }
+    // A matrix of bits says only which edges there are.
+    assert!(load("0 1 0\n1 0 1\n0 1 0\n", Family::Graphs).unwrap().network.inputs.is_empty());
+}
+
+#[test]
+fn a_value_without_a_name_is_never_dropped() {
+    let delay = InputName { name: "delay".into(), on: Carrier::Edges };
+    let options = ReadOptions { inputs: vec![weight(), delay], ..ReadOptions::default() };
+    for text in ["a b 2\nb c 3\n", r#"{"edges": [[0, 1, 2]]}"#, "0 2 0\n2 0 3\n0 3 0\n"] {
+        let error = options.read(text.as_bytes(), "net", Family::Graphs).unwrap_err();
+        assert!(error.cause.contains("for `weight` or for `delay`"), "{text}: {error}");
+    }
+    assert!(load(&"a b 2 7\n".repeat(6), Family::Graphs).unwrap_err().contains("several columns may hold `weight`"));
+}
+
+/// Tries every weight from 0 to 3 on each edge. They are node numbers too, so they may well look like a graph.
+#[test]
+fn weights_never_decide_how_an_edge_list_is_read() {
+    let mut loaded = 0;
+    for family in [Family::Graphs, Family::Digraphs] {
+        for graph in (2..=4).flat_map(|nodes| family.graphs(nodes).unwrap()) {
+            let mut edges = Vec::from_iter(graph.edges().into_iter().filter(|(p, q)| family.is_directed() || p < q));
+            if edges.len() > 4 {
+                continue;
+            }
+            for _ in 0..edges.len().min(2) {
+                edges.rotate_left(1);
+                let mut outcomes = BTreeSet::new();
+                for digits in 0..1 << (2 * edges.len()) {
+                    let weight = |edge: usize| (digits >> (2 * edge) & 3).to_string();
+                    let row = |(edge, (p, q))| format!("{p} {q} {}\n", weight(edge));
+                    let text = String::from_iter(edges.iter().copied().enumerate().map(row));
+                    let reading = load(&text, family);
+                    outcomes.insert(reading.is_ok());
+                    match reading {
+                        Ok(Reading { network, .. }) => {
+                            assert_eq!(network.edges(), graph.edges(), "{text}");
+                            let position = |&(p, q): &_| edges.iter().position(|&edge| edge == (p, q));
+                            let listed = |&(p, q): &_| position(&(p, q)).or(position(&(q, p))).unwrap();
+                            let expected = Vec::from_iter(graph.edges().iter().map(listed).map(weight));
+                            assert_eq!(weights(&network).unwrap(), expected.join(" "), "{text}");
+                            loaded += 1;
+                        }
+                        Err(error) => assert!(error.contains("--graph-format edges"), "{text}: {error}"),
+                    }
+                }
+                assert_eq!(outcomes.len(), 1, "{edges:?}");
+            }
+        }
+    }
+    assert!(loaded > 1000, "{loaded}");
+}
+
+#[test]
+fn dot_gives_defaults_and_repeated_edges_their_meaning_in_graphviz() {
+    let paths = [
+        "graph { edge [weight=2]; subgraph s { a -- b } edge [weight=3]; subgraph s { b -- c } }",
+        "graph { subgraph s { edge [weight=2] } edge [weight=3]; subgraph s { a -- b } b -- c }",
+        "graph { edge [weight=3]; { edge [weight=2]; { a -- b } } b -- c }",
+        "graph { subgraph s { subgraph t { } edge [weight=2] } subgraph s { subgraph t { a -- b } } b -- c [weight=3] }",
+        "strict graph { a -- b [weight=1]; b -- c [weight=3]; b -- a [weight=2] }",
+        "strict graph { edge [weight=2]; a -- b; edge [weight=3]; a -- b -- c }",
+        "graph { a -- b [key=k, weight=1]; b -- c [weight=3]; a -- b [key=k, weight=2] }",
+    ];
+    for text in paths {
+        let reading = load(text, Family::Graphs).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!((weights(&reading.network).as_deref(), reading.warnings), (Ok("2 2 3 3"), vec![]), "{text}");
+    }
+    let text = "graph { node [wants=0]; subgraph s { a } node [wants=1]; subgraph s { a; b } { node [root=1] c } a -- b -- c }";
+    let network = load(text, Family::Graphs).unwrap().network;
+    assert_eq!((network.node_input("wants"), network.root), (Ok(Some(vec!["0", "1", "1"])), Some(2)));
+}
+
+#[test]
 fn a_missing_or_doubtful_value_names_its_node_or_edge() {
     let cases = [
         ("source,target,weight\na,b,2\nb,c,\n", "the edge b-c has no `weight`"),
+        ("source;target;weight\na;b;2,000\n", "may be a decimal one or group thousands"),
         ("graph { a -- b [weight=2]; b -- c }", "the edge b-c has no `weight`"),
         ("source,target,weight\na,b,2\nb,a,3\n", "the edge b-a has two values of `weight`, 2 and 3"),
         ("digraph { a -> b [weight=2]; b -> a [weight=3] }", "has two values of `weight`"),

@@ -76,19 +76,20 @@ pub const SAMPLES: &[(&str, &str)] = &[
     ("{\"nodes\": 3,\n\"edges\": [[0,1],[1,2],[2,0]]}", RING),
     ("{\"format\": 1, \"graph\": {\"outs\": [[1],[2],[0]], \"names\": [\"a\",\"b\",\"c\"]}}", NAMED),
     // Edge lists that have a header, further columns, or names of an unusual kind.
-    ("0 1 5\n1 2 3\n2 0 4\n", RING),
+    ("a b 5\nb c 3\nc a 4\n", NAMED),
     ("0E+00,1\n1,2\n2,0\n", RING),
-    ("0 1 1\n1 2 1\n2 0 1\n", RING),
     ("0 1 2\n1 2 2\n2 3 1\n3 0 2\n0 2 3\n", "0>1,0>2,1>2,2>3,3>0"),
     ("0 1 5\n0 2 3\n0 3 7\n", "0>1,0>2,0>3"),
     ("a b 1,5\nb c 2,5\nc a 3\n", NAMED),
-    ("a b red\nb c blue\nc a red\n", NAMED),
+    ("0,1\na,b\nb,c\nc,a\n", NAMED),
+    ("V1,V2\na,b\nb,c\nc,a\n", NAMED),
+    (",0,1\n0,a,b\n1,b,c\n2,c,a\n", NAMED),
+    ("from,to\na,b\nfrom,to\nb,c\nc,a\n", NAMED),
     ("a|b\nb|c\nc|a\n", NAMED),
     ("a,b,weight\n0,1,2\n1,2,3\n2,0,1\n", RING),
     ("Line,From Bus,To Bus\n1,2,3\n2,3,4\n3,4,1\n4,1,2\n5,2,4\n", CHORDED),
     ("\"from\" \"to\"\n\"1\" 2 3\n\"2\" 3 4\n\"3\" 4 1\n\"4\" 1 2\n\"5\" 2 4\n", CHORDED),
     ("from to\n1 a b\n2 b c\n3 c a\n", NAMED),
-    ("from to\n0 1 5\n1 2 7\n2 0 9\n", RING),
     ("start,end,from,to\n8,9,a,b\n9,10,b,c\n10,11,c,a\n", NAMED),
     ("source,target\n#1,b\nb,c\nc,#1\n", "#1>b,b>c,c>#1"),
     ("a,b\n#a,c\nb,c # the last but one\nc,a\n", NAMED),
@@ -101,7 +102,7 @@ pub const SAMPLES: &[(&str, &str)] = &[
     ("4 4\n1 2\n2 3\n3 4\n4 1\n", "1>2,2>3,3>4,4>1"),
     ("3\n0 1\n1 2\n2 0\n", RING),
     ("3\n2\n0 1\n1 2\n", "0>1,1>2"),
-    ("3 2\n0 1 9\n1 2 9\n", "0>1,1>2"),
+    ("3 2\n0 1 9\n0 2 9\n", "0>1,0>2"),
     ("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "(0, 0)>(0, 1),(0, 1)>(1, 1)"),
     ("(0, 0) (0, 1)\n(0,1) (1, 1)\n(1, 1) (0, 0)\n", "(0, 0)>(0, 1),(0, 1)>(1, 1),(1, 1)>(0, 0)"),
     ("[((0, 0), (0, 1)), ((0, 1), (1, 1))]", "(0, 0)>(0, 1),(0, 1)>(1, 1)"),
@@ -123,7 +124,8 @@ pub const SAMPLES: &[(&str, &str)] = &[
     ("[[0. 1. 0.]\n [0. 0. 1.]\n [1. 0. 0.]]\n", RING),
     ("[0 1 0; 0 0 1; 1 0 0]", RING),
     // Adjacency lists.
-    ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n", SQUARE),
+    ("a b d\nb a c\nc b d\nd a c\n", "a>b,a>d,b>a,b>c,c>b,c>d,d>a,d>c"),
+    ("0 1\n1 0 2\n2 1\n", "0>1,1>0,1>2,2>1"),
     (
         "0 1 2 3\n1 0 2 4\n2 0 1 5\n3 0 4 5\n4 1 3 5\n5 2 3 4\n",
         "0>1,0>2,0>3,1>0,1>2,1>4,2>0,2>1,2>5,3>0,3>4,3>5,4>1,4>3,4>5,5>2,5>3,5>4",
@@ -213,15 +215,17 @@ fn a_bad_file_gets_its_line_and_cause() {
         ("0 1 2\n1 2\n", 2, "one edge on each line"),
         ("0 1 1\n1 1 1\n1 0 0\n", 2, "node 1 has a self-loop"),
         ("0 1 1 0\n1 0 1 0\n1 0 0 1\n", 1, "3 rows of 4 fields"),
-        ("0 1 1\n1 0\n1 0 0\n0 0 1\n", 1, "4 rows of 2 to 3 fields"),
-        ("0 1 ?\n1 0 1\n1 0 0\n", 1, "`?` is neither 0 nor 1"),
+        ("0 1 1\n1 0\n1 0 0\n0 0 1\n", 2, "has 2 fields"),
+        ("source,target,weight\na,b,2,5\nb,c,3,5\n", 2, "has 4 fields"),
+        ("0 1 ?\n1 0 1\n1 0 0\n", 1, "no header says"),
         ("```csv\n0,1\n1,1\n```\n", 3, "self-loop"),
-        ("2 -1 -1\n-1 2 -1\n-1 -1 2\n", 1, "`-1` is not an entry"),
+        ("2 -1 -1\n-1 2 -1\n-1 -1 2\n", 1, "no header says"),
         (",a,b,c\na,0,1,0\nb,inf,0,1\nc,1,0,0\n", 3, "`inf` is not an entry"),
         (",x,y,z\na,0,1,0\nb,0,0,1\nc,1,0,0\n", 1, "a column `x`, but no such row"),
         ("0: 1(5) 2(3)\n1: 0(5)\n2: 0(3)\n", 1, "without weights"),
         ("0: 1\n1: 0 2\n2 1\n", 3, "not an adjacency list"),
-        ("0 1 2\n1 2 0\n", 1, "an edge in each column"),
+        ("0 1 2 3\n1 2 3 0\n", 1, "2 rows of 4 fields"),
+        (",a,b\na,0,-1\nb,1,0\n", 2, "`-1` is not an entry"),
         ("5 5\n1 2\n2 3\n3 4\n4 1\n1 3\n", 1, "the edges reach only 4"),
         ("b c\nc #1\n#1 b\n", 2, "`#1` may start a name or a comment"),
         ("#1,b\nb,c\n", 1, "`#1` may start a name or a comment"),
@@ -265,10 +269,15 @@ fn a_file_with_two_readings_is_refused_until_a_flag_chooses() {
         ("No,P,Q\n1,2,3\n2,3,4\n3,4,1\n4,1,2\n5,2,4\n", "--columns 2,3", &[("p,Q", CHORDED), ("2,3", CHORDED)]),
         ("from to\n1 2 3\n2 3 4\n3 4 1\n4 1 2\n5 2 4\n", "one field more than the header", &[("2,3", CHORDED)]),
         ("0.5 a b\n1.5 b c\n0.5 c a\n", "--columns 2,3", &[("2,3", NAMED)]),
-        ("1,0,1\n2,1,2\n1,2,3\n2,3,0\n", "--columns 2,3", &[("2,3", "0>1,1>2,2>3,3>0")]),
+        ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n", "--graph-format lists", &[("lists", SQUARE), ("edges", "0>1,1>0,2>1,3>0")]),
+        ("0 1 5\n1 2 3\n2 0 4\n", "--graph-format edges", &[("edges", RING)]),
+        ("3 3\n1 2 5\n2 3 5\n3 1 5\n", "--graph-format edges", &[("edges", "1>2,2>3,3>1")]),
+        ("a b red\nb c blue\nc a red\n", "--columns 1,2", &[("1,2", NAMED)]),
+        ("from to\n0 1 5\n1 2 7\n2 0 9\n", "--columns 1,2", &[("1,2", RING)]),
+        ("0,1\n0,3\n3,0\n", "--graph-format matrix", &[("matrix", "0>1,1>0"), ("edges", "0>1,0>3,3>0")]),
         ("e 0 1\ne 1 2\ne 2 0\n", "--columns 2,3", &[("2,3", RING)]),
-        ("Node 0 Node 1\nNode 1 Node 2\nNode 2 Node 0\n", "--columns 2,4", &[("2,4", RING)]),
-        ("left,right\na,b\nb,c\nc,a\n", "if this row is a header", &[("left,right", NAMED), ("1,2", NAMED)]),
+        ("Node 0 Node 1\nNode 1 Node 2\nNode 2 Node 0\n", "--columns", &[("2,4", RING)]),
+        ("a,b,km\na,b,1\nb,c,1\nc,a,2\n", "an edge or a header", &[("a,b", NAMED)]),
         ("src_port,src_host,dst_port,dst_host\n1,a,2,b\n", "several columns", &[("src_host,dst_host", "a>b")]),
         ("3 2\n1 2\n1 3\n", "may be an edge, or count", &[("edges", "1>2,1>3,3>2")]),
         ("0 1 2\n1 3 4\n", "--graph-format lists", &[("lists", "0>1,0>2,1>3,1>4"), ("edges", "0>1,1>3")]),
@@ -306,7 +315,8 @@ fn a_flag_that_does_not_fit_the_file_is_refused() {
     assert!(options("matrix").load("ring:3", Family::Rings).unwrap_err().cause.contains("is a shape"));
 }
 
-/// Each small graph, as the usual programs write it, is read as itself or refused. Most must be read.
+/// Each small graph, as the usual programs write it, is read as itself or refused. Two of the twelve layouts
+/// number their edges and one is SIF, which always need a flag.
 #[test]
 fn no_small_graph_is_read_as_another() {
     let (mut read_right, mut refused) = (0, 0);
@@ -346,7 +356,7 @@ fn no_small_graph_is_read_as_another() {
             }
         }
     }
-    assert!(read_right > 2 * refused && refused > 0, "{read_right} were read, and {refused} refused");
+    assert!(read_right > refused && refused > 0, "{read_right} were read, and {refused} refused");
 }
 
 #[test]
@@ -433,17 +443,22 @@ fn doubtful_input_is_read_with_a_warning() {
     assert_eq!(file("0>1,0>1,1>0").warnings, ["the edge 0>1 is repeated, and is read once"]);
     assert_eq!(shown(&file("0>1,0>1,1>0").network), "0>1,1>0");
     for twin in ["ÉA", "e\u{301}a", "éa.", "éａ"] {
-        assert!(file(&format!("éa,b\nb,{twin}\n")).warnings[0].contains("different nodes"), "{twin}");
+        assert!(file(&format!("éa>b,b>{twin}")).warnings[0].contains("different nodes"), "{twin}");
+        let in_table = parse(&format!("éa,b\nb,{twin}\n"), Family::Digraphs).unwrap_err();
+        assert!(in_table.cause.contains("may be one node"), "{twin}");
     }
     assert!(file("0>2,2>0").warnings[0].starts_with("no edge names 1"));
     assert!(file("3 3\n1 2\n2 3\n3 1\n").warnings[0].starts_with("line 1 counts the nodes"));
-    assert!(file("0 2 0\n2 0 3\n0 3 0\n").warnings[0].contains("whatever its size"));
     assert!(file("a: b c\nb: a\n").warnings[0].starts_with("`c` has no list"));
     assert!(file("graph { a -- b [taillabel=1, headlabel=0] }").warnings[0].contains("ports follow the listed order"));
     assert!(file("graph { a [xlabel=\"id 0\"] a -- b }").warnings[0].contains("`xlabel` are ignored"));
     assert!(file("digraph { a -> b [dir=both] }").warnings[0].contains("`dir`"));
+}
+
+#[test]
+fn a_legacy_encoding_is_decoded() {
     let latin = read(b"Z\xfcrich,Bern\n", "net", Family::Digraphs).unwrap();
-    assert_eq!((shown(&latin.network).as_str(), latin.warnings.len()), ("Zürich>Bern", 1));
+    assert_eq!(shown(&latin.network), "Zürich>Bern");
 }
 
 #[test]

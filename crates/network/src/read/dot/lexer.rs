@@ -17,7 +17,7 @@ impl Token<'_> {
         matches!(self, Self::Word(word) if word.eq_ignore_ascii_case(keyword))
     }
 
-    pub fn described(&self) -> String {
+    fn described(&self) -> String {
         match self {
             Self::Word(text) | Self::Mark(text) => format!("`{}`", excerpt(text)),
             Self::Quoted(text) => format!("`\"{}\"`", excerpt(text)),
@@ -45,20 +45,55 @@ impl<'a> Lexer<'a> {
         ReadError::at(self.text, self.at.min(self.text.trim_end().len()), cause)
     }
 
+    pub fn expected(&self, what: &str) -> ReadError {
+        self.error(format!("DOT needs {what} here, not {}", self.token.described()))
+    }
+
+    /// Takes the next token if it is this mark, and says whether it was.
+    pub fn eat(&mut self, mark: &str) -> Result<bool, ReadError> {
+        self.advance_if(self.token == Token::Mark(mark))
+    }
+
+    pub fn eat_keyword(&mut self, keyword: &str) -> Result<bool, ReadError> {
+        self.advance_if(self.token.is_keyword(keyword))
+    }
+
+    fn advance_if(&mut self, matches: bool) -> Result<bool, ReadError> {
+        if matches {
+            self.advance()?;
+        }
+        Ok(matches)
+    }
+
+    /// Takes a name, whose parts may be joined by `+`. The error says that `what` is needed.
+    pub fn name(&mut self, what: &str) -> Result<String, ReadError> {
+        let mut name = String::new();
+        loop {
+            match &self.token {
+                Token::Word(part) => name.push_str(part),
+                Token::Quoted(part) => name.push_str(part),
+                _ => return Err(self.expected(what)),
+            }
+            self.advance()?;
+            if !self.eat("+")? {
+                return Ok(name);
+            }
+        }
+    }
+
     /// Takes the next token.
     pub fn advance(&mut self) -> Result<Token<'a>, ReadError> {
         self.skip_blanks()?;
         let rest = &self.text[self.at..];
         let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.' || !c.is_ascii() && !c.is_whitespace();
+        let is_negative_number =
+            rest.strip_prefix('-').is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_digit() || c == '.'));
         let (token, length) = match rest.chars().next() {
             None => (Token::End, 0),
             Some('"') => quoted(rest).ok_or_else(|| self.error("a quotation mark is never closed"))?,
             Some('<') => html(rest).ok_or_else(|| self.error("a `<` is never closed"))?,
             Some('-') if rest.starts_with("--") || rest.starts_with("->") => (Token::Mark(&rest[..2]), 2),
-            Some(first)
-                if is_word(first)
-                    || first == '-' && rest[1..].starts_with(|c: char| c.is_ascii_digit() || c == '.') =>
-            {
+            Some(first) if is_word(first) || is_negative_number => {
                 let length = rest.char_indices().skip(1).find(|&(_, c)| !is_word(c)).map_or(rest.len(), |(at, _)| at);
                 (Token::Word(&rest[..length]), length)
             }

@@ -1,77 +1,61 @@
 //! The root and the identifiers, as SASA and `export --format dot` mark them.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
+use super::graph::Attributes;
 use crate::json::one_each;
 use crate::read::listing::Listing;
 use crate::read::text::excerpt;
-
-/// The `algo` attribute: the program that SASA runs on a node.
-pub type Program = Option<Rc<str>>;
-
-/// What a node's attributes say of it.
-#[derive(Default)]
-pub struct NodeRoles {
-    pub program: Program,
-    pub is_root: Option<bool>,
-    pub id: Option<usize>,
-}
 
 pub fn is_true(value: &str) -> bool {
     value == "1" || value.eq_ignore_ascii_case("true")
 }
 
-impl NodeRoles {
-    pub fn of(attributes: &BTreeMap<String, String>) -> Self {
-        Self {
-            program: attributes.get("algo").map(|program| Rc::from(program.as_str())),
-            is_root: attributes.get("is_root").or(attributes.get("root")).map(|value| is_true(value)),
-            id: attributes.get("xlabel").and_then(|label| label.strip_prefix("id ")?.parse().ok()),
-        }
-    }
-
-    /// A later statement overrides an earlier one.
-    pub fn update(&mut self, later: &Self) {
-        self.program = later.program.clone().or(self.program.take());
-        self.is_root = later.is_root.or(self.is_root);
-        self.id = later.id.or(self.id);
-    }
-
-    fn runs_root_program(&self) -> bool {
-        let file =
-            self.program.as_deref().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default().to_lowercase();
-        file.contains("root") && !file.contains("non") && !file.contains("not")
-    }
-}
-
-/// `roles` has an entry for each node of the listing.
-pub fn assign(roles: &[NodeRoles], listing: &mut Listing) {
-    match root(roles, listing) {
+/// `nodes` has the attributes of each node of the listing.
+pub fn assign(nodes: &[Attributes], listing: &mut Listing) {
+    match root(nodes, listing) {
         Ok(root) => listing.root = root,
         Err(doubt) => listing.root_doubt = Some(doubt),
     }
-    let ids = Vec::from_iter(roles.iter().filter_map(|node| node.id));
-    match one_each("identifier", &ids, roles.len()) {
+    let ids = Vec::from_iter(nodes.iter().filter_map(identifier));
+    match one_each("identifier", &ids, nodes.len()) {
         _ if ids.is_empty() => {}
         Ok(()) => listing.ids = Some(ids),
         Err(why) => listing.warnings.push(format!("the identifiers in `xlabel` are ignored: {why}")),
     }
 }
 
+fn identifier(node: &Attributes) -> Option<usize> {
+    node.get("xlabel")?.strip_prefix("id ")?.parse().ok()
+}
+
+fn is_marked_as_root(node: &Attributes) -> bool {
+    node.get("is_root").or(node.get("root")).is_some_and(|value| is_true(value))
+}
+
+/// `algo` is the file of the program that SASA runs on a node.
+fn runs_root_program(node: &Attributes) -> bool {
+    let Some(path) = node.get("algo") else { return false };
+    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let file = file.to_lowercase();
+    file.contains("root") && !file.contains("non") && !file.contains("not")
+}
+
 /// The root is the one node that is marked, or that runs a program called `root`. If the nodes
 /// differ in any other way, only the user can say, and the error tells why.
-fn root(roles: &[NodeRoles], listing: &Listing) -> Result<Option<usize>, String> {
-    let nodes_that = |test: fn(&NodeRoles) -> bool| Vec::from_iter((0..roles.len()).filter(|&node| test(&roles[node])));
-    let marked = nodes_that(|node| node.is_root == Some(true));
-    let roots = if marked.is_empty() { nodes_that(NodeRoles::runs_root_program) } else { marked };
+fn root(nodes: &[Attributes], listing: &Listing) -> Result<Option<usize>, String> {
+    let nodes_that = |test: fn(&Attributes) -> bool| Vec::from_iter((0..nodes.len()).filter(|&p| test(&nodes[p])));
+    let mut roots = nodes_that(is_marked_as_root);
+    if roots.is_empty() {
+        roots = nodes_that(runs_root_program);
+    }
     let name = |node: usize| excerpt(&listing.nodes[node].key);
-    match (&roots[..], roles.iter().position(|node| node.program != roles[0].program)) {
-        (&[root], _) => Ok(Some(root)),
-        (&[p, q, ..], _) => Err(format!("the file marks both {} and {} as roots", name(p), name(q))),
-        ([], Some(odd)) => {
-            Err(format!("nodes {} and {} differ in `algo`, but neither is called a root", name(0), name(odd)))
-        }
-        ([], None) => Ok(None),
+    match roots[..] {
+        [root] => Ok(Some(root)),
+        [p, q, ..] => Err(format!("the file marks both {} and {} as roots", name(p), name(q))),
+        [] => match nodes.iter().position(|node| node.get("algo") != nodes[0].get("algo")) {
+            Some(odd) => {
+                Err(format!("nodes {} and {} differ in `algo`, but neither is called a root", name(0), name(odd)))
+            }
+            None => Ok(None),
+        },
     }
 }

@@ -9,8 +9,9 @@ use serde::de::IgnoredAny;
 
 use super::error::ReadError;
 use super::listing::Listing;
-use super::reading::{Reading, Way};
+use super::reading::{ListedEdge, Reading};
 use super::table;
+use super::way::Way;
 use crate::json::GraphObject;
 use crate::{Family, InputName};
 
@@ -23,7 +24,7 @@ pub fn is_json(text: &str) -> bool {
 pub fn read(text: &str, family: Family, wanted: &[InputName]) -> Result<Reading, ReadError> {
     let plain = without_comments(text);
     if let Some(lists) = table::marked::python_dictionary(&plain) {
-        return table::list_edges(Listing::new(text), &lists, None)?.finish(family);
+        return table::add_lists(Listing::new(text), &lists)?.finish(family);
     }
     serde_json::from_str::<IgnoredAny>(&plain).map_err(|error| located(&error, "the JSON is not well formed"))?;
     if let Some(object) = within_report(&plain) {
@@ -42,11 +43,11 @@ pub fn read(text: &str, family: Family, wanted: &[InputName]) -> Result<Reading,
 }
 
 fn own_object(object: GraphObject, family: Family, wanted: &[InputName]) -> Result<Reading, ReadError> {
-    let listed = object.listed_edges().iter().map(|&(p, q)| (p, q, Way::OneWay)).collect();
+    let listed = object.listed_edges().iter().map(|&(from, to)| ListedEdge { from, to, way: Way::OneWay }).collect();
     let states_ports = object.states_ports();
     let states_direction = object.states_direction();
     let mut network = object.network().map_err(ReadError::new)?;
-    network.inputs.keep(wanted);
+    network.inputs.keep(wanted).map_err(ReadError::new)?;
     if !family.is_directed() {
         network.join_opposite_inputs().map_err(ReadError::new)?;
     }
@@ -114,6 +115,7 @@ fn without_comments(text: &str) -> String {
 
 /// The length of the string that the text opens with, quotes included.
 fn string_length(text: &str) -> usize {
+    // The opening quote is passed over as an escaped one would be.
     let mut escaped = true;
     let end = text.bytes().position(|byte| {
         let closes = byte == b'"' && !escaped;

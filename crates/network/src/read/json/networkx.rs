@@ -1,19 +1,25 @@
 //! What networkx's `node_link_data`, `adjacency_data` and `to_dict_of_lists` give, and d3's kindred form.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
 use crate::json::text_of;
-use crate::read::attributes::{Values, pick};
+use crate::read::attributes::{Values, pick, unnamed_input};
 use crate::read::error::ReadError;
 use crate::read::listing::{Edge, Listing};
-use crate::read::reading::Way;
-use crate::read::table::{AdjacencyList, list_edges};
+use crate::read::table::{AdjacencyList, add_lists};
 use crate::read::text::excerpt;
+use crate::read::way::Way;
 use crate::{Carrier, InputName};
 
 type Object = Map<String, Value>;
+
+/// A parsed value does not know where it stood in the text.
+const NOWHERE: usize = 0;
+/// The keys that only stabcheck's own graph object has.
+const OWN_KEYS: [&str; 9] =
+    ["outs", "ins", "neighbors", "root", "ids", "names", "reversed", "node_inputs", "edge_inputs"];
 
 /// `None` if the value has none of these forms.
 pub fn read(value: &Value, wanted: &[InputName]) -> Option<Result<Listing<'static>, ReadError>> {
@@ -28,11 +34,16 @@ pub fn read(value: &Value, wanted: &[InputName]) -> Option<Result<Listing<'stati
     match (list("nodes"), edges, list("adjacency")) {
         (Some(nodes), None, Some(lists)) => Some(adjacency(object, nodes, lists, wanted)),
         (Some(_), Some(edges), _) => Some(node_link(object, edges, wanted)),
-        (None, Some(edges), _) if !object.contains_key("nodes") && edges.first()?.is_object() => {
+        (None, Some(edges), _) if !object.contains_key("nodes") && !is_pair(edges.first()?) => {
             Some(node_link(object, edges, wanted))
         }
         _ => dictionary_of_lists(object),
     }
+}
+
+/// Bare pairs belong to stabcheck's own graph object, where each is one way.
+fn is_pair(edge: &Value) -> bool {
+    edge.as_array().map_or(!edge.is_object(), |items| items.len() <= 2)
 }
 
 /// A node's key as Python prints it. A tuple, such as a grid's coordinates, is a list in JSON.
@@ -60,18 +71,17 @@ fn stated_way(object: &Object) -> Result<Option<Way>, ReadError> {
 fn declare(listing: &mut Listing, nodes: &[Value], wanted: &[InputName]) -> Result<(), ReadError> {
     for (position, node) in nodes.iter().enumerate() {
         let id = if node.is_object() { node.get("id").or(node.get("name")) } else { Some(node) };
-        let id =
-            id.and_then(key).ok_or_else(|| ReadError::new(format!("node {} of `nodes` has no `id`", position + 1)))?;
-        let declared = listing.declare(&id, None, 0)?;
-        listing.give_to_node(declared, inputs(node, wanted, Carrier::Nodes));
+        let Some(id) = id.and_then(key) else {
+            return Err(ReadError::new(format!("node {} of `nodes` has no `id`", position + 1)));
+        };
+        let declared = listing.declare(&id, None, NOWHERE)?;
+        listing.nodes[declared].inputs = inputs(node, wanted, Carrier::Nodes);
     }
     Ok(())
 }
 
 fn node_link(object: &Object, edges: &[Value], wanted: &[InputName]) -> Result<Listing<'static>, ReadError> {
-    if let Some(own) =
-        ["outs", "ins", "neighbors", "root", "ids", "names", "reversed"].iter().find(|key| object.contains_key(**key))
-    {
+    if let Some(own) = OWN_KEYS.iter().find(|key| object.contains_key(**key)) {
         let cause = format!(
             "`{own}` belongs to stabcheck's graph object, in which `nodes` is a number and each edge a pair of numbers"
         );
@@ -79,28 +89,45 @@ fn node_link(object: &Object, edges: &[Value], wanted: &[InputName]) -> Result<L
     }
     let mut listing = Listing::default();
     let nodes = object.get("nodes").and_then(Value::as_array);
-    nodes.map_or(Ok(()), |nodes| declare(&mut listing, nodes, wanted))?;
+    if let Some(nodes) = nodes {
+        declare(&mut listing, nodes, wanted)?;
+    }
     // Where nodes have only names, d3 refers to them by their positions.
-    let by_position = nodes.filter(|nodes| {
-        nodes.iter().all(|node| node.get("id").is_none() && node.get("name").is_some_and(Value::is_string))
-    });
+    let has_only_name = |node: &Value| node.get("id").is_none() && node.get("name").is_some_and(Value::is_string);
+    let positions = nodes.filter(|nodes| nodes.iter().all(has_only_name)).map_or(0, Vec::len);
     let way = stated_way(object)?;
-    for (position, edge) in edges.iter().enumerate() {
+    for (number, edge) in (1..).zip(edges) {
         let mut end = |word: &str, synonym: &str, index: usize| {
             let value = edge.get(word).or(edge.get(synonym)).or(edge.get(index));
-            let name =
-                value.and_then(key).ok_or_else(|| ReadError::new(format!("edge {} has no `{word}`", position + 1)))?;
-            match (by_position, value.and_then(Value::as_u64)) {
-                (Some(nodes), Some(node)) if node < nodes.len() as u64 => Ok(node as usize),
-                _ if nodes.is_some() => listing.declared(Some(&name), word, 0),
-                _ => listing.node(&name, 0),
+            let name = value.and_then(key).ok_or_else(|| ReadError::new(format!("edge {number} has no `{word}`")))?;
+            match value.and_then(Value::as_u64) {
+                Some(position) if position < positions as u64 => Ok(position as usize),
+                _ if nodes.is_some() => listing.declared(Some(&name), word, NOWHERE),
+                _ => listing.node(&name, NOWHERE),
             }
         };
-        let ends = Edge { from: end("source", "from", 0)?, to: end("target", "to", 1)?, way, at: 0 };
-        // `[0, 1, {"weight": 2}]` is an edge as `G.edges(data=True)` gives it.
-        listing.edge_with(ends, inputs(edge.get(2).unwrap_or(edge), wanted, Carrier::Edges))?;
+        let from = end("source", "from", 0)?;
+        let to = end("target", "to", 1)?;
+        let inputs = edge_inputs(edge, wanted).map_err(ReadError::new)?;
+        listing.edge(Edge { from, to, way, at: NOWHERE }, inputs)?;
     }
     Ok(listing)
+}
+
+/// An edge is an object, or a list such as `[0, 1, {"weight": 2}]` or `[0, 1, 2]`.
+fn edge_inputs(edge: &Value, wanted: &[InputName]) -> Result<Values, String> {
+    let Some(items) = edge.as_array() else { return Ok(inputs(edge, wanted, Carrier::Edges)) };
+    match &items[..] {
+        [_, _, .., attributes] if attributes.is_object() => Ok(inputs(attributes, wanted, Carrier::Edges)),
+        [_, _, value] => {
+            let given = unnamed_input(wanted)?.map(|name| (name.to_owned(), text_of(value).unwrap_or_default()));
+            Ok(Values::from_iter(given))
+        }
+        [_, _, _, ..] if wanted.iter().any(|input| input.on == Carrier::Edges) => {
+            Err(r#"an edge has several values and no names for them; write it as [0, 1, {"weight": 2}]"#.to_owned())
+        }
+        _ => Ok(Values::new()),
+    }
 }
 
 fn adjacency(
@@ -116,36 +143,33 @@ fn adjacency(
     if lists.len() != nodes.len() {
         return Err(misshapen());
     }
-    let mut named = Vec::new();
-    let mut given = HashMap::new();
+    let mut mentions = Vec::new();
     for (from, list) in lists.iter().enumerate() {
-        let mut neighbors = Vec::new();
         for edge in list.as_array().ok_or_else(misshapen)? {
-            let to = listing.declared(key(edge.get("id").unwrap_or(edge)).as_deref(), "target", 0)?;
-            neighbors.push(listing.nodes[to].key.clone());
-            given.insert((from, to), inputs(edge, wanted, Carrier::Edges));
+            let to = listing.declared(key(edge.get("id").unwrap_or(edge)).as_deref(), "target", NOWHERE)?;
+            mentions.push((from, to, edge));
         }
-        named.push(AdjacencyList { node: listing.nodes[from].key.clone(), neighbors, at: 0 });
     }
-    let mut listing = list_edges(listing, &named, stated_way(object)?)?;
-    listing.give_to_edges(|edge| given.remove(&(edge.from, edge.to)).unwrap_or_default());
+    let arcs: HashSet<_> = mentions.iter().map(|&(from, to, _)| (from, to)).collect();
+    let way = Way::of_mentions(arcs.iter().map(|&(from, to)| arcs.contains(&(to, from))), stated_way(object)?);
+    for (from, to, edge) in mentions {
+        listing.edge(Edge { from, to, way, at: NOWHERE }, inputs(edge, wanted, Carrier::Edges))?;
+    }
     Ok(listing)
 }
 
 fn inputs(item: &Value, wanted: &[InputName], on: Carrier) -> Values {
-    let attributes = item.as_object().into_iter().flatten();
-    let attributes =
-        Vec::from_iter(attributes.filter(|_| !wanted.is_empty()).map(|(key, value)| (key, text_of(value))));
-    pick(wanted, on, attributes.iter().map(|(key, value)| (key, value.as_deref().unwrap_or_default())))
+    let Some(object) = item.as_object().filter(|_| !wanted.is_empty()) else { return Values::new() };
+    pick(wanted, on, object.iter().map(|(key, value)| (key, text_of(value).unwrap_or_default())))
 }
 
 /// `{"a": ["b"], "b": ["a"]}`. Some neighbour must be a key too, or any object of lists would pass for one.
 fn dictionary_of_lists(object: &Object) -> Option<Result<Listing<'static>, ReadError>> {
-    let list = |(node, neighbors): (&String, &Value)| {
+    let mut lists = Vec::new();
+    for (node, neighbors) in object {
         let neighbors = neighbors.as_array()?.iter().map(key).collect::<Option<_>>()?;
-        Some(AdjacencyList { node: node.clone(), neighbors, at: 0 })
-    };
-    let lists: Vec<_> = object.iter().map(list).collect::<Option<_>>()?;
+        lists.push(AdjacencyList { node: node.clone(), neighbors, at: NOWHERE });
+    }
     let is_linked = lists.iter().flat_map(|list| &list.neighbors).any(|neighbor| object.contains_key(neighbor));
-    is_linked.then(|| list_edges(Listing::default(), &lists, None))
+    is_linked.then(|| add_lists(Listing::default(), &lists))
 }

@@ -1,130 +1,181 @@
 //! The header of an edge list, and which columns hold the edges.
 
-use super::cells::{OPENING, Table};
-use super::edges::EdgeColumns;
-use super::row::{Row, are_distinct, column, is_network, is_serial};
+use super::cells::Table;
+use super::edges::{EdgeList, is_weight};
+use super::row::{Kind, Row, are_distinct, column, is_numbering, is_word, kind, width};
+use crate::InputName;
 use crate::read::error::ReadError;
 use crate::read::listing::Listing;
 use crate::read::options::Columns;
-use crate::read::text::{excerpt, number};
+use crate::read::text::{OPENING, excerpt};
 
-/// The usual headings, from the clearest. Those in the first few may be followed by more, as in `From Bus`.
-const SOURCES: [&str; 14] = [
-    "source", "src", "from", "origin", "sender", "fbus", "node1", "nodea", "vertex1", "v1", "tail", "u", "start",
-    "orig",
-];
-const TARGETS: [&str; 15] = [
-    "target",
-    "dst",
-    "dest",
-    "destination",
-    "tgt",
-    "to",
-    "receiver",
-    "tbus",
-    "node2",
-    "nodeb",
-    "vertex2",
-    "v2",
-    "head",
-    "v",
-    "end",
-];
-const PREFIXES: [&str; 9] = ["source", "src", "from", "target", "dst", "dest", "destination", "tgt", "to"];
-
-pub struct Header<'r> {
-    /// Its position among the rows.
-    position: usize,
-    pub columns: EdgeColumns<'r>,
+/// The usual headings of one end of the edges, from the clearest.
+struct Headings {
+    /// These may be followed by more, as in `From Bus`.
+    opening: &'static [&'static str],
+    whole: &'static [&'static str],
 }
 
-impl<'r> Header<'r> {
-    /// The rows below it.
-    pub fn body(&self, rows: &'r [Row], listing: &mut Listing) -> &'r [Row] {
-        rows[..self.position].iter().for_each(|row| listing.skip(row.at, "is above the header"));
-        &rows[self.position + 1..]
-    }
+const SOURCES: Headings = Headings {
+    opening: &["source", "src", "from"],
+    whole: &["origin", "sender", "fbus", "node1", "nodea", "vertex1", "v1", "tail", "u", "start", "orig"],
+};
+const TARGETS: Headings = Headings {
+    opening: &["target", "dst", "dest", "destination", "tgt", "to"],
+    whole: &["receiver", "tbus", "node2", "nodeb", "vertex2", "v2", "head", "v", "end"],
+};
 
-    /// The header at `position`, whose headings `source` and `target` stand over the edges.
-    fn new(text: &str, rows: &'r [Row], position: usize, source: usize, target: usize) -> Result<Self, ReadError> {
-        let kind = rows[position].cells().position(|cell| bare(cell) == "type");
-        let shift = usize::from(has_row_names(text, &rows[position..], source, target)?);
-        let columns = EdgeColumns {
-            source: source + shift,
-            target: target + shift,
-            kind: kind.map(|kind| kind + shift),
-            headings: Some((&rows[position], shift)),
-        };
-        Ok(Self { position, columns })
+impl Headings {
+    /// The column with the clearest heading, or else all that open with such a word.
+    fn columns(&self, row: &Row) -> Vec<usize> {
+        let headings = Vec::from_iter(row.cells().map(bare));
+        let mut words = self.opening.iter().chain(self.whole);
+        if let Some(exact) = words.find_map(|word| headings.iter().position(|heading| heading == word)) {
+            return vec![exact];
+        }
+        let first_word = |cell: &str| cell.split(|c: char| !c.is_alphabetic()).next().unwrap_or(cell).to_lowercase();
+        (0..row.len()).filter(|&column| self.opening.contains(&first_word(row.cell(column)).as_str())).collect()
     }
 }
 
 /// `FromNodeId`, `source_id` and `Source` all become the bare word.
-pub fn bare(heading: &str) -> String {
+fn bare(heading: &str) -> String {
     let word: String = heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
     ["nodeid", "node", "id", "name"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(&word).to_owned()
 }
 
-/// The columns that one of `words` heads: the one with the clearest heading, or else all that open with such a word.
-fn headed(row: &Row, words: &[&str]) -> Vec<usize> {
-    let headings = Vec::from_iter(row.cells().take(1000).map(bare));
-    if let Some(exact) = words.iter().find_map(|word| headings.iter().position(|heading| heading == word)) {
-        return vec![exact];
-    }
-    let opens = |cell: &str| {
-        let first = cell.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
-        words.contains(&first.as_str()) && PREFIXES.contains(&first.as_str())
-    };
-    (0..headings.len()).filter(|&position| opens(row.cell(position))).collect()
+/// A row whose words name the sources and the targets.
+struct NamedEnds {
+    row: usize,
+    sources: Vec<usize>,
+    targets: Vec<usize>,
 }
 
-/// The header whose words say which columns are the sources and the targets, if there is one.
-pub fn named<'r>(text: &str, rows: &'r [Row]) -> Result<Option<Header<'r>>, ReadError> {
+fn find_named_ends(rows: &[Row]) -> Option<NamedEnds> {
     for (position, row) in rows.iter().take(OPENING).enumerate() {
-        let sources = headed(row, &SOURCES);
-        let targets = headed(row, &TARGETS);
+        let sources = SOURCES.columns(row);
+        let targets = TARGETS.columns(row);
         let (Some(&source), Some(&target)) = (sources.first(), targets.first()) else { continue };
+        let is_plain = bare(row.cell(source)) == "source" && bare(row.cell(target)) == "target";
         // Nodes may be called `u` and `v`, or `start` and `end`, but then they turn up in other edges.
-        let names = [row.cell(source), row.cell(target)];
-        let mentions = |other: &Row| {
-            !other.cells().eq(row.cells()) && [source, target].iter().any(|&end| names.contains(&other.cell(end)))
-        };
-        if names.map(bare) != ["source", "target"] && (rows.len() == 1 || rows.iter().any(mentions)) {
-            continue;
+        let may_be_nodes = rows.len() == 1 || are_named_elsewhere(row, [source, target], rows);
+        // R's `V1` and `V2` only count the columns, perhaps of a matrix with a heading in its corner.
+        let is_counted = is_placeholder(row) || row.len() > 3 && is_numbering(row.cells().skip(1));
+        if is_plain || !may_be_nodes && !is_counted {
+            return Some(NamedEnds { row: position, sources, targets });
         }
-        if sources.len() > 1 || targets.len() > 1 {
-            let cause = format!("several columns of `{}` may hold the edges; choose two with --columns", row.shown());
-            return Err(ReadError::at(text, row.at, cause));
-        }
-        return Header::new(text, rows, position, source, target).map(Some);
     }
-    Ok(None)
+    None
 }
 
-/// Whether the rows below the first open with a name that has no heading, as R writes them.
-fn has_row_names(text: &str, rows: &[Row], source: usize, target: usize) -> Result<bool, ReadError> {
-    let [header, first, ..] = rows else { return Ok(false) };
+/// Whether a row that differs from this one has one of its two ends.
+fn are_named_elsewhere(row: &Row, ends: [usize; 2], rows: &[Row]) -> bool {
+    let names = ends.map(|end| row.cell(end));
+    let mut others = rows.iter().filter(|other| !other.cells().eq(row.cells()));
+    others.any(|other| ends.iter().any(|&end| names.contains(&other.cell(end))))
+}
+
+/// Whether the row only numbers the columns, as pandas and R do for those that have no names.
+fn is_placeholder(row: &Row) -> bool {
+    row.len() > 1 && is_numbering(row.cells().skip(usize::from(row.cell(0).is_empty())))
+}
+
+/// The edges below a header that says which columns are the sources and the targets, if there is one.
+pub fn naming_the_ends<'r>(rows: &'r [Row], listing: &mut Listing) -> Result<Option<EdgeList<'r>>, ReadError> {
+    let Some(NamedEnds { row, sources, targets }) = find_named_ends(rows) else { return Ok(None) };
+    let (&[source], &[target]) = (&sources[..], &targets[..]) else {
+        let cause = format!("several columns of `{}` may hold the edges; choose two with --columns", rows[row].shown());
+        return Err(listing.error(rows[row].at, cause));
+    };
+    listing.skip(rows[..row].iter().map(|title| title.at), "is above the header");
+    below(&rows[row..], [source, target], listing).map(Some)
+}
+
+/// The edges under two headings of the first row.
+fn below<'r>(rows: &'r [Row], ends: [usize; 2], listing: &Listing) -> Result<EdgeList<'r>, ReadError> {
+    let header = &rows[0];
     let body = &rows[1..];
-    if body.iter().any(|row| row.len() != header.len() + 1) || !are_distinct(column(body, 0)) {
+    let shift = usize::from(has_row_names(header, body, ends, listing)?);
+    Ok(EdgeList { rows: body, ends: ends.map(|end| end + shift), headings: headings(header, shift) })
+}
+
+/// A heading for each column, which is empty where it has none.
+fn headings(header: &Row, shift: usize) -> Vec<&str> {
+    let is_placeholder = is_placeholder(header);
+    let headings = header.cells().map(|heading| if is_placeholder { "" } else { heading });
+    std::iter::repeat_n("", shift).chain(headings).collect()
+}
+
+/// R's `write.table` opens each row with its number, which has no heading. A last column may lack one just as well.
+fn has_row_names(header: &Row, body: &[Row], ends: [usize; 2], listing: &Listing) -> Result<bool, ReadError> {
+    let is_wider = !body.is_empty() && body.iter().all(|row| row.len() == header.len() + 1);
+    if !is_wider || !are_distinct(column(body, 0)) || kind(column(body, 0)) != Kind::WholeNumbers {
         return Ok(false);
     }
-    let is_as_r_writes = text[first.at..].starts_with("\"1\"") && is_serial(column(body, 0));
-    match (is_network(body, source, target), is_network(body, source + 1, target + 1)) {
-        (false, true) => Ok(true),
-        (_, true) | (false, false) if is_as_r_writes => Ok(true),
-        (true, true) if !column(body, header.len()).all(|cell| cell == first.cell(header.len())) => {
-            let cause = format!(
-                "each row has one field more than the header, so it may open with its own number; \
-                 choose with --columns {},{} or --columns {},{}",
-                source + 1,
-                target + 1,
-                source + 2,
-                target + 2
-            );
-            Err(ReadError::at(text, first.at, cause))
-        }
-        _ => Ok(false),
+    let is_quoted = listing.text[body[0].at..].starts_with('"');
+    if is_quoted || kind(column(body, ends[0] + 1)) == Kind::Words {
+        return Ok(true);
     }
+    let [source, target] = ends.map(|end| end + 1);
+    let cause = format!(
+        "each row has one field more than the header, so it may open with its own number; \
+         choose with --columns {source},{target} or --columns {},{}",
+        source + 1,
+        target + 1
+    );
+    Err(listing.error(body[0].at, cause))
+}
+
+/// The edges in the first two columns of data, below a header of unknown words or below none.
+pub fn of_other_words<'r>(rows: &'r [Row], wanted: &[InputName], listing: &Listing) -> Result<EdgeList<'r>, ReadError> {
+    // pandas and R leave the heading of the rows' numbers empty.
+    let has_index = rows.len() > 1 && rows[0].cell(0).is_empty() && kind(column(rows, 0)) == Kind::WholeNumbers;
+    if has_index {
+        return below(rows, [1, 2], listing);
+    }
+    if opens_with_header(rows, [0, 1], wanted, listing)? {
+        return below(rows, [0, 1], listing);
+    }
+    Ok(EdgeList { rows, ends: [0, 1], headings: Vec::new() })
+}
+
+/// A header has words above columns of numbers, or numbers the columns of words.
+fn opens_with_header(
+    rows: &[Row],
+    ends: [usize; 2],
+    wanted: &[InputName],
+    listing: &Listing,
+) -> Result<bool, ReadError> {
+    let [first, body @ ..] = rows else { return Ok(false) };
+    if body.is_empty() {
+        return Ok(false);
+    }
+    if ends.iter().all(|&end| heads_numbers(rows, end)) {
+        return Ok(true);
+    }
+    let are_words = ends.iter().all(|&end| is_word(first.cell(end)));
+    if are_words && first.cells().skip(2).any(|heading| is_weight(heading, wanted)) {
+        return Ok(true);
+    }
+    let may_be_edge = are_named_elsewhere(first, ends, rows);
+    if is_placeholder(first) && !may_be_edge {
+        return Ok(are_words || body.iter().all(|row| is_word(row.cell(ends[1]))));
+    }
+    let heads_values = are_words && (0..first.len()).any(|position| heads_numbers(rows, position));
+    if heads_values && may_be_edge {
+        let cause = format!(
+            "`{}` may be an edge or a header; if it is a header, name its two columns of nodes with --columns, \
+             and if not, give it a number like the other edges",
+            first.shown()
+        );
+        return Err(listing.error(first.at, cause));
+    }
+    Ok(heads_values)
+}
+
+fn heads_numbers(rows: &[Row], position: usize) -> bool {
+    let mut below = column(&rows[1..], position);
+    is_word(rows[0].cell(position)) && kind(below.clone()) != Kind::Words && below.any(|cell| !cell.is_empty())
 }
 
 /// Whether the row is like `node,neighbours`.
@@ -134,38 +185,27 @@ pub fn heads_lists(row: &Row) -> bool {
         && ["", "vertex", "v", "source", "from"].contains(&bare(row.cell(0)).as_str())
 }
 
-/// Takes off a header whose words are not known. It is one if it has words above columns of numbers.
-pub fn split_unnamed(rows: &[Row]) -> (Option<&Row>, &[Row]) {
-    let [first, body @ ..] = rows else { return (None, rows) };
-    let is_word = |cell: &str| !cell.is_empty() && number(cell).is_none();
-    let heads = |position| {
-        let is_filled = column(body, position).any(|cell| !cell.is_empty());
-        is_word(first.cell(position)) && is_filled && !column(body, position).any(is_word)
-    };
-    // pandas leaves the heading of its row numbers empty.
-    let has_index = first.cell(0).is_empty() && is_serial(column(body, 0));
-    let is_header = heads(0) && heads(1) || heads(2) && is_word(first.cell(0)) || has_index || heads_lists(first);
-    if is_header && !body.is_empty() { (Some(first), body) } else { (None, rows) }
+/// Whether the first row is a header, in a table that is known to hold adjacency lists.
+pub fn is_above_lists(rows: &[Row]) -> bool {
+    heads_lists(&rows[0]) || heads_numbers(rows, 0) && heads_numbers(rows, 1)
 }
 
-/// The rows of edges, and the columns that `--columns` names.
+/// The edges in the columns that `--columns` names.
 pub fn chosen<'r>(
-    text: &str,
     table: &'r Table,
     chosen: &Columns,
+    wanted: &[InputName],
     listing: &mut Listing,
-) -> Result<(&'r [Row], EdgeColumns<'r>), ReadError> {
+) -> Result<EdgeList<'r>, ReadError> {
     let rows = &table.rows;
     let names = [&chosen.source, &chosen.target];
     if let [Ok(source), Ok(target)] = names.map(|name| name.parse::<usize>()) {
-        let width = rows.iter().map(Row::len).max().unwrap_or(0);
-        let [source, target] =
-            [source, target].map(|position| position.checked_sub(1 + table.margin).filter(|&c| c < width));
-        let Some((source, target)) = source.zip(target) else {
-            let (first, last) = (table.margin + 1, table.margin + width);
+        let first = table.margin + 1;
+        let last = table.margin + width(rows);
+        if !(first..=last).contains(&source) || !(first..=last).contains(&target) {
             return Err(ReadError::new(format!("--columns is {chosen}, but only columns {first} to {last} hold data")));
-        };
-        return Ok(by_position(text, rows, EdgeColumns { source, target, kind: None, headings: None }, listing));
+        }
+        return by_position(rows, [source - first, target - first], wanted, listing);
     }
     for (position, row) in rows.iter().take(OPENING).enumerate() {
         let find = |name: &String| {
@@ -173,8 +213,8 @@ pub fn chosen<'r>(
             exact.or_else(|| row.cells().position(|cell| cell.to_lowercase() == name.to_lowercase()))
         };
         if let [Some(source), Some(target)] = names.map(find) {
-            let header = Header::new(text, rows, position, source, target)?;
-            return Ok((header.body(rows, listing), header.columns));
+            listing.skip(rows[..position].iter().map(|title| title.at), "is above the header");
+            return below(&rows[position..], [source, target], listing);
         }
     }
     let cause = format!(
@@ -183,33 +223,26 @@ pub fn chosen<'r>(
         excerpt(names[1]),
         rows[0].shown()
     );
-    Err(ReadError::at(text, rows[0].at, cause))
+    Err(listing.error(rows[0].at, cause))
 }
 
 /// A position does not say whether there is a header, so that is still told from the rows.
 fn by_position<'r>(
-    text: &str,
     rows: &'r [Row],
-    columns: EdgeColumns<'r>,
+    ends: [usize; 2],
+    wanted: &[InputName],
     listing: &mut Listing,
-) -> (&'r [Row], EdgeColumns<'r>) {
-    if let Ok(Some(header)) = named(text, rows) {
-        return (
-            header.body(rows, listing),
-            EdgeColumns { source: columns.source, target: columns.target, ..header.columns },
-        );
-    }
-    if split_unnamed(rows).0.is_some() || is_isolated(rows, columns) {
-        listing.skip(rows[0].at, "is taken for a header");
-        return (&rows[1..], EdgeColumns { headings: Some((&rows[0], 0)), ..columns });
-    }
-    (rows, columns)
-}
-
-/// Whether the first row has words in these columns that no other row has. As an edge it would be cut off from the rest.
-pub fn is_isolated(rows: &[Row], columns: EdgeColumns) -> bool {
-    let [first, body @ ..] = rows else { return false };
-    let ends = [columns.source, columns.target];
-    let is_elsewhere = |name: &str| ends.iter().any(|&end| column(body, end).any(|cell| cell == name));
-    !body.is_empty() && ends.iter().all(|&end| number(first.cell(end)).is_none() && !is_elsewhere(first.cell(end)))
+) -> Result<EdgeList<'r>, ReadError> {
+    let is_index_blank = rows[0].cell(0).is_empty() && is_placeholder(&rows[0]);
+    let is_short = ends.iter().any(|&end| end >= rows[0].len()) && rows[0].cells().all(is_word);
+    let position = match find_named_ends(rows) {
+        Some(named) => named.row,
+        None if is_index_blank || is_short || opens_with_header(rows, ends, wanted, listing)? => 0,
+        None => return Ok(EdgeList { rows, ends, headings: Vec::new() }),
+    };
+    listing.skip(rows[..position].iter().map(|title| title.at), "is above the header");
+    let header = &rows[position];
+    let body = &rows[position + 1..];
+    let has_row_names = !ends.contains(&0) && body.iter().all(|row| row.len() == header.len() + 1);
+    Ok(EdgeList { rows: body, ends, headings: headings(header, usize::from(has_row_names)) })
 }

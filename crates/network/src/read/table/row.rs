@@ -1,22 +1,26 @@
-//! One row of a table, and what can be told of a column or two.
+//! One row of a table, and the shape of several.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::read::text::{excerpt, number, whole_number};
+use crate::numbers::{number, whole_number};
+use crate::read::text::excerpt;
 
 pub struct Row {
     /// Without the empty ones at the end.
     cells: csv::StringRecord,
+    /// The attributes that networkx writes after an edge, as in `{'weight': 2}`.
+    pub dictionary: Option<String>,
     /// Its offset in the text.
     pub at: usize,
 }
 
 impl Row {
     /// `None` if every cell is empty.
-    pub fn new<'a>(cells: impl Iterator<Item = &'a str>, at: usize) -> Option<Self> {
+    pub fn new<'a>(cells: impl Iterator<Item = &'a str>, dictionary: Option<&str>, at: usize) -> Option<Self> {
         let mut cells: csv::StringRecord = cells.collect();
-        cells.truncate(cells.len() - cells.iter().rev().take_while(|cell| cell.is_empty()).count());
-        (!cells.is_empty()).then_some(Self { cells, at })
+        let empty_at_end = cells.iter().rev().take_while(|cell| cell.is_empty()).count();
+        cells.truncate(cells.len() - empty_at_end);
+        (!cells.is_empty()).then(|| Self { cells, dictionary: dictionary.map(str::to_owned), at })
     }
 
     pub fn len(&self) -> usize {
@@ -28,13 +32,13 @@ impl Row {
         self.cells.get(column).unwrap_or_default()
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
+    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
         self.cells.iter()
     }
 
     /// For a message.
     pub fn shown(&self) -> String {
-        excerpt(&Vec::from_iter(self.cells().take(40)).join(" "))
+        excerpt(&Vec::from_iter(self.cells()).join(" "))
     }
 }
 
@@ -48,51 +52,46 @@ pub fn column(rows: &[Row], column: usize) -> impl Iterator<Item = &str> + Clone
     rows.iter().map(move |row| row.cell(column))
 }
 
-pub fn are_distinct<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
+/// The length of the longest row.
+pub fn width(rows: &[Row]) -> usize {
+    rows.iter().map(Row::len).max().unwrap_or(0)
+}
+
+pub fn is_rectangle(rows: &[Row]) -> bool {
+    rows.iter().all(|row| row.len() == rows[0].len())
+}
+
+/// What some cells hold, leaving aside the empty ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// None is negative, so they may number nodes.
+    WholeNumbers,
+    OtherNumbers,
+    /// At least one is no number.
+    Words,
+}
+
+pub fn kind<'a>(cells: impl IntoIterator<Item = &'a str>) -> Kind {
+    let of_cell = |cell| match number(cell) {
+        Some(value) if value >= 0.0 && value.fract() == 0.0 => Kind::WholeNumbers,
+        Some(_) => Kind::OtherNumbers,
+        None => Kind::Words,
+    };
+    cells.into_iter().filter(|cell| !cell.is_empty()).map(of_cell).max().unwrap_or(Kind::WholeNumbers)
+}
+
+pub fn is_word(cell: &str) -> bool {
+    kind([cell]) == Kind::Words
+}
+
+pub fn are_distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
-    names.all(|name| seen.insert(name))
+    names.into_iter().all(|name| seen.insert(name))
 }
 
-/// Whether these are 0, 1, 2 and so on, or 1, 2, 3 and so on, as the numbers of rows are.
-pub fn is_serial<'a>(names: impl Iterator<Item = &'a str> + Clone) -> bool {
-    [0, 1].into_iter().any(|first| names.clone().zip(first..).all(|(name, number)| whole_number(name) == Some(number)))
-}
-
-pub fn is_fraction(cell: &str) -> bool {
-    number(cell).is_some_and(|value| value.fract() != 0.0)
-}
-
-/// Whether two columns, taken as edges, are a network that someone might want checked.
-pub fn is_network(rows: &[Row], source: usize, target: usize) -> bool {
-    is_simple_and_connected(column(rows, source).zip(column(rows, target)))
-}
-
-/// Whether the edges have no self-loop and no repeat, and are connected if their direction is ignored.
-pub fn is_simple_and_connected<'a>(edges: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
-    let mut nodes = HashMap::new();
-    let mut seen = HashSet::new();
-    // A union-find forest. Each edge that joins two of its trees leaves one component fewer.
-    let mut parents = Vec::new();
-    let mut joins = 0;
-    for (source, target) in edges {
-        let [p, q] = [source, target].map(|name| {
-            *nodes.entry(whole_number(name).ok_or(name)).or_insert_with(|| {
-                parents.push(parents.len());
-                parents.len() - 1
-            })
-        });
-        if source.is_empty() || target.is_empty() || p == q || !seen.insert((p, q)) {
-            return false;
-        }
-        let [p, q] = [p, q].map(|mut node| {
-            while parents[node] != node {
-                parents[node] = parents[parents[node]];
-                node = parents[node];
-            }
-            node
-        });
-        parents[p] = q;
-        joins += usize::from(p != q);
-    }
-    joins + 1 == parents.len()
+/// Whether these count from 0 or 1, as pandas and R label rows and columns that have no names. R also writes `V1`,
+/// `X1` and `[,1]`.
+pub fn is_numbering<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let numbers = labels.map(|label| whole_number(label.trim_matches(['V', 'X', '[', ']', ',', ' '])));
+    [0, 1].into_iter().any(|first| numbers.clone().zip(first..).all(|(number, expected)| number == Some(expected)))
 }
