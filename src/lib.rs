@@ -21,30 +21,17 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
-mod caveats;
-mod check;
 #[cfg(feature = "cli")]
 mod cli;
-mod decide;
 mod error;
 mod files;
-mod graph;
-mod inputs;
-mod measure;
 mod model;
-mod question;
 mod range;
 mod replay;
-mod resources;
 mod simulate;
 mod suite;
-mod sweep;
-mod unbounded;
-mod vacuity;
-mod value;
 
-pub use api::{Cost, Count, Fairness, Measurement, Options, Report, Scheduler, Time, Verdict};
-pub use error::{Error, ErrorKind};
+pub use api::{Cost, Count, Error, ErrorKind, Fairness, Measurement, Options, Report, Scheduler, Time, Verdict};
 pub use model::Model;
 
 /// For the binary and the fuzz targets. None of it is stable.
@@ -55,20 +42,21 @@ pub mod internal {
 
     use stabcheck_verdict::Budget;
 
+    use crate::api::Result;
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
-    use crate::error::{Error, Result};
-    use crate::resources::Resources;
+    use stabcheck_decide::Resources;
 
     /// The number of claims. It runs none.
     pub fn read_suite(bytes: &[u8]) -> Result<usize> {
-        let text = crate::files::decode(bytes).map_err(Error::input)?;
+        let text = stabcheck_network::decode(bytes);
         Ok(crate::suite::read(&stabcheck_lang::Source::new("suite.toml", text))?.claims.len())
     }
 
     /// The number of finished graphs.
     pub fn read_journal(bytes: &[u8]) -> Result<usize> {
-        let (contents, _) = crate::sweep::Contents::read(bytes, Path::new("journal"), &Budget::with_memory(u64::MAX))?;
+        let (contents, _) =
+            stabcheck_sweep::Contents::read(bytes, Path::new("journal"), &Budget::with_memory(u64::MAX))?;
         Ok(contents.map_or(0, |contents| contents.graphs.len()))
     }
 

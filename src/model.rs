@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::io;
 use std::path::Path;
 
-use stabcheck_lang::{Source, relative_name};
-use stabcheck_results::BUILT_IN_FOLDER;
+use stabcheck_decide::{Error, ErrorKind, Question, Resources, Result};
+use stabcheck_lang::{Source, compile, relative_name};
+use stabcheck_results::{BUILT_IN_FOLDER, Setting};
 
-use crate::error::{Error, ErrorKind, Result, did_you_mean};
+use crate::error::did_you_mean;
 use crate::files::read_text;
 
 /// The name and text of each file under `models/`.
@@ -40,8 +41,8 @@ impl Model {
     /// assert!(stabcheck::Model::load("dijkstra").is_ok());
     /// assert!(stabcheck::Model::load("dijkstar").unwrap_err().to_string().contains("`dijkstra`"));
     /// ```
-    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_from(Path::new(""), name_or_path.as_ref())
+    pub fn load(name_or_path: impl AsRef<Path>) -> crate::api::Result<Self> {
+        Ok(Self::load_from(Path::new(""), name_or_path.as_ref())?)
     }
 
     /// A model from its text. A `use` in it is looked for in the current folder, and then among
@@ -79,27 +80,27 @@ impl Model {
         Self { edits, ..self }
     }
 
-    pub(crate) fn files(&self) -> Result<Files<'_>> {
+    /// Compiles the model for what is asked.
+    pub(crate) fn question(&self, asked: &Setting, resources: &Resources) -> Result<Question> {
         let own = |edit: &&Edit| edit.file.is_none() || edit.is_for(&self.main);
         let main = edited(self.main.clone(), self.edits.iter().filter(own)).map_err(Error::input)?;
-        Ok(Files { edits: &self.edits, read: RefCell::new(vec![main]) })
+        let files = Files { edits: &self.edits, read: RefCell::new(vec![main.clone()]) };
+        let compiled = compile(&asked.request(main), &files)?;
+        let setting = Setting { model: self.name.clone(), sources: files.finish()?, ..asked.clone() };
+        Question::of(compiled, setting, resources)
     }
 }
 
 /// The files of one model, read as the compiler asks for them.
-pub(crate) struct Files<'a> {
+struct Files<'a> {
     edits: &'a [Edit],
     /// The main file is first.
     read: RefCell<Vec<Source>>,
 }
 
 impl Files<'_> {
-    pub fn main(&self) -> Source {
-        self.read.borrow()[0].clone()
-    }
-
     /// All that was read, once it is known that no edit was left without its file.
-    pub fn finish(self) -> Result<Vec<Source>> {
+    fn finish(self) -> Result<Vec<Source>> {
         let read = self.read.into_inner();
         let unused = self.edits.iter().filter(|edit| !read.iter().any(|source| edit.is_for(source)));
         match unused.filter_map(|edit| edit.file.as_ref()).next() {
@@ -119,13 +120,6 @@ impl stabcheck_lang::Loader for Files<'_> {
         self.read.borrow_mut().push(source.clone());
         Ok(source)
     }
-}
-
-/// Loads from the sources that a report or a journal saved, as they were found when it was written.
-pub(crate) fn load_saved(sources: &[Source], from: &str, path: &str) -> Result<Source, String> {
-    let names = [relative_name(from, path), format!("{BUILT_IN_FOLDER}{path}")];
-    let saved = names.iter().find_map(|name| sources.iter().find(|source| source.name == *name));
-    saved.cloned().ok_or_else(|| "it was not saved with the model".to_owned())
 }
 
 /// The names and texts of the whole protocols. The files in folders are their parts.
@@ -163,9 +157,6 @@ impl Edit {
 
 fn edited<'a>(mut source: Source, edits: impl Iterator<Item = &'a Edit>) -> Result<Source, String> {
     for Edit { replace, with, .. } in edits {
-        // A suite may quote `lossy` from a built-in model that now spells it in the other way.
-        let respelt = replace.replace("lossy", "drops when full");
-        let replace = if source.text.contains(replace) || !source.text.contains(&respelt) { replace } else { &respelt };
         let found = source.text.matches(replace.as_str()).count();
         if found != 1 {
             return Err(format!("an edit must match once, but `{replace}` stands {found} times in {}", source.name));

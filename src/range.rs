@@ -7,10 +7,11 @@ use stabcheck_network::Network;
 use stabcheck_results::{Range, RangeRow, Report, Setting};
 use stabcheck_verdict::ResourceLimit;
 
-use crate::error::{Error, Result};
+use crate::error::message;
 use crate::model::Model;
-use crate::question::{Ceiling, Parameter, Question};
-use crate::resources::{Resources, lock};
+use stabcheck_decide::question::{Ceiling, Parameter, Question};
+use stabcheck_decide::{Error, Result};
+use stabcheck_decide::{Resources, lock};
 
 const MOST_ROWS: usize = 10_000;
 
@@ -116,14 +117,14 @@ impl Table {
         let is_wrong = results.iter().any(|result| result.as_ref().is_err_and(Error::blames_input));
         let rows = self.rows.iter().zip(results).map(|(row, result)| RangeRow {
             values: self.varying.iter().map(|&at| row.setting.set[at].1.clone()).collect(),
-            report: result.map_err(|error| error.message()),
+            report: result.map_err(|error| message(&error)),
         });
         let parameters = self.varying.iter().map(|&at| self.rows[0].setting.set[at].0.clone()).collect();
         Ok((Report::Range(Range { parameters, rows: rows.collect() }), is_wrong))
     }
 
     fn question_of(&self, row: &Row, resources: &Resources) -> Result<Question> {
-        let mut question = Question::new(&self.model, &row.setting, resources)?;
+        let mut question = self.model.question(&row.setting, resources)?;
         for (at, high) in &row.ceilings {
             let (name, _) = &row.setting.set[*at];
             let most = self.parameter(row, *at, high)?;
@@ -138,7 +139,7 @@ impl Table {
 
     /// A parameter with another expression in place of the row's.
     fn parameter(&self, row: &Row, at: usize, text: &str) -> Result<Parameter> {
-        let question = Question::new(&self.model, &first(&row.with(at, text).setting), &self.question.resources)?;
+        let question = self.model.question(&first(&row.with(at, text).setting), &self.question.resources)?;
         Ok(question.parameter(&row.setting.set[at].0))
     }
 

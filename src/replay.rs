@@ -1,11 +1,11 @@
 //! Confirming the counterexamples of a saved report with the reference interpreter alone.
 
-use stabcheck_reference::Unconfirmed;
 use stabcheck_report::{Document, SavedCheck};
+use stabcheck_semantics::Unconfirmed;
 
-use crate::error::{Error, Result};
-use crate::question::Question;
-use crate::resources::Resources;
+use stabcheck_decide::Question;
+use stabcheck_decide::Resources;
+use stabcheck_decide::{Error, Result};
 
 pub struct Replay {
     /// Which counterexample it is, as a phrase.
@@ -29,7 +29,7 @@ fn replay_check(check: SavedCheck, resources: &Resources) -> Result<Vec<Replay>>
     let fairness = setting.fairness();
     let nodes = network.nodes();
     let context = format!("of {model} on {nodes} nodes ({scheduler}, {fairness})");
-    let question = Question::saved(setting, resources)?;
+    let question = Question::new(setting, resources)?;
     resources.install(|budget| {
         let instance = match question.objection(&network)?.filter(|_| !question.setting.force) {
             Some(objection) => Err(Unconfirmed::Rejected(objection)),

@@ -2,43 +2,49 @@
 
 use std::time::Instant;
 
+use stabcheck_decide::error::or_limit;
+use stabcheck_decide::failure::explain;
 use stabcheck_network::Network;
 use stabcheck_reference::{End, Simulated};
 use stabcheck_results::{Sample, SampleEnd, Simulation};
 
-use crate::error::Result;
-use crate::question::Question;
+use stabcheck_decide::Question;
+use stabcheck_decide::Result;
 
-impl Question {
-    pub fn simulate(&self, network: &Network, seed: u64, runs: u64, max_steps: Option<u64>) -> Result<Simulation> {
-        let started = Instant::now();
-        let limit = max_steps.unwrap_or_else(|| self.usual_step_limit(network));
-        let asked = stabcheck_reference::Simulation { seed, runs, max_steps: limit, record: runs == 1 };
-        self.resources.install(|budget| {
-            let instance = self.instantiate(network)?;
-            let simulated = stabcheck_reference::simulate(&instance, &self.task(), &asked, budget);
-            let Simulated { samples, run, stopped } = self
-                .unless_failed(simulated, &instance, budget)?
+pub fn simulate(
+    question: &Question,
+    network: &Network,
+    seed: u64,
+    runs: u64,
+    max_steps: Option<u64>,
+) -> Result<Simulation> {
+    let started = Instant::now();
+    let limit = max_steps.unwrap_or_else(|| usual_step_limit(question, network));
+    let asked = stabcheck_reference::Simulation { seed, runs, max_steps: limit, record: runs == 1 };
+    question.resources.install(|budget| {
+        let instance = question.instantiate(network)?;
+        let simulated = stabcheck_reference::simulate(&instance, &question.task(), &asked, budget);
+        let Simulated { samples, run, stopped } =
+            or_limit(simulated.map_err(|why| explain(question, why, &instance, budget)))?
                 .unwrap_or_else(|stopped| Simulated { stopped: Some(stopped), ..Simulated::default() });
-            let setting = self.setting.clone();
-            let samples = samples.into_iter().map(sample).collect();
-            Ok(Simulation {
-                setting,
-                instance,
-                seed,
-                limit,
-                samples,
-                run,
-                stopped,
-                seconds: started.elapsed().as_secs_f64(),
-            })
+        let setting = question.setting.clone();
+        let samples = samples.into_iter().map(sample).collect();
+        Ok(Simulation {
+            setting,
+            instance,
+            seed,
+            limit,
+            samples,
+            run,
+            stopped,
+            seconds: started.elapsed().as_secs_f64(),
         })
-    }
+    })
+}
 
-    /// Without `legitimate` a run has no goal and may never end, so it is kept short enough to read.
-    fn usual_step_limit(&self, network: &Network) -> u64 {
-        if self.protocol.legitimate.is_some() { 100_000.max(1000 * network.nodes() as u64) } else { 100 }
-    }
+/// Without `legitimate` a run has no goal and may never end, so it is kept short enough to read.
+fn usual_step_limit(question: &Question, network: &Network) -> u64 {
+    if question.protocol.legitimate.is_some() { 100_000.max(1000 * network.nodes() as u64) } else { 100 }
 }
 
 fn sample(stabcheck_reference::Sample { steps, moves, rounds, end }: stabcheck_reference::Sample) -> Sample {

@@ -1,15 +1,17 @@
 //! What a library user can do with a model.
 
 use stabcheck_results::Report as Found;
+use stabcheck_sweep::{check_graph, measure_graph, sweep};
 
+use super::error::Result;
 use super::measurement::Measurement;
 use super::options::Options;
 use super::report::Report;
-use crate::error::Result;
 use crate::model::Model;
 
 impl Model {
-    /// Checks the properties on one network: a shape such as `ring:5`, an edge list, or a file.
+    /// Checks the properties on one graph: a shape such as `ring:5`, an edge list, or a file. That covers each
+    /// choice of identifiers, root, ports and direction that the options leave open.
     ///
     /// ```
     /// use stabcheck::{Model, Options, Verdict};
@@ -25,8 +27,8 @@ impl Model {
     /// ```
     pub fn check(&self, graph: &str, options: &Options) -> Result<Report> {
         let question = options.question(self)?;
-        let graph = options.graph(graph)?;
-        let check = graph.admit(&question).and_then(|(question, network)| question.check_with_caveats(&network));
+        let graph = options.graph(graph);
+        let check = graph.admit(&question).and_then(|(question, graph)| check_graph(&question, &graph));
         Report::new(&question, check.map(|check| Found::Check(Box::new(check))))
     }
 
@@ -41,13 +43,13 @@ impl Model {
     /// # Ok::<(), stabcheck::Error>(())
     /// ```
     pub fn sweep(&self, up_to: usize, options: &Options) -> Result<Report> {
-        let scope = options.scope(up_to)?;
+        let scope = options.scope(up_to);
         let question = options.question(self)?;
-        let sweep = question.sweep(&scope, options.keep_going, None);
+        let sweep = sweep(&question, &scope, options.keep_going, None);
         Report::new(&question, sweep.map(|sweep| Found::Sweep(Box::new(sweep))))
     }
 
-    /// The stabilization time on one network. If a budget runs out, that is an error of the kind
+    /// The stabilization time on the slowest instance of one graph. If a budget runs out, that is an error of the kind
     /// [`ResourceLimit`](crate::ErrorKind::ResourceLimit).
     ///
     /// ```
@@ -58,7 +60,7 @@ impl Model {
     /// # Ok::<(), stabcheck::Error>(())
     /// ```
     pub fn measure(&self, graph: &str, options: &Options) -> Result<Measurement> {
-        let (question, network) = options.graph(graph)?.admit(&options.question(self)?)?;
-        Measurement::new(&question, question.measure(&network, options.measurement()?)?)
+        let (question, graph) = options.graph(graph).admit(&options.question(self)?)?;
+        Measurement::new(&question, measure_graph(&question, &graph, options.measurement)?)
     }
 }

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use stabcheck_report::{Render, Style};
-use stabcheck_results::{Measure, Report};
+use stabcheck_results::{Measure, Report, Status};
+use stabcheck_verdict::Value;
 
-use super::values::Time;
-use crate::error::{Error, Result};
-use crate::question::Question;
+use super::error::Result;
+use super::values::{Time, Verdict};
+use stabcheck_decide::Error;
+use stabcheck_decide::Question;
 
-/// The stabilization time on one network. It decides no property, so it has no verdict. It displays as the
-/// command line prints it.
+/// The stabilization time on one graph. It displays as the command line prints it.
 #[derive(Clone)]
 #[must_use]
 pub struct Measurement {
@@ -21,11 +22,24 @@ pub struct Measurement {
 
 impl Measurement {
     pub(super) fn new(question: &Question, measure: Measure) -> Result<Self> {
-        let measured = measure.outcome.as_ref().map_err(Error::stopped)?;
-        let [worst, mean] = [&measured.worst, &measured.mean].map(|time| Time(time.clone()));
+        let measured = measure.outcome.as_ref().map_err(|stopped| Error::undecided(stopped.clone()))?;
+        let mut worst = Time(measured.worst.clone());
+        if measure.covered.total != Some(measure.covered.tried) && !worst.is_infinite() {
+            worst = Time(Value::Between(worst.lower(), f64::INFINITY));
+        }
+        let mean = Time(measured.mean.clone());
         let mut whole = Report::Measure(Box::new(measure));
         question.resources.afford_traces(&mut whole);
         Ok(Self { whole, worst, mean })
+    }
+
+    /// Violated if the protocol does not stabilize, and undecided if the worst time is only bounded.
+    pub fn verdict(&self) -> Verdict {
+        match self.whole.status() {
+            Status::Verdict(verdict) => Verdict::of(verdict),
+            Status::Finished => Verdict::Holds,
+            Status::Unfinished => Verdict::Undecided,
+        }
     }
 
     /// The expected time from the worst start, under the worst scheduler that the fairness allows.

@@ -1,20 +1,19 @@
 //! What a library user asks.
 
 use std::fmt;
+use std::str::FromStr;
 use std::time::Duration;
 
-use stabcheck_network::ReadOptions;
+use stabcheck_decide::graph::GraphArgument;
+use stabcheck_decide::measure::require_precision;
+use stabcheck_decide::{Error, Question, Resources, Result, Wanted};
+use stabcheck_network::Family;
 use stabcheck_results::Setting;
+use stabcheck_sweep::{Graphs, Scope};
 use stabcheck_verdict::Measurement;
 
 use super::values::{Cost, Fairness, Scheduler};
-use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::measure::{DEFAULT_PRECISION, require_precision};
 use crate::model::Model;
-use crate::question::Question;
-use crate::resources::Resources;
-use crate::sweep::{Graphs, Scope};
 
 /// What to ask about a model. Each method is the flag of the same name, and takes the same words.
 ///
@@ -25,21 +24,16 @@ use crate::sweep::{Graphs, Scope};
 #[must_use]
 pub struct Options {
     setting: Setting,
-    scheduler: Option<String>,
-    fairness: Option<String>,
-    family: Option<String>,
-    root: Option<String>,
-    ids: Option<String>,
-    reversed: bool,
-    graph_format: Option<String>,
-    columns: Option<String>,
+    graph: GraphArgument,
+    family: Option<Family>,
     pub(super) keep_going: bool,
-    cost: Cost,
-    precision: Option<f64>,
-    exact: bool,
+    pub(super) measurement: Measurement,
+    counts: bool,
     threads: Option<usize>,
     max_memory: Option<u64>,
     timeout: Option<Duration>,
+    /// What is wrong with the first wrong option. It is reported once the options are used.
+    mistake: Option<String>,
 }
 
 impl Options {
@@ -49,23 +43,30 @@ impl Options {
     }
 
     /// `central`, `distributed`, `locally-central` or `synchronous`.
-    pub fn scheduler(self, scheduler: &str) -> Self {
-        Self { scheduler: Some(scheduler.to_owned()), ..self }
+    pub fn scheduler(mut self, scheduler: &str) -> Self {
+        self.setting.scheduler = self.parse(scheduler);
+        self
     }
 
     /// `unfair`, `weak`, `strong`, `bounded:K` or `random`.
-    pub fn fairness(self, fairness: &str) -> Self {
-        Self { fairness: Some(fairness.to_owned()), ..self }
+    pub fn fairness(mut self, fairness: &str) -> Self {
+        self.setting.fairness = self.parse(fairness);
+        self
     }
 
     /// The same as [`Self::scheduler`], with a typed value.
-    pub fn with_scheduler(self, scheduler: Scheduler) -> Self {
-        self.scheduler(&scheduler.to_string())
+    pub fn with_scheduler(mut self, scheduler: Scheduler) -> Self {
+        self.setting.scheduler = Some(scheduler.inner());
+        self
     }
 
     /// The same as [`Self::fairness`], with a typed value.
-    pub fn with_fairness(self, fairness: Fairness) -> Self {
-        self.fairness(&fairness.to_string())
+    pub fn with_fairness(mut self, fairness: Fairness) -> Self {
+        if fairness == Fairness::Bounded(0) {
+            self.mistake.get_or_insert("the bound of `bounded:K` is at least 1".to_owned());
+        }
+        self.setting.fairness = Some(fairness.inner());
+        self
     }
 
     /// Gives a parameter a number, or an expression such as `n-1`.
@@ -112,7 +113,7 @@ impl Options {
         self
     }
 
-    /// For one network: makes this node Byzantine.
+    /// For one graph: makes this node Byzantine.
     pub fn byzantine_at(mut self, node: &str) -> Self {
         self.setting.fault_model.byzantine_at.push(node.to_owned());
         self
@@ -125,8 +126,9 @@ impl Options {
     }
 
     /// For [`Model::sweep`]: a word that may follow `on`, in place of the model's own family.
-    pub fn family(self, family: &str) -> Self {
-        Self { family: Some(family.to_owned()), ..self }
+    pub fn family(mut self, family: &str) -> Self {
+        self.family = self.parse(family);
+        self
     }
 
     /// For [`Model::sweep`]: goes on past the first violation, so that all the violating graphs are counted.
@@ -135,43 +137,71 @@ impl Options {
     }
 
     /// For [`Model::measure`]: what the time counts. The default is steps.
-    pub fn cost(self, cost: Cost) -> Self {
-        Self { cost, ..self }
+    pub fn cost(mut self, cost: Cost) -> Self {
+        self.measurement.unit = cost.unit();
+        self
     }
 
     /// For [`Model::measure`]: the widest interval allowed, relative to its lower end. The default is `1e-6`.
-    pub fn precision(self, precision: f64) -> Self {
-        Self { precision: Some(precision), ..self }
+    pub fn precision(mut self, precision: f64) -> Self {
+        match require_precision(precision) {
+            Ok(precision) => self.measurement.precision = precision,
+            Err(why) => self.mistake = Some(format!("for the precision, {why}")),
+        }
+        self
     }
 
     /// For [`Model::measure`]: fractions in place of intervals, on small instances.
-    pub fn exact(self) -> Self {
-        Self { exact: true, ..self }
+    pub fn exact(mut self) -> Self {
+        self.measurement.exact = true;
+        self
     }
 
-    /// For one network: the root, by its name or number.
-    pub fn root(self, node: impl fmt::Display) -> Self {
-        Self { root: Some(node.to_string()), ..self }
+    /// For one graph: the root, by its name or number.
+    pub fn root(mut self, node: impl fmt::Display) -> Self {
+        self.graph.root = Some(node.to_string());
+        self
     }
 
-    /// For one network: each node's identifier.
-    pub fn ids(self, ids: &[usize]) -> Self {
-        Self { ids: Some(ids.iter().map(usize::to_string).collect::<Vec<_>>().join(",")), ..self }
+    /// For one graph: each node's identifier.
+    pub fn ids(mut self, ids: &[usize]) -> Self {
+        self.graph.ids = Some(ids.iter().map(usize::to_string).collect::<Vec<_>>().join(","));
+        self
     }
 
-    /// For one network: runs a cycle or a chain against its default direction.
-    pub fn reversed(self) -> Self {
-        Self { reversed: true, ..self }
+    /// For one graph: runs a cycle or a chain against its default direction.
+    pub fn reversed(mut self) -> Self {
+        self.graph.reversed = true;
+        self
     }
 
-    /// For one network: how to read its file, such as `matrix`, where the content leaves a doubt.
-    pub fn graph_format(self, format: &str) -> Self {
-        Self { graph_format: Some(format.to_owned()), ..self }
+    /// For one graph: only the instance that is listed, whatever the other options leave open.
+    pub fn as_listed(mut self) -> Self {
+        self.graph.as_listed = true;
+        self
     }
 
-    /// For one network: the two columns of its file that hold the edges, such as `from,to` or `2,3`.
-    pub fn columns(self, columns: &str) -> Self {
-        Self { columns: Some(columns.to_owned()), ..self }
+    /// For [`Model::check`]: counts the violations and the legitimate configurations, however long that takes.
+    pub fn count(self) -> Self {
+        Self { counts: true, ..self }
+    }
+
+    /// For [`Model::measure`]: the time until this predicate, in place of `legitimate`.
+    pub fn until(mut self, predicate: &str) -> Self {
+        self.setting.until = Some(predicate.to_owned());
+        self
+    }
+
+    /// For one graph: how to read its file, such as `matrix`, where the content leaves a doubt.
+    pub fn graph_format(mut self, format: &str) -> Self {
+        self.graph.reading.format = self.parse(format);
+        self
+    }
+
+    /// For one graph: the two columns of its file that hold the edges, such as `from,to` or `2,3`.
+    pub fn columns(mut self, columns: &str) -> Self {
+        self.graph.reading.columns = self.parse(columns);
+        self
     }
 
     /// By default there is one for each core.
@@ -189,37 +219,34 @@ impl Options {
         Self { timeout: Some(timeout), ..self }
     }
 
-    pub(super) fn measurement(&self) -> Result<Measurement> {
-        let precision = require_precision(self.precision.unwrap_or(DEFAULT_PRECISION));
-        let precision = precision.map_err(|why| Error::input(format!("for the precision, {why}")))?;
-        Ok(Measurement { unit: self.cost.unit(), precision, exact: self.exact })
+    fn parse<T: FromStr<Err: fmt::Display>>(&mut self, word: &str) -> Option<T> {
+        let parsed = word.parse::<T>();
+        if let Err(why) = &parsed {
+            self.mistake.get_or_insert(why.to_string());
+        }
+        parsed.ok()
     }
 
-    pub(super) fn scope(&self, up_to: usize) -> Result<Scope> {
-        Ok(Scope { family: parse(&self.family)?, ..Scope::of(Graphs::Sizes(2..=up_to)) })
+    pub(super) fn scope(&self, up_to: usize) -> Scope {
+        Scope { family: self.family, ..Scope::of(Graphs::Sizes(2..=up_to)) }
     }
 
-    pub(super) fn graph(&self, argument: &str) -> Result<Graph> {
-        let reading = ReadOptions {
-            format: parse(&self.graph_format)?,
-            columns: parse(&self.columns)?,
-            ..ReadOptions::default()
-        };
-        let Self { reversed, root, ids, .. } = self.clone();
-        Ok(Graph { argument: argument.to_owned(), reading, reversed, root, ids })
+    pub(super) fn graph(&self, text: &str) -> GraphArgument {
+        GraphArgument { text: text.to_owned(), ..self.graph.clone() }
     }
 
+    /// The compiler's warnings become the report's notes.
     pub(super) fn question(&self, model: &Model) -> Result<Question> {
-        let setting =
-            Setting { scheduler: parse(&self.scheduler)?, fairness: parse(&self.fairness)?, ..self.setting.clone() };
-        let question = Question::new(model, &setting, &Resources::new(self.threads, self.max_memory, self.timeout))?;
-        let sources = &question.protocol.sources;
-        Ok(question.with_notes(
-            question.warnings.iter().map(|warning| warning.render(sources, stabcheck_report::Style::default().color)),
-        ))
+        if let Some(mistake) = &self.mistake {
+            return Err(Error::input(mistake));
+        }
+        let mut resources = Resources::new(self.threads, self.max_memory, self.timeout);
+        if self.counts {
+            resources.wanted = Wanted::Counts;
+        }
+        let question = model.question(&self.setting, &resources)?;
+        let has_color = false;
+        let warnings = question.warnings.iter().map(|warning| warning.render(&question.protocol.sources, has_color));
+        Ok(question.with_notes(warnings))
     }
-}
-
-fn parse<T: std::str::FromStr<Err: fmt::Display>>(word: &Option<String>) -> Result<Option<T>> {
-    word.as_deref().map(str::parse).transpose().map_err(Error::input)
 }

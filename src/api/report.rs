@@ -7,9 +7,9 @@ use stabcheck_report::{Render, Style};
 use stabcheck_results::{Check, Report as Found, Sweep, Verdict as Decided};
 use stabcheck_verdict::Finding;
 
+use super::error::Result;
 use super::values::{Count, Fairness, Scheduler, Verdict};
-use crate::error::Result;
-use crate::question::Question;
+use stabcheck_decide::Question;
 
 /// What a check or a sweep found. It displays as the command line prints it, counterexample included.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(question: &Question, result: Result<Found>) -> Result<Self> {
+    pub(super) fn new(question: &Question, result: stabcheck_decide::Result<Found>) -> Result<Self> {
         let mut whole = question.or_unanswered(result)?;
         question.resources.afford_traces(&mut whole);
         Ok(Self {
@@ -73,7 +73,8 @@ impl Report {
         self.check()?.legitimate.clone().map(Count)
     }
 
-    /// After a check: the configurations that violate a property, if they were counted.
+    /// After a check: the configurations that violate a property, if they were counted; see
+    /// [`Options::count`](crate::Options::count).
     pub fn violations(&self, property: &str) -> Option<Count> {
         match &self.check()?.findings[self.position(property)?] {
             Finding::Holds => Some(Count(UBig::ZERO)),
@@ -98,12 +99,17 @@ impl Report {
         self.whole.caveats().iter().map(ToString::to_string).collect()
     }
 
-    /// What the model's `assume` says, if some run may break it. What holds, holds only while these do.
+    /// What the model's `assume` says, if some run may break it. What is not violated is then undecided.
     pub fn conditions(&self) -> &[String] {
         self.whole.reach().map_or(&[], |reach| &reach.conditions)
     }
 
-    /// What `--json` prints, with every count and counterexample. `stabcheck replay` reads it.
+    /// Whether only those [`conditions`](Self::conditions) leave it undecided, so that no violation lies within them.
+    pub fn holds_while(&self) -> bool {
+        self.verdict() == Verdict::Undecided && self.whole.reach().is_some_and(|reach| reach.holds_within)
+    }
+
+    /// What `--json` prints, with every counterexample. `stabcheck replay` reads it.
     pub fn to_json(&self) -> String {
         self.whole.json()
     }

@@ -44,6 +44,15 @@ pub enum Scheduler {
 }
 
 impl Scheduler {
+    pub(super) fn inner(self) -> lang::Scheduler {
+        match self {
+            Self::Central => lang::Scheduler::Central,
+            Self::Distributed => lang::Scheduler::Distributed,
+            Self::LocallyCentral => lang::Scheduler::LocallyCentral,
+            Self::Synchronous => lang::Scheduler::Synchronous,
+        }
+    }
+
     pub(super) fn of(scheduler: lang::Scheduler) -> Self {
         match scheduler {
             lang::Scheduler::Central => Self::Central,
@@ -56,13 +65,7 @@ impl Scheduler {
 
 impl fmt::Display for Scheduler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Central => lang::Scheduler::Central,
-            Self::Distributed => lang::Scheduler::Distributed,
-            Self::LocallyCentral => lang::Scheduler::LocallyCentral,
-            Self::Synchronous => lang::Scheduler::Synchronous,
-        }
-        .fmt(f)
+        self.inner().fmt(f)
     }
 }
 
@@ -83,6 +86,16 @@ pub enum Fairness {
 }
 
 impl Fairness {
+    pub(super) fn inner(self) -> lang::Fairness {
+        match self {
+            Self::Unfair => lang::Fairness::Unfair,
+            Self::Weak => lang::Fairness::Weak,
+            Self::Strong => lang::Fairness::Strong,
+            Self::Bounded(bound) => lang::Fairness::Bounded(bound),
+            Self::Random => lang::Fairness::Random,
+        }
+    }
+
     pub(super) fn of(fairness: lang::Fairness) -> Self {
         match fairness {
             lang::Fairness::Unfair => Self::Unfair,
@@ -96,14 +109,7 @@ impl Fairness {
 
 impl fmt::Display for Fairness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Unfair => lang::Fairness::Unfair,
-            Self::Weak => lang::Fairness::Weak,
-            Self::Strong => lang::Fairness::Strong,
-            Self::Bounded(bound) => lang::Fairness::Bounded(bound),
-            Self::Random => lang::Fairness::Random,
-        }
-        .fmt(f)
+        self.inner().fmt(f)
     }
 }
 

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use stabcheck_network::Family;
-use stabcheck_verdict::Unit;
+use stabcheck_verdict::{Measurement, Unit};
 
 use super::examples;
 use super::flags::{
     BudgetArgs, GraphArgs, JournalArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs,
     family, one_of,
 };
-use crate::measure::{DEFAULT_PRECISION, Measuring, UNITS, WrittenBound, require_precision};
-use crate::sweep::{parse_size, parse_sizes};
+use stabcheck_decide::measure::{Measuring, UNITS, WrittenBound, require_precision};
+use stabcheck_sweep::{parse_size, parse_sizes};
 
 /// An exhaustive model checker for self-stabilizing protocols, on every network up to n nodes
 #[derive(Parser)]
@@ -25,17 +25,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check every property on one network
+    /// Check every property on one graph
     #[command(after_help = examples::CHECK, mut_arg("graph", |graph| graph.required(true)))]
     Check(CheckArgs),
     /// Check every property on every network up to a size
     #[command(after_help = examples::SWEEP, group = ArgGroup::new("networks").arg("graph").args(SCOPES).required(true))]
     Sweep(SweepArgs),
-    /// Compute the stabilization time on one network, or on the worst of each size
+    /// Compute the stabilization time on one graph, or on the worst of each size
     #[command(after_help = examples::MEASURE)]
     #[command(group = ArgGroup::new("networks").arg("graph").args(SCOPES).required(true))]
     #[command(mut_arg("root", |root| root.conflicts_with_all(SCOPES)), mut_arg("ids", |ids| ids.conflicts_with_all(SCOPES)))]
     #[command(mut_arg("reversed", |reversed| reversed.conflicts_with_all(SCOPES)))]
+    #[command(mut_arg("as_listed", |as_listed| as_listed.conflicts_with_all(SCOPES)))]
     #[command(mut_arg("graph", |graph| graph.conflicts_with_all(["family", "ports", "instance_timeout", "journal", "shard"])))]
     Measure(MeasureArgs),
     /// Check claims against their expected verdicts and values
@@ -78,6 +79,9 @@ pub struct CheckArgs {
     pub model: ModelArgs,
     #[command(flatten)]
     pub properties: PropertyArgs,
+    /// Count the violations and the legitimate configurations, however long that takes
+    #[arg(long)]
+    pub count: bool,
     #[command(flatten)]
     pub graph: GraphArgs,
     #[command(flatten)]
@@ -122,8 +126,11 @@ pub struct MeasureArgs {
     /// A claim to hold against the worst case, such as 'moves <= 3*n + 2*edge_count' (repeatable)
     #[arg(long = "bound", value_name = "CLAIM")]
     bounds: Vec<WrittenBound>,
+    /// Measure until this predicate, in place of `legitimate`
+    #[arg(long, value_name = "PREDICATE")]
+    pub until: Option<String>,
     /// With coins: the widest interval allowed, relative to its lower end
-    #[arg(long, value_name = "EPSILON", default_value_t = DEFAULT_PRECISION, value_parser = parse_precision)]
+    #[arg(long, value_name = "EPSILON", default_value_t = Measurement::USUAL_PRECISION, value_parser = parse_precision)]
     precision: f64,
     /// Give fractions in place of intervals, on small instances
     #[arg(long, conflicts_with = "precision")]
@@ -148,7 +155,7 @@ pub struct SuiteArgs {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Run only the claims whose names contain this (repeatable)
-    #[arg(long = "claim", value_name = "TEXT", visible_alias = "only")]
+    #[arg(long = "claim", value_name = "TEXT")]
     pub claims: Vec<String>,
     /// List the claims, and run none
     #[arg(long, conflicts_with = "OutputArgs")]
@@ -171,6 +178,8 @@ pub struct ReplayArgs {
 pub struct SimulateArgs {
     #[command(flatten)]
     pub model: ModelArgs,
+    #[command(flatten)]
+    pub properties: PropertyArgs,
     /// The same seed gives the same runs
     #[arg(long, default_value_t = 0)]
     pub seed: u64,

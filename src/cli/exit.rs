@@ -4,7 +4,7 @@ use stabcheck_report::Style;
 use stabcheck_results::{Status, Verdict};
 
 use super::terminal;
-use crate::error::Result;
+use stabcheck_decide::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -18,7 +18,7 @@ impl Exit {
     /// Shows the error, if there is one.
     pub fn after(result: Result<Self>) -> Self {
         result.unwrap_or_else(|error| {
-            terminal::say(&error.text(Style { color: true, ..terminal::style() }));
+            terminal::say(&crate::error::text(&error, Style { color: true, ..terminal::style() }));
             if error.blames_input() { Self::BadInput } else { Self::Undecided }
         })
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use stabcheck_lang::{Atomicity, Fairness, FaultModel, Scheduler};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
@@ -12,10 +12,13 @@ use stabcheck_results::Setting;
 
 use super::terminal;
 use super::units::{missing_unit, parse_duration, parse_memory};
-use crate::graph::Graph;
-use crate::resources::{Engine, Resources, Wanted};
-use crate::sweep::{Graphs, PORTS, Scope, Shard, parse_size, parse_sizes};
-use crate::unbounded::LARGEST_MAX_VALUE;
+use stabcheck_decide::graph::GraphArgument;
+use stabcheck_decide::unbounded::LARGEST_MAX_VALUE;
+use stabcheck_decide::{Engine, Resources};
+use stabcheck_sweep::{Graphs, PORTS, Scope, Shard, parse_size, parse_sizes};
+
+const ENGINES: [(&str, Engine); 4] =
+    [("auto", Engine::Auto), ("search", Engine::Search), ("proof", Engine::Proof), ("reference", Engine::Reference)];
 
 #[derive(Args)]
 pub struct ModelArgs {
@@ -70,15 +73,18 @@ pub struct GraphArgs {
     /// A shape (ring:5, cycle:5, path:4, star:4, complete:4, grid:2x3), an edge list ('0>1,1>2,2>0'), a file, or -
     #[arg(long, value_hint = ValueHint::FilePath)]
     graph: Option<String>,
-    /// The root [default: the one that the file marks, or the first node]
+    /// The root [default: the one that the file marks, or each node in turn]
     #[arg(long, value_name = "NODE")]
     root: Option<String>,
-    /// Each node's identifier, such as 2,0,1 [default: the nodes' numbers]
+    /// Each node's identifier, such as 2,0,1 [default: those that the file gives, or each order in turn]
     #[arg(long, value_name = "LIST")]
     ids: Option<String>,
     /// Run a cycle or a chain against its default direction
     #[arg(long)]
     reversed: bool,
+    /// Only the listed instance: its ports and direction, the first node as the root, and the nodes' numbers as identifiers
+    #[arg(long)]
+    as_listed: bool,
 }
 
 #[derive(Args)]
@@ -186,7 +192,7 @@ pub struct SearchArgs {
     #[arg(long, help_heading = "Engine")]
     no_reduce: bool,
     /// How to decide: by search, by proof, whichever is cheaper, or by the plain interpreter for a second opinion
-    #[arg(long, default_value = "auto", value_parser = engine(), help_heading = "Engine")]
+    #[arg(long, default_value = "auto", value_parser = one_of(&ENGINES), help_heading = "Engine")]
     engine: Engine,
 }
 
@@ -223,9 +229,9 @@ impl GraphArgs {
         self.graph.is_some()
     }
 
-    pub fn graph(self, reading: ReadingArgs) -> Graph {
-        let Self { graph, root, ids, reversed } = self;
-        Graph { argument: graph.unwrap_or_default(), reading: reading.options(), reversed, root, ids }
+    pub fn graph(self, reading: ReadingArgs) -> GraphArgument {
+        let Self { graph, root, ids, reversed, as_listed } = self;
+        GraphArgument { text: graph.unwrap_or_default(), reading: reading.options(), reversed, root, ids, as_listed }
     }
 }
 
@@ -252,17 +258,6 @@ pub fn sizes(nodes: Option<RangeInclusive<usize>>, up_to: Option<usize>) -> Rang
     nodes.unwrap_or(2..=up_to.unwrap_or(2))
 }
 
-impl OutputArgs {
-    /// The resources, set to find what these formats show.
-    pub fn serving(&self, resources: Resources) -> Resources {
-        // A program that reads the output may rely on the counts.
-        let is_for_program = self.json || self.csv.is_some() || self.junit.is_some();
-        let wanted = if is_for_program { Wanted::Counts } else { Wanted::Counterexamples };
-        let shows_runs = [&self.html, &self.itf, &self.dot, &self.tikz, &self.svg].into_iter().any(Option::is_some);
-        Resources { wanted, shows_runs, ..resources }
-    }
-}
-
 impl BudgetArgs {
     pub fn resources(&self) -> Resources {
         let (memory, doubt) = self.max_memory.clone().unzip();
@@ -272,8 +267,8 @@ impl BudgetArgs {
 }
 
 impl SearchArgs {
-    pub fn resources(&self, output: &OutputArgs) -> Resources {
-        output.serving(Resources { engine: self.engine, reduce: !self.no_reduce, ..self.budget.resources() })
+    pub fn resources(&self) -> Resources {
+        Resources { engine: self.engine, reduce: !self.no_reduce, ..self.budget.resources() }
     }
 }
 
@@ -284,16 +279,6 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let words = words.to_vec();
     PossibleValuesParser::new(words.iter().map(|(word, _)| *word))
         .try_map(move |given| words.iter().find(|(word, _)| *word == given).map(|(_, value)| *value).ok_or("unknown"))
-}
-
-fn engine() -> impl TypedValueParser<Value = Engine> + use<> {
-    let words = [PossibleValue::new("auto").alias("fast"), "search".into(), "proof".into(), "reference".into()];
-    PossibleValuesParser::new(words).map(|word| match word.as_str() {
-        "search" => Engine::Search,
-        "proof" => Engine::Proof,
-        "reference" => Engine::Reference,
-        _ => Engine::Auto,
-    })
 }
 
 fn scheduler() -> impl TypedValueParser<Value = Scheduler> + use<> {

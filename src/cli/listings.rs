@@ -6,8 +6,9 @@ use super::args::{Cli, GraphsArgs};
 use super::exit::Exit;
 use super::flags::sizes;
 use super::terminal;
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::did_you_mean;
 use crate::model::{built_in, built_in_models};
+use stabcheck_decide::{Error, Result};
 
 pub fn graphs(GraphsArgs { family, nodes, up_to, count }: GraphsArgs) -> Result<Exit> {
     let sizes = sizes(nodes, up_to);

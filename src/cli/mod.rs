@@ -8,6 +8,7 @@ mod listings;
 mod output;
 mod questions;
 mod saved;
+mod session;
 mod terminal;
 mod units;
 mod watch;
@@ -18,7 +19,7 @@ use clap::Parser;
 
 use self::args::{Cli, Command};
 use self::exit::Exit;
-use crate::error::{Error, Result};
+use stabcheck_decide::{Error, Result};
 
 pub fn main() -> ExitCode {
     let result = std::panic::catch_unwind(|| run(Cli::parse().command));

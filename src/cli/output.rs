@@ -10,8 +10,8 @@ use stabcheck_results::Report;
 use super::exit::Exit;
 use super::flags::OutputArgs;
 use super::terminal::{self, print, print_with, say, warning};
-use crate::error::{Error, Result};
-use crate::resources::{Resources, spawn};
+use stabcheck_decide::resources::{Resources, spawn};
+use stabcheck_decide::{Error, Result};
 
 /// Rendering may go on for this long after the deadline.
 const GRACE: Duration = Duration::from_secs(1);

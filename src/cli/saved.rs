@@ -4,18 +4,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use stabcheck_reference::Unconfirmed;
-use stabcheck_report::{claim_line, printable, why_stopped};
+use stabcheck_report::{claim_line, printable};
 use stabcheck_results::{ClaimResult, Report, Status, Verdict};
+use stabcheck_semantics::Unconfirmed;
 
 use super::args::{MergeArgs, ReplayArgs, SuiteArgs};
 use super::exit::Exit;
 use super::terminal;
 use super::watch::Watch;
-use crate::error::Result;
-use crate::files::{MIB, read_bytes};
-use crate::question::Question;
+use crate::files::read_bytes;
 use crate::suite::Suite;
+use stabcheck_decide::MIB;
+use stabcheck_decide::Question;
+use stabcheck_decide::Result;
 
 const LARGEST_REPORT: u64 = 1024 * MIB;
 
@@ -25,7 +26,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
         return terminal::print(&printable(&suite.names().collect::<Vec<_>>().join("\n"))).map(|()| Exit::Success);
     }
     args.output.prepare(&paths(&args.files))?;
-    let resources = args.search.resources(&args.output);
+    let resources = args.search.resources();
     let watch = Watch::start(&resources);
     let write = {
         let suite = suite.clone();
@@ -60,7 +61,7 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
             Ok(()) => (Verdict::Holds, format!("genuine: {}", replay.subject)),
             Err(Unconfirmed::Rejected(why)) => (Verdict::Violated, format!("not genuine: {}: {why}", replay.subject)),
             Err(Unconfirmed::ResourceLimit(why)) => {
-                (Verdict::Undecided, format!("undecided: {}: {}", replay.subject, why_stopped(&why)))
+                (Verdict::Undecided, format!("undecided: {}: {}", replay.subject, why))
             }
         };
         worst = worst.max(verdict);
@@ -71,9 +72,9 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
 
 pub fn merge(args: &MergeArgs) -> Result<Exit> {
     args.output.prepare(&paths(&args.journals))?;
-    let resources = args.output.serving(args.budget.resources());
+    let resources = args.budget.resources();
     let watch = Watch::start(&resources);
-    let mut report = crate::sweep::merge(&args.journals, &resources)?;
+    let mut report = stabcheck_sweep::merge(&args.journals, &resources)?;
     drop(watch);
     resources.afford_traces(&mut report);
     args.output.write(report, &resources)

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use anstream::{AutoStream, ColorChoice};
 use stabcheck_report::{Style, printable};
 
-use crate::error::{Error, Result};
-use crate::question::Question;
+use stabcheck_decide::Question;
+use stabcheck_decide::{Error, Result};
 
 /// The columns that text should fit in.
 pub fn width() -> usize {

@@ -9,15 +9,15 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use stabcheck_report::{printable, why_stopped};
+use stabcheck_report::printable;
 use stabcheck_verdict::{Phase, ResourceLimit};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::exit::Exit;
 use super::terminal::{say, warning};
-use crate::error::Result;
-use crate::files::MIB;
-use crate::resources::{Resources, lock};
+use stabcheck_decide::MIB;
+use stabcheck_decide::Result;
+use stabcheck_decide::{Resources, lock};
 
 const TICK: Duration = Duration::from_millis(25);
 /// Shorter work shows no progress.
@@ -146,7 +146,7 @@ impl Watcher {
     /// The caller holds the lock, so work that returns just now waits, and writes no second report.
     fn abandon(&self, work: &mut Work, stopped: &ResourceLimit) -> ! {
         work.bar.finish_and_clear();
-        say(&format!("undecided: {} ({})", why_stopped(stopped), self.status()));
+        say(&format!("undecided: {stopped} ({})", self.status()));
         let exit = work.write_so_far.take().map_or(Exit::Undecided, |write| Exit::after(write(stopped)));
         std::process::exit(exit as i32)
     }

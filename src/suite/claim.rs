@@ -6,13 +6,13 @@ use std::time::Instant;
 use stabcheck_results::{ClaimResult, Setting, Verdict};
 
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
-use super::trial::{Found, Trial};
-use crate::error::Result;
-use crate::measure::word;
+use super::trial::{Found, HOLDS_WHILE, Trial};
 use crate::model::Model;
-use crate::question::Question;
-use crate::resources::Resources;
-use crate::sweep::Graphs;
+use stabcheck_decide::Question;
+use stabcheck_decide::Resources;
+use stabcheck_decide::Result;
+use stabcheck_decide::measure::word;
+use stabcheck_sweep::{Graphs, Scope};
 
 /// A claim's row before it has run: undecided, if there is anything to check.
 pub fn unstarted(claim: &Claim) -> stabcheck_results::Claim {
@@ -39,7 +39,7 @@ pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Quest
     if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), compiled) {
         row.outcome = if error.blames_input() { ClaimResult::Error } else { ClaimResult::Undecided };
         row.found = if error.blames_input() { "error" } else { "undecided" }.to_owned();
-        row.message = Some(error.message());
+        row.message = Some(crate::error::message(&error));
     }
     stabcheck_results::Claim { seconds: started.elapsed().as_secs_f64(), ..row }
 }
@@ -52,7 +52,7 @@ fn fill(
     compiled: &mut dyn FnMut(&Question),
 ) -> Result<()> {
     let model = Model::load_from(&test.folder, Path::new(&test.model))?.with_edits(test.edits.clone());
-    let question = Question::new(&model, &test.settings[0], resources)?;
+    let question = model.question(&test.settings[0], resources)?;
     compiled(&question);
     row.scheduling = scheduling(&test.settings, &question);
     row.networks = networks(test, &question);
@@ -70,7 +70,9 @@ fn fill(
             let mut found = match (&test.expectation, number) {
                 (Expectation::Values(subject, _), Some(number)) => trial.value(subject, number),
                 (Expectation::Violated, _) => trial.violated(),
-                _ => trial.holds(),
+                (Expectation::Bounds(bounds, verdict), _) => trial.bounds(bounds, *verdict),
+                (Expectation::HoldsWhile, _) => trial.holds_while(),
+                (Expectation::Holds | Expectation::Values(..), _) => trial.holds(),
             };
             found.iter_mut().flat_map(|found| &mut found.reports).for_each(|report| resources.afford_traces(report));
             match found.map_err(|error| error.note(trial.place())) {
@@ -96,6 +98,8 @@ fn fill(
 fn expected(expectation: &Expectation) -> String {
     let (subject, cases) = match expectation {
         Expectation::Holds => return Verdict::Holds.to_string(),
+        Expectation::HoldsWhile => return HOLDS_WHILE.to_owned(),
+        Expectation::Bounds(_, verdict) => return verdict.to_string(),
         Expectation::Violated => return Verdict::Violated.to_string(),
         Expectation::Values(subject, cases) => (subject, cases),
     };
@@ -133,7 +137,7 @@ fn scheduling(settings: &[Setting], question: &Question) -> String {
 /// What is really computed: a table of values may leave some of a sweep's sizes out.
 fn networks(test: &Test, question: &Question) -> String {
     let scope = match &test.networks {
-        Networks::Listed(graphs) => return distinct(graphs.iter().map(|graph| graph.argument.clone()).collect()),
+        Networks::Listed(graphs) => return distinct(graphs.iter().map(|graph| graph.text.clone()).collect()),
         Networks::Swept(scope) => scope,
     };
     let family = question.protocol.family;
@@ -141,7 +145,7 @@ fn networks(test: &Test, question: &Question) -> String {
         return scope.describe(family);
     };
     let sizes = cases.iter().filter_map(|(target, _)| match target {
-        Target::Sweep(crate::sweep::Scope { graphs: Graphs::Sizes(sizes), .. }) => Some(sizes.clone()),
+        Target::Sweep(Scope { graphs: Graphs::Sizes(sizes), .. }) => Some(sizes.clone()),
         _ => None,
     });
     scope.describe_sizes(family, &sizes.flatten().take(1000).collect::<Vec<_>>())

@@ -10,10 +10,11 @@ use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
 use super::number::Number;
-use crate::error::Result;
-use crate::graph::Graph;
 use crate::model::Edit;
-use crate::sweep::{Graphs, PORTS, Scope, parse_size, parse_sizes};
+use stabcheck_decide::Result;
+use stabcheck_decide::graph::GraphArgument;
+use stabcheck_decide::measure::WrittenBound;
+use stabcheck_sweep::{Graphs, PORTS, Scope, parse_size, parse_sizes};
 
 const QUESTION: &[&str] = &[
     "model",
@@ -30,10 +31,10 @@ const QUESTION: &[&str] = &[
 const PROPERTIES: &[&str] = &["properties", "prove"];
 /// These add to what is inherited, where the others replace it.
 const CHANGES: &[&str] = &["set", "edits"];
-const LISTED: &[&str] = &["graph", "graphs", "root", "ids", "reversed", "graph-format", "columns"];
+const LISTED: &[&str] = &["graph", "graphs", "root", "ids", "reversed", "as-listed", "graph-format", "columns"];
 const SWEPT: &[&str] = &["up-to", "nodes", "sweep", "family", "ports"];
 const NETWORKS: &[&str] = &["graph", "graphs", "up-to", "nodes", "sweep"];
-const RESULT: &[&str] = &["expect", "violations", "violating", "measure", "largest", "node", "value"];
+const RESULT: &[&str] = &["expect", "violations", "violating", "measure", "largest", "node", "value", "bound", "until"];
 const LABELS: &[&str] = &["name", "reason"];
 
 pub struct File {
@@ -60,19 +61,23 @@ pub struct Test {
 
 #[derive(Clone)]
 pub enum Networks {
-    Listed(Vec<Graph>),
+    Listed(Vec<GraphArgument>),
     Swept(Scope),
 }
 
 #[derive(Clone)]
 pub enum Target {
-    Graph(Graph),
+    Graph(GraphArgument),
     Sweep(Scope),
 }
 
 pub enum Expectation {
     Holds,
+    /// No violation lies within the model's assumptions, but a run may break them.
+    HoldsWhile,
     Violated,
+    /// Whether all of these hold, or each is violated.
+    Bounds(Vec<WrittenBound>, Verdict),
     Values(Subject, Vec<(Target, Number)>),
 }
 
@@ -167,7 +172,7 @@ impl Reader<'_> {
 
 fn inherit<'a>(mut child: Keys<'a>, parent: &Keys<'a>) -> Keys<'a> {
     child.inherit(parent, QUESTION);
-    let takes_properties = !child.has_any(&["measure", "largest"]);
+    let takes_properties = !child.has_any(&["measure", "largest", "bound"]);
     if takes_properties && !child.has_any(PROPERTIES) {
         child.inherit(parent, PROPERTIES);
     }
@@ -235,6 +240,7 @@ fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit]) -> Result<V
         inputs: keys.read("input", inputs)?.unwrap_or_default(),
         max_value: keys.read("max-value", |item| item.parse(i64::from_str))?,
         from: keys.read("from", Item::text)?,
+        until: keys.read("until", Item::text)?,
         force: keys.read("force", Item::boolean)?.unwrap_or(false),
         fault_model: FaultModel {
             byzantine: keys.read("byzantine", |item| item.parse(u32::from_str))?,
@@ -271,8 +277,10 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
                 columns: keys.read("columns", |item| item.parse(Columns::from_str))?,
                 ..ReadOptions::default()
             };
-            let shared = Graph { argument: String::new(), reading, reversed, root, ids };
-            let graph = |item: Item| Ok(Graph { argument: item.text()?, ..shared.clone() }.within(folder));
+            // A count of violations is that of one instance.
+            let as_listed = keys.has_any(&["violations"]) || keys.read("as-listed", Item::boolean)?.unwrap_or(false);
+            let shared = GraphArgument { text: String::new(), reading, reversed, root, ids, as_listed };
+            let graph = |item: Item| Ok(GraphArgument { text: item.text()?, ..shared.clone() }.within(folder));
             return item.each(graph).map(Networks::Listed);
         }
     };
@@ -286,9 +294,15 @@ fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {
 }
 
 fn expectation(keys: &Keys, networks: &Networks, by_default: Verdict) -> Result<Expectation> {
-    let verdict =
-        keys.read("expect", |item| item.one_of(&[("holds", Verdict::Holds), ("violated", Verdict::Violated)]))?;
-    let chosen = keys.at_most_one(&["violations", "violating", "measure", "largest"])?;
+    let words = [("holds", Verdict::Holds), ("holds-while", Verdict::Undecided), ("violated", Verdict::Violated)];
+    let verdict = keys.read("expect", |item| item.one_of(&words))?;
+    let chosen = keys.at_most_one(&["violations", "violating", "measure", "largest", "bound"])?;
+    if !keys.has_any(&["measure", "bound"]) {
+        keys.forbid(&["until"], "needs `measure` or `bound`")?;
+    }
+    if let (Some((key, _)), Some(Verdict::Undecided)) = (chosen, verdict) {
+        return Err(keys.require("expect")?.error(format!("`holds-while` cannot go with `{key}`")));
+    }
     let (subject, item) = match (chosen, networks) {
         (Some(("violations", item)), Networks::Swept(_)) => {
             return Err(item.error("`violations` is for listed networks; a sweep has `violating`"));
@@ -298,16 +312,21 @@ fn expectation(keys: &Keys, networks: &Networks, by_default: Verdict) -> Result<
         }
         (Some(("violations", item)), _) => (Subject::Violations, item),
         (Some(("violating", item)), _) => (Subject::ViolatingGraphs, item),
+        (Some(("bound", item)), _) => {
+            keys.forbid(&["properties", "prove", "value", "node"], "cannot go with `bound`")?;
+            let bounds = item.each(|bound| bound.parse(WrittenBound::from_str))?;
+            return Ok(Expectation::Bounds(bounds, verdict.unwrap_or(by_default)));
+        }
         (Some((key, item)), _) => {
             keys.forbid(&["expect", "properties", "prove"], &format!("cannot go with `{key}`"))?;
             (subject(keys, key, item)?, keys.require("value")?)
         }
         (None, _) => {
             keys.forbid(&["value", "node"], "needs `measure` or `largest`")?;
-            return Ok(if verdict.unwrap_or(by_default) == Verdict::Violated {
-                Expectation::Violated
-            } else {
-                Expectation::Holds
+            return Ok(match verdict.unwrap_or(by_default) {
+                Verdict::Holds => Expectation::Holds,
+                Verdict::Undecided => Expectation::HoldsWhile,
+                Verdict::Violated => Expectation::Violated,
             });
         }
     };
@@ -335,6 +354,9 @@ fn subject(keys: &Keys, key: &str, item: Item) -> Result<Subject> {
             ("node-states", Subject::NodeStates(node)),
         ])?,
     };
+    if !matches!(subject, Subject::Time(_)) {
+        keys.forbid(&["until"], "goes with a time: `steps`, `moves` or `rounds`")?;
+    }
     if !matches!(subject, Subject::NodeStates(_)) {
         keys.forbid(&["node"], "goes with `measure = \"node-states\"`")?;
     }

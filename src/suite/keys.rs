@@ -9,7 +9,8 @@ use stabcheck_report::printable;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::did_you_mean;
+use stabcheck_decide::{Error, Result};
 
 /// A value, and the file that it stands in.
 #[derive(Clone, Copy)]

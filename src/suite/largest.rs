@@ -4,8 +4,7 @@ use stabcheck_results::{Setting, Verdict};
 
 use super::number::Number;
 use super::trial::{Extent, Found, Trial, decided};
-use crate::error::Result;
-use crate::question::Question;
+use stabcheck_decide::Result;
 
 impl Trial<'_> {
     /// The expected value is right if the expression reaches it and never exceeds it, which takes two checks.
@@ -32,7 +31,7 @@ impl Bounds<'_> {
         let Self { trial, bindings, expression } = self;
         let property = format!("{bindings} always ({expression}) {relation} {bound}");
         let setting = Setting { prove: vec![property.trim().to_owned()], ..trial.setting.clone() };
-        let report = trial.decide(&Question::new(trial.model, &setting, trial.resources)?, Extent::FirstViolation)?;
+        let report = trial.decide(&trial.model.question(&setting, trial.resources)?, Extent::FirstViolation)?;
         Ok(decided(&report)? == Verdict::Holds)
     }
 

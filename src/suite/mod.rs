@@ -16,10 +16,12 @@ use stabcheck_lang::Source;
 
 use self::format::Claim;
 pub use self::format::read;
-use crate::error::{Error, Result, did_you_mean};
-use crate::files::{MIB, read_text};
-use crate::question::Question;
-use crate::resources::{Resources, lock};
+use crate::error::did_you_mean;
+use crate::files::read_text;
+use stabcheck_decide::MIB;
+use stabcheck_decide::Question;
+use stabcheck_decide::{Error, Result};
+use stabcheck_decide::{Resources, lock};
 
 const LARGEST_FILE: u64 = 4 * MIB;
 

@@ -1,13 +1,17 @@
 //! One trial of a claim, and whether its verdict is the expected one.
 
-use stabcheck_results::{Check, Reach, Report, Setting, Status, Verdict};
-use stabcheck_verdict::Finding;
+use stabcheck_decide::measure::{Measuring, WrittenBound};
+use stabcheck_results::{Check, Report, Setting, Status, Verdict};
+use stabcheck_sweep::{check_graph, measure_sweep, measure_table, sweep};
+use stabcheck_verdict::{DecidingLimit, Finding};
 
 use super::format::Target;
-use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::question::Question;
-use crate::resources::Resources;
+use stabcheck_decide::Question;
+use stabcheck_decide::Resources;
+use stabcheck_decide::{Error, Result};
+
+pub const HOLDS_WHILE: &str = "holds-while";
 
 /// One question of a claim: a scheduler and a fairness, on a network or a sweep.
 pub struct Trial<'a> {
@@ -32,29 +36,56 @@ pub struct Found {
 
 impl Trial<'_> {
     pub fn question(&self) -> Result<Question> {
-        Question::new(self.model, self.setting, self.resources)
+        self.model.question(self.setting, self.resources)
     }
 
     pub fn decide(&self, question: &Question, extent: Extent) -> Result<Report> {
         let keep_going = extent == Extent::AllGraphs;
         Ok(match self.target {
             Target::Graph(graph) => {
-                let (question, network) = graph.admit(question)?;
-                Report::Check(Box::new(question.check(&network)?))
+                let (question, graph) = graph.admit(question)?;
+                Report::Check(Box::new(check_graph(&question, &graph)?))
             }
-            Target::Sweep(scope) => Report::Sweep(Box::new(question.sweep(scope, keep_going, None)?)),
+            Target::Sweep(scope) => Report::Sweep(Box::new(sweep(question, scope, keep_going, None)?)),
         })
     }
 
     pub fn holds(&self) -> Result<Found> {
-        let question = self.question()?;
-        let mut report = self.decide(&question, Extent::FirstViolation)?;
-        if let Report::Check(check) = &mut report {
-            check.caveats = question.vacuities(check)?;
-        }
+        let report = self.decide(&self.question()?, Extent::FirstViolation)?;
         let verdict = decided(&report)?;
-        let proviso = report.reach().filter(|_| verdict == Verdict::Holds).map(Reach::proviso).unwrap_or_default();
-        Ok(Found { text: format!("{verdict}{proviso}"), is_expected: verdict == Verdict::Holds, reports: vec![report] })
+        Ok(Found { text: verdict.to_string(), is_expected: verdict == Verdict::Holds, reports: vec![report] })
+    }
+
+    pub fn holds_while(&self) -> Result<Found> {
+        let report = self.decide(&self.question()?, Extent::FirstViolation)?;
+        let is_expected = report.status() == Status::Verdict(Verdict::Undecided)
+            && report.reach().is_some_and(|reach| reach.holds_within);
+        let text = if is_expected { HOLDS_WHILE.to_owned() } else { decided(&report)?.to_string() };
+        Ok(Found { text, is_expected, reports: vec![report] })
+    }
+
+    pub fn bounds(&self, bounds: &[WrittenBound], expected: Verdict) -> Result<Found> {
+        let question = self.question()?;
+        let measuring = Measuring::new(&[], bounds.to_vec());
+        let table = match self.target {
+            Target::Graph(graph) => {
+                let (question, graph) = graph.admit(&question)?;
+                measure_table(&question, &graph, &measuring)?
+            }
+            Target::Sweep(scope) => measure_sweep(&question, scope, &measuring, None)?,
+        };
+        let mut verdicts: Vec<_> = table.bounds.iter().map(|bound| table.verdict_of(bound)).collect();
+        // No bound is said to hold of a protocol that does not stabilize.
+        if table.violation.is_some() && expected == Verdict::Holds {
+            verdicts.push(Verdict::Violated);
+        }
+        let report = Report::MeasureSweep(Box::new(table));
+        let unexpected = verdicts.iter().find(|&&verdict| verdict != expected && verdict != Verdict::Undecided);
+        if unexpected.is_none() && verdicts.contains(&Verdict::Undecided) {
+            return Err(why_undecided(&report));
+        }
+        let text = unexpected.unwrap_or(&expected).to_string();
+        Ok(Found { text, is_expected: unexpected.is_none(), reports: vec![report] })
     }
 
     /// Each property that is named must fail, so each is checked by itself.
@@ -72,7 +103,7 @@ impl Trial<'_> {
         }
         let mut reports = Vec::new();
         for (text, setting) in settings {
-            let report = self.decide(&Question::new(self.model, &setting, self.resources)?, Extent::FirstViolation)?;
+            let report = self.decide(&self.model.question(&setting, self.resources)?, Extent::FirstViolation)?;
             if decided(&report)? == Verdict::Holds {
                 return Ok(Found { text, is_expected: false, reports: vec![report] });
             }
@@ -85,7 +116,7 @@ impl Trial<'_> {
     /// Which trial of its claim this is, as a sentence.
     pub fn place(&self) -> String {
         let networks = match self.target {
-            Target::Graph(graph) => graph.argument.clone(),
+            Target::Graph(graph) => graph.text.clone(),
             Target::Sweep(scope) => {
                 self.question().map(|question| scope.describe(question.protocol.family)).unwrap_or_default()
             }
@@ -109,8 +140,8 @@ pub fn why_undecided(report: &Report) -> Error {
         Report::MeasureSweep(sweep) => sweep.undecided.first(),
         _ => None,
     };
-    let reason = listed.and_then(|listed| listed.reason.as_deref()).unwrap_or("a budget ran out");
-    report.stopped().map_or_else(|| Error::undecided(reason), Error::stopped)
+    let reason = listed.and_then(|listed| listed.reason.as_deref()).unwrap_or("it is not known closely enough");
+    Error::undecided(report.stopped().cloned().unwrap_or_else(|| DecidingLimit::Recorded(reason.to_owned()).into()))
 }
 
 /// A report holds only counterexamples that were replayed, so it is enough that there is one.
@@ -120,8 +151,6 @@ pub fn require_counterexample(report: &Report) -> Result<()> {
     match report {
         Report::Check(check) if has_one(check) => Ok(()),
         Report::Sweep(sweep) if sweep.first_violation.as_ref().is_some_and(has_one) => Ok(()),
-        _ => {
-            Err(Error::undecided("it is violated, but no counterexample could be found and replayed within the budget"))
-        }
+        _ => Err(Error::undecided(DecidingLimit::NotReplayed)),
     }
 }

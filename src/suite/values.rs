@@ -1,21 +1,20 @@
 //! The values that a claim may expect: times, counts and sizes.
 
 use dashu_int::UBig;
+use stabcheck_decide::check::check;
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Home;
-use stabcheck_report::value_text;
-use stabcheck_results::{Report, Setting, Status, Verdict};
-use stabcheck_verdict::{Finding, Unit, Value};
+use stabcheck_results::{Report, Setting, Verdict};
+use stabcheck_verdict::{DecidingLimit, Finding, Unit, Value};
 
 use super::format::{Subject, Target};
 use super::number::{Number, show};
 use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_undecided};
-use crate::error::{Error, Result};
-use crate::measure::Measuring;
-use crate::question::Question;
-use crate::resources::{Resources, Wanted};
-use crate::sweep::SweepPlan;
-use crate::value;
+use stabcheck_decide::Question;
+use stabcheck_decide::measure::Measuring;
+use stabcheck_decide::{Error, Result};
+use stabcheck_decide::{Resources, Wanted};
+use stabcheck_sweep::{SweepPlan, larger, measure_graph, measure_sweep};
 
 impl Trial<'_> {
     pub fn value(&self, subject: &Subject, expected: &Number) -> Result<Found> {
@@ -31,10 +30,7 @@ impl Trial<'_> {
             Subject::Legitimate => (exact(self.legitimate()?), None),
         };
         if matches!(found, Value::Between(_, upper) if upper.is_infinite()) {
-            return Err(Error::undecided(format!(
-                "no finite upper bound was proved: the time is in {}",
-                value_text(&found)
-            )));
+            return Err(Error::undecided(DecidingLimit::NoUpperBound));
         }
         Ok(Found { text: show(&found), is_expected: expected.matches(&found), reports: Vec::from_iter(report) })
     }
@@ -44,26 +40,30 @@ impl Trial<'_> {
         let measuring = Measuring::new(&[unit], Vec::new());
         let (measures, report) = match self.target {
             Target::Graph(graph) => {
-                let (question, network) = graph.admit(&question)?;
-                let measure = question.measure(&network, measuring.of(unit))?;
+                let (question, graph) = graph.admit(&question)?;
+                let measure = measure_graph(&question, &graph, measuring.of(unit))?;
                 (vec![measure.clone()], Report::Measure(Box::new(measure)))
             }
             Target::Sweep(scope) => {
-                let sweep = question.measure_sweep(scope, &measuring, None)?;
+                let sweep = measure_sweep(&question, scope, &measuring, None)?;
                 let worst = sweep.sizes.iter().filter_map(|size| size.worst.clone()).collect();
                 (worst, Report::MeasureSweep(Box::new(sweep)))
             }
         };
-        if report.status() != Status::Finished {
+        // The time of a protocol that does not stabilize is a value like any other.
+        let lacks_graph = matches!(&report, Report::MeasureSweep(sweep) if !sweep.is_finished());
+        if let Some(stopped) = measures.iter().find_map(|measure| measure.stopped()) {
+            return Err(Error::undecided(stopped.clone()));
+        } else if lacks_graph {
             return Err(why_undecided(&report));
         }
         let times = measures.into_iter().filter_map(|measure| Some(measure.outcome.ok()?.worst));
-        Ok((times.reduce(|a, b| value::larger(&a, &b)).ok_or_else(|| why_undecided(&report))?, report))
+        Ok((times.reduce(|a, b| larger(&a, &b)).ok_or_else(|| why_undecided(&report))?, report))
     }
 
     /// The violating configurations on a network, or the violating graphs of a sweep's worst size.
     fn violations(&self) -> Result<(UBig, Report)> {
-        let question = Question::new(self.model, self.setting, &self.counting())?;
+        let question = self.model.question(self.setting, &self.counting())?;
         if matches!(self.target, Target::Graph(_)) && question.protocol.properties.len() != 1 {
             return Err(Error::input("`violations` is about one property: name it with `properties` or `prove`"));
         }
@@ -72,7 +72,7 @@ impl Trial<'_> {
             Report::Check(check) => match &check.findings[0] {
                 Finding::Violated { violations: Some(violations), .. } => violations.clone(),
                 Finding::Violated { violations: None, .. } => {
-                    return Err(Error::undecided("it is violated, on too large a network to count the violations"));
+                    return Err(Error::undecided(DecidingLimit::NotCounted));
                 }
                 Finding::Holds | Finding::Undecided(_) => UBig::ZERO,
             },
@@ -89,9 +89,9 @@ impl Trial<'_> {
 
     fn legitimate(&self) -> Result<UBig> {
         let setting = Setting { properties: vec!["closure".to_owned()], ..self.setting.clone() };
-        let question = Question::new(self.model, &setting, &self.counting())?;
+        let question = self.model.question(&setting, &self.counting())?;
         self.most(&question, |instance| {
-            let check = question.check(&instance.network)?;
+            let check = check(&question, &instance.network)?;
             check.legitimate.clone().ok_or_else(|| why_undecided(&Report::Check(Box::new(check))))
         })
     }
@@ -105,15 +105,15 @@ impl Trial<'_> {
         let plan = match self.target {
             Target::Sweep(scope) => SweepPlan::new(question, scope)?,
             Target::Graph(graph) => {
-                let (question, network) = graph.admit(question)?;
-                return count(&question.instantiate(&network)?);
+                let (question, graph) = graph.admit(question)?;
+                return count(&question.instantiate(&graph.listed)?);
             }
         };
         let mut most = None;
         plan.each_graph(|_, networks| {
             for network in networks {
                 self.resources.check_cancelled()?;
-                let instance = plan.instance(&network, &plan.question.resources.budget)?;
+                let instance = question.admitted_instance(&network, &question.resources.budget)?;
                 most = most.take().max(instance.as_ref().map(&count).transpose()?);
             }
             Ok(())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stabcheck_network::{Family, Network, Reduction};
 use stabcheck_verdict::{Measured, Method, ResourceLimit, Statistics, Unit, Value};
 
-use super::{Caveat, Check, ClaimedBound, Covered, Measure, Reach, Setting, Status, Verdict};
+use super::{Caveat, Check, ClaimedBound, Covered, Measure, Reach, Setting, Starts, Status, Verdict};
 
 /// The properties on many networks.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +65,7 @@ pub struct Coverage {
     pub shard: Option<(usize, usize)>,
     /// The parts that a merge lacks.
     pub missing_shards: Vec<usize>,
+    pub starts: Starts,
     /// The protocol's `assumptions`.
     pub assumptions: Vec<String>,
 }
@@ -151,7 +152,8 @@ impl Sweep {
         self.sizes.iter().map(count).sum()
     }
 
-    fn is_partial(&self) -> bool {
+    /// Whether some of its graphs were never tried.
+    pub fn is_partial(&self) -> bool {
         self.stopped.is_some()
             || !self.coverage.missing_shards.is_empty()
             || self.sizes.iter().any(|size| size.cut_short)
@@ -190,7 +192,8 @@ impl MeasureSweep {
         Verdict::of_all(of_sizes.chain([Verdict::unless_undecided(!self.is_finished())]))
     }
 
-    fn is_finished(&self) -> bool {
+    /// Whether every instance was measured.
+    pub fn is_finished(&self) -> bool {
         self.stopped.is_none()
             && self.coverage.missing_shards.is_empty()
             && self.sizes.iter().all(|size| size.undecided == 0)

@@ -28,3 +28,13 @@ pub struct Measurement {
     /// Whether to give fractions in place of intervals.
     pub exact: bool,
 }
+
+impl Measurement {
+    pub const USUAL_PRECISION: f64 = 1e-6;
+}
+
+impl Default for Measurement {
+    fn default() -> Self {
+        Self { unit: Unit::Steps, precision: Self::USUAL_PRECISION, exact: false }
+    }
+}

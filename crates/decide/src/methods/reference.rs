@@ -1,0 +1,30 @@
+//! The plain checker, for a second opinion on small instances.
+
+use stabcheck_verdict::{Checked, NoAnswer};
+
+use super::{Cost, Engine, Method, Problem, with_properties};
+use crate::findings::Findings;
+
+pub struct Reference<'a>(&'a Problem<'a>);
+
+impl<'a> Reference<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        Self(problem)
+    }
+}
+
+impl Method for Reference<'_> {
+    fn engine(&self) -> Engine {
+        Engine::Reference
+    }
+
+    /// Whoever asks for it wants every answer from it, at any price.
+    fn cost(&mut self, _properties: &[usize]) -> Option<Cost> {
+        Some(Cost::exactly(0))
+    }
+
+    fn run(&mut self, properties: &[usize], _known: &Findings, _effort: u64) -> Result<Checked, NoAnswer> {
+        let Problem { instance, task, budget, .. } = self.0;
+        stabcheck_reference::check(&with_properties(instance, properties), task, budget)
+    }
+}
