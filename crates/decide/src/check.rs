@@ -27,12 +27,14 @@ pub fn check(question: &Question, network: &Network) -> Result<Check> {
         let (findings, reach) = unbounded::decide(question, &instance, decider)?;
         let mut setting = question.setting.clone();
         setting.notes.extend(stuck_proofs(&instance, &findings));
+        let outlines = findings.properties.iter().map(|known| known.outline.clone()).collect();
         let Checked { legitimate, findings, statistics } = findings.into_checked();
         let mut check = Check {
             setting,
             instance,
             legitimate,
             findings,
+            outlines,
             quantities: Vec::new(),
             caveats: Vec::new(),
             reach,

@@ -258,7 +258,7 @@ impl<'a> Contest<'a> {
 impl Contender<'_> {
     fn run(&mut self, Turn { properties, effort }: &Turn, findings: &mut Findings) -> Result<(), NoAnswer> {
         let found = match self.method.run(properties, findings, *effort) {
-            Ok(checked) => Findings::from(checked),
+            Ok(found) => found,
             Err(NoAnswer::ResourceLimit(why)) => Findings::undecided(properties.len(), why),
             Err(no_answer) => return Err(no_answer),
         };

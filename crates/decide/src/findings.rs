@@ -1,6 +1,7 @@
 //! What the methods have found between them.
 
 use dashu_int::UBig;
+use stabcheck_verdict::outline::Outline;
 use stabcheck_verdict::{Checked, DecidingLimit, Finding, Method, Reason, ResourceLimit, Statistics};
 
 pub struct Findings {
@@ -18,6 +19,8 @@ pub struct Known {
     pub method: Method,
     /// Where proofs got stuck, beside the reason that the finding gives.
     pub stuck: Vec<ResourceLimit>,
+    /// Of its proof by stairs, or of as much as that came to.
+    pub outline: Option<Outline>,
 }
 
 /// How much a reason for giving up tells the user. A property keeps its most telling one.
@@ -90,7 +93,7 @@ impl From<Checked> for Findings {
         let mut properties = Vec::new();
         for (position, finding) in findings.into_iter().enumerate() {
             let method = statistics.methods.get(position).copied().unwrap_or(Method::Search);
-            properties.push(Known { finding, method, stuck: Vec::new() });
+            properties.push(Known { finding, method, stuck: Vec::new(), outline: None });
         }
         Self { legitimate, properties, statistics }
     }
@@ -98,7 +101,7 @@ impl From<Checked> for Findings {
 
 impl Known {
     pub fn undecided(why: ResourceLimit) -> Self {
-        Self { finding: Finding::Undecided(why), method: Method::Search, stuck: Vec::new() }
+        Self { finding: Finding::Undecided(why), method: Method::Search, stuck: Vec::new(), outline: None }
     }
 
     fn merge(&mut self, later: Self) {
@@ -107,6 +110,7 @@ impl Known {
                 if weight(&other) >= weight(earlier) {
                     std::mem::swap(earlier, &mut other);
                 }
+                self.outline = later.outline.or(self.outline.take());
                 for why in later.stuck.into_iter().chain([other]) {
                     if weight(&why) == Weight::StuckProof && why != *earlier && !self.stuck.contains(&why) {
                         self.stuck.push(why);

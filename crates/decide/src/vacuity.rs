@@ -6,12 +6,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use stabcheck_hunt::{End, Sampling};
 use stabcheck_lang::build::{all, make, not};
 use stabcheck_lang::model::{
     Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, Role, SELF, Sort, Span,
 };
 use stabcheck_lang::{Instance, Protocol};
-use stabcheck_reference::{End, Simulation};
 use stabcheck_results::{Caveat, Check};
 use stabcheck_verdict::{Budget, Finding};
 
@@ -21,8 +21,7 @@ use crate::question::Question;
 
 /// Random runs get this share of the time that the check took, to make a second search needless.
 const SAMPLING_SHARE: f64 = 0.2;
-const MOST_RUNS: u64 = 100;
-const ONE_RUN: Simulation = Simulation { seed: 0, runs: 1, max_steps: 10_000, record: false };
+const SAMPLING: Sampling = Sampling { seed: 0, runs: 100, max_steps: 10_000, record: false, compile: true };
 
 #[derive(Clone)]
 pub struct Probe {
@@ -117,19 +116,14 @@ fn is_sampled(question: &Question, instance: &Instance, probe: &Probe, time: Dur
         return false;
     }
     let met = any(probe.bindings.clone(), probe.condition.clone());
-    let instance = changed(instance, |protocol| protocol.legitimate = Some(met));
+    let instance = changed(instance, |protocol| {
+        protocol.legitimate = Some(met);
+        protocol.properties.clear();
+    });
     let deadline = budget.deadline.into_iter().chain([Instant::now() + time]).min();
     let budget = Budget { deadline, ..budget.clone() };
-    for seed in 0..MOST_RUNS {
-        let simulation = Simulation { seed, ..ONE_RUN };
-        let Ok(simulated) = stabcheck_reference::simulate(&instance, &question.task(), &simulation, &budget) else {
-            return false;
-        };
-        if simulated.samples.iter().any(|sample| sample.end == End::Legitimate) {
-            return true;
-        }
-    }
-    false
+    let simulated = stabcheck_hunt::simulate(&instance, &question.task(), &SAMPLING, &budget);
+    simulated.is_ok_and(|simulated| simulated.samples.iter().any(|sample| sample.end == End::Legitimate))
 }
 
 impl Probe {

@@ -4,6 +4,7 @@ use dashu_int::UBig;
 use stabcheck_lang::model::Property;
 use stabcheck_lang::{Configuration, Instance, Span};
 use stabcheck_network::Part;
+use stabcheck_verdict::outline::Outline;
 use stabcheck_verdict::{Finding, Measured, Method, Pick, ResourceLimit, Run, Statistics, Unit, Value};
 
 use crate::{Caveat, Reach, Setting, Status, Verdict};
@@ -33,6 +34,8 @@ pub struct Check {
     pub legitimate: Option<UBig>,
     /// One for each of the protocol's properties.
     pub findings: Vec<Finding>,
+    /// For each property, its proof by stairs, or as much as that came to. It may be empty if there is none.
+    pub outlines: Vec<Option<Outline>>,
     /// The values that make the counterexamples to bounds false.
     pub quantities: Vec<QuantityAtEnd>,
     pub caveats: Vec<Caveat>,

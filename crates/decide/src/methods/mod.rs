@@ -5,7 +5,7 @@ mod proof;
 mod reference;
 mod search;
 
-use stabcheck_verdict::{Checked, NoAnswer, ResourceLimit};
+use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 pub use self::problem::{Caches, Problem, Wanted, with_properties};
 use crate::findings::Findings;
@@ -35,7 +35,7 @@ pub trait Method {
     }
 
     /// Gives a finding for each of the properties, or gives up once it has spent the effort.
-    fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Checked, NoAnswer>;
+    fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Findings, NoAnswer>;
 }
 
 /// An estimate, in the units of [`policy`](crate::policy). Its ends differ where it depends on what is reachable.

@@ -1,7 +1,7 @@
 //! The solver's proofs of safety, and pruning by pairs for convergence.
 
 use stabcheck_proof::{Effort, Prover};
-use stabcheck_verdict::{Checked, Finding, NoAnswer, ResourceLimit};
+use stabcheck_verdict::{Finding, NoAnswer, ResourceLimit};
 
 use super::{Engine, Method, Problem, Wanted};
 use crate::findings::Findings;
@@ -24,7 +24,7 @@ impl Method for Proof<'_> {
         stabcheck_proof::admit(self.0.instance)
     }
 
-    fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Checked, NoAnswer> {
+    fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {
         let Problem { instance, task, wanted, caches, budget, .. } = self.0;
         let ground = self.0.ground()?;
         let hunting = if effort >= FIRST_TRY { Effort::FULL.hunting } else { effort / HUNTING_SHARE };
@@ -48,6 +48,6 @@ impl Method for Proof<'_> {
         {
             proved.legitimate = stabcheck_proof::count(ground, legitimate.holds, COUNTING.min(effort), budget);
         }
-        Ok(proved)
+        Ok(proved.into())
     }
 }

@@ -1,6 +1,6 @@
 //! The plain checker, for a second opinion on small instances.
 
-use stabcheck_verdict::{Checked, NoAnswer};
+use stabcheck_verdict::NoAnswer;
 
 use super::{Cost, Engine, Method, Problem, with_properties};
 use crate::findings::Findings;
@@ -23,8 +23,8 @@ impl Method for Reference<'_> {
         Some(Cost::exactly(0))
     }
 
-    fn run(&mut self, properties: &[usize], _known: &Findings, _effort: u64) -> Result<Checked, NoAnswer> {
+    fn run(&mut self, properties: &[usize], _known: &Findings, _effort: u64) -> Result<Findings, NoAnswer> {
         let Problem { instance, task, budget, .. } = self.0;
-        stabcheck_reference::check(&with_properties(instance, properties), task, budget)
+        stabcheck_reference::check(&with_properties(instance, properties), task, budget).map(Findings::from)
     }
 }

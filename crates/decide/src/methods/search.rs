@@ -3,7 +3,7 @@
 use stabcheck_ground::{Form, Ground};
 use stabcheck_lang::Scheduler;
 use stabcheck_search::Plan;
-use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, Reason, ResourceLimit};
+use stabcheck_verdict::{Budget, Finding, NoAnswer, Reason, ResourceLimit};
 
 use super::{Cost, Engine, Method, Problem, with_properties};
 use crate::findings::Findings;
@@ -53,8 +53,9 @@ impl<'a> Search<'a> {
         Ok(cost)
     }
 
-    fn check(&self, properties: &[usize], budget: &Budget) -> Result<Checked, NoAnswer> {
-        stabcheck_search::check(&with_properties(self.problem.instance, properties), &self.problem.task, budget)
+    fn check(&self, properties: &[usize], budget: &Budget) -> Result<Findings, NoAnswer> {
+        let instance = with_properties(self.problem.instance, properties);
+        stabcheck_search::check(&instance, &self.problem.task, budget).map(Findings::from)
     }
 }
 
@@ -67,39 +68,27 @@ impl Method for Search<'_> {
         Some(self.estimate(properties).unwrap_or(Cost::exactly(UNLIMITED)))
     }
 
-    fn run(&mut self, properties: &[usize], _known: &Findings, effort: u64) -> Result<Checked, NoAnswer> {
+    fn run(&mut self, properties: &[usize], _known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {
         let budget = self.problem.budget;
         let memory = effort / COST_OF_A_BYTE;
-        if memory < budget.memory {
-            return out_of_effort(self.check(properties, &Budget { memory, ..budget.clone() }));
+        if memory >= budget.memory {
+            return match self.plan.take().filter(|_| self.problem.is_everything(properties)) {
+                Some(plan) => plan.run().map(Findings::from),
+                None => self.check(properties, budget),
+            };
         }
-        match self.plan.take().filter(|_| self.problem.is_everything(properties)) {
-            Some(plan) => plan.run(),
-            None => self.check(properties, budget),
-        }
-    }
-}
-
-/// The memory stood for an effort, so running out of it is nothing for the user to mend.
-fn out_of_effort(answer: Result<Checked, NoAnswer>) -> Result<Checked, NoAnswer> {
-    let reword = |why: &mut ResourceLimit| {
-        if matches!(why, ResourceLimit::Memory { .. }) {
-            *why = Reason::OutOfEffort.into();
-        }
-    };
-    let mut answer = answer;
-    match &mut answer {
-        Ok(checked) => {
-            for finding in &mut checked.findings {
-                if let Finding::Undecided(why) = finding {
-                    reword(why);
-                }
+        // Here the memory stands for an effort, so running out of it is nothing for the user to mend.
+        let mut found = match self.check(properties, &Budget { memory, ..budget.clone() }) {
+            Err(NoAnswer::ResourceLimit(why)) => Findings::undecided(properties.len(), why),
+            found => found?,
+        };
+        for known in &mut found.properties {
+            if matches!(known.finding, Finding::Undecided(ResourceLimit::Memory { .. })) {
+                known.finding = Finding::Undecided(Reason::OutOfEffort.into());
             }
         }
-        Err(NoAnswer::ResourceLimit(why)) => reword(why),
-        Err(NoAnswer::ModelError(_) | NoAnswer::NoStart) => {}
+        Ok(found)
     }
-    answer
 }
 
 fn estimate(plan: &Plan<'_>, scheduler: Scheduler, budget: &Budget) -> Cost {

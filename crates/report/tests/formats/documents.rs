@@ -40,6 +40,7 @@ fn integers_are_written_in_full_and_undecided_has_no_count() {
         findings,
         quantities: Vec::new(),
         reach: Default::default(),
+        outlines: Vec::new(),
         covered: Default::default(),
         caveats: Vec::new(),
         statistics: Statistics::default(),

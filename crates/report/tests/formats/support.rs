@@ -97,6 +97,7 @@ pub fn checked(setting: Setting, network: &Network) -> Check {
         findings,
         quantities: Vec::new(),
         reach: Default::default(),
+        outlines: Vec::new(),
         covered: Default::default(),
         caveats: Vec::new(),
         statistics,
