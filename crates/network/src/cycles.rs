@@ -36,7 +36,7 @@ impl Network {
         let mut longest = ON_A_TREE;
         // A band of lengths at a time, so that a large graph with short cycles is never searched far.
         let mut band = 3..=4;
-        while basis.0.len() < coordinates.len() {
+        while basis.rank() < coordinates.len() {
             let mut candidates = BTreeSet::new();
             for source in 0..graph.len() {
                 keep_going()?;
@@ -45,7 +45,7 @@ impl Network {
             }
             for (length, cycle) in candidates {
                 keep_going()?;
-                if basis.0.len() < coordinates.len() && basis.insert(cycle) {
+                if basis.rank() < coordinates.len() && basis.insert(cycle) {
                     longest = length;
                 }
             }
@@ -108,7 +108,9 @@ impl HoleSearch {
                 path.pop();
                 self.on_path[last] = false;
                 if last != first {
-                    graph[last].iter().for_each(|&q| self.touched[q] -= 1);
+                    for &q in &graph[last] {
+                        self.touched[q] -= 1;
+                    }
                 }
                 continue;
             };
@@ -119,7 +121,9 @@ impl HoleSearch {
                 longest = longest.max(path.len() + 1);
             } else {
                 self.on_path[next] = true;
-                graph[next].iter().for_each(|&q| self.touched[q] += 1);
+                for &q in &graph[next] {
+                    self.touched[q] += 1;
+                }
                 path.push((next, graph[next].iter()));
             }
         }
@@ -164,7 +168,11 @@ fn cycles_through(graph: &Adjacency, source: usize, most: usize, coordinates: &C
     let mut cycles = Vec::new();
     for (&p, &(above_p, to_p)) in &tree {
         for &q in graph[p].range(p..) {
-            let Some(&(_, to_q)) = tree.get(&q).filter(|(above_q, _)| *above_q != p && above_p != q) else { continue };
+            let Some(&(above_q, to_q)) = tree.get(&q) else { continue };
+            let is_in_tree = above_q == p || above_p == q;
+            if is_in_tree {
+                continue;
+            }
             let upwards = |from| {
                 let nodes = std::iter::successors(Some(from), |node| Some(tree[node].0));
                 nodes.take_while(|&node| node != source).map(|node| (node, tree[&node].0))
@@ -188,6 +196,10 @@ fn cycles_through(graph: &Adjacency, source: usize, most: usize, coordinates: &C
 struct Basis(HashMap<usize, CycleSum>);
 
 impl Basis {
+    fn rank(&self) -> usize {
+        self.0.len()
+    }
+
     /// Whether the cycle was no sum of those before.
     fn insert(&mut self, mut cycle: CycleSum) -> bool {
         while let Some(&highest) = cycle.last() {

@@ -11,7 +11,7 @@ use crate::{Inputs, MAX_EDGES, MAX_NODES, Network};
 
 type Lists = Vec<Vec<usize>>;
 /// Each input with a value for each node or edge, or `null` where it has none.
-type Columns = BTreeMap<String, Vec<Value>>;
+type InputObject = BTreeMap<String, Vec<Value>>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a graph object, with `nodes` and `edges`")]
@@ -32,10 +32,10 @@ pub(crate) struct GraphObject {
     #[serde(skip_serializing_if = "Option::is_none")]
     names: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    node_inputs: Columns,
+    node_inputs: InputObject,
     /// In the order of `edges`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    edge_inputs: Columns,
+    edge_inputs: InputObject,
 }
 
 impl Serialize for Network {
@@ -101,8 +101,12 @@ impl GraphObject {
         if let Some(root) = self.root.filter(|&root| root >= nodes) {
             return Err(format!("the root is node {root}, but there are only {nodes} nodes, numbered from 0"));
         }
-        self.ids.as_deref().map_or(Ok(()), |ids| one_each("identifier", ids, nodes))?;
-        self.names.as_deref().map_or(Ok(()), |names| one_each("name", names, nodes))?;
+        if let Some(ids) = &self.ids {
+            one_each("identifier", ids, nodes)?;
+        }
+        if let Some(names) = &self.names {
+            one_each("name", names, nodes)?;
+        }
         let positions = Vec::from_iter(edges.iter().map(|&edge| position_of(edge, &sorted)));
         let inputs = Inputs {
             on_nodes: values(self.node_inputs, &Vec::from_iter(0..nodes), "nodes")?,
@@ -120,8 +124,8 @@ impl GraphObject {
     }
 }
 
-fn columns(inputs: &ValuesByName) -> Columns {
-    let mut columns = Columns::new();
+fn columns(inputs: &ValuesByName) -> InputObject {
+    let mut columns = InputObject::new();
     for (name, values) in inputs {
         columns.insert(name.clone(), values.iter().map(value_of).collect());
     }
@@ -129,14 +133,16 @@ fn columns(inputs: &ValuesByName) -> Columns {
 }
 
 /// `positions` says where each entry of a column belongs among the input's values.
-fn values(columns: Columns, positions: &[usize], noun: &str) -> Result<ValuesByName, String> {
+fn values(columns: InputObject, positions: &[usize], noun: &str) -> Result<ValuesByName, String> {
     let mut inputs = ValuesByName::new();
     for (name, column) in columns {
         if column.len() != positions.len() {
             return Err(format!("`{name}` has {} values for {} {noun}", column.len(), positions.len()));
         }
         let mut values = vec![None; positions.len()];
-        positions.iter().zip(&column).for_each(|(&position, value)| values[position] = text_of(value));
+        for (&position, value) in positions.iter().zip(&column) {
+            values[position] = text_of(value);
+        }
         inputs.insert(name, values);
     }
     Ok(inputs)

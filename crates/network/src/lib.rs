@@ -1,4 +1,13 @@
-//! Networks with ports: their files and their enumeration. Knows nothing of protocols.
+//! Networks with ports: their files, their enumeration and their instances. Knows nothing of protocols.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `network`, `inputs`, `family` | a network, the values given on it, and the kinds that a protocol may run on |
+//! | `membership`, `distances`, `cycles` | questions about one network |
+//! | `read`, `decode`, `numbers` | from what a user gives to a network |
+//! | `json`, `naming` | from a network to a report's object, and to the arguments that give it back |
+//! | `enumerate` | a family's graphs, one for each isomorphism class |
+//! | `instances`, `coverage`, `symmetry` | a graph's roots, identifiers, ports and directions |
 
 mod coverage;
 mod cycles;

@@ -1,6 +1,6 @@
 //! Whether a network belongs to a family, and if not, why.
 
-use crate::{Family, Network};
+use crate::{Family, Network, UNREACHABLE, distances};
 
 impl Family {
     /// Says why the network is not in this family, if it is not, in the user's node names.
@@ -18,17 +18,19 @@ impl Family {
         if network.nodes() < 2 {
             return Some(format!("a network needs at least 2 nodes, and this one has {}", network.nodes()));
         }
-        let unreached = |network: &Network| network.distances(0).iter().position(|&d| d == usize::MAX);
-        let reversed = || Network { outs: network.ins.clone(), ..Network::from_edges(0, &[]) };
-        let (from, to) = unreached(network).map(|q| (0, q)).or_else(|| unreached(&reversed()).map(|p| (p, 0)))?;
+        let unreached = |neighbors| distances(neighbors, 0).iter().position(|&distance| distance == UNREACHABLE);
+        let [from, to] = match unreached(&network.outs) {
+            Some(node) => [0, node],
+            None => [unreached(&network.ins)?, 0],
+        };
         let strongly = if self.is_directed() || one_way_edge(network).is_some() { "strongly " } else { "" };
-        let (from, to) = (network.name(from), network.name(to));
+        let [from, to] = [from, to].map(|node| network.name(node));
         Some(format!("the network is not {strongly}connected: there is no path from node {from} to node {to}"))
     }
 
     /// Assumes that the network is connected, and undirected where the family is.
     fn wrong_shape(self, network: &Network) -> Option<String> {
-        let odd_degree = |fits: fn(usize) -> bool, noun: &str, rule: &str| {
+        let wrong_degree = |fits: fn(usize) -> bool, noun: &str, rule: &str| {
             let node = network.outs.iter().position(|ports| !fits(ports.len()))?;
             let degree = network.outs[node].len();
             let plural = if degree == 1 { "" } else { "s" };
@@ -41,10 +43,10 @@ impl Family {
         };
         match self {
             Self::Digraphs | Self::Graphs => None,
-            Self::Rings => odd_degree(|d| d == 1, "successor", "on a one-way ring each has 1"),
-            Self::Cycles => odd_degree(|d| d == 2, "neighbour", "on a cycle each has 2"),
+            Self::Rings => wrong_degree(|d| d == 1, "successor", "on a one-way ring each has 1"),
+            Self::Cycles => wrong_degree(|d| d == 2, "neighbour", "on a cycle each has 2"),
             Self::Paths | Self::Chains => {
-                odd_degree(|d| d <= 2, "neighbour", "on a path none has over 2").or_else(cycle)
+                wrong_degree(|d| d <= 2, "neighbour", "on a path none has over 2").or_else(cycle)
             }
             Self::Trees => cycle(),
             Self::Complete => {
@@ -68,7 +70,7 @@ fn asymmetry(network: &Network) -> Option<String> {
     let node = (0..network.nodes()).find(|&p| network.outs[p] != network.ins[p])?;
     Some(match one_way_edge(network) {
         Some((p, q)) => {
-            let (p, q) = (network.name(p), network.name(q));
+            let [p, q] = [p, q].map(|node| network.name(node));
             format!("the edge {p}>{q} goes one way only (`{p}-{q}` goes both ways)")
         }
         None => format!("node {} numbers its incoming and outgoing edges differently", network.name(node)),

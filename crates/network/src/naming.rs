@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use crate::inputs::position_of;
+use serde_json::Value;
+
+use crate::inputs::{ValuesByName, position_of};
 use crate::json::value_of;
 use crate::network::edges_by_source;
 use crate::read::arcs;
-use crate::{Family, Inputs, Network, Reading, parse};
+use crate::{Family, Inputs, Network, Reading, Way, parse};
 
 /// A longer edge list gives way to a shape such as `ring:100`, if the network is one.
 const READABLE_EDGES: usize = 24;
@@ -19,10 +21,13 @@ impl Network {
     /// An edge list numbers the ports in the order of its edges. Where no order does that, or the
     /// nodes' names would be misread, the whole instance is one JSON object.
     pub fn arguments(&self) -> String {
-        let graph = self.shape().or_else(|| self.edge_list());
-        let Some((inputs, graph)) = graph.and_then(|graph| Some((self.input_flags(&graph)?, graph))) else {
-            return format!("--graph '{}' --as-listed", self.json_object());
-        };
+        let arguments = self.as_flags().unwrap_or_else(|| format!("--graph '{}'", self.json_object()));
+        arguments + " --as-listed"
+    }
+
+    /// A shape or an edge list, with a flag for each other part.
+    fn as_flags(&self) -> Option<String> {
+        let graph = self.shape().or_else(|| self.edge_list())?;
         let mut arguments = format!("--graph '{graph}'");
         if self.reversed {
             arguments += " --reversed";
@@ -33,7 +38,7 @@ impl Network {
         if let Some(ids) = &self.ids {
             arguments += &format!(" --ids {}", ids.iter().map(usize::to_string).collect::<Vec<_>>().join(","));
         }
-        arguments + &inputs + " --as-listed"
+        Some(arguments + &self.input_flags(&graph)?)
     }
 
     /// The `--input` flags that go with `--graph GRAPH`, unless a value is missing or would need quotes.
@@ -42,7 +47,9 @@ impl Network {
             return Some(String::new());
         }
         let is_plain = |word: &String| word.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
-        self.inputs.words().all(is_plain).then_some(())?;
+        if !self.inputs.words().all(is_plain) {
+            return None;
+        }
         let listed = parse(graph, Family::Digraphs).ok()?.listed_edges();
         let mut flags = String::new();
         for name in self.inputs.on_nodes.keys() {
@@ -57,11 +64,6 @@ impl Network {
             flags += &format!(" --input {name}={}", list.join(","));
         }
         Some(flags)
-    }
-
-    /// The nodes and their ports, with no root, no identifiers and the default direction.
-    pub fn without_roles(&self) -> Self {
-        Self { root: None, ids: None, reversed: false, ..self.clone() }
     }
 
     /// Whether `text` is read as this graph, with no warning, whichever family the model has.
@@ -107,6 +109,7 @@ impl Network {
     /// The edges in an order that agrees with every node's ports, if there is one: a topological sort.
     pub(crate) fn edges_in_port_order(&self) -> Option<Vec<(usize, usize)>> {
         let undirected = self.outs == self.ins;
+        let way = if undirected { Way::TwoWay } else { Way::OneWay };
         let mut next_out = vec![0; self.nodes()];
         let mut next_in = vec![0; self.nodes()];
         let mut order = Vec::new();
@@ -118,7 +121,7 @@ impl Network {
                 continue;
             }
             order.push(if undirected { (p.min(q), p.max(q)) } else { (p, q) });
-            for &(source, target) in &[(p, q), (q, p)][..if undirected { 2 } else { 1 }] {
+            for (source, target) in way.arcs(p, q) {
                 next_out[source] += 1;
                 next_in[target] += 1;
                 sources.insert(source);
@@ -151,16 +154,25 @@ impl Network {
         let nodes = Vec::from_iter(0..self.nodes());
         let Inputs { on_nodes, on_edges } = &self.inputs;
         for (key, inputs, order) in [("node_inputs", on_nodes, nodes), ("edge_inputs", on_edges, edges)] {
-            let text = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), quoted);
-            let list = |values: &[_]| Vec::from_iter(order.iter().map(|&at| text(value_of(&values[at])))).join(",");
-            let inputs =
-                Vec::from_iter(inputs.iter().map(|(name, values)| format!("{}:[{}]", quoted(name), list(values))));
             if !inputs.is_empty() {
-                object += &format!(r#","{key}":{{{}}}"#, inputs.join(","));
+                object += &format!(r#","{key}":{}"#, inputs_object(inputs, &order));
             }
         }
         format!("{{{object}}}")
     }
+}
+
+/// Each input with its values at these positions.
+fn inputs_object(inputs: &ValuesByName, positions: &[usize]) -> String {
+    let mut fields = Vec::new();
+    for (name, values) in inputs {
+        let text = |&position: &usize| match value_of(&values[position]) {
+            Value::String(text) => quoted(&text),
+            other => other.to_string(),
+        };
+        fields.push(format!("{}:[{}]", quoted(name), Vec::from_iter(positions.iter().map(text)).join(",")));
+    }
+    format!("{{{}}}", fields.join(","))
 }
 
 /// A JSON string that is safe between a shell's single quotes. It has no white space, so that wrapping a

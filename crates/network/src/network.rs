@@ -26,11 +26,16 @@ pub struct Network {
 impl Network {
     /// Ports follow the listed order.
     pub fn from_edges(nodes: usize, edges: &[(usize, usize)]) -> Self {
-        let (mut outs, mut ins) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
+        let mut outs = vec![Vec::new(); nodes];
+        let mut ins = vec![Vec::new(); nodes];
         for &(source, target) in edges {
             outs[source].push(target);
             ins[target].push(source);
         }
+        Self::from_ports(outs, ins)
+    }
+
+    pub(crate) fn from_ports(outs: Vec<Vec<usize>>, ins: Vec<Vec<usize>>) -> Self {
         Self { outs, ins, root: None, ids: None, reversed: false, names: None, inputs: Inputs::default() }
     }
 
@@ -109,9 +114,16 @@ impl Network {
             p = q;
         }
         if self.reversed && family.is_reversible() {
-            direction.iter_mut().for_each(|(pred, succ)| std::mem::swap(pred, succ));
+            for (pred, succ) in &mut direction {
+                std::mem::swap(pred, succ);
+            }
         }
         direction
+    }
+
+    /// The nodes and their ports, with no root, no identifiers and the default direction.
+    pub fn without_roles(&self) -> Self {
+        Self { root: None, ids: None, reversed: false, ..self.clone() }
     }
 
     pub fn name(&self, node: usize) -> String {

@@ -34,7 +34,8 @@ impl Symmetry {
     const MAX_STEPS: usize = 200_000;
 
     pub fn new(nodes: usize, edges: &[(usize, usize)]) -> Self {
-        let (mut outs, mut ins) = (vec![0; nodes], vec![0; nodes]);
+        let mut outs = vec![0; nodes];
+        let mut ins = vec![0; nodes];
         for &(p, q) in edges {
             outs[p] |= 1 << q;
             ins[q] |= 1 << p;
@@ -70,7 +71,8 @@ impl Symmetry {
         let mut classes = 0;
         loop {
             colours = self.refined(&colours);
-            let before = std::mem::replace(&mut classes, distinct(&colours));
+            let before = classes;
+            classes = distinct(&colours);
             if classes == colours.len() {
                 return None;
             }
@@ -118,9 +120,9 @@ impl Symmetry {
         let class = |p: usize| (0..nodes).filter(|&q| colours[q] == colours[p]).fold(0, |set, q| set | 1 << q);
         let mut allowed: Vec<u64> = (0..nodes).map(class).collect();
         allowed[first] &= targets;
-        let mut search =
-            Search { graph: self, allowed, order: self.breadth_first(first), image: vec![0; nodes], steps: 0 };
-        let _ = search.extend(0, visit);
+        let mut map =
+            PartialMap { graph: self, allowed, order: self.breadth_first(first), image: vec![0; nodes], steps: 0 };
+        let _ = map.extend(0, visit);
     }
 
     /// In this order a node's image is mostly forced by an earlier neighbour's.
@@ -140,15 +142,17 @@ impl Symmetry {
 
 type Visit<'a> = &'a mut dyn FnMut(&[usize]) -> ControlFlow<()>;
 
-struct Search<'a> {
+/// An automorphism in the making, which a backtracking search extends one node at a time.
+struct PartialMap<'a> {
     graph: &'a Symmetry,
+    /// For each node, the set of its possible images.
     allowed: Vec<u64>,
     order: Vec<usize>,
     image: Vec<usize>,
     steps: usize,
 }
 
-impl Search<'_> {
+impl PartialMap<'_> {
     /// Recurses once for each node, so at most 64 deep.
     fn extend(&mut self, depth: usize, visit: Visit) -> ControlFlow<()> {
         let Some(&node) = self.order.get(depth) else { return visit(&self.image) };
@@ -175,18 +179,24 @@ impl Search<'_> {
     /// Whether the edges between the node at `depth` and those before it have the same inputs as their images.
     fn keeps_edge_inputs(&self, depth: usize, candidate: usize) -> bool {
         let node = self.order[depth];
-        self.graph.weighted.iter().all(|sets| {
-            let has = |p: usize, q: usize| sets[p] >> q & 1;
-            self.order[..depth].iter().map(|&earlier| (earlier, self.image[earlier])).all(|(earlier, image)| {
-                has(earlier, node) == has(image, candidate) && has(node, earlier) == has(candidate, image)
-            })
-        })
+        for successors in &self.graph.weighted {
+            let has = |p: usize, q: usize| successors[p] >> q & 1;
+            for &earlier in &self.order[..depth] {
+                let image = self.image[earlier];
+                if has(earlier, node) != has(image, candidate) || has(node, earlier) != has(candidate, image) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 }
 
+/// Scrambles the bits. The factor is 2^64 divided by the golden ratio, as in Fibonacci hashing.
 fn mix(value: u64) -> u64 {
-    let value = (value ^ value >> 31).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (value ^ value >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
+    const FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+    let value = (value ^ value >> 31).wrapping_add(1).wrapping_mul(FACTOR);
+    (value ^ value >> 29).wrapping_mul(FACTOR).rotate_left(32)
 }
 
 fn distinct(colours: &[u64]) -> usize {

@@ -1,5 +1,7 @@
 //! The numbers of isomorphism classes, by Burnside's lemma and generating functions.
 
+use std::collections::HashMap;
+
 /// The cycle lengths of a permutation, descending.
 type Cycles = Vec<usize>;
 
@@ -16,13 +18,13 @@ pub fn connected(nodes: usize) -> u64 {
 /// sets of such components gives the power series of the product of `(1 - x^size)` over all strongly connected
 /// digraphs. That is the reciprocal of the series that counts their multisets, hence the final minus sign.
 pub fn strongly_connected(nodes: usize) -> u64 {
-    let mut known = std::collections::HashMap::new();
+    let mut known = HashMap::new();
     let signed: Vec<_> = (0..=nodes).map(|size| classes(size, |cycles| signed_unions(cycles, &mut known))).collect();
     -components(&signed)[nodes] as u64
 }
 
 /// The disjoint unions of strong digraphs that a permutation keeps, each negated once for every orbit of components.
-fn signed_unions(cycles: &[usize], known: &mut std::collections::HashMap<Cycles, i128>) -> i128 {
+fn signed_unions(cycles: &[usize], known: &mut HashMap<Cycles, i128>) -> i128 {
     if cycles.is_empty() {
         return 1;
     }
@@ -33,7 +35,8 @@ fn signed_unions(cycles: &[usize], known: &mut std::collections::HashMap<Cycles,
     for chosen in 0..(1u32 << cycles.len()) - 1 {
         let part =
             |bit| -> Cycles { (0..cycles.len()).filter(|c| chosen >> c & 1 == bit).map(|c| cycles[c]).collect() };
-        let (sources, rest) = (part(1), part(0));
+        let sources = part(1);
+        let rest = part(0);
         let free_orbits = pair_orbits(&sources, &rest) + pair_orbits(&rest, &rest) - rest.len();
         value -= signed_unions(&sources, known) << free_orbits;
     }

@@ -63,21 +63,20 @@ impl Skeleton {
 
     /// The digraph, if it is strongly connected.
     fn oriented(&self, both: EdgeSet, down: EdgeSet) -> Option<Network> {
-        let (mut outs, mut ins) = ([0u16; graphs::MAX_NODES], [0u16; graphs::MAX_NODES]);
+        let mut outs = [0u16; graphs::MAX_NODES];
+        let mut ins = [0u16; graphs::MAX_NODES];
         for (edge, &(p, q)) in self.edges.iter().enumerate() {
-            let (goes_up, goes_down) = ((!down >> edge & 1) as u16, ((both | down) >> edge & 1) as u16);
+            let goes_up = (!down >> edge & 1) as u16;
+            let goes_down = ((both | down) >> edge & 1) as u16;
             outs[p] |= goes_up << q;
             ins[q] |= goes_up << p;
             outs[q] |= goes_down << p;
             ins[p] |= goes_down << q;
         }
-        let (outs, ins) = (&outs[..self.nodes], &ins[..self.nodes]);
+        let outs = &outs[..self.nodes];
+        let ins = &ins[..self.nodes];
         let lists = |sets: &[u16]| sets.iter().map(|&set| members(set.into()).collect()).collect();
-        (reaches_all(outs) && reaches_all(ins)).then(|| Network {
-            outs: lists(outs),
-            ins: lists(ins),
-            ..Network::from_edges(0, &[])
-        })
+        (reaches_all(outs) && reaches_all(ins)).then(|| Network::from_ports(lists(outs), lists(ins)))
     }
 }
 
@@ -98,11 +97,12 @@ fn orientations(skeleton: Arc<Skeleton>, both: EdgeSet) -> Option<impl Iterator<
     }))
 }
 
+/// Ascending. Subtracting the set adds one to the bits inside it, since the carry runs through those outside.
 fn subsets(set: EdgeSet) -> impl Iterator<Item = EdgeSet> {
     std::iter::successors(Some(0), move |&subset: &EdgeSet| (subset != set).then(|| subset.wrapping_sub(set) & set))
 }
 
-/// The subsets of `0..universe` with `size` members, ascending.
+/// The subsets of `0..universe` with `size` members, ascending, by Gosper's hack.
 fn subsets_of_size(universe: usize, size: usize) -> impl Iterator<Item = EdgeSet> {
     let next = |&set: &EdgeSet| {
         let carried = set + (set & set.wrapping_neg());

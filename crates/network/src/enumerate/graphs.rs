@@ -23,7 +23,9 @@ struct Orderly {
     nodes: usize,
     pairs: Edges,
     parents: std::vec::IntoIter<u64>,
+    /// The graphs with one edge more than the parents, as far as they are found.
     children: Vec<u64>,
+    /// How many of the children were given out.
     given: usize,
 }
 
@@ -48,7 +50,8 @@ impl Iterator for Orderly {
                 self.given = 0;
             }
             let parent = self.parents.next()?;
-            for pair in (u64::BITS - parent.leading_zeros()) as usize..self.pairs.len() {
+            let after_last_edge = (u64::BITS - parent.leading_zeros()) as usize;
+            for pair in after_last_edge..self.pairs.len() {
                 let child = parent | 1 << pair;
                 if !can_exceed(&self.rows(child), 0, &[(1 << self.nodes) - 1]) {
                     self.children.push(child);

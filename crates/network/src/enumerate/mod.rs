@@ -71,10 +71,12 @@ type Edges = Vec<(usize, usize)>;
 
 /// Whether every node can be reached from node 0, given each node's successors as a bit set.
 fn reaches_all(successors: &[u16]) -> bool {
-    let (mut seen, mut pending) = (1u16, 1u16);
+    let mut seen = 1u16;
+    let mut pending = seen;
     while pending != 0 {
-        let new = successors[pending.trailing_zeros() as usize] & !seen;
-        pending = pending & (pending - 1) | new;
+        let node = pending.trailing_zeros();
+        let new = successors[node as usize] & !seen;
+        pending = pending & !(1 << node) | new;
         seen |= new;
     }
     seen.count_ones() as usize == successors.len()

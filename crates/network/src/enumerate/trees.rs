@@ -17,7 +17,9 @@ pub fn free(nodes: usize) -> impl Iterator<Item = Edges> + Send {
         catalogue.0.extend(trees);
     }
     let branches = catalogue.sizes((nodes - 1) / 2);
-    let (first_half, end) = (branches.len(), catalogue.0.len());
+    // The trees with exactly half the nodes follow the smaller ones.
+    let first_half = branches.len();
+    let end = catalogue.0.len();
     let halves = (first_half..end).rev().flat_map(move |a| (first_half..=a).rev().map(move |b| (a, b)));
     let catalogue = Arc::new(catalogue);
     let shared = Arc::clone(&catalogue);
@@ -45,6 +47,7 @@ impl Catalogue {
 /// The descending sequences of positions in `sizes` whose sizes add up to `total`. Position 0 is the
 /// single node, so every prefix can be completed.
 fn forests(sizes: Vec<usize>, total: usize) -> impl Iterator<Item = Vec<usize>> {
+    // Completes a forest with the latest trees that fit, from the positions before `below`.
     let fill = move |sizes: &[usize], mut forest: Vec<usize>, mut below: usize| {
         let mut left = total - forest.iter().map(|&tree| sizes[tree]).sum::<usize>();
         while left > 0 {
