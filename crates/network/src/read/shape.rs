@@ -47,7 +47,8 @@ fn number(text: &str, example: &str) -> Result<usize, String> {
 /// Nodes are numbered row by row, and each node's ports ascend.
 fn grid(size: &str) -> Result<Network, String> {
     let (rows, columns) = size.split_once(['x', 'X', '×', '*']).ok_or("a grid has rows and columns, as in grid:2x3")?;
-    let (rows, columns) = (number(rows, "grid:2x3")?, number(columns, "grid:2x3")?);
+    let rows = number(rows, "grid:2x3")?;
+    let columns = number(columns, "grid:2x3")?;
     let nodes = rows.checked_mul(columns).filter(|&nodes| nodes <= MAX_NODES).ok_or_else(too_many_nodes)?;
     if nodes < 2 {
         return Err(format!("`grid` needs at least 2 nodes, not {nodes}"));
