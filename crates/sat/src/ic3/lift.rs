@@ -93,16 +93,22 @@ impl<'a> Evaluator<'a> {
 
     /// The variables that the literals depend on, ascending.
     fn cone(&mut self, literals: &[Lit]) -> Vec<usize> {
+        // The thresholds are the first variables, and the only ones that have later ones as operands.
+        let first_gate = 1 + self.netlist.before.iter().map(Vec::len).sum::<usize>();
         let mut cone = Vec::new();
-        let mut stack: Vec<_> = literals.iter().map(|&literal| variable(literal)).collect();
-        while let Some(gate) = stack.pop() {
-            if !std::mem::replace(&mut self.is_marked[gate], true) {
+        literals.iter().for_each(|&literal| self.is_marked[variable(literal)] = true);
+        for gate in (first_gate..self.is_marked.len()).rev() {
+            if std::mem::take(&mut self.is_marked[gate]) {
                 cone.push(gate);
-                stack.extend(self.netlist.operands[gate].iter().map(|&operand| operand as usize));
+                self.netlist.operands[gate].iter().for_each(|&operand| self.is_marked[operand as usize] = true);
             }
         }
-        cone.iter().for_each(|&gate| self.is_marked[gate] = false);
-        cone.sort_unstable();
+        for variable in (0..first_gate).rev() {
+            if std::mem::take(&mut self.is_marked[variable]) {
+                cone.push(variable);
+            }
+        }
+        cone.reverse();
         cone
     }
 
