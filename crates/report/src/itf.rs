@@ -34,8 +34,8 @@ struct Meta<'a> {
 
 pub(crate) fn document<'a>(story: &'a Story) -> Document<'a> {
     let names = story.names;
-    let protocol = &names.0.protocol;
-    let run = story.run;
+    let protocol = &names.instance.protocol;
+    let run = &*story.run;
     let (lap, back_to) = story.trap.as_ref().map(lasso).unwrap_or_default();
     let steps: Vec<&Step> = run.steps.iter().chain(lap).collect();
     let states = Lazy::new(steps.len() + 1, move |index| match index.checked_sub(1) {
@@ -109,9 +109,9 @@ fn lasso<'t>(trap: &'t Trap) -> (Vec<&'t Step>, Option<usize>) {
 }
 
 fn state(names: Names, index: usize, moves: &[Move], configuration: &Configuration) -> Value {
-    let variables = &names.0.protocol.variables;
+    let variables = &names.instance.protocol.variables;
     let mut copies = vec![Vec::new(); variables.len()];
-    for (slot, &held) in names.0.slots.iter().zip(configuration) {
+    for (slot, &held) in names.instance.slots.iter().zip(configuration) {
         let sort = if names.edge_of(slot).is_some() { Sort::Edge } else { Sort::Node };
         copies[slot.variable.0].push(json!([value(names, sort, slot.at as i64), names.json(slot, held, data)]));
     }
@@ -128,7 +128,7 @@ fn data(names: Names, sort: Sort, held: &Data) -> Value {
     let (members, shape) = match (held, sort) {
         (&Data::Single(node), Sort::Node) => return optional((node != NONE).then(|| value(names, sort, node))),
         (&Data::Single(held), _) => return value(names, sort, held),
-        (Data::Sequence(members), Sort::Compound(id)) => (members, &names.0.protocol.shapes[id.0]),
+        (Data::Sequence(members), Sort::Compound(id)) => (members, &names.instance.protocol.shapes[id.0]),
         (Data::Sequence(_), _) => unreachable!("only a collection has members"),
     };
     let mut members = members.iter().zip(shape.sorts().iter().cycle()).map(|(member, &sort)| data(names, sort, member));
@@ -146,13 +146,13 @@ fn value(names: Names, sort: Sort, held: i64) -> Value {
         Sort::Int | Sort::Ratio | Sort::Compound(_) => json!({"#bigint": held.to_string()}),
         Sort::Node => json!(names.node(held as usize)),
         Sort::Edge => {
-            let (source, target) = names.0.edges[held as usize];
+            let (source, target) = names.instance.edges[held as usize];
             json!({"#tup": [names.node(source), names.node(target)]})
         }
         Sort::Enum(id) => {
-            let (variant, fields) = names.0.enums[id.0].decode(held);
-            let variant = &names.0.protocol.enums[id.0].variants[variant];
-            let field = |(ty, held): (&Type, i64)| data(names, ty.sort(), &names.0.unpack(ty, 0, held));
+            let (variant, fields) = names.instance.enums[id.0].decode(held);
+            let variant = &names.instance.protocol.enums[id.0].variants[variant];
+            let field = |(ty, held): (&Type, i64)| data(names, ty.sort(), &names.instance.unpack(ty, 0, held));
             let fields = variant.fields.iter().zip(fields).map(field);
             json!({"tag": variant.name, "value": {"#tup": fields.collect::<Value>()}})
         }

@@ -3,20 +3,27 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use stabcheck_results::{Caveat, Check, Claim, ClaimResult, RangeRow, Reach, Report, Sweep, Verdict};
+use stabcheck_results::{Check, Claim, ClaimResult, Report, Sweep, Verdict};
 use stabcheck_verdict::Finding;
 
-use crate::page::{Page, range_setting};
+use crate::conditions::conditions;
+use crate::page::{Page, claim_phrases, values_of};
 use crate::story::Story;
-use crate::words::{count, why_stopped};
-use crate::{Style, text};
+use crate::words::{count, sentence};
+use crate::{Options, Style, text};
 
-pub(crate) fn document(report: &Report) -> String {
+pub(crate) fn document(report: &Report, options: &Options) -> String {
     let mut document = quick_junit::Report::new("stabcheck");
     if let Report::Range(range) = report {
-        document.add_test_suites(range.rows.iter().map(|row| row_suite(&range_setting(range, row), row)));
+        for row in &range.rows {
+            let name = values_of(range, row);
+            document.add_test_suite(match &row.report {
+                Ok(report) => suite(&name, seconds(report), cases(report, options)),
+                Err(error) => suite(&name, 0.0, vec![case(&name, "", unsuccessful(NonSuccessKind::Error, error, ""))]),
+            });
+        }
     } else {
-        document.add_test_suite(suite(&Page::of(report).title, seconds(report), cases(report)));
+        document.add_test_suite(suite(&Page::of(report, options).title, seconds(report), cases(report, options)));
     }
     document.set_time(duration(seconds(report)));
     let xml = document.to_string().expect("it goes to memory");
@@ -51,77 +58,72 @@ fn suite(name: &str, seconds: f64, mut cases: Vec<TestCase>) -> TestSuite {
     suite
 }
 
-fn row_suite(name: &str, row: &RangeRow) -> TestSuite {
-    match &row.report {
-        Ok(report) => suite(name, seconds(report), cases(report)),
-        Err(error) => suite(name, 0.0, vec![case(name, "", unsuccessful(NonSuccessKind::Error, error, ""))]),
+fn cases(report: &Report, options: &Options) -> Vec<TestCase> {
+    let mut cases = match report {
+        Report::Check(check) => properties(check, options),
+        Report::Sweep(sweep) if !sweep.properties.is_empty() => tallies(sweep, &report_text(report, options)),
+        Report::Suite(suite) => return suite.claims.iter().map(|it| claim(it, options)).collect(),
+        _ => return vec![whole(report, options)],
+    };
+    for case in &mut cases {
+        // A caveat about one property says nothing of the others.
+        let others = report.caveats().iter().filter(|caveat| caveat.property().is_some_and(|name| name != &*case.name));
+        let others: Vec<_> = others.map(ToString::to_string).collect();
+        let mut notes = conditions(report);
+        notes.retain(|note| !others.contains(&sentence(note)));
+        add_notes(case, &notes);
     }
+    cases
 }
 
-fn cases(report: &Report) -> Vec<TestCase> {
-    match report {
-        Report::Check(check) => properties(check),
-        Report::Sweep(sweep) if !sweep.properties.is_empty() => tallies(report, sweep),
-        Report::Suite(suite) => suite.claims.iter().map(claim).collect(),
-        Report::Sweep(_)
-        | Report::Measure(_)
-        | Report::MeasureSweep(_)
-        | Report::Range(_)
-        | Report::Simulation(_)
-        | Report::Unanswered(_) => vec![whole(report)],
+/// What a pass leaves out.
+fn add_notes(case: &mut TestCase, notes: &[String]) {
+    if !notes.is_empty() {
+        case.set_system_out(notes.iter().map(|note| sentence(note) + "\n").collect::<String>());
     }
 }
 
 /// One case for a report that has no properties or claims to list.
-fn whole(report: &Report) -> TestCase {
-    let page = Page::of(report);
+fn whole(report: &Report, options: &Options) -> TestCase {
+    let page = Page::of(report, options);
     let verdict = report.status().shown().unwrap_or(Verdict::Holds);
     let mut case = case(&page.title, "", status(verdict, &page.conclusion.text, ""));
     case.set_system_out(text::page(&page, Style::default()));
     case
 }
 
-fn properties(check: &Check) -> Vec<TestCase> {
-    let mut stories = Story::of_check(check);
-    let cases = check.properties().map(|(property, finding)| {
-        let (message, story) = match finding {
-            Finding::Holds => (String::new(), None),
-            Finding::Undecided(stopped) => (format!("undecided: {}", why_stopped(stopped)), None),
-            Finding::Violated { violations, counterexample } => {
-                let message = violations.as_ref().map_or("violated".to_owned(), |found| count(found, "violation"));
-                (message, counterexample.as_ref().and_then(|_| stories.next()))
-            }
+fn properties(check: &Check, options: &Options) -> Vec<TestCase> {
+    let mut cases = Vec::new();
+    for (position, (property, finding)) in check.properties().enumerate() {
+        let message = match finding {
+            Finding::Holds => String::new(),
+            Finding::Undecided(stopped) => format!("undecided: {stopped}"),
+            Finding::Violated { violations: Some(violations), .. } => count(violations, "violation"),
+            Finding::Violated { violations: None, .. } => "violated".to_owned(),
+        };
+        let story = match finding {
+            Finding::Undecided(_) => Story::of_open_runs(check, options).next(),
+            Finding::Holds | Finding::Violated { .. } => Story::of_property(check, position, options),
         };
         let trace = story.map(|story| text::story(&story, Style::default())).unwrap_or_default();
-        let case = case(&property.name, &check.setting.model, status(Verdict::of(finding), &message, &trace));
-        with_caveats(case, &check.caveats, &check.reach, &property.name)
-    });
-    cases.collect()
+        cases.push(case(&property.name, &check.setting.model, status(Verdict::of(finding), &message, &trace)));
+    }
+    cases
 }
 
-/// Adds what a "holds" for this property leaves out.
-fn with_caveats(mut case: TestCase, caveats: &[Caveat], reach: &Reach, property: &str) -> TestCase {
-    let own = caveats.iter().filter(|caveat| caveat.property().is_none_or(|name| name == property));
-    let lines: String = own.map(Caveat::to_string).chain(reach.sentences()).map(|line| line + "\n").collect();
-    case.system_out = (!lines.is_empty()).then(|| lines.into());
-    case
-}
-
-fn tallies(report: &Report, sweep: &Sweep) -> Vec<TestCase> {
-    let whole = report_text(report);
+fn tallies(sweep: &Sweep, whole_report: &str) -> Vec<TestCase> {
     let cases = sweep.properties.iter().map(|tally| {
         let verdict = sweep.verdict_of(tally);
         let message = format!("{verdict}: holds on {}, violated on {}", count(tally.holding, "graph"), tally.violating);
-        let case = case(&tally.name, &sweep.setting.model, status(verdict, &message, &whole));
-        with_caveats(case, &sweep.caveats, &sweep.reach, &tally.name)
+        case(&tally.name, &sweep.setting.model, status(verdict, &message, whole_report))
     });
     cases.collect()
 }
 
-fn claim(claim: &Claim) -> TestCase {
+fn claim(claim: &Claim, options: &Options) -> TestCase {
     let message = format!("expected {}, found {}", claim.expected, claim.found);
     let detail = || {
-        let reports = claim.reports.iter().map(report_text);
+        let reports = claim.reports.iter().map(|report| report_text(report, options));
         claim.message.iter().cloned().chain(reports).collect::<Vec<_>>().join("\n")
     };
     let status = match claim.outcome {
@@ -136,11 +138,12 @@ fn claim(claim: &Claim) -> TestCase {
     };
     let mut case = case(&claim.name, &claim.model, status);
     case.set_time(duration(claim.seconds));
+    add_notes(&mut case, &claim_phrases(claim, conditions));
     case
 }
 
-fn report_text(report: &Report) -> String {
-    text::page(&Page::of(report), Style::default())
+fn report_text(report: &Report, options: &Options) -> String {
+    text::page(&Page::of(report, options), Style::default())
 }
 
 fn case(name: &str, model: &str, status: TestCaseStatus) -> TestCase {

@@ -1,12 +1,12 @@
 //! Nodes, variables, values and moves, in the model's and the user's words.
 
+use stabcheck_lang::Instance;
 use stabcheck_lang::instance::{Data, Domain, Slot};
 use stabcheck_lang::model::{Home, LOST, NONE, Shape, Sort, Stmt, StmtKind, Type};
-use stabcheck_lang::{Configuration, Instance};
 use stabcheck_network::Network;
 use stabcheck_semantics::number::{Datum, Number, enclose};
 use stabcheck_semantics::original;
-use stabcheck_verdict::{Move, Pick, Value};
+use stabcheck_verdict::{Move, Pick, Step, Value};
 
 use crate::words::{abridged, count, value_text};
 
@@ -15,11 +15,17 @@ const LISTED: usize = 24;
 const LONGEST_ARGUMENTS: usize = 2000;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Names<'a>(pub &'a Instance);
+pub(crate) struct Names<'a> {
+    pub instance: &'a Instance,
+}
 
 impl<'a> Names<'a> {
+    pub fn of(instance: &'a Instance) -> Self {
+        Self { instance }
+    }
+
     pub fn node(self, node: usize) -> String {
-        self.0.network.name(node)
+        self.instance.network.name(node)
     }
 
     /// `0, 2, 3`.
@@ -39,14 +45,14 @@ impl<'a> Names<'a> {
 
     /// The edge that a slot is on, unless it is a node's.
     pub fn edge_of(self, slot: &Slot) -> Option<(usize, usize)> {
-        match self.0.protocol.variables[slot.variable.0].home {
+        match self.instance.protocol.variables[slot.variable.0].home {
             Home::Node { .. } => None,
-            _ => Some(self.0.edges[slot.at]),
+            _ => Some(self.instance.edges[slot.at]),
         }
     }
 
     pub fn variable(self, slot: &Slot) -> String {
-        self.0.protocol.variables[slot.variable.0].name.clone()
+        self.instance.protocol.variables[slot.variable.0].name.clone()
     }
 
     pub fn edge(self, (source, target): (usize, usize)) -> String {
@@ -79,7 +85,7 @@ impl<'a> Names<'a> {
 
     /// As the model would write it. Given its type, it also says which identifiers are fake.
     fn data(self, sort: Sort, ty: Option<&Type>, data: &Data) -> String {
-        let protocol = &self.0.protocol;
+        let protocol = &self.instance.protocol;
         let value = match (data, sort) {
             (Data::Single(value), _) => *value,
             (Data::Sequence(members), Sort::Compound(id)) => {
@@ -87,19 +93,19 @@ impl<'a> Names<'a> {
             }
             (Data::Sequence(_), _) => unreachable!("only a collection has members"),
         };
-        let is_fake = || self.0.network.ids.as_ref().is_some_and(|ids| !ids.contains(&(value as usize)));
+        let is_fake = || self.instance.network.ids.as_ref().is_some_and(|ids| !ids.contains(&(value as usize)));
         match sort {
             Sort::Bool => (value != 0).to_string(),
             Sort::Int if ty.is_some_and(|ty| ty.is_ident(protocol)) && is_fake() => format!("{value} (fake)"),
             Sort::Int | Sort::Ratio | Sort::Compound(_) => value.to_string(),
             Sort::Node if value == NONE => "none".to_owned(),
             Sort::Node => self.node(value as usize),
-            Sort::Edge => self.edge(self.0.edges[value as usize]),
+            Sort::Edge => self.edge(self.instance.edges[value as usize]),
             Sort::Enum(id) => {
-                let (variant, values) = self.0.enums[id.0].decode(value);
+                let (variant, values) = self.instance.enums[id.0].decode(value);
                 let variant = &protocol.enums[id.0].variants[variant];
                 let field = |(field, held): (&Type, i64)| {
-                    self.data(field.sort(), ty.and(Some(field)), &self.0.unpack(field, 0, held))
+                    self.data(field.sort(), ty.and(Some(field)), &self.instance.unpack(field, 0, held))
                 };
                 let fields: Vec<_> = variant.fields.iter().zip(values).map(field).collect();
                 if fields.is_empty() {
@@ -113,7 +119,7 @@ impl<'a> Names<'a> {
 
     fn collection(self, shape: &Shape, ty: Option<&Type>, members: &[Data]) -> String {
         let types = match ty {
-            Some(Type::Packed(id, _)) => self.0.protocol.packings[id.0].members.as_slice(),
+            Some(Type::Packed(id, _)) => self.instance.protocol.packings[id.0].members.as_slice(),
             _ => &[],
         };
         let mut types = types.iter().cycle();
@@ -129,12 +135,12 @@ impl<'a> Names<'a> {
     }
 
     pub fn type_of(self, slot: &Slot) -> &'a Type {
-        &self.0.protocol.variables[slot.variable.0].ty
+        &self.instance.protocol.variables[slot.variable.0].ty
     }
 
     /// The value for which a slot holds this number, or sends it.
     fn unpack(self, slot: &Slot, held: i64) -> Data {
-        self.0.unpack(self.type_of(slot), self.0.type_owner(slot), held)
+        self.instance.unpack(self.type_of(slot), self.instance.type_owner(slot), held)
     }
 
     /// A slot's value as JSON, given how a format writes one value. A channel is the list of its messages.
@@ -154,43 +160,34 @@ impl<'a> Names<'a> {
     }
 
     /// The same in a configuration, which shows whether a copy is stale.
-    pub fn held(self, position: usize, configuration: &Configuration) -> String {
-        let slot = &self.0.slots[position];
-        let is_stale = original(self.0, slot).is_some_and(|real| configuration[real] != configuration[position]);
+    pub fn held(self, position: usize, configuration: &[i64]) -> String {
+        let slot = &self.instance.slots[position];
+        let is_stale = original(self.instance, slot).is_some_and(|real| configuration[real] != configuration[position]);
         self.contents(slot, configuration[position]) + if is_stale { " (stale)" } else { "" }
     }
 
-    /// The slots with their positions. A variable with only one possible value is left out, as it tells nothing.
-    pub fn telling_slots(self) -> impl Iterator<Item = (usize, &'a Slot)> {
-        self.0
-            .slots
-            .iter()
-            .enumerate()
-            .filter(|(_, slot)| slot.domain.size() > 1 || slot.is_input || slot.floor.is_some())
+    /// `x: 1 → 2`.
+    pub fn change(self, slot: &Slot, old: i64, new: i64, spoken_of: Option<usize>) -> String {
+        format!("{}: {} → {}", self.slot(slot, spoken_of), self.contents(slot, old), self.contents(slot, new))
     }
 
-    /// For each node, `name = value` for each slot that it owns.
-    pub fn holdings(self, configuration: &Configuration) -> Vec<Vec<String>> {
-        let mut holdings = vec![Vec::new(); self.0.network.nodes()];
-        for (position, slot) in self.telling_slots() {
-            holdings[slot.owner].push(format!(
-                "{} = {}",
-                self.slot(slot, Some(slot.owner)),
-                self.held(position, configuration)
-            ));
-        }
-        holdings
+    /// What a step changed in these slots, each with its node unless only one moved.
+    pub fn changes(self, slots: impl Iterator<Item = (usize, &'a Slot)>, before: &[i64], step: &Step) -> Vec<String> {
+        let spoken_of = if let [only] = step.moves.as_slice() { Some(only.node) } else { None };
+        let after = &step.configuration;
+        let changed = slots.filter(|&(position, _)| before[position] != after[position]);
+        changed.map(|(position, slot)| self.change(slot, before[position], after[position], spoken_of)).collect()
     }
 
     /// `q = 2`.
     pub fn pick(self, pick: Pick) -> String {
-        let local = &self.0.protocol.locals[pick.local.0];
+        let local = &self.instance.protocol.locals[pick.local.0];
         format!("{} = {}", local.name, self.value(local.sort, pick.value))
     }
 
     /// How a `with` or a `uniform` fell.
     pub fn coin(self, pick: Pick) -> String {
-        let local = &self.0.protocol.locals[pick.local.0];
+        let local = &self.instance.protocol.locals[pick.local.0];
         if local.name == LOST {
             (if pick.value == 0 { "message kept" } else { LOST }).to_owned()
         } else if local.sort == Sort::Bool && !local.name.starts_with("uniform(") {
@@ -203,13 +200,13 @@ impl<'a> Names<'a> {
     }
 
     pub fn rules(self, step: &Move) -> String {
-        let names: Vec<_> = step.rules.iter().map(|rule| self.0.protocol.rules[rule.0].name.as_str()).collect();
+        let names: Vec<_> = step.rules.iter().map(|rule| self.instance.protocol.rules[rule.0].name.as_str()).collect();
         names.join(" + ")
     }
 
     /// A Byzantine node, and a `receive` from an unordered channel, choose a collection by its code.
     fn choice(self, step: &Move, pick: Pick) -> String {
-        let protocol = &self.0.protocol;
+        let protocol = &self.instance.protocol;
         let mut packed = None;
         let mut visit = |statement: &Stmt| {
             let (StmtKind::Assign(place, value) | StmtKind::Take(place, value)) = &statement.kind else { return };
@@ -225,7 +222,7 @@ impl<'a> Names<'a> {
             .flat_map(|rule| &protocol.rules[rule.0].body)
             .for_each(|statement| statement.walk(&mut visit));
         let Some(ty) = packed else { return self.pick(pick) };
-        let value = self.data(ty.sort(), Some(ty), &self.0.unpack(ty, step.node, pick.value));
+        let value = self.data(ty.sort(), Some(ty), &self.instance.unpack(ty, step.node, pick.value));
         format!("{} = {value}", protocol.locals[pick.local.0].name)
     }
 
@@ -259,8 +256,9 @@ impl<'a> Names<'a> {
 
     /// Each parameter with its value on this network.
     pub fn parameters(self) -> Vec<(String, String)> {
-        let constants = self.0.protocol.constants.iter().enumerate().filter(|(_, constant)| constant.is_parameter);
-        constants.map(|(position, constant)| (constant.name.clone(), self.0.constant_text(position))).collect()
+        let constants =
+            self.instance.protocol.constants.iter().enumerate().filter(|(_, constant)| constant.is_parameter);
+        constants.map(|(position, constant)| (constant.name.clone(), self.instance.constant_text(position))).collect()
     }
 }
 

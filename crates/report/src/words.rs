@@ -23,10 +23,16 @@ pub(crate) fn abridged(mut items: impl Iterator<Item = String>, most: usize, sep
     }
 }
 
-/// In full, unless it would not fit on a line.
+/// A count in full, or if it is too long to read, as `9.5e16`.
 pub(crate) fn big(number: &UBig) -> String {
-    let digits = number.to_string();
-    if digits.len() <= 40 { digits } else { format!("about {}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1) }
+    const LONGEST: usize = 9;
+    let length = number.to_string().len();
+    if length <= LONGEST {
+        return number.to_string();
+    }
+    // Half a unit of the second digit rounds it, and may carry into a new first one.
+    let rounded = (number + UBig::from(10_u8).pow(length - 3) * 5_u8).to_string();
+    format!("{}.{}e{}", &rounded[..1], &rounded[1..2], rounded.len() - 1)
 }
 
 pub(crate) fn seconds(seconds: f64) -> String {
@@ -36,6 +42,21 @@ pub(crate) fn seconds(seconds: f64) -> String {
 /// Why a question is undecided, and what to try, as sentences.
 pub fn why_stopped(stopped: &ResourceLimit) -> String {
     stopped.to_string()
+}
+
+/// With single spaces for all that separates its words.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn listing(items: &[impl AsRef<str>]) -> String {
+    let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, [])) => (*last).to_owned(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => String::new(),
+    }
 }
 
 /// With a capital and a full stop.
@@ -151,7 +172,7 @@ fn power_of_ten(exponent: usize) -> RBig {
 pub fn value_text(value: &Value) -> String {
     match (value, ends(value)) {
         (Value::Exact(exact), _) if !exact.is_int() => match UBig::try_from(exact.floor()) {
-            Ok(whole) if exact.to_f64().value() > 1e41 => format!("{exact} ({})", big(&whole)),
+            Ok(whole) if exact.to_f64().value() > 1e41 => format!("{exact} (about {})", big(&whole)),
             _ => format!("{exact} (about {:.6})", exact.to_f64().value()),
         },
         (_, (lower, upper)) if lower == upper => lower,
@@ -172,6 +193,12 @@ mod tests {
     }
 
     #[test]
+    fn a_large_count_is_rounded_to_two_digits() {
+        let counts = [999_999_999_u64, 1_000_000_000, 94_567_000_000_000_000, 99_600_000_000].map(UBig::from);
+        assert_eq!(counts.each_ref().map(big), ["999999999", "1.0e9", "9.5e16", "1.0e11"]);
+    }
+
+    #[test]
     fn a_fraction_lies_between_its_floats() {
         let third = RBig::from_parts(1.into(), 3_u8.into());
         let (lower, upper) = enclosure(&Value::Exact(third.clone())).unwrap();
@@ -185,7 +212,7 @@ mod tests {
         assert_eq!(value_text(&Value::Between(2.5, f64::INFINITY)), "[2.5, infinite]");
         assert_eq!(value_text(&Value::Between(1e22, 2e22)), "[1e22, 2e22]");
         let third = Value::Exact(power_of_ten(400) / RBig::from(3));
-        assert!(value_text(&third).ends_with("/3 (about 3.33e399)"));
+        assert!(value_text(&third).ends_with("/3 (about 3.3e399)"));
         assert_eq!(ends(&third), ("3".repeat(400), "3".repeat(399) + "4"));
     }
 

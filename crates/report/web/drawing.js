@@ -22,8 +22,8 @@ class Drawing {
     this.picture = picture;
     /** @type {View | undefined} */
     this.view = undefined;
-    const marks = picture.legend.flatMap(({ mark }) => mark ?? []);
-    this.hiddenMarks = new Set(marks.filter((mark) => mark >= picture.marksAtFirst));
+    /** @type {Set<number>} */
+    this.hiddenMarks = new Set();
 
     const tools = add(parent, "div", "tools");
     this.viewport = new Viewport(parent, picture.bounds, ([x, y]) => {
@@ -43,7 +43,7 @@ class Drawing {
     for (const { meaning, sign, mark } of this.picture.legend) {
       const key = add(legend, mark === null ? "span" : "label");
       if (mark !== null) {
-        const box = Object.assign(add(key, "input"), { type: "checkbox", checked: !this.hiddenMarks.has(mark) });
+        const box = Object.assign(add(key, "input"), { type: "checkbox", checked: true });
         box.addEventListener("change", () => {
           if (!this.hiddenMarks.delete(mark)) this.hiddenMarks.add(mark);
           if (this.view) this.draw(this.view);
@@ -102,9 +102,12 @@ class Drawing {
     this.viewport.svg.innerHTML = `<rect class="selected" ${halo}/>${parts}`;
   }
 
-  /** @param {number} node */
-  reveal(node) {
-    this.viewport.reveal(this.picture.nodes[node]);
+  /**
+   * Pans to the first of these nodes, unless one of them is in sight.
+   * @param {number[]} nodes
+   */
+  reveal(nodes) {
+    this.viewport.reveal(nodes.map((node) => this.picture.nodes[node]));
   }
 
   /**
@@ -112,10 +115,11 @@ class Drawing {
    * @param {string} extension
    * @param {(value: string) => string} escape
    */
-  save({ parts, template }, extension, escape) {
+  save({ parts, templates }, extension, escape) {
     const view = this.view;
     if (!view) return;
     const title = view.step === 0 ? "start" : `step ${view.step}`;
+    const template = templates[[...this.hiddenMarks].reduce((bits, mark) => bits + 2 ** mark, 0)];
     const text = template.replace(TITLE, title).replace(SLOT, () => this.written(parts, view, escape));
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: `step-${view.step}.${extension}` }).click();

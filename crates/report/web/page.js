@@ -5,37 +5,71 @@
 const sections = [...document.querySelectorAll(".player")];
 /** @type {Map<Element, Player>} */
 const players = new Map();
-/** @type {Element | undefined} The trace that the reader last touched. */
+/** @type {Element | undefined} The trace that the reader last touched or opened. */
 let touched;
 let addressTimer = 0;
 
 /** @param {Element} section */
 function start(section) {
-  const data = section.querySelector("script")?.textContent ?? "null";
-  const player = players.get(section) ?? new Player(section, JSON.parse(data), (moved) => record(section, moved));
+  const known = players.get(section);
+  if (known) return known;
+  const story = JSON.parse(section.querySelector("script")?.textContent ?? "null");
+  /** @param {Player} shown */
+  const linkTo = (shown) => new URL(addressOf(section, shown), window.location.href).href;
+  const player = new Player(section, story, () => record(section), linkTo);
   players.set(section, player);
   return player;
 }
 
-function startShown() {
-  sections.filter((section) => !section.closest("details:not([open])")).forEach(start);
+/** @param {Element} section */
+function isShown(section) {
+  return !section.closest("details:not([open])");
 }
 
 /**
- * Puts a step in the address, as `#trace=1&step=7&way=1.2&node=0`.
+ * Such as `#trace=1&step=7&way=1.2&node=0`.
  * @param {Element} section
  * @param {Player} player
  */
-function record(section, { walk, chosen, story }) {
+function addressOf(section, { walk, chosen, story }) {
   const address = new URLSearchParams({ trace: String(sections.indexOf(section) + 1), step: String(walk.position) });
   if (walk.way().length > 0) address.set("way", walk.way().join("."));
   if (chosen !== undefined) address.set("node", story.names[chosen]);
+  return `#${address}`;
+}
+
+/**
+ * Makes a trace the one on show, which the page's address names.
+ * @param {Element | undefined} section
+ */
+function record(section) {
+  touched = section;
+  const address = section ? addressOf(section, start(section)) : "#";
   // Browsers refuse an address that changes many times a second, as it would under a slider.
   window.clearTimeout(addressTimer);
-  addressTimer = window.setTimeout(() => window.history.replaceState(null, "", `#${address}`), 60);
+  addressTimer = window.setTimeout(() => window.history.replaceState(null, "", address), 60);
+}
+
+/**
+ * A fold that opens puts its trace on show, and one that closes gives way to another.
+ * @param {Event} event
+ */
+function followFold({ target: fold }) {
+  if (!(fold instanceof HTMLDetailsElement) || !fold.matches(".folded")) return;
+  const shown = sections.filter(isShown);
+  shown.forEach(start);
+  const hasTouched = touched !== undefined && fold.contains(touched);
+  const first = shown.find((section) => fold.contains(section));
+  if (fold.open && first && !hasTouched) record(first);
+  if (!fold.open && hasTouched) record(inSight());
 }
 
 function followAddress() {
+  const linked = document.getElementById(window.location.hash.slice(1));
+  if (linked instanceof HTMLDetailsElement) {
+    linked.open = true;
+    linked.scrollIntoView();
+  }
   const address = new URLSearchParams(window.location.hash.slice(1));
   const section = sections[Number(address.get("trace") ?? 1) - 1];
   if (!section || !address.has("step")) return;
@@ -45,7 +79,6 @@ function followAddress() {
   player.chosen = node < 0 ? undefined : node;
   const way = address.get("way")?.split(".").map(Number) ?? [];
   player.move(() => player.walk.resume(Math.trunc(Number(address.get("step"))) || 0, way));
-  touched = section;
   section.scrollIntoView();
 }
 
@@ -54,16 +87,16 @@ function inSight() {
   /** @param {Element} section */
   const share = (section) => {
     const { top, bottom } = section.getBoundingClientRect();
-    return section.closest("details:not([open])") ? 0 : Math.min(bottom, window.innerHeight) - Math.max(top, 0);
+    return isShown(section) ? Math.min(bottom, window.innerHeight) - Math.max(top, 0) : 0;
   };
   if (touched && share(touched) > 0) return touched;
   return [...players.keys()].filter((section) => share(section) > 0).sort((a, b) => share(b) - share(a))[0];
 }
 
 for (const section of sections) {
-  for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => (touched = section));
+  for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => record(section));
 }
-document.addEventListener("toggle", startShown, { capture: true });
+document.addEventListener("toggle", followFold, { capture: true });
 document.addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey || event.target instanceof HTMLSelectElement) return;
   const section = inSight();
@@ -72,5 +105,5 @@ document.addEventListener("keydown", (event) => {
   else if (!section && event.target instanceof HTMLInputElement) event.target.blur();
 });
 window.addEventListener("hashchange", followAddress);
-startShown();
+sections.filter(isShown).forEach(start);
 followAddress();

@@ -10,20 +10,16 @@ class Player {
    * @param {Element} section
    * @param {Story} story
    * @param {(player: Player) => void} onMove
+   * @param {(player: Player) => string} linkTo the address of what it shows
    */
-  constructor(section, story, onMove) {
+  constructor(section, story, onMove, linkTo) {
     this.story = story;
     this.onMove = onMove;
     this.walk = new Walk(story);
     /** @type {number | undefined} The node that the reader chose. Until then, it is the one that moved. */
     this.chosen = undefined;
-    /** @param {number} node */
-    const select = (node) => {
-      this.chosen = node;
-      this.show();
-      this.drawing?.reveal(node);
-      onMove(this);
-    };
+    /** @param {number} node Choosing the chosen one again releases it. */
+    const select = (node) => this.choose(node === this.chosen ? undefined : node);
 
     const stage = add(section, "div", "stage");
     if (story.drawing) this.drawing = new Drawing(stage, story.drawing, select);
@@ -38,6 +34,11 @@ class Player {
     this.slider = Object.assign(add(controls, "input"), { type: "range", min: "0" });
     this.slider.setAttribute("aria-label", "go to a step");
     this.slider.addEventListener("input", () => this.move(() => this.walk.go(this.slider.valueAsNumber)));
+    const actions = add(panel, "div", "actions");
+    addButton(actions, "Link", "copy a link to this step", () => this.offerLink(linkTo(this)));
+    this.release = addButton(actions, "", "release the chosen node", () => this.choose(undefined));
+    this.link = Object.assign(add(actions, "input"), { readOnly: true, hidden: true });
+    this.link.setAttribute("aria-label", "the link");
     this.account = add(panel, "div", "account");
     this.account.setAttribute("aria-live", "polite");
     this.options = add(panel, "div", "options");
@@ -48,7 +49,25 @@ class Player {
     this.inspector = new Inspector(section, story, select);
     this.table = new ValueTable(section, story, select);
     this.show();
-    this.drawing?.reveal(this.selected());
+    this.drawing?.reveal([this.selected()]);
+  }
+
+  /** @param {number | undefined} node to inspect at every step; with none, it is again the one that moved */
+  choose(node) {
+    this.chosen = node;
+    this.show();
+    this.drawing?.reveal([this.selected()]);
+    this.onMove(this);
+  }
+
+  /**
+   * A browser may refuse the clipboard, so the link is also shown, ready to copy.
+   * @param {string} address
+   */
+  offerLink(address) {
+    Object.assign(this.link, { value: address, hidden: false });
+    this.link.select();
+    navigator.clipboard?.writeText(address).catch(() => {});
   }
 
   /**
@@ -78,9 +97,19 @@ class Player {
   move(change) {
     change();
     this.show();
-    const mover = this.walk.visits[this.walk.position].moves[0]?.node;
-    this.drawing?.reveal(this.chosen ?? mover ?? this.selected());
+    this.drawing?.reveal(this.active());
+    this.table.revealChange();
     this.onMove(this);
+  }
+
+  /** The nodes whose values the step changed; or else those that moved, or the one that is inspected. */
+  active() {
+    const { visits, position } = this.walk;
+    const values = this.story.frames[visits[position].frame].values;
+    const before = this.story.frames[visits[Math.max(0, position - 1)].frame].values;
+    const changed = this.story.fields.filter((_, field) => values[field] !== before[field]).map(({ owner }) => owner);
+    const movers = visits[position].moves.map(({ node }) => node);
+    return [changed, movers].find((nodes) => nodes.length > 0) ?? [this.selected()];
   }
 
   /**
@@ -93,6 +122,7 @@ class Player {
     else if (key === "ArrowLeft") this.move(() => walk.go(walk.position - 1));
     else if (key === "Home") this.move(() => walk.go(0));
     else if (key === "End") this.move(() => walk.go(walk.last()));
+    else if (key === "Escape") this.choose(undefined);
     else if (/^[1-9]$/.test(key)) this.move(() => walk.take(Number(key) - 1));
     else return this.drawing?.viewport.press(key) ?? false;
     return true;
@@ -107,6 +137,10 @@ class Player {
     this.drawing?.draw(view);
     this.table.show(view);
     this.inspector.show(visit.frame, view.selected);
+
+    this.link.hidden = true;
+    this.release.hidden = this.chosen === undefined;
+    this.release.textContent = `Release node ${story.names[view.selected]}`;
 
     const length = Math.max(story.steps, walk.last());
     const steps = `${length} step${length === 1 ? "" : "s"}`;
@@ -134,7 +168,7 @@ class Player {
       add(account, "p", "change", `${name}[${place}]: ${before.values[i]} → ${frame.values[i]}`);
     }
     if (Math.max(moves.length, changes.length) > LISTED) add(account, "p", "faint", "and more");
-    if (moves.length > 0 && changes.length === 0) add(account, "p", "faint", "nothing changes");
+    if (moves.length > 0 && changes.length === 0) add(account, "p", "faint", "none of these values changes");
 
     const chips = add(account, "p", "chips");
     frame.holders.forEach((nodes, mark) => {
@@ -144,7 +178,7 @@ class Player {
     if (frame.legitimate === true) add(chips, "span", "chip good", "legitimate");
     if (frame.legitimate === false) add(chips, "span", "chip bad", "not legitimate");
     if (frame.enabled.length === 0) add(chips, "span", "chip unsure", "no node is enabled");
-    if (story.milestone?.[0] === step) add(chips, "span", "chip unsure", story.milestone[1]);
+    for (const [at, text] of story.milestones) if (at === step) add(chips, "span", "chip unsure", text);
     if (story.backTo === step) add(chips, "span", "chip unsure", "the loop begins");
     const earlier = this.walk.closesAt();
     if (earlier !== undefined) {
@@ -192,7 +226,8 @@ class Player {
       add(options, "p", "choice", `Next, ${choice.text}`);
       if (choice.outcomes.length === 0) add(options, "p", "faint", "The coins fall in too many ways to list.");
       for (const outcome of choice.outcomes) {
-        const [number, next] = [listed++, walk.destination(outcome)];
+        const number = listed++;
+        const next = walk.destination(outcome);
         const button = add(options, "button", "outcome");
         if (number < 9) add(button, "kbd", "", String(number + 1));
         add(button, "span", "coins", outcome.coins || "take this step");

@@ -68,6 +68,17 @@ class ValueTable {
     if (hasFocus) this.tables.querySelector("button")?.focus({ preventScroll: true });
   }
 
+  /** Scrolls each table, but not the page, to the first value that the step changed. */
+  revealChange() {
+    for (const table of this.tables.children) {
+      const cell = table.querySelector(".new")?.getBoundingClientRect();
+      if (!cell) continue;
+      const frame = table.getBoundingClientRect();
+      if (cell.top < frame.top || cell.bottom > frame.bottom) table.scrollTop += cell.top - frame.top - frame.height / 2;
+      if (cell.left < frame.left || cell.right > frame.right) table.scrollLeft += cell.right - frame.right;
+    }
+  }
+
   /**
    * @param {string} title
    * @param {{label: string, cells: Map<number, number>}[]} rows

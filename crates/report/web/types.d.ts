@@ -87,7 +87,8 @@ interface Part {
 /** A figure of one step, to save. */
 interface Sheet {
   parts: Part[];
-  template: string;
+  /** The marks that the legend leaves out are the bits of the index. */
+  templates: string[];
 }
 
 interface Picture {
@@ -95,7 +96,6 @@ interface Picture {
   bounds: Rect;
   nodes: Rect[];
   legend: { meaning: string; sign: string; mark: number | null }[];
-  marksAtFirst: number;
   svg: Sheet;
   tikz: Sheet;
   /** The values that TeX writes in another way. */
@@ -115,7 +115,8 @@ interface Story {
   steps: number;
   /** The earlier step whose configuration the last one comes back to. */
   backTo: number | null;
-  milestone: [number, string] | null;
+  /** What is to be said after some numbers of steps. */
+  milestones: [number, string][];
   trap: Trap | null;
   frames: Frame[];
   guards: { holds: boolean | null; lines: Line[] }[];

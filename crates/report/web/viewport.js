@@ -86,13 +86,17 @@ class Viewport {
   }
 
   /**
-   * Pans to a node, unless it is in sight.
-   * @param {Rect} rect
+   * Pans to the first of these places, unless one of them is in sight.
+   * @param {Rect[]} places
    */
-  reveal([x, y, width, height]) {
+  reveal(places) {
     this.update();
     const view = this.svg.viewBox.baseVal;
-    if (x >= view.x && x + width <= view.x + view.width && y >= view.y && y + height <= view.y + view.height) return;
+    /** @param {Rect} place */
+    const isInSight = ([x, y, width, height]) =>
+      x >= view.x && x + width <= view.x + view.width && y >= view.y && y + height <= view.y + view.height;
+    if (places.length === 0 || places.some(isInSight)) return;
+    const [x, y, width, height] = places[0];
     this.centre = [x + width / 2, y + height / 2];
     this.update();
   }

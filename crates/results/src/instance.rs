@@ -125,6 +125,16 @@ impl Check {
         self.instance.protocol.properties.iter().zip(&self.findings)
     }
 
+    /// The names of the properties that have this verdict.
+    pub fn with_verdict(&self, verdict: Verdict) -> Vec<&str> {
+        let having = self.properties().filter(|(_, finding)| Verdict::of(finding) == verdict);
+        having.map(|(property, _)| property.name.as_str()).collect()
+    }
+
+    pub fn violated(&self) -> Vec<&str> {
+        self.with_verdict(Verdict::Violated)
+    }
+
     /// How the property at this position was decided, if it was.
     pub fn method(&self, property: usize) -> Option<Method> {
         let is_decided = Verdict::of(&self.findings[property]) != Verdict::Undecided;
@@ -138,6 +148,17 @@ impl Measure {
             return Status::Verdict(Verdict::Violated);
         }
         Status::finished_if(self.stopped().is_none())
+    }
+
+    /// The mean over all starts. Only a search, which lists them in the histogram, knows it.
+    pub fn mean(&self) -> Option<&Value> {
+        self.outcome.as_ref().ok().filter(|found| !found.histogram.is_empty()).map(|found| &found.mean)
+    }
+
+    /// The start that takes longest, or without a search that of the longest run found.
+    pub fn worst_start(&self) -> Option<&Configuration> {
+        let found = self.outcome.as_ref().ok()?;
+        if self.mean().is_some() { Some(&found.worst_start) } else { Some(&found.longest_run.as_ref()?.start) }
     }
 
     /// Why the time is not known, if it is not.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use stabcheck_network::{Family, Network, Reduction};
+use stabcheck_network::{Family, Network, Part, Reduction};
 use stabcheck_verdict::{Measured, Method, ResourceLimit, Statistics, Unit, Value};
 
-use super::{Caveat, Check, ClaimedBound, Covered, Measure, Reach, Setting, Starts, Status, Verdict};
+use super::{Caveat, Check, ClaimedBound, Covered, Hunt, Measure, Reach, Setting, Starts, Status, Verdict};
 
 /// The properties on many networks.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,20 @@ pub struct Coverage {
     pub starts: Starts,
     /// The protocol's `assumptions`.
     pub assumptions: Vec<String>,
+    /// The parts of which a graph has had several instances.
+    pub multipliers: Vec<Multiplier>,
+    /// Present if the networks were drawn by a hunt.
+    pub hunt: Option<Hunt>,
+}
+
+/// The first place at which the model can see a part of an instance, so that a sweep must vary that part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Multiplier {
+    pub part: Part,
+    /// Such as `matching.stab:12`.
+    pub place: String,
+    /// The model's text there.
+    pub text: String,
 }
 
 /// The graphs of one size, up to isomorphism.
@@ -147,6 +161,16 @@ impl Sweep {
         self.total(|size| size.graphs)
     }
 
+    pub fn violating_graphs(&self) -> u64 {
+        self.total(|size| size.violating)
+    }
+
+    /// The names of the properties that have this verdict.
+    pub fn with_verdict(&self, verdict: Verdict) -> Vec<&str> {
+        let having = self.properties.iter().filter(|tally| self.verdict_of(tally) == verdict);
+        having.map(|tally| tally.name.as_str()).collect()
+    }
+
     /// One of the counts, summed over the sizes.
     pub fn total(&self, count: fn(&Size) -> u64) -> u64 {
         self.sizes.iter().map(count).sum()
@@ -155,6 +179,7 @@ impl Sweep {
     /// Whether some of its graphs were never tried.
     pub fn is_partial(&self) -> bool {
         self.stopped.is_some()
+            || self.coverage.hunt.is_some()
             || !self.coverage.missing_shards.is_empty()
             || self.sizes.iter().any(|size| size.cut_short)
     }
@@ -192,9 +217,10 @@ impl MeasureSweep {
         Verdict::of_all(of_sizes.chain([Verdict::unless_undecided(!self.is_finished())]))
     }
 
-    /// Whether every instance was measured.
+    /// Whether every network was measured, if only within an interval.
     pub fn is_finished(&self) -> bool {
         self.stopped.is_none()
+            && self.coverage.hunt.is_none()
             && self.coverage.missing_shards.is_empty()
             && self.sizes.iter().all(|size| size.undecided == 0)
     }

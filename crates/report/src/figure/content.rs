@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_network::Network;
 
-use super::drawing::{MARKS_AT_FIRST, Medium};
+use super::drawing::Medium;
 use super::place::{Anchor, Request};
 use super::plane::{Point, point};
 use super::shape::{Font, LINE, MARK_RADIUS, MARKS, POINTERS};
@@ -60,7 +60,7 @@ impl<'a> Content<'a> {
         edge_boxes.values_mut().flatten().filter(|_| on_edges.is_some()).for_each(|(text, _)| text.clear());
         // Where the two ways of an edge have their own values, each needs its own arrow.
         let is_directed = !is_undirected(network) || edge_boxes.keys().any(|&(p, q)| edge_boxes.contains_key(&(q, p)));
-        let marks = cast.marks.len().min(if medium == Medium::Screen { MARKS } else { MARKS_AT_FIRST });
+        let marks = cast.marks.len().min(MARKS);
         Self {
             network,
             fields: &cast.fields,

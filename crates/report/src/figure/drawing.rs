@@ -10,14 +10,12 @@ use super::plane::Rect;
 use super::shape::Shape;
 use crate::story::{Cast, Frame};
 
-/// A figure shows this many of the marks, and so does a page until its reader asks for more.
-pub(crate) const MARKS_AT_FIRST: usize = 3;
 /// A larger network is not drawn.
 const NODES: usize = 150;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Medium {
-    /// With the ports' numbers and every mark.
+    /// With the ports' numbers.
     Screen,
     Paper,
 }
@@ -81,7 +79,7 @@ pub(crate) struct Drawing {
     pub bounds: Rect,
     pub nodes: Vec<Rect>,
     /// The names of the marks and of the pointers that it draws.
-    pub(super) marks: Vec<String>,
+    pub marks: Vec<String>,
     pub(super) pointers: Vec<String>,
     /// The one variable on the edges, if their boxes do not name it.
     pub(super) on_edges: Option<String>,

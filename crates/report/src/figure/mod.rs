@@ -16,7 +16,7 @@ mod steps;
 mod svg;
 mod tikz;
 
-pub(crate) use drawing::{Drawing, MARKS_AT_FIRST, Medium, Part, When};
+pub(crate) use drawing::{Drawing, Medium, Part, When};
 pub(crate) use legend::SIGN;
 pub(crate) use plane::Rect;
 pub use row::NoFigure;

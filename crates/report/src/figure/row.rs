@@ -64,7 +64,7 @@ fn of_steps(story: &Story, tour: &Tour, chosen: &[usize], markup: &dyn Markup) -
     if chosen.len() > PANELS {
         return Err(NoFigure::ManySteps(chosen.len()));
     }
-    let network = &story.names.0.network;
+    let network = &story.names.instance.network;
     let cast = Cast::of(story, chosen.iter().map(|&step| tour.after(step)));
     let drawing = Drawing::new(network, &cast, Medium::Paper).ok_or(NoFigure::LargeNetwork(network.nodes()))?;
     let mut used: Vec<&Part> = Vec::new();
@@ -90,10 +90,19 @@ fn of_steps(story: &Story, tour: &Tour, chosen: &[usize], markup: &dyn Markup) -
     Ok((body, size))
 }
 
-/// A figure of one step, with placeholders for the parts that show and for its title.
-pub(crate) fn template(drawing: &Drawing, title: &str, [parts, step]: [&str; 2], markup: &dyn Markup) -> String {
+/// A figure of one step, with placeholders for the parts that show and for its title. Its legend has the marks
+/// that are wanted.
+pub(crate) fn template(
+    drawing: &Drawing,
+    title: &str,
+    [parts, step]: [&str; 2],
+    is_wanted: impl Fn(usize) -> bool,
+    markup: &dyn Markup,
+) -> String {
     let panel = Panel { step: 0, body: parts.to_owned(), title: step.to_owned(), caption: Vec::new() };
-    let (body, size) = row(drawing, &[panel], &drawing.legend(drawing.parts.iter()), &[], markup);
+    let mut legend = drawing.legend(drawing.parts.iter());
+    legend.retain(|key| key.mark.is_none_or(&is_wanted));
+    let (body, size) = row(drawing, &[panel], &legend, &[], markup);
     markup.document(&body, size, title)
 }
 
@@ -112,7 +121,7 @@ fn caption(story: &Story, tour: &Tour, step: usize, frame: &Frame) -> Vec<String
         (None, true) => Some("terminal"),
         (Some(false) | None, false) => None,
     };
-    lines.extend(state.map(str::to_owned));
+    lines.extend(story.milestones_at(step).chain(state).map(str::to_owned));
     lines.extend(tour.back_to.filter(|_| step == tour.len()).map(|back_to| match back_to {
         0 => "as at the start".to_owned(),
         _ => format!("as at step {back_to}"),
@@ -168,7 +177,9 @@ fn row(drawing: &Drawing, panels: &[Panel], legend: &[Key], remark: &[String], m
     let left = (width - pitch * in_a_line as f64) / 2.0;
     let text = |at: Point, text: &str, font| markup.shape(&Shape::Text(at, text.to_owned(), font), "");
 
-    let (mut body, mut top, height) = (String::new(), 0.0, drawing.bounds.size().y);
+    let height = drawing.bounds.size().y;
+    let mut body = String::new();
+    let mut top = 0.0;
     for (number, line) in panels.chunks(in_a_line).enumerate() {
         for (column, panel) in line.iter().enumerate() {
             let centre = point(left + pitch * (column as f64 + 0.5), top + height / 2.0);

@@ -38,6 +38,9 @@ impl FromStr for Steps {
 }
 
 impl Steps {
+    /// The same as the default: the figure chooses for itself.
+    pub(crate) const AUTOMATIC: Self = Self(Vec::new());
+
     /// The first and the last steps of a trace, this many in all.
     pub(super) fn ends(last: usize, count: usize) -> Vec<usize> {
         (0..=last).filter(|&step| step < count / 2 || step + count.div_ceil(2) > last).collect()

@@ -52,7 +52,7 @@ pub(super) struct Playable {
     run: Vec<Value>,
     steps: usize,
     back_to: Option<usize>,
-    milestone: Option<(usize, &'static str)>,
+    milestones: Vec<(usize, String)>,
     trap: Option<Value>,
     frames: Vec<Explained>,
     guards: Numbered<Guard>,
@@ -61,8 +61,8 @@ pub(super) struct Playable {
 
 pub(super) fn story(story: &Story) -> Playable {
     let names = story.names;
-    let network = &names.0.network;
-    let most = (VALUES / names.0.slots.len().max(network.nodes())).clamp(2, STEPS + 1);
+    let network = &names.instance.network;
+    let most = (VALUES / names.instance.slots.len().max(network.nodes())).clamp(2, STEPS + 1);
     // A cycle is only more steps. In any other trap the reader chooses the way.
     let branching = story.trap.as_ref().filter(|trap| trap.cycle().is_none());
     let tour = if branching.is_some() { Tour::of_run(story) } else { Tour::of(story) };
@@ -81,18 +81,19 @@ pub(super) fn story(story: &Story) -> Playable {
 
     let visit = |steps: usize| json!({"frame": steps, "moves": moves(names, tour.moves(steps))});
     let rule = |Rule { name, span, .. }: &Rule| json!({"name": name, "span": [span.source, span.start, span.end]});
-    let sources = names.0.protocol.sources.iter().map(|source| json!({"name": source.name, "text": source.text}));
+    let sources =
+        names.instance.protocol.sources.iter().map(|source| json!({"name": source.name, "text": source.text}));
     Playable {
         names: (0..network.nodes()).map(|node| names.node(node)).collect(),
         ids: network.ids.clone(),
         cast,
-        rules: names.0.protocol.rules.iter().map(rule).collect(),
+        rules: names.instance.protocol.rules.iter().map(rule).collect(),
         sources: sources.collect(),
         drawing,
         run: (0..of_run.len()).map(visit).collect(),
         steps: tour.len(),
         back_to: tour.back_to,
-        milestone: story.milestone,
+        milestones: story.milestones.clone(),
         trap: trap.map(|trap| choices(story, trap, of_run.len(), states)),
         frames,
         guards: notes.guards,
@@ -113,7 +114,7 @@ fn states_that_fit(trap: &Trap, most: usize) -> usize {
 /// The trap's first states, whose frames follow those of the run, and the strategy as the terminal tells it.
 fn choices(story: &Story, trap: &Trap, first_frame: usize, states: usize) -> Value {
     let names = story.names;
-    let Strategy { introduction, situations, of_state, .. } = Strategy::of(story, trap, crate::Style::default().full);
+    let Strategy { introduction, situations, of_state, .. } = Strategy::of(story, trap, false);
     let states = trap.states[..states].iter().enumerate().map(|(position, state)| {
         let choices = state.choices.iter().map(|choice| {
             let outcomes = choice.outcomes.iter().map(|outcome| {

@@ -6,11 +6,9 @@ mod notes;
 mod picture;
 mod plot;
 
-use stabcheck_verdict::Run;
-
 use self::escape::escape;
 use crate::names::arguments;
-use crate::page::{Block, Page, Picture, Table, Tone};
+use crate::page::{Block, Cell, Fold, Page, Picture, Table, Tone};
 use crate::reasons::Line;
 use crate::story::Story;
 
@@ -30,8 +28,9 @@ const SCRIPTS: [&str; 8] = [
 
 pub(crate) fn page(page: &Page) -> String {
     let title = escape(&page.title);
-    let verdict = escape(&page.conclusion.text);
+    let verdict = prose(&page.conclusion.text);
     let tone = class(page.conclusion.tone);
+    let lead: String = page.lead.iter().map(|line| format!("<p class=\"lead\">{}</p>\n", prose(&line.text))).collect();
     let body = blocks(&page.blocks);
     let script = SCRIPTS.concat();
     format!(
@@ -50,7 +49,7 @@ pub(crate) fn page(page: &Page) -> String {
 <p class="brand">stabcheck</p>
 <h1>{title}</h1>
 <p class="verdict {tone}">{verdict}</p>
-</header>
+{lead}</header>
 <main>
 <noscript><p>The traces need JavaScript.</p></noscript>
 {body}</main>
@@ -75,19 +74,10 @@ fn block(block: &Block) -> String {
         Block::Table(shown) => table(shown),
         Block::Histogram(histogram) => plot::histogram(histogram),
         Block::Plot(shown) => plot::line(shown),
-        Block::Configuration(names, configuration) => {
-            let run = Run { start: configuration.to_vec(), steps: Vec::new() };
-            let still = Story::new(names.0, String::new(), &run, None);
-            format!("<section class=\"player\">{}</section>", embedded(&still))
-        }
+        Block::Still(story) => embedded(story),
         Block::Story(story) => player(story),
         Block::Pictures(title, pictures) => gallery(title, pictures),
-        Block::Folded(title, inside) => format!(
-            "<details class=\"folded\"><summary class=\"{}\">{}</summary>\n{}</details>",
-            class(title.tone),
-            escape(&title.text),
-            blocks(&inside())
-        ),
+        Block::Folded(folded) => fold(folded),
     }
 }
 
@@ -98,13 +88,27 @@ fn table(table: &Table) -> String {
     let header: String =
         titles.map(|(title, alignment)| format!("<th class=\"{alignment}\">{}</th>", escape(title))).collect();
     let rows = table.rows.iter().map(|row| {
-        let cells = row.iter().zip(&alignments).map(|(cell, alignment)| {
-            format!("<td class=\"{alignment} {}\">{}</td>", class(cell.tone), escape(&cell.text))
-        });
+        let cells = row
+            .iter()
+            .zip(&alignments)
+            .map(|(cell, alignment)| format!("<td class=\"{alignment} {}\">{}</td>", class(cell.tone), linked(cell)));
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     });
     let rows: String = rows.collect();
     format!("<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>")
+}
+
+fn linked(cell: &Cell) -> String {
+    match &cell.link {
+        Some(anchor) => format!("<a href=\"#{anchor}\">{}</a>", escape(&cell.text)),
+        None => escape(&cell.text),
+    }
+}
+
+fn fold(Fold { title, anchor, inside }: &Fold) -> String {
+    let id = anchor.as_ref().map(|anchor| format!(" id=\"{anchor}\"")).unwrap_or_default();
+    let summary = format!("<summary class=\"{}\">{}</summary>", class(title.tone), escape(&title.text));
+    format!("<details class=\"folded\"{id}>{summary}\n{}</details>", blocks(&inside()))
 }
 
 fn player(story: &Story) -> String {
@@ -119,13 +123,13 @@ fn player(story: &Story) -> String {
     let why = sentences
         .next()
         .map(|first| format!("<div class=\"why\">{first}{reasons}{}</div>\n", String::from_iter(sentences)));
-    let (title, data) = (escape(&story.title), embedded(story));
-    format!("<h2>{title}</h2>\n{}<section class=\"player\">{data}</section>", why.unwrap_or_default())
+    format!("<h2>{}</h2>\n{}{}", escape(&story.title), why.unwrap_or_default(), embedded(story))
 }
 
 fn gallery(title: &str, pictures: &[Picture]) -> String {
     let figure = |Picture { network, caption, command }: &Picture| {
-        let (drawn, caption) = (picture::network(network), escape(caption));
+        let drawn = picture::network(network);
+        let caption = escape(caption);
         let code = escape(&command.clone().or_else(|| arguments(network)).unwrap_or_default());
         format!("<figure>{drawn}<figcaption><b>{caption}</b> <code>{code}</code></figcaption></figure>\n")
     };
@@ -136,10 +140,11 @@ fn gallery(title: &str, pictures: &[Picture]) -> String {
     )
 }
 
-/// With no `<` in it, the data cannot end its element.
+/// The place where the script shows a trace, with its data. With no `<` in it, the data cannot end its element.
 fn embedded(story: &Story) -> String {
     let data = serde_json::to_string(&data::story(story)).expect("every key is a number or a string");
-    format!("<script type=\"application/json\">{}</script>", data.replace('<', "\\u003c"))
+    let data = data.replace('<', "\\u003c");
+    format!("<section class=\"player\"><script type=\"application/json\">{data}</script></section>")
 }
 
 /// Text between backticks is code.

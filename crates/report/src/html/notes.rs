@@ -37,7 +37,7 @@ impl<'s> Notes<'s> {
             story,
             guards: Numbered(HashMap::new()),
             illegitimacies: Numbered(HashMap::new()),
-            latest: (0..story.names.0.network.nodes()).map(|_| None).collect(),
+            latest: (0..story.names.instance.network.nodes()).map(|_| None).collect(),
             guards_left: GUARDS,
             legitimacy_left: LEGITIMACY,
         }
@@ -66,7 +66,7 @@ impl<'s> Notes<'s> {
     }
 
     pub fn illegitimacy(&mut self, configuration: &Configuration) -> Option<usize> {
-        let instance = self.story.names.0;
+        let instance = self.story.names.instance;
         let legitimate = instance.protocol.legitimate.as_ref()?;
         self.legitimacy_left = self.legitimacy_left.checked_sub(instance.network.nodes())?;
         let scope = self.story.interpreter.context().at(configuration);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use stabcheck_network::Network;
 
-use crate::figure::{Drawing, MARKS_AT_FIRST, Markup, Medium, Part, Rect, SIGN, Shape, Svg, Tikz, When, template};
+use crate::figure::{Drawing, Markup, Medium, Part, Rect, SIGN, Shape, Svg, Tikz, When, template};
 use crate::story::Cast;
 
 /// Where the script puts a value, or the parts of a figure, and its title. No escaped text has these.
@@ -39,15 +39,17 @@ pub(super) fn parts<'v>(network: &Network, cast: &Cast, title: &str, values: imp
     });
     let in_tex: BTreeMap<_, _> = values.map(|value| (value, Tikz.escape(value))).filter(|(a, b)| a != b).collect();
     let file = |markup: &dyn Markup| {
-        let template = template(&paper, title, [SLOT, TITLE], markup);
-        json!({"parts": written(&paper, markup), "template": template})
+        // The reader can hide any of the marks, and the legend of a saved figure must have the others only.
+        let templates: Vec<_> = (0..1 << paper.marks.len())
+            .map(|hidden: usize| template(&paper, title, [SLOT, TITLE], |mark| hidden >> mark & 1 == 0, markup))
+            .collect();
+        json!({"parts": written(&paper, markup), "templates": templates})
     };
     json!({
         "parts": written(&screen, &Svg),
         "bounds": corner_and_size(screen.bounds),
         "nodes": screen.nodes.iter().map(|&node| json!(corner_and_size(node))).collect::<Value>(),
         "legend": legend.collect::<Value>(),
-        "marksAtFirst": MARKS_AT_FIRST,
         "svg": file(&Svg),
         "tikz": file(&Tikz),
         "tex": in_tex.into_iter().collect::<Vec<_>>(),

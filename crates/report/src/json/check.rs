@@ -6,11 +6,12 @@ use stabcheck_lang::model;
 use stabcheck_results::{self as results, Verdict};
 use stabcheck_verdict::Finding;
 
+use super::layout::OneLine;
 use super::numbers::number_or_text;
-use super::question::{OneInstance, Question, Source, Statistics};
+use super::question::{Covered, OneInstance, Question, Source, Statistics};
 use super::trace::{LazyCounterexample, LazyRun};
 use crate::names::Names;
-use crate::words::{method_key, why_stopped};
+use crate::words::method_key;
 
 #[derive(Serialize)]
 pub(crate) struct Check<'a> {
@@ -19,19 +20,22 @@ pub(crate) struct Check<'a> {
     verdict: String,
     #[serde(flatten)]
     instance: OneInstance<'a>,
+    instances: OneLine<Covered<'a>>,
     configurations: Json,
     #[serde(skip_serializing_if = "Option::is_none")]
     legitimate: Option<Json>,
     properties: Vec<Property<LazyCounterexample<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     growth: Option<LazyRun<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breach: Option<LazyRun<'a>>,
     sources: Vec<Source>,
     statistics: Statistics,
 }
 
 impl<'a> Check<'a> {
     pub(super) fn of(check: &'a results::Check) -> Self {
-        let names = Names(&check.instance);
+        let names = Names::of(&check.instance);
         let mut methods = Map::new();
         for (position, (property, _)) in check.properties().enumerate() {
             if let Some(method) = check.method(position) {
@@ -42,11 +46,13 @@ impl<'a> Check<'a> {
         Self {
             question: Question::of(&check.setting, &check.caveats),
             verdict: check.verdict().to_string(),
-            instance: OneInstance::of(&check.instance, &check.reach),
+            instance: OneInstance::of(&check.setting, &check.instance, &check.reach),
+            instances: Covered::of(&check.covered),
             configurations: number_or_text(check.instance.configurations()),
             legitimate: check.legitimate.as_ref().map(number_or_text),
             properties: check.properties().map(|(property, finding)| Property::of(names, property, finding)).collect(),
             growth: check.reach.growth.as_ref().map(|run| LazyRun::of(names, run)),
+            breach: check.reach.breach.as_ref().map(|run| LazyRun::of(names, run)),
             sources: check.setting.sources.iter().map(source).collect(),
             statistics: Statistics { methods: Some(methods), ..Statistics::of_work(&check.statistics, check.seconds) },
         }
@@ -75,7 +81,7 @@ impl<'a> Property<LazyCounterexample<'a>> {
         saved.text = Some(property.text.clone());
         match finding {
             Finding::Holds => saved.violations = Some(0.into()),
-            Finding::Undecided(stopped) => saved.reason = Some(why_stopped(stopped)),
+            Finding::Undecided(stopped) => saved.reason = Some(stopped.to_string()),
             Finding::Violated { violations, counterexample } => {
                 saved.violations = violations.as_ref().map(number_or_text);
                 saved.counterexample =
@@ -110,7 +116,7 @@ pub(crate) struct Unanswered<'a> {
 
 impl Unanswered<'_> {
     pub(super) fn of(open: &results::Unanswered) -> Self {
-        let reason = why_stopped(&open.stopped);
+        let reason = open.stopped.to_string();
         let property =
             |name: &String| Property { reason: Some(reason.clone()), ..Property::bare(name, Verdict::Undecided) };
         Self {

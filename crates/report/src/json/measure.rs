@@ -2,15 +2,17 @@
 
 use serde::Serialize;
 use serde_json::Value as Json;
-use stabcheck_results::{self as results, ClaimedBound, Reach, Tightest, Verdict, WorstOfSize};
-use stabcheck_verdict::{self as verdict, Value};
+use stabcheck_results::{self as results, ClaimedBound, Reach, Tightest, WorstOfSize};
+use stabcheck_verdict::{self as verdict, Unit, Value};
 
+use super::check::Check;
 use super::layout::OneLine;
 use super::numbers::{Time, float, number_or_text};
-use super::question::{Coverage, Graph, Listed, OneInstance, Question, Statistics};
+use super::question::{Coverage, Covered, Graph, Listed, OneInstance, Question, Statistics};
 use super::trace::{Configuration, LazyRun, configuration};
 use crate::names::Names;
-use crate::words::{enclosure, unit, why_stopped};
+use crate::story::round_ends;
+use crate::words::{enclosure, unit};
 
 #[derive(Serialize)]
 pub(crate) struct Measure<'a> {
@@ -19,28 +21,34 @@ pub(crate) struct Measure<'a> {
     cost: &'static str,
     #[serde(flatten)]
     instance: OneInstance<'a>,
+    instances: OneLine<Covered<'a>>,
     configurations: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     #[serde(flatten)]
-    outcome: Outcome<'a>,
+    measured: Option<Measured<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    violation: Option<Check<'a>>,
     statistics: Statistics,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Outcome<'a> {
-    Measured(Box<Measured<'a>>),
-    Undecided { verdict: String, reason: String },
 }
 
 #[derive(Serialize)]
 struct Measured<'a> {
     #[serde(flatten)]
     worst: Time,
-    worst_start: OneLine<Configuration>,
-    mean: OneLine<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_start: Option<OneLine<Configuration>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean: Option<OneLine<Time>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     histogram: Vec<OneLine<Bin>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     longest_run: Option<LazyRun<'a>>,
+    /// The steps of that run after which a round ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    round_ends: Option<OneLine<Vec<usize>>>,
 }
 
 #[derive(Serialize)]
@@ -51,38 +59,43 @@ struct Bin {
 
 impl<'a> Measure<'a> {
     pub(super) fn of(measure: &'a results::Measure) -> Self {
-        let outcome = match &measure.outcome {
-            Ok(found) => Outcome::Measured(Box::new(Measured::of(Names(&measure.instance), found))),
-            Err(stopped) => {
-                Outcome::Undecided { verdict: Verdict::Undecided.to_string(), reason: why_stopped(stopped) }
-            }
-        };
         let work = measure.outcome.as_ref().map(|found| found.statistics.clone()).unwrap_or_default();
         Self {
             question: Question::of(&measure.setting, &[]),
             cost: unit(measure.unit),
-            instance: OneInstance::of(&measure.instance, &Reach::default()),
+            instance: OneInstance::of(&measure.setting, &measure.instance, &Reach::default()),
+            instances: Covered::of(&measure.covered),
             configurations: number_or_text(measure.instance.configurations()),
-            outcome,
+            verdict: measure.status().shown().map(|verdict| verdict.to_string()),
+            reason: measure.stopped().map(ToString::to_string),
+            measured: measure.outcome.as_ref().ok().map(|found| Measured::of(measure, found)),
+            violation: measure.violation.as_deref().map(Check::of),
             statistics: Statistics::of_work(&work, measure.seconds),
         }
     }
 }
 
 impl<'a> Measured<'a> {
-    fn of(names: Names<'a>, found: &'a verdict::Measured) -> Self {
+    fn of(measure: &'a results::Measure, found: &'a verdict::Measured) -> Self {
+        let names = Names::of(&measure.instance);
+        let in_rounds = found.longest_run.as_ref().filter(|_| measure.unit == Unit::Rounds);
         let bin = |bin: &verdict::Bin| Bin {
             time: bin.time.as_ref().map_or(float(f64::INFINITY), number_or_text),
             starts: number_or_text(&bin.starts),
         };
         Self {
             worst: Time::of(&found.worst),
-            worst_start: OneLine(configuration(names, &found.worst_start)),
-            mean: OneLine(Time::of(&found.mean)),
+            worst_start: worst_start(measure),
+            mean: measure.mean().map(Time::of).map(OneLine),
             histogram: found.histogram.iter().map(bin).map(OneLine).collect(),
             longest_run: found.longest_run.as_ref().map(|run| LazyRun::of(names, run)),
+            round_ends: in_rounds.map(|run| OneLine(round_ends(&measure.instance, &measure.setting, run))),
         }
     }
+}
+
+fn worst_start(measure: &results::Measure) -> Option<OneLine<Configuration>> {
+    Some(OneLine(configuration(Names::of(&measure.instance), measure.worst_start()?)))
 }
 
 #[derive(Serialize)]
@@ -96,6 +109,9 @@ pub(crate) struct MeasureSweep<'a> {
     reason: Option<String>,
     #[serde(flatten)]
     coverage: Coverage,
+    /// Only where it is about one graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instances: Option<OneLine<Covered<'a>>>,
     sizes: Vec<Size<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     costs: Vec<Cost<'a>>,
@@ -103,6 +119,8 @@ pub(crate) struct MeasureSweep<'a> {
     bounds: Vec<Bound<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     undecided_instances: Vec<Listed<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    violation: Option<Check<'a>>,
     statistics: Statistics,
 }
 
@@ -122,12 +140,14 @@ impl<'a> MeasureSweep<'a> {
             question: Question::of(&sweep.setting, &[]),
             cost: unit(sweep.unit),
             verdict: sweep.status().shown().map(|verdict| verdict.to_string()),
-            reason: sweep.stopped.as_ref().map(why_stopped),
-            coverage: Coverage::of(&sweep.coverage, &Reach::default()),
+            reason: sweep.stopped.as_ref().map(ToString::to_string),
+            coverage: Coverage::of(&sweep.setting, &sweep.coverage, &Reach::default()),
+            instances: sweep.coverage.only.as_ref().map(|_| Covered::of(&sweep.coverage.covered)),
             sizes: Size::all(&sweep.sizes),
             costs,
             bounds: sweep.bounds.iter().map(|bound| Bound::of(sweep, bound)).collect(),
             undecided_instances: Listed::all(&sweep.undecided),
+            violation: sweep.violation.as_deref().map(Check::of),
             statistics: Statistics { from_journal: Some(sweep.from_journal), ..Statistics::of_time(sweep.seconds) },
         }
     }
@@ -148,7 +168,8 @@ struct Worst<'a> {
     time: Time,
     #[serde(flatten)]
     graph: Graph<'a>,
-    worst_start: OneLine<Configuration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_start: Option<OneLine<Configuration>>,
 }
 
 impl<'a> Size<'a> {
@@ -160,7 +181,7 @@ impl<'a> Size<'a> {
         let worst = size.measured().map(|(measure, found)| Worst {
             time: Time::of(&found.worst),
             graph: Graph::of(&measure.instance.network),
-            worst_start: OneLine(configuration(Names(&measure.instance), &found.worst_start)),
+            worst_start: worst_start(measure),
         });
         Self { nodes: size.nodes, graphs: size.graphs, undecided: size.undecided, worst }
     }

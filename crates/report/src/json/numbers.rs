@@ -21,6 +21,11 @@ pub(super) fn number_or_text(value: impl Display) -> Json {
 }
 
 pub(super) fn float(number: f64) -> Json {
+    /// Up to here a float holds every integer.
+    const LARGEST_WHOLE: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    if number.fract() == 0.0 && number.abs() <= LARGEST_WHOLE {
+        return Json::from(number as i64);
+    }
     Number::from_f64(number).map_or(Json::from(infinity(number)), Json::Number)
 }
 

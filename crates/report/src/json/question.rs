@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use stabcheck_lang::{FaultModel, Instance};
-use stabcheck_network::Network;
-use stabcheck_results::{self as results, Caveat, Reach, Setting};
+use stabcheck_network::{Network, Part};
+use stabcheck_results::{self as results, Caveat, Reach, Setting, Starts};
 
 use super::layout::{OneLine, is_default};
 use super::numbers::number_or_text;
+use crate::conditions;
 use crate::names::Names;
+use crate::words::unit;
 
 pub(super) const FORMAT: u32 = 1;
 
@@ -49,6 +51,8 @@ pub(super) struct Request {
     prove: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     properties: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -65,6 +69,7 @@ impl Request {
             set: setting.set.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str()))).collect(),
             prove: setting.prove.clone(),
             from: setting.from.clone(),
+            until: setting.until.clone(),
             properties: setting.properties.clone(),
             force: setting.force,
             max_value: setting.max_value,
@@ -79,6 +84,7 @@ impl Request {
             set: self.set.into_iter().map(|(name, value)| (name, expression(value))).collect(),
             prove: self.prove,
             from: self.from,
+            until: self.until,
             properties: self.properties,
             force: self.force,
             max_value: self.max_value,
@@ -109,16 +115,39 @@ impl<'a> Graph<'a> {
 
 /// What a verdict rests on.
 #[derive(Serialize)]
-pub(super) struct Conditions {
+struct Conditions {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    starts: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     assumptions: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    holds_within_assumptions: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     largest_values: BTreeMap<String, i64>,
 }
 
 impl Conditions {
-    fn of(stated: &[String], reach: &Reach) -> Self {
-        Self { assumptions: [stated, &reach.conditions].concat(), largest_values: reach.largest.clone() }
+    fn of(setting: &Setting, starts: &Starts, stated: &[String], reach: &Reach) -> Self {
+        Self {
+            starts: conditions::starts(setting, starts),
+            assumptions: [stated, &reach.conditions].concat(),
+            holds_within_assumptions: reach.holds_within,
+            largest_values: reach.largest.clone(),
+        }
+    }
+}
+
+/// The instances of one graph that a document covers.
+#[derive(Serialize)]
+pub(super) struct Covered<'a> {
+    tried: u64,
+    total: Option<u64>,
+    varied: &'a [Part],
+}
+
+impl<'a> Covered<'a> {
+    pub fn of(covered: &'a results::Covered) -> OneLine<Self> {
+        OneLine(Self { tried: covered.tried, total: covered.total, varied: &covered.open })
     }
 }
 
@@ -133,12 +162,13 @@ pub(super) struct OneInstance<'a> {
 }
 
 impl<'a> OneInstance<'a> {
-    pub fn of(instance: &'a Instance, reach: &Reach) -> Self {
-        let parameters = Names(instance).parameters().into_iter().map(|(name, value)| (name, number_or_text(value)));
+    pub fn of(setting: &Setting, instance: &'a Instance, reach: &Reach) -> Self {
+        let parameters =
+            Names::of(instance).parameters().into_iter().map(|(name, value)| (name, number_or_text(value)));
         Self {
             graph: Graph::of(&instance.network),
             parameters: OneLine(parameters.collect()),
-            conditions: Conditions::of(&instance.protocol.assumptions, reach),
+            conditions: Conditions::of(setting, &Starts::of(&instance.protocol), &instance.protocol.assumptions, reach),
         }
     }
 }
@@ -153,18 +183,59 @@ pub(super) struct Coverage {
     shard: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     missing_shards: Vec<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    multipliers: Vec<OneLine<Multiplier>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunt: Option<Hunt>,
     #[serde(flatten)]
     conditions: Conditions,
 }
 
+#[derive(Serialize)]
+struct Multiplier {
+    part: Part,
+    place: String,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Hunt {
+    seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shrunk_from: Option<OneLine<Extent>>,
+    /// By cost.
+    guesses: BTreeMap<&'static str, String>,
+}
+
+#[derive(Serialize)]
+struct Extent {
+    nodes: usize,
+    edges: usize,
+    steps: usize,
+}
+
+impl Hunt {
+    fn of(hunt: &results::Hunt) -> Self {
+        let extent = |results::Extent { nodes, edges, steps }| OneLine(Extent { nodes, edges, steps });
+        Self {
+            seed: hunt.seed,
+            shrunk_from: hunt.shrunk_from.map(extent),
+            guesses: hunt.guesses.iter().map(|(cost, formula)| (unit(*cost), formula.clone())).collect(),
+        }
+    }
+}
+
 impl Coverage {
-    pub fn of(coverage: &results::Coverage, reach: &Reach) -> Self {
+    pub fn of(setting: &Setting, coverage: &results::Coverage, reach: &Reach) -> Self {
+        let multiplier = |results::Multiplier { part, place, text }| OneLine(Multiplier { part, place, text });
         Self {
             family: coverage.family.map(|family| family.word()),
             ports: if coverage.given_ports { "given" } else { "all" },
             shard: coverage.shard.map(|(part, parts)| format!("{part}/{parts}")),
             missing_shards: coverage.missing_shards.clone(),
-            conditions: Conditions::of(&coverage.assumptions, reach),
+            multipliers: coverage.multipliers.iter().cloned().map(multiplier).collect(),
+            hunt: coverage.hunt.as_ref().map(Hunt::of),
+            conditions: Conditions::of(setting, &coverage.starts, &coverage.assumptions, reach),
         }
     }
 }

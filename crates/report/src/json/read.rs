@@ -81,8 +81,8 @@ fn collect(value: &Value, path: &str, checks: &mut Vec<SavedCheck>) -> Result<()
             item.get(key).map_or(Ok(()), |inner| collect(inner, &format!("{path}.{list}[{i}].{key}"), checks))?;
         }
     }
-    if let Some(first) = value.get("first_violation").filter(|first| !first.is_null()) {
-        collect(first, &format!("{path}.first_violation"), checks)?;
+    for key in ["first_violation", "violation"].into_iter().filter(|key| !value[key].is_null()) {
+        collect(&value[key], &format!("{path}.{key}"), checks)?;
     }
     let counterexamples = counterexamples(value, path)?;
     if !counterexamples.is_empty() {

@@ -44,7 +44,7 @@ impl SavedCounterexample {
         if saved.premise > saved.steps.len() {
             return Err(tampered(&format!("{path}.premise"), "the run does not have that many steps"));
         }
-        let model = Model { names: Names(instance), notation: Notation::new(instance) };
+        let model = Model { names: Names::of(instance), notation: Notation::new(instance) };
         let counterexample = Counterexample {
             binding: model.picks(&saved.binding, &bound_by(&properties[position]), &format!("{path}.binding"))?,
             run: Run {
@@ -78,7 +78,7 @@ impl Model<'_> {
     }
 
     fn trap_state(&self, state: &saved::TrapState, path: &str) -> Fit<TrapState> {
-        let n = self.names.0.network.nodes();
+        let n = self.names.instance.network.nodes();
         if state.counters.as_ref().is_some_and(|rows| rows.len() != n || rows.iter().any(|row| row.len() != n)) {
             return Err(tampered(&format!("{path}.counters"), format!("it must have {n} rows of {n}")));
         }
@@ -103,7 +103,7 @@ impl Model<'_> {
     }
 
     fn one_move(&self, step: &saved::Move, path: &str) -> Fit<Move> {
-        let protocol = &self.names.0.protocol;
+        let protocol = &self.names.instance.protocol;
         let rules = each(&step.rules, &format!("{path}.rules"), |name, path| {
             let rule = protocol.rules.iter().position(|rule| rule.name == *name);
             rule.map(RuleId).ok_or_else(|| tampered(path, format!("the model has no rule `{name}`")))
@@ -122,7 +122,7 @@ impl Model<'_> {
     }
 
     fn picks(&self, picks: &[saved::Pick], sites: &[LocalId], path: &str) -> Fit<Vec<Pick>> {
-        let locals = &self.names.0.protocol.locals;
+        let locals = &self.names.instance.protocol.locals;
         each(picks, path, |pick, path| {
             let local = sites.iter().filter(|site| locals[site.0].name == pick.name).nth(pick.nth);
             let &local = local.ok_or_else(|| tampered(path, format!("nothing here picks a `{}`", pick.name)))?;
@@ -133,7 +133,7 @@ impl Model<'_> {
     }
 
     fn configuration(&self, saved: &saved::Configuration, path: &str) -> Fit<Configuration> {
-        let instance = self.names.0;
+        let instance = self.names.instance;
         if let Some(name) = saved.keys().find(|name| instance.protocol.variables.iter().all(|v| v.name != **name)) {
             return Err(tampered(path, format!("the model has no variable `{name}`")));
         }
@@ -156,8 +156,8 @@ impl Model<'_> {
     }
 
     fn contents(&self, slot: &Slot, held: &Value) -> Option<i64> {
-        let (ty, owner) = (self.names.type_of(slot), self.names.0.type_owner(slot));
-        let one = |held| self.names.0.pack(ty, owner, &self.data(self.names.sort(slot), held)?);
+        let (ty, owner) = (self.names.type_of(slot), self.names.instance.type_owner(slot));
+        let one = |held| self.names.instance.pack(ty, owner, &self.data(self.names.sort(slot), held)?);
         let Domain::Queue(queue) = slot.domain else {
             return one(held).filter(|&value| slot.admits(value));
         };
@@ -168,7 +168,7 @@ impl Model<'_> {
 
     fn data(&self, sort: Sort, held: &Value) -> Option<Data> {
         let Sort::Compound(id) = sort else { return self.value(sort, held).map(Data::Single) };
-        let shape = &self.names.0.protocol.shapes[id.0];
+        let shape = &self.names.instance.protocol.shapes[id.0];
         let saved = match shape {
             Shape::Optional(_) if held.is_null() => &[],
             Shape::Optional(_) => std::slice::from_ref(held),
@@ -187,7 +187,9 @@ impl Model<'_> {
             Sort::Node if held.is_null() => Some(NONE),
             Sort::Node => self.node(held).map(|node| node as i64),
             Sort::Edge => match held.as_array()?.as_slice() {
-                [source, target] => self.names.0.edge(self.node(source)?, self.node(target)?).map(|edge| edge as i64),
+                [source, target] => {
+                    self.names.instance.edge(self.node(source)?, self.node(target)?).map(|edge| edge as i64)
+                }
                 _ => None,
             },
             Sort::Enum(id) => self.notation.variant(id, held.as_str()?),

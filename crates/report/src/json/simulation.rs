@@ -10,7 +10,7 @@ use super::question::{OneInstance, Question, Statistics};
 use super::trace::LazyRun;
 use crate::names::Names;
 use crate::sample::Summary;
-use crate::words::{unit, why_stopped};
+use crate::words::unit;
 
 #[derive(Serialize)]
 pub(crate) struct Simulation<'a> {
@@ -56,7 +56,7 @@ impl<'a> Simulation<'a> {
         let summaries = Summary::of_each_unit(simulation).into_iter();
         Self {
             question: Question::of(&simulation.setting, &[]),
-            instance: OneInstance::of(&simulation.instance, &Reach::default()),
+            instance: OneInstance::of(&simulation.setting, &simulation.instance, &Reach::default()),
             sample: true,
             seed: simulation.seed,
             limit: simulation.limit,
@@ -64,9 +64,9 @@ impl<'a> Simulation<'a> {
             stabilized: simulation.ended(SampleEnd::Legitimate),
             terminal: simulation.ended(SampleEnd::Terminal),
             cut_off: simulation.ended(SampleEnd::Limit),
-            reason: simulation.stopped.as_ref().map(why_stopped),
+            reason: simulation.stopped.as_ref().map(ToString::to_string),
             times: summaries.map(|(cost, summary)| (unit(cost), Times::of(&summary))).collect(),
-            run: simulation.run.as_ref().map(|run| LazyRun::of(Names(&simulation.instance), run)),
+            run: simulation.run.as_ref().map(|run| LazyRun::of(Names::of(&simulation.instance), run)),
             statistics: Statistics::of_time(simulation.seconds),
         }
     }

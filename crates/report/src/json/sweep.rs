@@ -7,7 +7,7 @@ use stabcheck_results as results;
 use super::check::Check;
 use super::layout::{OneLine, is_default};
 use super::question::{Coverage, Listed, Question, Statistics};
-use crate::words::{method_key, why_stopped};
+use crate::words::method_key;
 
 #[derive(Serialize)]
 pub(crate) struct Sweep<'a> {
@@ -73,8 +73,8 @@ impl<'a> Sweep<'a> {
         Self {
             question: Question::of(&sweep.setting, &sweep.caveats),
             verdict: sweep.verdict().to_string(),
-            reason: sweep.stopped.as_ref().map(why_stopped),
-            coverage: Coverage::of(&sweep.coverage, &sweep.reach),
+            reason: sweep.stopped.as_ref().map(ToString::to_string),
+            coverage: Coverage::of(&sweep.setting, &sweep.coverage, &sweep.reach),
             sizes: sweep.sizes.iter().map(size).map(OneLine).collect(),
             properties: sweep.properties.iter().map(tally).map(OneLine).collect(),
             undecided_instances: Listed::all(&sweep.undecided),

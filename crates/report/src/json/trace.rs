@@ -115,7 +115,7 @@ fn trap_state(names: Names, state: &verdict::TrapState) -> TrapState {
 }
 
 fn moves(names: Names, moves: &[verdict::Move]) -> Vec<Move> {
-    let protocol = &names.0.protocol;
+    let protocol = &names.instance.protocol;
     let save = |step: &verdict::Move| {
         let sites = Sites::of(protocol, &step.rules);
         Move {
@@ -129,7 +129,7 @@ fn moves(names: Names, moves: &[verdict::Move]) -> Vec<Move> {
 }
 
 fn picks(names: Names, picks: &[verdict::Pick], sites: &[LocalId]) -> Vec<Pick> {
-    let locals = &names.0.protocol.locals;
+    let locals = &names.instance.protocol.locals;
     let save = |pick: &verdict::Pick| {
         let local = &locals[pick.local.0];
         let earlier = sites.iter().take_while(|&&site| site != pick.local);
@@ -140,9 +140,9 @@ fn picks(names: Names, picks: &[verdict::Pick], sites: &[LocalId]) -> Vec<Pick> 
 }
 
 pub(super) fn configuration(names: Names, configuration: &[i64]) -> Configuration {
-    let variables = names.0.protocol.variables.iter();
+    let variables = names.instance.protocol.variables.iter();
     let mut saved: Map<_, _> = variables.map(|variable| (variable.name.clone(), json!({}))).collect();
-    for (slot, &held) in names.0.slots.iter().zip(configuration) {
+    for (slot, &held) in names.instance.slots.iter().zip(configuration) {
         let mut entry = &mut saved[&names.variable(slot)];
         for key in place(names, slot) {
             entry = &mut entry[key];
@@ -165,7 +165,7 @@ fn data(names: Names, sort: Sort, held: &Data) -> Value {
     match (held, sort) {
         (Data::Single(held), _) => value(names, sort, *held),
         (Data::Sequence(members), Sort::Compound(id)) => {
-            let shape = &names.0.protocol.shapes[id.0];
+            let shape = &names.instance.protocol.shapes[id.0];
             let mut members = members.iter().zip(shape.sorts().iter().cycle()).map(|(it, &sort)| data(names, sort, it));
             if let Shape::Optional(_) = shape { members.next().unwrap_or_default() } else { members.collect() }
         }
@@ -178,10 +178,10 @@ fn value(names: Names, sort: Sort, held: i64) -> Value {
         Sort::Bool => json!(held != 0),
         Sort::Int | Sort::Ratio | Sort::Compound(_) => json!(held),
         Sort::Node if held == NONE => Value::Null,
-        Sort::Node if names.0.network.names.is_none() => json!(held),
+        Sort::Node if names.instance.network.names.is_none() => json!(held),
         Sort::Node | Sort::Enum(_) => json!(names.value(sort, held)),
         Sort::Edge => {
-            let (source, target) = names.0.edges[held as usize];
+            let (source, target) = names.instance.edges[held as usize];
             [source, target].into_iter().map(|end| value(names, Sort::Node, end as i64)).collect()
         }
     }

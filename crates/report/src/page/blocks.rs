@@ -1,16 +1,20 @@
 //! The parts of a page.
 
-use stabcheck_lang::Configuration;
+use dashu_int::UBig;
 use stabcheck_network::Network;
 use stabcheck_results::Verdict;
+use stabcheck_verdict::Value;
 
-use crate::names::{Names, arguments, network_phrase};
+use crate::names::{arguments, network_phrase};
 use crate::story::Story;
+use crate::words::big;
 
 pub(crate) struct Page<'a> {
+    /// The verdict and its reason, in whole sentences.
+    pub lead: Vec<Cell>,
     pub title: String,
     pub blocks: Vec<Block<'a>>,
-    /// The last line.
+    /// The last line, which scripts read.
     pub conclusion: Cell,
 }
 
@@ -21,14 +25,23 @@ pub(crate) enum Block<'a> {
     Command(String),
     Table(Table),
     Histogram(Histogram),
-    /// The terminal has the same figures in a table.
-    Plot(Plot),
-    Configuration(Names<'a>, &'a Configuration),
     Story(Box<Story<'a>>),
-    /// A gallery with a title, which only the browser draws.
+    /// Only the first configuration of a story.
+    Still(Box<Story<'a>>),
+    /// Only for the browser. The terminal has the same figures in a table.
+    Plot(Plot),
+    /// Only for the browser: a gallery with a title.
     Pictures(String, Vec<Picture<'a>>),
-    /// A title that opens to the blocks under it, which are made only for the browser.
-    Folded(Cell, Box<dyn Fn() -> Vec<Block<'a>> + 'a>),
+    /// Only for the browser.
+    Folded(Fold<'a>),
+}
+
+/// A title that opens to the blocks under it.
+pub(crate) struct Fold<'a> {
+    pub title: Cell,
+    /// The name by which a cell links to it.
+    pub anchor: Option<String>,
+    pub inside: Box<dyn Fn() -> Vec<Block<'a>> + 'a>,
 }
 
 pub(crate) struct Picture<'a> {
@@ -56,6 +69,8 @@ pub(crate) enum Tone {
 pub(crate) struct Cell {
     pub text: String,
     pub tone: Tone,
+    /// The anchor of a fold.
+    pub link: Option<String>,
 }
 
 pub(crate) struct Table {
@@ -71,18 +86,27 @@ pub(crate) enum Reader {
 }
 
 pub(crate) struct Histogram {
-    /// What is binned, and what is counted.
-    pub of: String,
+    /// What is binned.
+    pub of: &'static str,
+    /// What is counted.
     pub counts: &'static str,
-    /// Each bin's label, its count in words, and its height out of 1.
-    pub bars: Vec<(String, String, f64)>,
+    pub bars: Vec<Bar>,
+}
+
+pub(crate) struct Bar {
+    pub label: String,
+    pub count: String,
+    /// Out of 1.
+    pub height: f64,
 }
 
 pub(crate) struct Plot {
     pub across: String,
-    pub up: String,
-    /// A point without a height is undecided, and one that has no bound is infinite.
-    pub points: Vec<(String, Option<f64>)>,
+    pub up: &'static str,
+    /// Each one's label, and its time unless that is undecided.
+    pub points: Vec<(String, Option<Value>)>,
+    /// Each one's text, and its value at each point.
+    pub bounds: Vec<(String, Vec<Option<f64>>)>,
 }
 
 impl Table {
@@ -90,12 +114,21 @@ impl Table {
         Self { columns: columns.iter().map(|&title| title.to_owned()).collect(), rows: rows.into_iter().collect() }
     }
 
+    pub(super) fn push_column(&mut self, title: &str, cells: impl Iterator<Item = Cell>) {
+        self.columns.push(title.to_owned());
+        for (row, cell) in self.rows.iter_mut().zip(cells) {
+            row.push(cell);
+        }
+    }
+
     /// A person is spared the columns that are empty.
     pub(super) fn for_reader(mut self, reader: Reader) -> Self {
         for column in (0..self.columns.len()).rev() {
             if reader == Reader::Person && self.rows.iter().all(|row| row[column].text.is_empty()) {
                 self.columns.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                for row in &mut self.rows {
+                    row.remove(column);
+                }
             }
         }
         self
@@ -110,11 +143,15 @@ impl Table {
 
 impl Cell {
     pub fn new(text: impl ToString, tone: Tone) -> Self {
-        Self { text: text.to_string(), tone }
+        Self { text: text.to_string(), tone, link: None }
     }
 
     pub fn plain(text: impl ToString) -> Self {
         Self::new(text, Tone::Plain)
+    }
+
+    pub(super) fn count(number: &UBig, reader: Reader) -> Self {
+        Self::plain(if reader == Reader::Person { big(number) } else { number.to_string() })
     }
 
     /// The flags that give exactly this instance.
@@ -132,6 +169,15 @@ impl Cell {
     /// `holds: every property, on 89 graphs`.
     pub(super) fn conclusion(verdict: Verdict, detail: &str) -> Self {
         Self::new(format!("{verdict}: {detail}"), Tone::of(verdict))
+    }
+
+    /// Ends a conclusion with each of these phrases, once.
+    pub(super) fn add_limits(&mut self, limits: &[String]) {
+        for (position, limit) in limits.iter().enumerate() {
+            if !limits[..position].contains(limit) {
+                self.text += &format!(", {limit}");
+            }
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The instances that a page lists. Each opens its trace, or gives the command that does.
+//! The instances that a page lists in the browser. Each opens its trace, or gives the command that does.
 
 use stabcheck_network::Network;
 use stabcheck_results::{
@@ -6,107 +6,136 @@ use stabcheck_results::{
 };
 use stabcheck_verdict::Unit;
 
-use super::blocks::{Block, Cell, Page, Picture, Tone};
+use super::blocks::{Block, Cell, Fold, Page, Picture, Tone};
 use super::common::title;
-use super::range::setting;
+use super::times;
+use crate::Options;
 use crate::names::{arguments, network_phrase};
 use crate::story::Story;
-use crate::words::{unit, value_text};
+use crate::words::unit;
 
 /// Of a range's rows, or of a suite's trials, this many have their trace in the page. So do those that have no command.
 const OPENED: usize = 40;
 
-/// A gallery of a sweep's violating instances.
-pub(super) fn violating(sweep: &Sweep) -> Vec<Block<'_>> {
-    let (shown, all) = (sweep.violating.len() as u64, sweep.total(|size| size.violating));
+/// Makes the page of a report within another.
+type PageOf<'a> = fn(&'a Report, &'a Options) -> Page<'a>;
+
+/// A sweep's violating instances, and its undecided ones.
+pub(super) fn galleries(sweep: &Sweep) -> Vec<Block<'_>> {
+    let shown = sweep.violating.len() as u64;
+    let all = sweep.violating_graphs();
     let title = if shown < all { format!("{shown} of the {all} violating graphs") } else { "Violating graphs".into() };
-    listed(title, &sweep.setting, &sweep.violating)
+    let violating = gallery(title, &sweep.setting, &sweep.violating);
+    violating.into_iter().chain(gallery("Undecided instances".to_owned(), &sweep.setting, &sweep.undecided)).collect()
 }
 
-/// A gallery of a sweep's undecided instances.
-pub(super) fn undecided(sweep: &Sweep) -> Vec<Block<'_>> {
-    listed("Undecided instances".to_owned(), &sweep.setting, &sweep.undecided)
-}
-
-fn listed<'a>(title: String, setting: &Setting, instances: &'a [Listed]) -> Vec<Block<'a>> {
+fn gallery<'a>(title: String, setting: &Setting, instances: &'a [Listed]) -> Option<Block<'a>> {
     let picture = |Listed { network, properties, .. }: &'a Listed| Picture {
         network,
         caption: properties.join(", "),
         command: command(setting, "check", network),
     };
-    Vec::from_iter((!instances.is_empty()).then(|| Block::Pictures(title, instances.iter().map(picture).collect())))
+    (!instances.is_empty()).then(|| Block::Pictures(title, instances.iter().map(picture).collect()))
 }
 
 /// The worst network of each size for one cost, and then each one's longest run.
-pub(super) fn worst_networks(cost: Unit, sizes: &[WorstOfSize]) -> Vec<Block<'_>> {
-    let measured = || sizes.iter().filter_map(WorstOfSize::measured);
-    let time = |worst| format!("{} {}", value_text(worst), unit(cost));
-    let pictures = measured().map(|(measure, found)| Picture {
-        network: &measure.instance.network,
-        caption: time(&found.worst),
-        command: measure_command(measure),
-    });
-    let gallery = Block::Pictures(format!("The worst network of each size, in {}", unit(cost)), pictures.collect());
-    let runs = measured().filter(|(_, found)| found.longest_run.is_some()).map(|(measure, found)| {
-        let title = format!("The run of {} on {}", time(&found.worst), network_phrase(&measure.instance.network));
-        let inside = move || Vec::from_iter(Story::of_measure(measure).map(|story| Block::Story(Box::new(story))));
-        Block::Folded(Cell::plain(title), Box::new(inside))
-    });
+pub(super) fn worst_networks<'a>(cost: Unit, sizes: &'a [WorstOfSize], options: &'a Options) -> Vec<Block<'a>> {
+    let mut pictures = Vec::new();
+    let mut runs = Vec::new();
+    for (measure, found) in sizes.iter().filter_map(WorstOfSize::measured) {
+        let network = &measure.instance.network;
+        let time = times::amount(&found.worst, cost);
+        if found.longest_run.is_some() {
+            let story = move || Story::of_measure(measure, options).map(|story| Block::Story(Box::new(story)));
+            runs.push(Block::Folded(Fold {
+                title: Cell::plain(format!("The run of {time} on {}", network_phrase(network))),
+                anchor: None,
+                inside: Box::new(move || story().into_iter().collect()),
+            }));
+        }
+        pictures.push(Picture { network, caption: time, command: measure_command(measure) });
+    }
+    let gallery = Block::Pictures(format!("The worst network of each size, in {}", unit(cost)), pictures);
     [gallery].into_iter().chain(runs).collect()
 }
 
 /// The rows of a range that have more to show.
-pub(super) fn rows(range: &Range) -> Vec<Block<'_>> {
-    folded(range.rows.iter().filter_map(|row| Some((setting(range, row), row.report.as_ref().ok()?))))
+pub(super) fn rows<'a>(range: &'a Range, options: &'a Options, page_of: PageOf<'a>) -> Vec<Block<'a>> {
+    let mut folds = Folds { options, page_of, blocks: Vec::new() };
+    for row in &range.rows {
+        if let Ok(report) = &row.report {
+            folds.add(&super::range::values_of(range, row), report, &mut None);
+        }
+    }
+    folds.blocks
 }
 
 /// The trials of a suite that have more to show, such as an expected violation. Failed claims come first.
-pub(super) fn claims(suite: &Suite) -> Vec<Block<'_>> {
-    let mut claims: Vec<&Claim> = suite.claims.iter().collect();
-    claims.sort_by_key(|claim| claim.outcome == ClaimResult::Passed);
-    folded(claims.into_iter().flat_map(|claim| claim.reports.iter().map(|report| (claim.name.clone(), report))))
+pub(super) fn claims<'a>(suite: &'a Suite, options: &'a Options, page_of: PageOf<'a>) -> Vec<Block<'a>> {
+    let mut claims: Vec<_> = suite.claims.iter().enumerate().collect();
+    claims.sort_by_key(|(_, claim)| claim.outcome == ClaimResult::Passed);
+    let mut folds = Folds { options, page_of, blocks: Vec::new() };
+    for (position, claim) in claims {
+        let mut anchor = anchor_of(position, claim);
+        for report in &claim.reports {
+            folds.add(&claim.name, report, &mut anchor);
+        }
+    }
+    folds.blocks
 }
 
-fn folded<'a>(reports: impl Iterator<Item = (String, &'a Report)>) -> Vec<Block<'a>> {
-    let fold = |(position, (name, report)): (usize, (String, &'a Report))| {
-        let (subject, tone) = subject(report).unwrap_or_default();
+/// The name in the page of the first fold of the claim at this position, if it has one.
+pub(super) fn anchor_of(position: usize, claim: &Claim) -> Option<String> {
+    claim.reports.iter().any(|report| subject(report).is_some()).then(|| format!("claim-{}", position + 1))
+}
+
+struct Folds<'a> {
+    options: &'a Options,
+    page_of: PageOf<'a>,
+    blocks: Vec<Block<'a>>,
+}
+
+impl<'a> Folds<'a> {
+    /// If the report has more to show than its row, its fold takes the anchor.
+    fn add(&mut self, name: &str, report: &'a Report, anchor: &mut Option<String>) {
+        let Some(subject) = subject(report) else { return };
+        let Self { options, page_of, .. } = *self;
+        let has_room = self.blocks.len() < OPENED;
         let inside = move || {
-            let commands = commands(report).into_iter().map(Block::Command);
-            let mut blocks: Vec<_> = commands.collect();
-            if position < OPENED || blocks.is_empty() {
-                blocks.extend(Page::of(report).blocks);
+            let mut blocks: Vec<_> = commands(report).into_iter().map(Block::Command).collect();
+            if has_room || blocks.is_empty() {
+                let page = page_of(report, options);
+                blocks.extend(page.lead.into_iter().map(|line| Block::Text(line.text)));
+                blocks.extend(page.blocks);
             }
             blocks
         };
-        Block::Folded(Cell::new(format!("{name}: {subject}"), tone), Box::new(inside))
-    };
-    reports.filter(|(_, report)| subject(report).is_some()).enumerate().map(fold).collect()
+        let title = Cell::new(format!("{name}: {}", subject.text), subject.tone);
+        self.blocks.push(Block::Folded(Fold { title, anchor: anchor.take(), inside: Box::new(inside) }));
+    }
 }
 
 /// What a report has to show, if that is more than its row says.
-fn subject(report: &Report) -> Option<(String, Tone)> {
-    let violated = |what: String| (format!("violated, {what}"), Tone::Bad);
+fn subject(report: &Report) -> Option<Cell> {
+    let judged = |verdict: Verdict, what: String| Cell::new(format!("{verdict}, {what}"), Tone::of(verdict));
+    let first_on = |listed: &Listed| format!("first on {}", network_phrase(&listed.network));
     match report {
-        Report::Check(check) if check.verdict() == Verdict::Violated => {
-            Some(violated(title(&check.setting, &check.instance)))
+        Report::Check(check) => {
+            let has_run = check.reach.growth.is_some() || check.reach.breach.is_some();
+            let has_more = has_run || check.verdict() == Verdict::Violated;
+            has_more.then(|| judged(check.verdict(), title(&check.setting, &check.instance.network)))
         }
-        Report::Check(check) if check.reach.growth.is_some() => {
-            Some((format!("undecided, {}", title(&check.setting, &check.instance)), Tone::Unsure))
-        }
-        Report::Sweep(sweep) => match (sweep.violating.first(), sweep.undecided.first()) {
-            (Some(first), _) => Some(violated(format!("first on {}", network_phrase(&first.network)))),
-            (None, first) => Some((format!("undecided, first on {}", network_phrase(&first?.network)), Tone::Unsure)),
+        Report::Sweep(sweep) => match sweep.violating.first() {
+            Some(first) => Some(judged(Verdict::Violated, first_on(first))),
+            None => Some(judged(Verdict::Undecided, first_on(sweep.undecided.first()?))),
         },
         Report::Measure(measure) => {
-            let time = value_text(&measure.outcome.as_ref().ok()?.worst);
-            Some((
-                format!("{time} {} on {}", unit(measure.unit), network_phrase(&measure.instance.network)),
-                Tone::Plain,
-            ))
+            let time = times::amount(&measure.outcome.as_ref().ok()?.worst, measure.unit);
+            Some(Cell::plain(format!("{time} on {}", network_phrase(&measure.instance.network))))
         }
-        Report::MeasureSweep(_) => Some(("the worst networks".to_owned(), Tone::Plain)),
-        Report::Simulation(simulation) => simulation.run.as_ref().map(|_| ("one random run".to_owned(), Tone::Plain)),
-        Report::Check(_) | Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
+        Report::MeasureSweep(_) => Some(Cell::plain("the worst networks")),
+        Report::Simulation(simulation) => simulation.run.as_ref().map(|_| Cell::plain("one random run")),
+        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
     }
 }
 

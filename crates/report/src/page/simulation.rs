@@ -5,30 +5,39 @@ use stabcheck_verdict::{Bin, Unit};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::common::{instance_preamble, opening, title};
-use super::measure::histogram;
+use super::times::histogram;
+use crate::Options;
 use crate::sample::Summary;
 use crate::story::Story;
-use crate::words::{count, unit, why_stopped};
+use crate::words::{count, sentence, unit};
 
-pub(super) fn page(simulation: &Simulation) -> Page<'_> {
-    let runs = simulation.samples.len();
+pub(super) fn page<'a>(simulation: &'a Simulation, options: &'a Options) -> Page<'a> {
+    let network = &simulation.instance.network;
     let mut facts = instance_preamble(&simulation.setting, &simulation.instance);
     facts.push(disclaimer(simulation));
-    facts.extend(simulation.stopped.as_ref().map(why_stopped));
-    let mut blocks = opening(&simulation.instance.network, facts);
-    blocks.extend(Story::of_simulation(simulation).map(|story| Block::Story(Box::new(story))));
-    if let Some((of, summary)) = Summary::of_each_unit(simulation).first().filter(|_| runs > 1) {
+    let mut blocks = opening(network, facts);
+    blocks.extend(Story::of_simulation(simulation, options).map(|story| Block::Story(Box::new(story))));
+    if let Some((cost, summary)) = Summary::of_each_unit(simulation).first().filter(|_| simulation.samples.len() > 1) {
         let bins = summary.histogram.iter().map(|&(time, runs)| Bin { time: Some(time.into()), starts: runs.into() });
         blocks.extend([
             Block::Heading("The runs that stabilized".to_owned()),
             Block::Table(table(simulation)),
-            Block::Histogram(histogram(unit(*of), "runs", &bins.collect::<Vec<_>>())),
+            Block::Histogram(histogram(*cost, "runs", &bins.collect::<Vec<_>>())),
         ]);
     }
-    let all_stabilized = simulation.stopped.is_none() && simulation.ended(SampleEnd::Legitimate) == runs;
-    let conclusion =
-        Cell::new(format!("sample: {}", ends(simulation)), if all_stabilized { Tone::Strong } else { Tone::Unsure });
-    Page { title: title(&simulation.setting, &simulation.instance), blocks, conclusion }
+    let conclusion = Cell::new(format!("sample: {}", ends(simulation)), tone(simulation));
+    Page { title: title(&simulation.setting, network), lead: lead(simulation), blocks, conclusion }
+}
+
+pub(super) fn lead(simulation: &Simulation) -> Vec<Cell> {
+    let mut lead = vec![Cell::new(sentence(&ends(simulation)), tone(simulation))];
+    lead.extend(simulation.stopped.as_ref().map(|stopped| Cell::new(stopped, Tone::Unsure)));
+    lead
+}
+
+fn tone(simulation: &Simulation) -> Tone {
+    let have_all_stabilized = simulation.ended(SampleEnd::Legitimate) == simulation.samples.len();
+    if have_all_stabilized && simulation.stopped.is_none() { Tone::Strong } else { Tone::Unsure }
 }
 
 pub(super) fn disclaimer(simulation: &Simulation) -> String {

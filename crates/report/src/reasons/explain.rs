@@ -1,10 +1,12 @@
 //! Follows a condition's connectives and quantifiers down to the comparisons that decide it.
 
-use stabcheck_lang::Span;
-use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, Goal, LocalId, Sort};
+use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, Goal, LocalId, Place, Sort};
+use stabcheck_lang::{Scheduler, Span};
 use stabcheck_semantics::scope::{Locals, Scope};
 
-use super::lines::{Line, Reason, covers, lines, quote};
+use super::lines::{Line, Reason, covers, lines};
+use super::terms::is_routed_read;
+use super::unstable::{goal_scope, refuting_run};
 use crate::names::Names;
 use crate::words::count;
 
@@ -18,6 +20,8 @@ pub(crate) struct Explainer<'a> {
     pub scope: Scope<'a>,
     /// The `most`, `expected` and `chance` whose values it has given, each with the locals there.
     pub quantities: Vec<(Span, Locals)>,
+    /// With one, a false `stable` is explained by a run.
+    pub scheduler: Option<Scheduler>,
     /// Whether it is inside a `next`.
     pub(super) is_after: bool,
     /// The locals whose values a line has given before it comes to a comparison.
@@ -28,12 +32,12 @@ pub(crate) struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     pub fn new(names: Names<'a>, scope: Scope<'a>) -> Self {
         let quantified = scope.locals.iter().map(|(local, _)| *local).collect();
-        Self { names, scope, quantities: Vec::new(), is_after: false, quantified, comparisons: 0 }
+        Self { names, scope, quantities: Vec::new(), scheduler: None, is_after: false, quantified, comparisons: 0 }
     }
 
     /// Nothing, if the condition has no value here.
     pub fn lines(&mut self, condition: &Expr) -> Vec<Line> {
-        lines(&self.reasons(condition), &self.names.0.protocol.sources)
+        lines(&self.reasons(condition), &self.names.instance.protocol.sources)
     }
 
     pub(super) fn reasons(&mut self, condition: &Expr) -> Vec<Reason> {
@@ -45,11 +49,13 @@ impl<'a> Explainer<'a> {
     /// around this one must be quoted.
     fn why(&mut self, expr: &Expr) -> Option<Vec<Reason>> {
         if self.comparisons >= COMPARISONS {
-            return Some(vec![Reason::under("and so on".to_owned(), Vec::new())]);
+            return Some(vec![Reason::remark("and so on")]);
         }
         let truth = self.scope.holds(expr).ok()?;
         let parts = self.parts(expr, truth);
         let Some(written) = expr.written else { return parts };
+        // Only a literal needs no reason.
+        let parts = parts.filter(|parts| !parts.is_empty() || matches!(expr.kind, ExprKind::Literal(_)));
         let parts = parts.unwrap_or_else(|| {
             self.comparisons += 1;
             // The body of a `def` is elsewhere than its name.
@@ -66,9 +72,13 @@ impl<'a> Explainer<'a> {
             ExprKind::Not(inner) => self.negation(expr, inner, truth),
             ExprKind::And(left, right) if !truth => self.first_with(truth, left, right),
             ExprKind::Or(left, right) if truth => self.first_with(truth, left, right),
-            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
-                Some([self.why(left)?, self.why(right)?].concat())
-            }
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => match [self.why(left), self.why(right)] {
+                [Some(left), Some(right)] => Some([left, right].concat()),
+                // What a lowering has joined to the user's condition is left out, if it has no words.
+                [left, right] => left.or(right).filter(|reasons| expr.written.is_none() && !reasons.is_empty()),
+            },
+            ExprKind::Read(place) if expr.written.is_none() => self.byzantine_flag(place, truth),
+            ExprKind::If(..) if is_routed_read(expr) => None,
             ExprKind::If(condition, then, otherwise) => {
                 let branch = if self.scope.holds(condition).ok()? { then } else { otherwise };
                 self.why(if matches!(branch.kind, ExprKind::Literal(_)) { condition } else { branch })
@@ -84,20 +94,40 @@ impl<'a> Explainer<'a> {
             ExprKind::Aggregate(Aggregator::All | Aggregator::Any, generator) => {
                 self.items(generator, expr.span, truth)
             }
-            ExprKind::Stable(goal) => self.stability(goal, truth),
+            ExprKind::Stable(goal) if !truth => self.instability(goal),
             _ => None,
         }
     }
 
-    fn stability(&mut self, goal: &Goal, truth: bool) -> Option<Vec<Reason>> {
-        match goal {
-            _ if truth => None,
-            Goal::Configuration(predicate) if !self.scope.holds(predicate).ok()? => self.why(predicate),
-            Goal::Configuration(predicate) | Goal::Step(predicate) => {
-                let text = quote(predicate.written?, &self.names.0.protocol.sources);
-                Some(vec![Reason::under(format!("some run from here makes `{text}` false"), Vec::new())])
-            }
+    /// Every guard asks whether its node is Byzantine. That a node is correct goes without saying.
+    fn byzantine_flag(&mut self, place: &Place, truth: bool) -> Option<Vec<Reason>> {
+        self.names.instance.protocol.byzantine.as_ref().filter(|byzantine| byzantine.flag == place.variable)?;
+        let node = self.names.node(self.scope.int(&place.at).ok()? as usize);
+        Some(if truth { vec![Reason::remark(format!("node {node} is Byzantine"))] } else { Vec::new() })
+    }
+
+    /// Why a `stable` is false.
+    fn instability(&mut self, goal: &Goal) -> Option<Vec<Reason>> {
+        if let Goal::Configuration(predicate) = goal
+            && !self.scope.holds(predicate).ok()?
+        {
+            return self.why(predicate);
         }
+        let Some(run) = self.scheduler.and_then(|scheduler| refuting_run(&self.scope, scheduler, goal)) else {
+            return Some(vec![Reason::remark("some run from here, too far to show, makes its condition false")]);
+        };
+        let mut reasons = Vec::new();
+        for (taken, step) in run.steps.iter().enumerate() {
+            let changes = self.names.changes(self.names.instance.slots.iter().enumerate(), run.after(taken), step);
+            let moves = self.names.moves(&step.moves);
+            reasons.push(Reason::remark(format!("({}) {moves}  {}", taken + 1, changes.join(", "))));
+        }
+        let (last, earlier) = run.steps.split_last()?;
+        let mut there = Explainer::new(self.names, goal_scope(&self.scope, goal, run.after(earlier.len()), last));
+        there.scheduler = self.scheduler;
+        let place = if let Goal::Step(_) = goal { "in that step" } else { "then" };
+        reasons.push(Reason::under(place.to_owned(), there.reasons(goal.predicate())));
+        Some(vec![Reason::under("this run from here breaks it".to_owned(), reasons)])
     }
 
     /// "`not p` is false" names the part that fails, where "`p` is true" would not.
@@ -124,7 +154,8 @@ impl<'a> Explainer<'a> {
         let mut turns = self.turns(clauses, span, condition, truth)?;
         if let ([], [before @ .., Clause::If(filter)]) = (turns.as_slice(), clauses) {
             // No item got past the filter, and that is the reason.
-            (clauses, condition) = (before, filter);
+            clauses = before;
+            condition = filter;
             turns = self.turns(clauses, span, condition, false)?;
         }
         if turns.is_empty() {
@@ -144,7 +175,7 @@ impl<'a> Explainer<'a> {
         }
         if turns.len() > ITEMS {
             let more = format!("and likewise for {}", count(turns.len() - ITEMS, "other"));
-            reasons.push(Reason::under(more, Vec::new()));
+            reasons.push(Reason::remark(more));
         }
         Some(reasons)
     }
@@ -173,9 +204,11 @@ impl<'a> Explainer<'a> {
     /// In the configuration after the step, if there is a step.
     pub(super) fn after<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let (_, after) = self.scope.step?;
-        let outer = (std::mem::replace(&mut self.scope.view, after), std::mem::replace(&mut self.is_after, true));
+        let outer_view = std::mem::replace(&mut self.scope.view, after);
+        let was_after = std::mem::replace(&mut self.is_after, true);
         let result = body(self);
-        (self.scope.view, self.is_after) = outer;
+        self.scope.view = outer_view;
+        self.is_after = was_after;
         Some(result)
     }
 }

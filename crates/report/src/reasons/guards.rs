@@ -1,7 +1,7 @@
 //! Why each rule of a node is enabled or not.
 
 use serde::Serialize;
-use stabcheck_lang::model::Rule;
+use stabcheck_lang::model::RuleId;
 
 use super::explain::Explainer;
 use super::lines::{Line, Reason, lines};
@@ -16,18 +16,36 @@ pub(crate) struct Guard {
 impl Explainer<'_> {
     /// One for each rule, at the scope's node.
     pub fn guards(&mut self) -> Vec<Guard> {
-        let protocol = &self.names.0.protocol;
-        let guard = |rule: &Rule| {
-            // `else`, `priority` and `crossover` put other rules' guards into this one.
-            let attributed = |reason: Reason| match protocol.rules.iter().find(|other| reason.is_within(other.span)) {
-                Some(other) if !reason.is_within(rule.span) => {
-                    Reason::under(format!("in the guard of {}", other.name), vec![reason])
-                }
-                _ => reason,
-            };
-            let reasons: Vec<_> = self.reasons(&rule.guard).into_iter().map(attributed).collect();
-            Guard { holds: self.scope.holds(&rule.guard).ok(), lines: lines(&reasons, &protocol.sources) }
+        (0..self.names.instance.protocol.rules.len()).map(|rule| self.guard(RuleId(rule))).collect()
+    }
+
+    fn guard(&mut self, id: RuleId) -> Guard {
+        let protocol = &self.names.instance.protocol;
+        let rule = &protocol.rules[id.0];
+        // `else`, `priority` and `crossover` put other rules' guards into this one.
+        let attributed = |reason: Reason| match protocol.rules.iter().find(|other| reason.is_within(other.span)) {
+            Some(other) if !reason.is_within(rule.span) => {
+                Reason::under(format!("in the guard of {}", other.name), vec![reason])
+            }
+            _ => reason,
         };
-        protocol.rules.iter().map(guard).collect()
+        let holds = self.scope.holds(&rule.guard).ok();
+        let mut reasons: Vec<_> = self.reasons(&rule.guard).into_iter().map(attributed).collect();
+        if let Some(holds) = holds.filter(|_| reasons.is_empty()) {
+            reasons.push(Reason::remark(self.unwritten_guard(id, holds)));
+        }
+        Guard { holds, lines: lines(&reasons, &protocol.sources) }
+    }
+
+    /// The reason for a guard in which the user has written nothing that could be quoted.
+    fn unwritten_guard(&self, rule: RuleId, holds: bool) -> &'static str {
+        let protocol = &self.names.instance.protocol;
+        match holds {
+            false if protocol.is_byzantine(&[rule]) => "the node is correct",
+            false if protocol.is_read(rule) => "it has no stale copy to renew",
+            true if protocol.is_read(rule) => "it has a stale copy to renew",
+            false => "its guard is false",
+            true => "its guard is true",
+        }
     }
 }

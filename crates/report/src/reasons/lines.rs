@@ -38,6 +38,10 @@ impl Reason {
         Self { context, claim: None, values: Vec::new(), because }
     }
 
+    pub fn remark(text: impl Into<String>) -> Self {
+        Self::under(text.into(), Vec::new())
+    }
+
     /// Whether the first text that it quotes is a part of this one.
     pub fn is_within(&self, outer: Span) -> bool {
         match self.claim {
@@ -94,7 +98,7 @@ fn lines_of(reason: &Reason, sources: &[Source]) -> Vec<Line> {
     }
 }
 
-pub(super) fn covers(outer: Span, inner: Span) -> bool {
+pub(crate) fn covers(outer: Span, inner: Span) -> bool {
     outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end
 }
 

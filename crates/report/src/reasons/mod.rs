@@ -5,9 +5,11 @@
 
 mod explain;
 mod guards;
+mod layers;
 mod lines;
 mod terms;
+mod unstable;
 
 pub(crate) use explain::Explainer;
 pub(crate) use guards::Guard;
-pub(crate) use lines::Line;
+pub(crate) use lines::{Line, covers};

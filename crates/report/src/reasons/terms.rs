@@ -6,6 +6,7 @@ use stabcheck_semantics::number::Datum;
 use stabcheck_semantics::scope::Locals;
 
 use super::explain::Explainer;
+use super::layers::layer_of;
 use super::lines::{covers, quote};
 use crate::words::abridged;
 
@@ -18,18 +19,39 @@ struct Term {
     /// Under `next`, its value before the step.
     before: Option<String>,
     value: String,
+    /// Whether its value is a node, through which the comparison may read.
+    is_pointer: bool,
+}
+
+/// Whether the user wrote one read, which a lowering sends to the variable or to a copy of it, as the place demands.
+pub(super) fn is_routed_read(expr: &Expr) -> bool {
+    let is_added_read = |branch: &Expr| {
+        let is_read = match &branch.kind {
+            ExprKind::Read(_) | ExprKind::Compound(Operation::Unpack(_), _) => true,
+            _ => is_routed_read(branch),
+        };
+        is_read && branch.written.is_none()
+    };
+    matches!(&expr.kind, ExprKind::If(_, then, otherwise) if is_added_read(then) && is_added_read(otherwise))
 }
 
 impl Explainer<'_> {
     /// `x = 1`, or under `next`, `x: 1 → 2`.
     pub(super) fn values(&mut self, comparison: &Expr) -> Vec<String> {
         let mut terms = Vec::new();
-        self.inside(comparison, &mut terms);
-        let tell = |Term { text, before, value }| match before {
+        if is_routed_read(comparison) {
+            // That a copy is stale is news, though its value has just been said.
+            self.terms(comparison, &mut terms);
+        } else {
+            self.inside(comparison, &mut terms);
+        }
+        let mut later = terms.split_off(terms.len().min(TERMS));
+        later.retain(|term| term.is_pointer);
+        let tell = |Term { text, before, value, .. }| match before {
             Some(before) if before != value || !self.is_after => format!("{text}: {before} → {value}"),
             _ => format!("{text} = {value}"),
         };
-        terms.into_iter().take(TERMS).map(tell).collect()
+        terms.into_iter().chain(later).map(tell).collect()
     }
 
     fn terms(&mut self, expr: &Expr, terms: &mut Vec<Term>) {
@@ -47,10 +69,12 @@ impl Explainer<'_> {
                 self.inside(expr, terms);
             }
             ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Compare(..) => self.inside(expr, terms),
-            ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Next(_) | ExprKind::Construct(..) => {
+            ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Next(_) | ExprKind::Construct(..)
+                if !is_routed_read(expr) =>
+            {
                 self.inside(expr, terms)
             }
-            ExprKind::Read(_) => {
+            ExprKind::Read(_) | ExprKind::If(..) => {
                 self.term(expr, terms);
                 self.inside(expr, terms);
             }
@@ -66,21 +90,34 @@ impl Explainer<'_> {
                 let locals = Vec::from_iter(self.scope.value(value).map(|value| (*local, value)));
                 self.with(locals, |explainer| explainer.terms(body, terms));
             }
+            // The condition asks where the place is.
+            ExprKind::If(condition, ..) if is_routed_read(expr) => {
+                for place in condition.children() {
+                    self.pointer(place, terms);
+                }
+            }
             ExprKind::If(condition, then, otherwise) => {
                 self.terms(condition, terms);
                 if let Ok(holds) = self.scope.holds(condition) {
                     self.terms(if holds { then } else { otherwise }, terms);
                 }
             }
-            // Which node a pointer or an argument names is worth knowing. A port, or `pred`, is plain to see.
-            ExprKind::Read(place) if place.at.sort == Sort::Edge || matches!(place.at.kind, ExprKind::OfNode(..)) => {}
+            ExprKind::Read(place) => self.pointer(&place.at, terms),
             _ => expr.children().into_iter().for_each(|child| self.terms(child, terms)),
+        }
+    }
+
+    /// Which node a pointer or an argument names is worth knowing. A port, or `pred`, is plain to see.
+    fn pointer(&mut self, place: &Expr, terms: &mut Vec<Term>) {
+        let is_of_a_port = place.written.is_none() && matches!(place.kind, ExprKind::Target(_));
+        if place.sort != Sort::Edge && !is_of_a_port && !matches!(place.kind, ExprKind::OfNode(..)) {
+            self.terms(place, terms);
         }
     }
 
     fn term(&mut self, expr: &Expr, terms: &mut Vec<Term>) {
         let (Some(written), Some(value)) = (self.written(expr), self.text_of(expr)) else { return };
-        let text = quote(written, &self.names.0.protocol.sources);
+        let text = quote(written, &self.names.instance.protocol.sources);
         if text == value || text == "self" || self.is_told_already(expr, &text) {
             return;
         }
@@ -92,10 +129,15 @@ impl Explainer<'_> {
                 self.quantities.push((part.span, self.scope.locals.clone()));
             }
         });
-        match terms.iter_mut().find(|known| known.text == text) {
-            Some(known) if before.is_some() => *known = Term { text, before, value },
+        let text = match layer_of(&self.names.instance.protocol, expr, written) {
+            Some(layer) if !text.contains(&format!("{layer}.")) => format!("{text} ({layer})"),
+            _ => text,
+        };
+        let term = Term { text, before, value, is_pointer: expr.sort == Sort::Node };
+        match terms.iter_mut().find(|known| known.text == term.text) {
+            Some(known) if term.before.is_some() => *known = term,
             Some(_) => {}
-            None => terms.push(Term { text, before, value }),
+            None => terms.push(term),
         }
     }
 
@@ -107,13 +149,17 @@ impl Explainer<'_> {
     fn text_of(&mut self, expr: &Expr) -> Option<String> {
         let value = self.scope.value(expr).ok()?;
         match (&expr.kind, &value) {
-            // Only the variable knows that a number is an identifier, and so may be a fake one.
-            (ExprKind::Read(place), Datum::Int(value)) => {
+            // Only the slot knows that a number is a fake identifier, or a stale copy.
+            (ExprKind::Read(place), Datum::Int(_)) => {
                 let slot = self.scope.slot(place, expr.span).ok()?;
-                Some(self.names.contents(&self.names.0.slots[slot], *value))
+                Some(self.names.held(slot, self.scope.view))
+            }
+            (ExprKind::If(condition, then, otherwise), _) if is_routed_read(expr) => {
+                let branch = if self.scope.holds(condition).ok()? { then } else { otherwise };
+                self.text_of(branch)
             }
             (ExprKind::Compound(Operation::Unpack(_), operands), _)
-                if matches!(operands[0].kind, ExprKind::Read(_)) =>
+                if matches!(operands[0].kind, ExprKind::Read(_)) || is_routed_read(&operands[0]) =>
             {
                 self.text_of(&operands[0])
             }
@@ -134,8 +180,10 @@ impl Explainer<'_> {
 
     /// The user's text for an expression. Two stored collections are compared by their codes, which have none.
     fn written(&self, expr: &Expr) -> Option<Span> {
-        let is_code = |place: &Place| matches!(self.names.0.protocol.variables[place.variable.0].ty, Type::Packed(..));
-        expr.written.or(matches!(&expr.kind, ExprKind::Read(place) if is_code(place)).then_some(expr.span))
+        let is_code =
+            |place: &Place| matches!(self.names.instance.protocol.variables[place.variable.0].ty, Type::Packed(..));
+        let is_read = is_routed_read(expr) || matches!(&expr.kind, ExprKind::Read(place) if is_code(place));
+        expr.written.or(is_read.then_some(expr.span))
     }
 
     /// `p = 1, q = 2`.
@@ -149,10 +197,10 @@ impl Explainer<'_> {
     }
 
     pub(super) fn local_sort(&self, local: LocalId) -> Sort {
-        self.names.0.protocol.locals[local.0].sort
+        self.names.instance.protocol.locals[local.0].sort
     }
 
     fn local_name(&self, local: LocalId) -> &str {
-        &self.names.0.protocol.locals[local.0].name
+        &self.names.instance.protocol.locals[local.0].name
     }
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 use stabcheck_lang::Configuration;
+use stabcheck_lang::instance::Slot;
 use stabcheck_lang::model::Sort;
 use stabcheck_semantics::original;
 use unicode_width::UnicodeWidthStr;
 
+use super::focus::Mark;
 use super::run::Story;
 
 #[derive(Default, Serialize)]
@@ -53,10 +55,8 @@ impl Cast {
     pub fn of<'c>(story: &Story, configurations: impl Iterator<Item = &'c Configuration>) -> Self {
         let names = story.names;
         // A mark already shows who is Byzantine.
-        let flag = names.0.protocol.byzantine.as_ref().map(|byzantine| byzantine.flag);
-        let telling = names.telling_slots().filter(|(_, slot)| Some(slot.variable) != flag);
-        let telling: HashSet<_> = telling.map(|(position, _)| position).collect();
-        let fields = names.0.slots.iter().enumerate().map(|(position, slot)| Field {
+        let flag = names.instance.protocol.byzantine.as_ref().map(|byzantine| byzantine.flag);
+        let field = |(position, slot): (usize, &Slot)| Field {
             name: names.variable(slot),
             owner: slot.owner,
             edge: names.edge_of(slot),
@@ -64,18 +64,18 @@ impl Cast {
             targets: BTreeSet::new(),
             widest: String::new(),
             slot: position,
-        });
-        // A leaf's parent can have only one value, and the tree is not whole without it.
-        let mut fields: Vec<_> = fields.filter(|field| field.is_pointer || telling.contains(&field.slot)).collect();
-        fields.sort_by_key(|field| names.0.slots[field.slot].variable);
+        };
+        let mut fields: Vec<_> =
+            story.focus.slots().filter(|(_, slot)| Some(slot.variable) != flag).map(field).collect();
+        fields.sort_by_key(|field| names.instance.slots[field.slot].variable);
         let mut seen = HashSet::new();
         for configuration in configurations {
-            // A copy's text also depends on its original.
-            let is_new = |field: &&mut Field| {
-                let real = original(names.0, &names.0.slots[field.slot]).map(|real| configuration[real]);
-                seen.insert((field.slot, configuration[field.slot], real))
-            };
-            for field in fields.iter_mut().filter(is_new) {
+            for field in &mut fields {
+                // A copy's text also depends on its original.
+                let real = original(names.instance, &names.instance.slots[field.slot]).map(|real| configuration[real]);
+                if !seen.insert((field.slot, configuration[field.slot], real)) {
+                    continue;
+                }
                 field.targets.extend(field.target(configuration));
                 let text = names.held(field.slot, configuration);
                 if text.width() > field.widest.width() {
@@ -83,7 +83,7 @@ impl Cast {
                 }
             }
         }
-        Self { fields, marks: drawn_marks(story).map(|(_, name)| name.clone()).collect() }
+        Self { fields, marks: drawn_marks(story).map(|mark| mark.name.clone()).collect() }
     }
 
     pub fn frame(&self, story: &Story, configuration: &Configuration) -> Frame {
@@ -93,7 +93,7 @@ impl Cast {
         Frame {
             values: self.fields.iter().map(value).collect(),
             targets: fields.filter_map(|(position, field)| Some((position, field.target(configuration)?))).collect(),
-            holders: drawn_marks(story).map(|(mark, _)| scene.holders[*mark].clone()).collect(),
+            holders: drawn_marks(story).map(|mark| scene.holders[mark.position].clone()).collect(),
             enabled: (0..scene.rules.len()).filter(|&node| scene.is_enabled(node)).collect(),
             legitimate: story.interpreter.is_legitimate(configuration),
         }
@@ -106,6 +106,6 @@ impl Field {
     }
 }
 
-fn drawn_marks<'s>(story: &'s Story) -> impl Iterator<Item = &'s (usize, String)> {
-    story.marks.iter().filter(|(mark, _)| *mark < story.names.0.protocol.marks.len())
+fn drawn_marks<'s>(story: &'s Story) -> impl Iterator<Item = &'s Mark> {
+    story.focus.marks.iter().filter(|mark| mark.position < story.names.instance.protocol.marks.len())
 }

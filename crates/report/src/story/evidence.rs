@@ -1,7 +1,7 @@
 //! The values that make a counterexample's property false.
 
 use stabcheck_lang::model::{Expr, ExprKind, Form, Goal, Property, Quantity};
-use stabcheck_lang::{Configuration, Fairness, Instance, Span};
+use stabcheck_lang::{Configuration, Fairness, Instance, Scheduler, Span};
 use stabcheck_results::{Check, QuantityAtEnd};
 use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::number::{Datum, Number};
@@ -29,6 +29,7 @@ pub(super) struct Case<'a> {
     property: &'a Property,
     found: &'a Counterexample,
     pub quantities: Vec<&'a QuantityAtEnd>,
+    scheduler: Scheduler,
     fairness: Fairness,
     interpreter: Interpreter<'a>,
 }
@@ -40,6 +41,7 @@ impl<'a> Case<'a> {
             property: &check.instance.protocol.properties[position],
             found,
             quantities: check.quantities.iter().filter(|quantity| quantity.property == position).collect(),
+            scheduler: check.setting.scheduler(),
             fairness: check.setting.fairness(),
             interpreter: Interpreter::new(&check.instance).under(check.setting.scheduler()),
         }
@@ -68,8 +70,11 @@ impl<'a> Case<'a> {
 
     /// The configuration where the property's condition is false, the step from it if that matters, and a label.
     fn place<'t>(&'t self, trap: Option<&'t Trap>) -> (&'t Configuration, Option<&'t Step>, Option<String>) {
-        let (run, taken) = (&self.found.run, self.found.run.steps.len());
-        if let Some((trap, (state, step))) = trap.and_then(|trap| Some((trap, trap.first_lapse()?))) {
+        let run = &self.found.run;
+        let taken = run.steps.len();
+        if let Some(trap) = trap
+            && let Some((state, step)) = trap.first_lapse()
+        {
             let label = match (&self.property.form, trap.cycle()) {
                 (_, None) => "Again and again".to_owned(),
                 (Form::EventuallyAlways(Goal::Step(_)), _) => format!("In step {}", taken + state + 1),
@@ -87,10 +92,11 @@ impl<'a> Case<'a> {
 
     pub fn evidence(&self, trap: Option<&Trap>) -> Evidence<'a> {
         let Self { property, found, quantities: all, interpreter, .. } = self;
-        let names = Names(self.instance);
+        let names = Names::of(self.instance);
         let (at, step, label) = self.place(trap);
         let known = Known::of(property, all, self.place(None).0);
         let mut explainer = Explainer::new(names, Scope { quantities: Some(&known), ..self.scope(at, step) });
+        explainer.scheduler = Some(self.scheduler);
         let condition = culprit(&property.form);
         let is_false = explainer.scope.holds(condition).is_ok_and(|holds| !holds);
         let mut lines = if is_false { explainer.lines(condition) } else { Vec::new() };
@@ -121,17 +127,39 @@ fn culprit(form: &Form) -> &Expr {
 
 /// For each node and rule, the condition that is false.
 fn disabled(names: Names, interpreter: &Interpreter, configuration: &Configuration) -> Vec<Line> {
-    let nodes = names.0.network.nodes();
+    let nodes = names.instance.network.nodes();
     let mut lines = Vec::new();
     for node in 0..nodes.min(NODES) {
         lines.push(Line::plain(format!("node {}", names.node(node))));
         let guards = Explainer::new(names, interpreter.context().at_node(configuration, node)).guards();
-        for (rule, Guard { lines: mut why, .. }) in names.0.protocol.own_rules().iter().zip(guards) {
-            why.extend(why.is_empty().then(|| Line::plain("its guard is false".to_owned())));
+        for (rule, Guard { lines: why, .. }) in names.instance.protocol.own_rules().iter().zip(guards) {
             lines.extend(Line::labelled(&rule.name, why).into_iter().map(Line::indented));
         }
     }
     lines.extend((nodes > NODES).then(|| Line::plain(format!("and {}", count(nodes - NODES, "more node")))));
+    lines
+}
+
+/// Why each `assume` that is false in a configuration is so.
+pub(super) fn broken_assumptions(names: Names, interpreter: &Interpreter, configuration: &Configuration) -> Vec<Line> {
+    let context = interpreter.context();
+    let why_false = |mut scope: Scope, condition: &Expr| {
+        let is_false = scope.holds(condition).is_ok_and(|holds| !holds);
+        is_false.then(|| Explainer::new(names, scope).lines(condition))
+    };
+    let mut lines = Vec::new();
+    for assumed in &names.instance.protocol.assumed {
+        let at_node = |node: usize| {
+            let why = why_false(context.at_node(configuration, node), &assumed.holds)?;
+            Some(Line::labelled(&format!("node {}", names.node(node)), why))
+        };
+        let why = if assumed.at_each_node {
+            (0..names.instance.network.nodes()).find_map(at_node)
+        } else {
+            why_false(context.at(configuration), &assumed.holds)
+        };
+        lines.extend(why.unwrap_or_default());
+    }
     lines
 }
 

@@ -7,17 +7,20 @@
 mod cast;
 mod evidence;
 mod find;
+mod focus;
 mod lap;
-mod observe;
 mod run;
+mod scene;
 mod strategy;
 mod tour;
 mod trap;
 mod why;
 
 pub(crate) use cast::{Cast, Field, Frame};
-pub(crate) use observe::Scene;
+pub(crate) use find::round_ends;
 pub(crate) use run::Story;
+pub(crate) use scene::Scene;
 pub(crate) use strategy::{Strategy, label};
 pub(crate) use tour::Tour;
 pub(crate) use trap::Trap;
+pub(crate) use why::in_short;

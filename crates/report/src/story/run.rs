@@ -1,31 +1,32 @@
 //! A run with what a reader needs beside it: which nodes hold what, and what each step changed.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
-use stabcheck_lang::instance::{Domain, Slot};
+use stabcheck_lang::instance::Domain;
+use stabcheck_lang::model::Expr;
 use stabcheck_lang::{Configuration, Instance};
 use stabcheck_semantics::Interpreter;
 use stabcheck_verdict::{Run, Step};
 
-use super::observe::Scene;
+use super::focus::{Focus, Mark};
+use super::scene::Scene;
 use super::trap::Trap;
+use crate::Options;
 use crate::names::Names;
 use crate::reasons::Line;
-
-/// To find the marks that tell nothing, each is tried at this many nodes of a run's configurations at most.
-const TRIED: usize = 100_000;
 
 pub(crate) struct Story<'a> {
     pub names: Names<'a>,
     pub title: String,
-    pub run: &'a Run,
-    /// A number of steps after which something is to be said, such as that the premise holds.
-    pub milestone: Option<(usize, &'static str)>,
+    pub run: Cow<'a, Run>,
+    pub focus: Focus<'a>,
+    /// Whether the user wants every step, node and state.
+    pub is_full: bool,
+    /// What is to be said after some numbers of steps, such as that the premise holds or that a round ends.
+    pub milestones: Vec<(usize, String)>,
     /// For a run that ends in a loop and has no trap, the earlier step whose configuration it comes back to.
     pub back_to: Option<usize>,
     pub trap: Option<Trap<'a>>,
-    /// The marks worth showing, tokens and faults first: each one's position in a [`Scene`] and its name.
-    pub marks: Vec<(usize, String)>,
     /// Sentences on what the trace shows.
     pub why: Vec<String>,
     /// The values behind the first of those sentences.
@@ -33,103 +34,76 @@ pub(crate) struct Story<'a> {
     pub interpreter: Interpreter<'a>,
 }
 
+/// What a step changed in the variables that are shown, each as `x: 1 → 2`.
+pub(crate) struct Changes {
+    /// For each move.
+    pub own: Vec<Vec<String>>,
+    /// In the channels whose two ends both moved, since either may have changed them.
+    pub shared: Vec<String>,
+    /// Whether it also changed a variable that is not shown.
+    pub has_hidden: bool,
+}
+
 impl<'a> Story<'a> {
-    pub fn new(instance: &'a Instance, title: String, run: &'a Run, trap: Option<Trap<'a>>) -> Self {
-        let mut story = Self {
-            names: Names(instance),
-            title,
+    /// The `subject` is the conditions that the run is about.
+    pub fn new(instance: &'a Instance, title: &str, run: Cow<'a, Run>, subject: &[&Expr], options: &Options) -> Self {
+        Self {
+            names: Names::of(instance),
+            title: title.to_owned(),
             run,
-            milestone: None,
+            focus: Focus::new(instance, subject, options),
+            is_full: options.full_trace,
+            milestones: Vec::new(),
             back_to: None,
-            trap,
-            marks: Vec::new(),
+            trap: None,
             why: Vec::new(),
             reasons: Vec::new(),
             interpreter: Interpreter::new(instance),
-        };
-        story.marks = story.telling_marks();
-        story
+        }
     }
 
     pub fn scene(&self, configuration: &Configuration) -> Scene {
-        Scene::of(self.names.0, &self.interpreter, configuration)
-    }
-
-    /// Leaves out a mark that no node ever has, and one that only repeats another, unless the run is too long to
-    /// be sure. If no mark is left, the enabled nodes are shown instead.
-    fn telling_marks(&self) -> Vec<(usize, String)> {
-        let instance = self.names.0;
-        let mut marks: Vec<_> = instance.protocol.marks.iter().map(|mark| mark.name.clone()).enumerate().collect();
-        let enabled = (marks.len(), "enabled".to_owned());
-        marks.sort_by_key(|(_, name)| (!is_token(name), !is_fault(instance, name)));
-        let is_short = self.run.steps.len().saturating_mul(instance.network.nodes()) <= TRIED;
-        if is_short && !marks.is_empty() {
-            let of_run = (0..=self.run.steps.len()).map(|steps| self.run.after(steps));
-            let of_trap = self.trap.iter().flat_map(|trap| &trap.states).map(|state| &state.saved.configuration);
-            let held: BTreeSet<_> = of_run.chain(of_trap).flat_map(|shown| self.interpreter.marks(shown)).collect();
-            let mut kept: Vec<usize> = Vec::new();
-            marks.retain(|(mark, name)| {
-                let repeats = |other: &usize| held.iter().all(|marks| marks.contains(mark) == marks.contains(other));
-                let is_held = held.iter().any(|marks| marks.contains(mark));
-                // Two tokens may travel together, and are still two.
-                let tells = is_token(name) || (is_held && (is_fault(instance, name) || !kept.iter().any(repeats)));
-                kept.extend(tells.then_some(*mark));
-                tells
-            });
-        }
-        if marks.is_empty() { vec![enabled] } else { marks }
+        Scene::of(self.names.instance, &self.interpreter, configuration)
     }
 
     /// `token at 0, 2`.
-    pub fn holding(&self, scene: &Scene, (mark, name): &(usize, String)) -> String {
-        match scene.holders[*mark].as_slice() {
-            [] => format!("{name} nowhere"),
-            nodes => format!("{name} at {}", self.names.nodes(nodes)),
+    pub fn holding(&self, scene: &Scene, mark: &Mark) -> String {
+        match scene.holders[mark.position].as_slice() {
+            [] => format!("{} nowhere", mark.name),
+            nodes => format!("{} at {}", mark.name, self.names.nodes(nodes)),
         }
     }
 
-    /// For each move, the slots that it changed. One more list follows, of the channels whose two ends both
-    /// moved, since either may have changed them.
-    pub fn changes(&self, before: &Configuration, step: &Step) -> Vec<Vec<String>> {
+    /// The milestones after this many steps.
+    pub fn milestones_at(&self, steps: usize) -> impl Iterator<Item = &str> {
+        self.milestones.iter().filter(move |(at, _)| *at == steps).map(|(_, text)| text.as_str())
+    }
+
+    pub fn changes(&self, before: &Configuration, step: &Step) -> Changes {
         let moves = &step.moves;
-        let mover = |node: usize| moves.binary_search_by_key(&node, |step| step.node).ok();
-        let mut changes = vec![Vec::new(); moves.len() + 1];
-        for (slot, old, new) in self.changed(before, step) {
-            let by = match (&slot.domain, self.names.edge_of(slot)) {
+        let move_of = |node: usize| moves.binary_search_by_key(&node, |made| made.node).ok();
+        let has_changed = |position: usize| before[position] != step.configuration[position];
+        let shown: Vec<_> = self.focus.slots().filter(|&(position, _)| has_changed(position)).collect();
+        let has_hidden = shown.len() < (0..before.len()).filter(|&position| has_changed(position)).count();
+        let mut changes = Changes { own: vec![Vec::new(); moves.len()], shared: Vec::new(), has_hidden };
+        for (position, slot) in shown {
+            let author = match (&slot.domain, self.names.edge_of(slot)) {
                 _ if moves.len() == 1 => Some(0),
-                (Domain::Queue(_), Some((source, target))) => mover(source).xor(mover(target)),
-                _ => mover(slot.owner),
+                (Domain::Queue(_), Some((source, target))) => move_of(source).xor(move_of(target)),
+                _ => move_of(slot.owner),
             };
-            changes[by.unwrap_or(moves.len())].push(self.change(slot, old, new, by.map(|by| moves[by].node)));
+            let spoken_of = author.map(|author| moves[author].node);
+            let change = self.names.change(slot, before[position], step.configuration[position], spoken_of);
+            match author {
+                Some(author) => changes.own[author].push(change),
+                None => changes.shared.push(change),
+            }
         }
         changes
     }
 
-    /// The slots that a step changed, each with its node unless only one moved.
+    /// The same in one list, each with its node unless only one moved.
     pub fn all_changes(&self, before: &Configuration, step: &Step) -> Vec<String> {
-        let spoken_of = if let [only] = step.moves.as_slice() { Some(only.node) } else { None };
-        self.changed(before, step).map(|(slot, old, new)| self.change(slot, old, new, spoken_of)).collect()
+        self.names.changes(self.focus.slots(), before, step)
     }
-
-    fn changed(&self, before: &Configuration, step: &Step) -> impl Iterator<Item = (&Slot, i64, i64)> {
-        let values = self.names.0.slots.iter().zip(before).zip(&step.configuration);
-        values.map(|((slot, &old), &new)| (slot, old, new)).filter(|(_, old, new)| old != new)
-    }
-
-    /// `x: 1 → 2`.
-    fn change(&self, slot: &Slot, old: i64, new: i64, spoken_of: Option<usize>) -> String {
-        let names = self.names;
-        format!("{}: {} → {}", names.slot(slot, spoken_of), names.contents(slot, old), names.contents(slot, new))
-    }
-}
-
-fn is_token(mark: &str) -> bool {
-    mark.ends_with("token")
-}
-
-/// Whether a mark is that of the Byzantine nodes, or of the stale copies.
-fn is_fault(instance: &Instance, mark: &str) -> bool {
-    let protocol = &instance.protocol;
-    let flag = protocol.byzantine.as_ref().map(|byzantine| protocol.variables[byzantine.flag.0].name.as_str());
-    flag == Some(mark) || mark == "stale copy"
 }

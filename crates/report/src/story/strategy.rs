@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::focus::Mark;
 use super::run::Story;
 use super::trap::{Choice, State, Transition, Trap};
 use crate::grouping::grouped;
@@ -32,18 +33,20 @@ pub(crate) struct Situation {
 }
 
 impl Strategy {
+    /// With `full`, each state is a situation of its own and nothing is left out.
     pub fn of(story: &Story, trap: &Trap, full: bool) -> Self {
         let states = trap.states.len();
         if full || states <= ONE_BY_ONE {
             let groups = Groups::of((0..states).map(|state| vec![state]).collect());
-            let narrator = Narrator { story, trap, groups, marks: &story.marks, exact: true, full };
+            let narrator = Narrator { story, trap, groups, marks: &story.focus.marks, exact: true, full };
             return narrator.tell("From here, in state A, the scheduler plays this strategy.".to_owned());
         }
         // The fewer marks tell two states apart, the fewer situations there are.
-        for marks in (1..=story.marks.len()).rev().map(|kept| &story.marks[..kept]) {
-            let holders =
-                |state: usize| Vec::from_iter(marks.iter().map(|(mark, _)| &trap.states[state].scene.holders[*mark]));
-            let alike = grouped((0..states).map(|state| (holders(state), state)));
+        for marks in (1..=story.focus.marks.len()).rev().map(|kept| &story.focus.marks[..kept]) {
+            let holders = |state: &State| -> Vec<_> {
+                marks.iter().map(|mark| state.scene.holders[mark.position].clone()).collect()
+            };
+            let alike = grouped(trap.states.iter().map(holders).zip(0..));
             let groups = Groups::of(alike.into_iter().map(|(_, members)| members).collect());
             if (2..=SITUATIONS).contains(&groups.members.len()) {
                 let introduction = format!(
@@ -82,20 +85,24 @@ impl Strategy {
 
 /// What is the same in every state of the trap. That often explains why the run cannot leave it.
 fn constants(story: &Story, trap: &Trap) -> String {
-    let tally = |(mark, name): &(usize, String)| {
-        let counts = || trap.states.iter().map(|state| state.scene.holders[*mark].len());
+    let mut facts = Vec::new();
+    for mark in &story.focus.marks {
+        let counts = || trap.states.iter().map(|state| state.scene.holders[mark.position].len());
         let least = counts().min().unwrap_or(0);
         let most = counts().max().unwrap_or(0);
         let range = if least == most { String::new() } else { format!("{least} to ") };
-        format!("{name} at {range}{}", count(most, "node"))
-    };
+        facts.push(format!("{} at {range}{}", mark.name, count(most, "node")));
+    }
     let first = &trap.states[0].saved.configuration;
-    let slots = story.names.telling_slots();
-    let fixed = slots.filter(|&(i, _)| trap.states.iter().all(|state| state.saved.configuration[i] == first[i]));
-    let fixed =
-        fixed.map(|(i, slot)| format!("{} = {}", story.names.slot(slot, None), story.names.contents(slot, first[i])));
-    let facts = story.marks.iter().map(tally).chain([abridged(fixed, FIXED_VARIABLES, ", ")]);
-    let facts: Vec<_> = facts.filter(|fact| !fact.is_empty()).collect();
+    let mut fixed = Vec::new();
+    for (position, slot) in story.focus.slots() {
+        if trap.states.iter().all(|state| state.saved.configuration[position] == first[position]) {
+            fixed.push(format!("{} = {}", story.names.slot(slot, None), story.names.contents(slot, first[position])));
+        }
+    }
+    if !fixed.is_empty() {
+        facts.push(abridged(fixed.into_iter(), FIXED_VARIABLES, ", "));
+    }
     if facts.is_empty() { String::new() } else { format!(" Throughout: {}.", facts.join("; ")) }
 }
 
@@ -129,7 +136,7 @@ struct Narrator<'a> {
     story: &'a Story<'a>,
     trap: &'a Trap<'a>,
     groups: Groups,
-    marks: &'a [(usize, String)],
+    marks: &'a [Mark],
     /// Whether each group is one state.
     exact: bool,
     full: bool,

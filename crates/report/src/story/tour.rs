@@ -16,7 +16,7 @@ impl<'s> Tour<'s> {
     pub fn of(story: &'s Story) -> Self {
         let mut tour = Self::of_run(story);
         if let Some(trap) = &story.trap
-            && let Some(lap) = trap.cycle().or_else(|| trap.lap_steps(&story.names.0.protocol))
+            && let Some(lap) = trap.cycle().or_else(|| trap.lap_steps(&story.names.instance.protocol))
         {
             tour.back_to = Some(tour.len());
             tour.steps.extend(lap);

@@ -7,7 +7,7 @@ use stabcheck_lang::{Configuration, Fairness, Instance};
 use stabcheck_semantics::{Interpreter, Outcome};
 use stabcheck_verdict::{Move, Step, TrapState};
 
-use super::observe::Scene;
+use super::scene::Scene;
 
 /// A choice with more outcomes than this is not spelt out.
 const OUTCOMES_OF_A_CHOICE: usize = 256;

@@ -11,9 +11,31 @@ use stabcheck_verdict::{Counterexample, Ending, Pick, Value};
 use super::run::Story;
 use super::trap::Trap;
 use crate::names::Names;
-use crate::words::{count, value_text};
+use crate::words::{count, one_line, value_text};
 
 const QUANTITIES: usize = 8;
+
+/// What goes wrong, as a clause that needs no trace beside it.
+pub(crate) fn in_short(property: &Property, found: &Counterexample) -> String {
+    let claim = format!("`{}`", one_line(&property.text));
+    let missed = match property.form {
+        _ if property.of_legitimacy => "never reaches a legitimate configuration".to_owned(),
+        Form::EventuallyAlways(_) => format!("never settles as {claim} demands"),
+        _ => format!("never reaches the target of {claim}"),
+    };
+    let when = match found.run.steps.len() {
+        0 => "at a start".to_owned(),
+        steps => format!("after {}", count(steps, "step")),
+    };
+    match found.ending {
+        Ending::Configuration if property.name == property.text => format!("it is false {when}"),
+        Ending::Configuration => format!("{claim} is false {when}"),
+        Ending::Step if property.of_legitimacy => "a step leaves the legitimate configurations".to_owned(),
+        Ending::Step => format!("a step breaks {claim}"),
+        Ending::Deadlock => format!("a run is stuck in a deadlock {when}, and {missed}"),
+        Ending::Livelock(_) => format!("a run is caught in a livelock, and {missed}"),
+    }
+}
 
 pub(super) fn explain(story: &Story, property: &Property, found: &Counterexample, fairness: Fairness) -> Vec<String> {
     let claim = format!("`{}`", property.text);
@@ -56,7 +78,7 @@ pub(super) fn quantities(story: &Story, quantities: &[&QuantityAtEnd], found: &C
 fn named(names: Names, quantity: &QuantityAtEnd, known: &[Pick]) -> String {
     let inner = quantity.locals.iter().filter(|pick| !known.contains(pick));
     let with: String = inner.map(|&pick| format!(" with {}", names.pick(pick))).collect();
-    format!("`{}`{with}", quantity.span.text(&names.0.protocol.sources))
+    format!("`{}`{with}", quantity.span.text(&names.instance.protocol.sources))
 }
 
 /// What the steps after `from` have to do with a `most`.
@@ -122,14 +144,14 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
     if fairness.is_random() {
         return Vec::new();
     }
-    let activities = activities(trap, story.names.0.network.nodes());
-    let protocol = &story.names.0.protocol;
+    let activities = activities(trap, story.names.instance.network.nodes());
+    let protocol = &story.names.instance.protocol;
     let is_starved = |&node: &usize| {
         let Activity { enabled, run, .. } = &activities[node];
         run.is_empty() && !enabled.is_empty() && !protocol.is_byzantine(&trap.states[0].scene.rules[node])
     };
-    let (steadily, at_times): (Vec<_>, Vec<_>) =
-        (0..activities.len()).filter(is_starved).partition(|&node| activities[node].always_enabled);
+    let starved = (0..activities.len()).filter(is_starved);
+    let (steadily, at_times): (Vec<_>, Vec<_>) = starved.partition(|&node| activities[node].always_enabled);
     let allowed = if !steadily.is_empty() {
         format!(
             "The scheduler starves {}, though enabled throughout; `--fairness weak` would forbid that.",
@@ -155,28 +177,31 @@ fn fair(story: &Story, trap: &Trap, fairness: Fairness) -> Vec<String> {
 
 /// A fair rule that is owed a turn, though its node moves.
 fn starved_rule(story: &Story, trap: &Trap) -> Option<String> {
-    let protocol = &story.names.0.protocol;
+    let protocol = &story.names.instance.protocol;
     let mut check = FairnessCheck::default();
     trap.states.iter().for_each(|state| check.add_state(protocol, &state.scene.rules));
     trap.choices().for_each(|choice| check.add_choice(protocol, choice.moves));
     [Fairness::Weak, Fairness::Strong].into_iter().find_map(|fairness| {
         let owed = *check.violated(fairness).first()?;
         let rules = owed.group?.rules().map(|rule| format!("`{}`", protocol.rules[rule.0].name));
-        let (node, rules) = (story.names.node(owed.node), rules.collect::<Vec<_>>().join(" or "));
+        let rules = rules.collect::<Vec<_>>().join(" or ");
+        let node = story.names.node(owed.node);
         Some(format!("The scheduler never lets node {node} run {rules}; `--fairness {fairness}` would forbid that."))
     })
 }
 
 /// A node that moves, but never by one of the rules that it could run.
 fn passed_over(story: &Story, activities: &[Activity]) -> Option<String> {
-    let moving = activities.iter().enumerate().filter(|(_, activity)| !activity.run.is_empty());
-    let mut unused = moving.flat_map(|(node, s)| s.enabled.difference(&s.run).map(move |&rule| (node, rule)));
-    let rules = &story.names.0.protocol.rules;
-    let (node, rule) = unused.find(|(_, rule)| !rules[rule.0].fair)?;
-    Some(format!(
-        "Node {} could run `{}` but always runs another rule: fairness is owed to nodes, not rules, unless a rule is \
-         declared `fair rule`.",
-        story.names.node(node),
-        rules[rule.0].name
-    ))
+    let rules = &story.names.instance.protocol.rules;
+    for (node, activity) in activities.iter().enumerate().filter(|(_, activity)| !activity.run.is_empty()) {
+        if let Some(unused) = activity.enabled.difference(&activity.run).find(|rule| !rules[rule.0].fair) {
+            return Some(format!(
+                "Node {} could run `{}` but always runs another rule: fairness is owed to nodes, not rules, unless a \
+                 rule is declared `fair rule`.",
+                story.names.node(node),
+                rules[unused.0].name
+            ));
+        }
+    }
+    None
 }

@@ -2,8 +2,11 @@
 
 mod times;
 
-pub(crate) use self::times::latex as times_latex;
-use crate::page::Table;
+use stabcheck_results::Report;
+
+use crate::grouping::grouped;
+use crate::page::{Reader, Table, values_of};
+use crate::words::sentence;
 
 pub(crate) fn csv(table: &Table) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -26,18 +29,53 @@ fn inert(text: &str) -> String {
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
-/// A `tabular` that needs no package.
-pub(crate) fn latex(table: &Table) -> String {
-    let alignment: String = (0..table.columns.len()).map(|c| if table.is_numeric(c) { 'r' } else { 'l' }).collect();
-    let rows = table.rows.iter().map(|row| row.iter().map(|cell| escape(&cell.text)).collect());
-    tabular(&alignment, table.columns.iter().map(|title| escape(title)).collect(), rows)
+/// A `tabular` that needs no package. Under its last rule is a line for each condition of its results.
+pub(crate) fn latex(report: &Report) -> String {
+    let table = Table::of(report, Reader::Person);
+    let notes = notes(report, table.rows.len().max(1));
+    match report {
+        Report::MeasureSweep(sweep) => times::latex(sweep, &notes),
+        _ => plain(&table, &notes),
+    }
 }
 
-/// The cells are LaTeX already.
-fn tabular(alignment: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+/// Each condition as a sentence, which names its rows unless it is true of all.
+fn notes(report: &Report, rows: usize) -> Vec<String> {
+    let name = |row: usize| match report {
+        Report::Range(range) => values_of(range, &range.rows[row]),
+        Report::Suite(suite) => suite.claims[row].name.clone(),
+        _ => String::new(),
+    };
+    let of_rows = Table::conditions(report, rows).into_iter().enumerate();
+    let with_rows = of_rows.flat_map(|(row, phrases)| phrases.into_iter().map(move |phrase| (phrase, row)));
+    let mut notes = Vec::new();
+    for (phrase, having) in grouped(with_rows) {
+        let phrase = phrase.replace('`', "");
+        if having.len() == rows {
+            notes.push(sentence(&phrase));
+        } else {
+            notes.push(format!("{}: {phrase}.", having.into_iter().map(name).collect::<Vec<_>>().join(", ")));
+        }
+    }
+    notes
+}
+
+fn plain(table: &Table, notes: &[String]) -> String {
+    let alignment: String = (0..table.columns.len()).map(|c| if table.is_numeric(c) { 'r' } else { 'l' }).collect();
+    let rows = table.rows.iter().map(|row| row.iter().map(|cell| escape(&cell.text)).collect());
+    tabular(&alignment, table.columns.iter().map(|title| escape(title)).collect(), rows, notes)
+}
+
+/// The cells are LaTeX already, and the notes are not.
+fn tabular(alignment: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, notes: &[String]) -> String {
     let line = |cells: Vec<String>| format!("  {} \\\\\n", cells.join(" & "));
-    let (header, rows) = (line(header), rows.map(line).collect::<String>());
-    format!("\\begin{{tabular}}{{{alignment}}}\n  \\hline\n{header}  \\hline\n{rows}  \\hline\n\\end{{tabular}}\n")
+    let mut latex = format!("\\begin{{tabular}}{{{alignment}}}\n  \\hline\n{}  \\hline\n", line(header));
+    latex.extend(rows.map(line));
+    latex += "  \\hline\n";
+    for note in notes {
+        latex += &line(vec![format!("\\multicolumn{{{}}}{{l}}{{\\footnotesize {}}}", alignment.len(), escape(note))]);
+    }
+    latex + "\\end{tabular}\n"
 }
 
 /// Characters that LaTeX sets in math mode, each followed by its command.
@@ -119,7 +157,7 @@ mod tests {
 
     #[test]
     fn latex_keeps_text_as_text() {
-        let latex = latex(&table());
+        let latex = plain(&table(), &[]);
         assert!(latex.starts_with("\\begin{tabular}{lr}\n"), "{latex}");
         assert!(latex.contains("  0$>$1 \\& 50\\%\\_\\textbackslash{} & $\\infty$ \\\\\n"), "{latex}");
     }

@@ -5,12 +5,12 @@ use stabcheck_results::{MeasureSweep, Tightest, WorstOfSize};
 use stabcheck_verdict::Value;
 
 use super::{escape, tabular};
-use crate::words::{unit, value_text};
+use crate::words::{ends, unit};
 
 const GREEK: [&str; 12] =
     ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu", "rho", "sigma", "tau", "Delta"];
 
-pub(crate) fn latex(found: &MeasureSweep) -> String {
+pub(super) fn latex(found: &MeasureSweep, notes: &[String]) -> String {
     let mut columns = vec![column("$n$", found.sizes.iter().map(|size| size.nodes.to_string()))];
     columns.push(column("graphs", found.sizes.iter().map(|size| size.graphs.to_string())));
     if found.sizes.iter().any(|size| size.undecided > 0) {
@@ -35,7 +35,7 @@ pub(crate) fn latex(found: &MeasureSweep) -> String {
         }
     }
     let row = |position: usize| columns.iter().map(|column| column[position].clone()).collect();
-    tabular(&"r".repeat(columns.len()), row(0), (1..=found.sizes.len()).map(row))
+    tabular(&"r".repeat(columns.len()), row(0), (1..=found.sizes.len()).map(row), notes)
 }
 
 fn column(title: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
@@ -44,8 +44,12 @@ fn column(title: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
 
 /// Where some graphs are undecided, the true worst case may be larger.
 fn time(size: &WorstOfSize) -> String {
-    let at_least = if size.undecided > 0 { "\\geq " } else { "" };
-    size.measured().map_or_else(|| "?".to_owned(), |(_, found)| format!("${at_least}{}$", number(&found.worst)))
+    let Some((_, found)) = size.measured() else { return "?".to_owned() };
+    match found.worst {
+        Value::Between(_, f64::INFINITY) => format!("$\\geq {}$", with_power(&ends(&found.worst).0)),
+        _ if size.undecided > 0 => format!("$\\geq {}$", number(&found.worst)),
+        _ => format!("${}$", number(&found.worst)),
+    }
 }
 
 fn number(value: &Value) -> String {
@@ -53,13 +57,18 @@ fn number(value: &Value) -> String {
         Value::Exact(exact) => exact.to_string(),
         Value::Infinite => "\\infty".to_owned(),
         Value::Between(..) => {
-            let ends = value_text(value).replace("infinite", "\\infty");
-            let power = |end: &str| match end.split_once('e') {
-                Some((digits, exponent)) => format!("{digits} \\cdot 10^{{{exponent}}}"),
-                None => end.to_owned(),
-            };
-            format!("[{}]", Vec::from_iter(ends.trim_matches(['[', ']']).split(", ").map(power)).join(", "))
+            let (lower, upper) = ends(value);
+            format!("[{}, {}]", with_power(&lower), with_power(&upper))
         }
+    }
+}
+
+/// One end of an interval, with its exponent as a power of ten.
+fn with_power(end: &str) -> String {
+    let end = end.replace("infinite", "\\infty");
+    match end.split_once('e') {
+        Some((digits, exponent)) => format!("{digits} \\cdot 10^{{{exponent}}}"),
+        None => end,
     }
 }
 
@@ -99,7 +108,8 @@ fn formula(text: &str) -> String {
     }
     let mut parts: Vec<String> = Vec::new();
     // The depth of the brackets at each exponent that is still open.
-    let (mut depth, mut exponents) = (0usize, Vec::new());
+    let mut exponents = Vec::new();
+    let mut depth = 0_usize;
     for (position, &token) in tokens.iter().enumerate() {
         let next = tokens.get(position + 1).copied().unwrap_or_default();
         let follows_number = position > 0 && tokens[position - 1].parse::<f64>().is_ok();

@@ -10,41 +10,51 @@ use stabcheck_results::{Claim, ModelFailure};
 pub use screen::Style;
 use screen::{Screen, tied};
 
+use crate::Options;
 use crate::names::{Names, arguments, network_phrase};
-use crate::page::{Block, Cell, Histogram, Page, Tone, outcome_cell};
+use crate::page::{Bar, Block, Cell, Histogram, Page, Tone, outcome_cell};
 use crate::story::Story;
 use crate::words::seconds;
 
+const LONGEST_BAR: usize = 50;
+
 pub(crate) fn page(page: &Page, style: Style) -> String {
     let mut screen = Screen::new(style);
-    screen.say(0, Cell::new(&page.title, Tone::Strong));
-    let mut under_heading = !matches!(page.blocks.first(), Some(Block::Table(_)));
-    for block in page.blocks.iter().filter(|block| !is_for_browser(block)) {
-        let is_command = matches!(block, Block::Command(_));
-        if !(is_command
-            || under_heading && matches!(block, Block::Text(_) | Block::Table(_) | Block::Configuration(..)))
-        {
-            screen.gap();
-        }
-        under_heading = matches!(block, Block::Heading(_)) || under_heading && is_command;
-        match block {
-            Block::Heading(text) => screen.say(0, Cell::new(text, Tone::Strong)),
-            Block::Text(text) => text.lines().for_each(|line| screen.say(0, Cell::plain(line))),
-            Block::Command(command) => screen.say(2, Cell::new(command, Tone::Command)),
-            Block::Table(table) => table::show(&mut screen, table),
-            Block::Histogram(bars) => histogram(&mut screen, bars),
-            Block::Configuration(names, configuration) => trace::still(&mut screen, *names, configuration),
-            Block::Story(story) => trace::show(&mut screen, story),
-            Block::Plot(_) | Block::Pictures(..) | Block::Folded(..) => {}
-        }
+    for line in &page.lead {
+        screen.say(0, line.clone());
     }
     screen.gap();
-    screen.say(0, page.conclusion.clone());
+    screen.say(0, Cell::new(&page.title, Tone::Strong));
+    let mut is_under_heading = !matches!(page.blocks.first(), Some(Block::Table(_)));
+    for block in &page.blocks {
+        match block {
+            Block::Plot(_) | Block::Pictures(..) | Block::Folded(_) => continue,
+            Block::Command(_) => {}
+            Block::Text(_) | Block::Table(_) | Block::Still(_) if is_under_heading => is_under_heading = false,
+            _ => {
+                screen.gap();
+                is_under_heading = matches!(block, Block::Heading(_));
+            }
+        }
+        show(&mut screen, block);
+    }
+    screen.gap();
+    // However long it is, it stays one line, so that a script can take the last.
+    screen.row(std::slice::from_ref(&page.conclusion));
     screen.finish()
 }
 
-fn is_for_browser(block: &Block) -> bool {
-    matches!(block, Block::Plot(_) | Block::Pictures(..) | Block::Folded(..))
+fn show(screen: &mut Screen, block: &Block) {
+    match block {
+        Block::Heading(text) => screen.say(0, Cell::new(text, Tone::Strong)),
+        Block::Text(text) => text.lines().for_each(|line| screen.say(0, Cell::plain(line))),
+        Block::Command(command) => screen.say(2, Cell::new(command, Tone::Command)),
+        Block::Table(table) => table::show(screen, table),
+        Block::Histogram(bars) => histogram(screen, bars),
+        Block::Story(story) => trace::show(screen, story),
+        Block::Still(story) => trace::start(screen, story),
+        Block::Plot(_) | Block::Pictures(..) | Block::Folded(_) => {}
+    }
 }
 
 pub(crate) fn story(story: &Story, style: Style) -> String {
@@ -54,11 +64,11 @@ pub(crate) fn story(story: &Story, style: Style) -> String {
 }
 
 fn histogram(screen: &mut Screen, histogram: &Histogram) {
-    let labels = histogram.bars.iter().map(|(label, ..)| label.len()).fold(histogram.of.len(), usize::max);
-    let counts = histogram.bars.iter().map(|(_, count, _)| count.len()).fold(histogram.counts.len(), usize::max);
-    let room = screen.width().saturating_sub(labels + counts + 4).min(50);
+    let labels = histogram.bars.iter().map(|bar| bar.label.len()).fold(histogram.of.len(), usize::max);
+    let counts = histogram.bars.iter().map(|bar| bar.count.len()).fold(histogram.counts.len(), usize::max);
+    let room = screen.width().saturating_sub(labels + counts + 4).min(LONGEST_BAR);
     screen.row(&[Cell::new(format!("{:>labels$}  {:>counts$}", histogram.of, histogram.counts), Tone::Strong)]);
-    for (label, count, height) in &histogram.bars {
+    for Bar { label, count, height } in &histogram.bars {
         // Rounding up keeps a rare time visible.
         let eighths = (height * 8.0 * room as f64).ceil() as usize;
         let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
@@ -85,7 +95,7 @@ pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option
         failure.node.iter().for_each(|node| screen.say(0, Cell::plain(format!("It fails at node {node}."))));
         return format!("{quoted}\n{}", screen.finish());
     };
-    let names = Names(instance);
+    let names = Names::of(instance);
     let at = failure.node.map(|node| format!("at node {} ", names.node(node))).unwrap_or_default();
     screen.say(0, Cell::plain(format!("It fails {at}on {}", network_phrase(&instance.network))));
     if let Some(arguments) = arguments(&instance.network) {
@@ -93,7 +103,7 @@ pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option
     }
     if let Some(configuration) = &failure.configuration {
         screen.say(0, Cell::plain("in this configuration:"));
-        trace::configuration(&mut screen, names, configuration);
+        trace::values(&mut screen, &Story::of_configuration(instance, configuration, Options::DEFAULT));
     }
     format!("{quoted}\n{}", screen.finish())
 }
@@ -101,7 +111,7 @@ pub fn failure_text(failure: &ModelFailure, sources: &[Source], instance: Option
 /// A claim's result in short, to show as soon as the claim is done.
 pub fn claim_line(claim: &Claim, style: Style) -> String {
     let mut screen = Screen::new(style);
-    let Cell { text, tone } = outcome_cell(claim.outcome);
+    let Cell { text, tone, .. } = outcome_cell(claim.outcome);
     let time = Cell::new(format!(" {}", tied(&[format!("({})", seconds(claim.seconds))])), Tone::Faint);
     let found = if claim.found.is_empty() { String::new() } else { format!(": {}", claim.found) };
     screen.hang(Cell::new(format!("{text:<10}"), tone), &[Cell::plain(claim.name.clone() + &found), time]);

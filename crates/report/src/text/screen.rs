@@ -43,7 +43,7 @@ impl Screen {
     }
 
     pub fn gap(&mut self) {
-        if !self.out.ends_with("\n\n") {
+        if !self.out.is_empty() && !self.out.ends_with("\n\n") {
             self.out.push('\n');
         }
     }
@@ -67,7 +67,8 @@ impl Screen {
         let mut margin = label;
         if indent > self.width() * 2 / 3 {
             self.say(0, margin);
-            (indent, margin) = (4, Cell::plain("    "));
+            margin = Cell::plain("    ");
+            indent = width(&margin.text);
         }
         for line in wrap(pieces, self.width() - indent) {
             self.row(&[vec![margin], line].concat());
@@ -152,7 +153,8 @@ fn fragments(word: &str, room: usize) -> Vec<&str> {
             let wide = letter.width().unwrap_or(0);
             if used > 0 && used + wide > room {
                 fragments.push(&part[start..at]);
-                (start, used) = (at, 0);
+                start = at;
+                used = 0;
             }
             used += wide;
         }

@@ -20,7 +20,8 @@ pub(super) fn show(screen: &mut Screen, table: &Table) {
         for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
             let mut pieces = Vec::new();
             for (column, lines) in wrapped.iter().enumerate() {
-                let Cell { text, tone } = lines.get(line).and_then(|line| line.first()).cloned().unwrap_or_default();
+                let Cell { text, tone, .. } =
+                    lines.get(line).and_then(|line| line.first()).cloned().unwrap_or_default();
                 let spare = widths[column].saturating_sub(width(text.trim_end()));
                 let (before, after) = if numeric[column] { (spare, 0) } else { (0, spare) };
                 let [before, after] = [before, after + BETWEEN].map(|spaces| Cell::plain(" ".repeat(spaces)));

@@ -1,49 +1,51 @@
 //! A trace: the start in full, then only what changes.
 
 use stabcheck_lang::Configuration;
-use stabcheck_verdict::{Run, Step};
+use stabcheck_verdict::Step;
 
 use super::screen::{Screen, tied, width};
-use crate::names::Names;
 use crate::page::{Cell, Tone};
-use crate::reasons::Line;
 use crate::story::{Scene, Story, Strategy, Trap};
 use crate::words::count;
 
 /// A long run is shown by this many steps from each of its ends.
 const STEPS_AT_EACH_END: usize = 15;
+/// It is not worth a line to leave out fewer steps.
+const FEWEST_LEFT_OUT: usize = 6;
 const NODES: usize = 40;
 const MOVES: usize = 12;
-/// Lines of reasons.
-const REASONS: usize = 60;
+const LINES_OF_REASONS: usize = 60;
+/// The width of a step's number, with its full stop and space.
 const MARGIN: usize = 7;
 
 pub(super) fn show(screen: &mut Screen, story: &Story) {
     screen.say(0, Cell::new(&story.title, Tone::Strong));
     screen.say(2, Cell::plain("Start:"));
-    configuration(screen, story.names, &story.run.start);
-    marks(screen, story, None, &story.scene(&story.run.start), 4);
+    start(screen, story);
+    milestones(screen, story, 0);
     steps(screen, story, &story.run.start, &story.run.steps.iter().collect::<Vec<_>>(), 0);
     if let Some(trap) = &story.trap {
         screen.gap();
         livelock(screen, story, trap);
     }
-    if !story.why.is_empty() {
+    if let Some((first, others)) = story.why.split_first() {
         screen.gap();
-    }
-    for (position, sentence) in story.why.iter().enumerate() {
-        screen.say(2, Cell::plain(sentence));
-        if position == 0 {
-            reasons(screen, &story.reasons);
+        screen.say(2, Cell::plain(first));
+        reasons(screen, story);
+        for sentence in others {
+            screen.say(2, Cell::plain(sentence));
         }
     }
 }
 
 /// A long list keeps its end, which says why the target is missed.
-fn reasons(screen: &mut Screen, lines: &[Line]) {
+fn reasons(screen: &mut Screen, story: &Story) {
+    let lines = &story.reasons;
     let starts_group = |position: &usize| lines[*position].depth == 0;
-    let cut = (REASONS..lines.len()).find(starts_group).filter(|_| !screen.style.full);
-    let hidden = cut.zip((0..lines.len()).rfind(starts_group)).map_or(0..0, |(first, last)| first..last);
+    let hidden = match ((LINES_OF_REASONS..lines.len()).find(starts_group), (0..lines.len()).rfind(starts_group)) {
+        (Some(first), Some(last)) if !story.is_full => first..last,
+        _ => 0..0,
+    };
     for (position, line) in lines.iter().enumerate().filter(|(position, _)| !hidden.contains(position)) {
         if position == hidden.end {
             left_out(screen, 4, hidden.len(), "line");
@@ -52,20 +54,19 @@ fn reasons(screen: &mut Screen, lines: &[Line]) {
     }
 }
 
-/// One configuration with its marks.
-pub(super) fn still(screen: &mut Screen, names: Names, shown: &Configuration) {
-    let run = Run { start: shown.clone(), steps: Vec::new() };
-    let story = Story::new(names.0, String::new(), &run, None);
-    configuration(screen, names, shown);
-    marks(screen, &story, None, &story.scene(shown), 4);
+/// The first configuration, with its marks.
+pub(super) fn start(screen: &mut Screen, story: &Story) {
+    values(screen, story);
+    marks(screen, story, None, &story.scene(&story.run.start), 4);
 }
 
-pub(super) fn configuration(screen: &mut Screen, names: Names, configuration: &Configuration) {
-    let holdings = names.holdings(configuration);
-    let shown = if screen.style.full { holdings.len() } else { holdings.len().min(NODES) };
-    let widest = (0..shown).map(|node| width(&names.node(node))).max().unwrap_or(0);
+/// The first configuration, a line for each node.
+pub(super) fn values(screen: &mut Screen, story: &Story) {
+    let holdings = story.focus.holdings(&story.run.start);
+    let shown = if story.is_full { holdings.len() } else { holdings.len().min(NODES) };
+    let widest = (0..shown).map(|node| width(&story.names.node(node))).max().unwrap_or(0);
     for (node, values) in holdings[..shown].iter().enumerate() {
-        let name = names.node(node);
+        let name = story.names.node(node);
         let label = format!("    node {name}{}  ", " ".repeat(widest - width(&name)));
         screen.hang(Cell::new(label, Tone::Faint), &[Cell::plain(tied(values))]);
     }
@@ -81,18 +82,28 @@ fn left_out(screen: &mut Screen, indent: usize, number: usize, noun: &str) {
 
 /// The marks that some node has, or after a step those that changed hands.
 fn marks(screen: &mut Screen, story: &Story, before: Option<&Scene>, scene: &Scene, indent: usize) {
-    let is_news = |(mark, _): &&(usize, String)| {
-        before.map_or(!scene.holders[*mark].is_empty(), |before| before.holders[*mark] != scene.holders[*mark])
-    };
-    let news: Vec<_> = story.marks.iter().filter(is_news).map(|mark| story.holding(scene, mark)).collect();
+    let mut news = Vec::new();
+    for mark in &story.focus.marks {
+        let earlier_holders = before.map_or(&[][..], |before| &before.holders[mark.position]);
+        if earlier_holders != scene.holders[mark.position] {
+            news.push(story.holding(scene, mark));
+        }
+    }
     if !news.is_empty() {
         screen.say(indent, Cell::new(news.join("; "), Tone::Mark));
     }
 }
 
+fn milestones(screen: &mut Screen, story: &Story, steps: usize) {
+    let indent = if steps == 0 { 4 } else { MARGIN };
+    for milestone in story.milestones_at(steps) {
+        screen.say(indent, Cell::new(format!("here {milestone}"), Tone::Unsure));
+    }
+}
+
 /// Numbers the steps on from `taken`.
 fn steps(screen: &mut Screen, story: &Story, start: &Configuration, steps: &[&Step], taken: usize) {
-    let is_long = !screen.style.full && steps.len() > 2 * STEPS_AT_EACH_END + 5;
+    let is_long = !story.is_full && steps.len() >= 2 * STEPS_AT_EACH_END + FEWEST_LEFT_OUT;
     let hidden = if is_long { STEPS_AT_EACH_END..steps.len() - STEPS_AT_EACH_END } else { 0..0 };
     for (position, &step) in steps.iter().enumerate().filter(|(position, _)| !hidden.contains(position)) {
         let before = position.checked_sub(1).map_or(start, |previous| &steps[previous].configuration);
@@ -106,27 +117,25 @@ fn steps(screen: &mut Screen, story: &Story, start: &Configuration, steps: &[&St
 
 fn one_step(screen: &mut Screen, story: &Story, before: &Configuration, step: &Step, number: usize) {
     let changes = story.changes(before, step);
-    let by_several = &changes[step.moves.len()];
-    let shown = if screen.style.full { step.moves.len() } else { step.moves.len().min(MOVES) };
-    let mut label = format!("{number:>5}. ");
-    for (step, changes) in step.moves[..shown].iter().zip(&changes) {
-        let effect = match changes.is_empty() {
-            false => Cell::plain(format!("  {}", tied(changes))),
-            true if by_several.is_empty() => Cell::new("  nothing changes", Tone::Faint),
-            true => Cell::default(),
+    let shown = if story.is_full { step.moves.len() } else { step.moves.len().min(MOVES) };
+    let numbered = format!("{number:>5}. ");
+    for (position, (made, own)) in step.moves[..shown].iter().zip(&changes.own).enumerate() {
+        let effect = if !own.is_empty() {
+            Cell::plain(format!("  {}", tied(own)))
+        } else if changes.shared.is_empty() && !changes.has_hidden {
+            Cell::new("  nothing changes", Tone::Faint)
+        } else {
+            Cell::default()
         };
-        let blank = " ".repeat(label.len());
-        let label = Cell::new(std::mem::replace(&mut label, blank), Tone::Faint);
-        screen.hang(label, &[Cell::new(story.names.a_move(step), Tone::Strong), effect]);
+        let label = if position == 0 { numbered.clone() } else { " ".repeat(numbered.len()) };
+        screen.hang(Cell::new(label, Tone::Faint), &[Cell::new(story.names.a_move(made), Tone::Strong), effect]);
     }
     left_out(screen, MARGIN, step.moves.len() - shown, "move");
-    if !by_several.is_empty() {
-        screen.say(MARGIN, Cell::plain(tied(by_several)));
+    if !changes.shared.is_empty() {
+        screen.say(MARGIN, Cell::plain(tied(&changes.shared)));
     }
     marks(screen, story, Some(&story.scene(before)), &story.scene(&step.configuration), MARGIN);
-    if let Some((_, what)) = story.milestone.filter(|(steps, _)| *steps == number) {
-        screen.say(MARGIN, Cell::new(format!("here {what}"), Tone::Unsure));
-    }
+    milestones(screen, story, number);
 }
 
 fn livelock(screen: &mut Screen, story: &Story, trap: &Trap) {
@@ -136,7 +145,7 @@ fn livelock(screen: &mut Screen, story: &Story, trap: &Trap) {
         steps(screen, story, story.run.end(), &cycle, taken);
         return screen.say(MARGIN, Cell::new(format!("and again from step {}", taken + 1), Tone::Unsure));
     }
-    let strategy = Strategy::of(story, trap, screen.style.full);
+    let strategy = Strategy::of(story, trap, story.is_full);
     screen.say(2, Cell::plain(&strategy.introduction));
     for situation in &strategy.situations {
         let label = Cell::new(format!("{:>5}  ", situation.label), Tone::Strong);

@@ -47,10 +47,10 @@ fn integers_are_written_in_full_and_undecided_has_no_count() {
         seconds: 0.0,
     };
     let report = Report::Check(Box::new(check));
-    assert_says(&report.json(), &["\"configurations\": 717897987691852588770249,"]);
+    assert_says(&View::of(&report).json(), &["\"configurations\": 717897987691852588770249,"]);
     assert_eq!(json(&report)["verdict"], "undecided");
     assert_eq!(json(&report)["properties"][0].get("violations"), None);
-    let phrases = ["717897987691852588770249 configurations", "at least 3 TiB", "100 MiB is allowed", "--max-memory"];
+    let phrases = ["7.2e23 configurations", "at least 3 TiB", "100 MiB is allowed", "--max-memory"];
     assert_says(&text(&report), &phrases);
 }
 
@@ -63,7 +63,7 @@ fn every_kind_of_value_and_pick_comes_back_as_it_was() {
         (DIJKSTRA, "central unfair", ring(5)),
     ] {
         let check = checked(setting(model, scheduling), &network);
-        let written = Report::Check(Box::new(check.clone())).json();
+        let written = View::of(&Report::Check(Box::new(check.clone()))).json();
         let saved = &Document::read(written.as_bytes()).unwrap().checks[0];
         assert_eq!((&saved.network, &saved.setting), (&check.instance.network, &check.setting));
         for counterexample in &saved.counterexamples {
@@ -83,7 +83,7 @@ fn the_request_is_saved() {
     setting.from = Some("all(p.x == 0 for p in nodes)".to_owned());
     setting.properties = vec!["closure".to_owned()];
     setting.force = true;
-    let written = Report::Check(Box::new(checked(setting.clone(), &ring(4)))).json();
+    let written = View::of(&Report::Check(Box::new(checked(setting.clone(), &ring(4))))).json();
     assert_eq!(Document::read(written.as_bytes()).unwrap().checks[0].setting, setting);
     assert_eq!(replay(written.as_bytes()), Replay::Genuine(1));
 }
@@ -94,7 +94,7 @@ fn counterexamples_are_found_inside_other_documents() {
     let rows = [Ok(sweep.clone()), Err("no start".to_owned()), Ok(check(TOKENS, "central unfair", &ring(3)))];
     let rows = rows.map(|report| RangeRow { values: vec!["1".to_owned()], report }).to_vec();
     let range = Report::Range(Range { parameters: vec!["K".to_owned()], rows });
-    let both = sweep.json() + &range.json();
+    let both = View::of(&sweep).json() + &View::of(&range).json();
     let paths: Vec<_> = Document::read(both.as_bytes()).unwrap().checks.into_iter().map(|check| check.path).collect();
     assert_eq!(paths, ["$[0].first_violation", "$[1].rows[0].report.first_violation"]);
     assert_eq!(replay(both.as_bytes()), Replay::Genuine(2));
@@ -102,7 +102,8 @@ fn counterexamples_are_found_inside_other_documents() {
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let written = format!("\u{feff}{}", check(TOKENS, "central unfair", &ring(4)).json().replace('\n', "\r\n"));
+    let written =
+        format!("\u{feff}{}", View::of(&check(TOKENS, "central unfair", &ring(4))).json().replace('\n', "\r\n"));
     let wide: Vec<u8> = written.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!([replay(written.as_bytes()), replay(&wide)], [Replay::Genuine(1), Replay::Genuine(1)]);
 }
@@ -120,7 +121,7 @@ fn replay_with(document: &Value, pointer: &str, value: Value) -> Replay {
 
 #[test]
 fn what_is_not_a_report_is_malformed() {
-    let holds = check(TOKENS, "central unfair", &ring(3)).json();
+    let holds = View::of(&check(TOKENS, "central unfair", &ring(3))).json();
     let deep = "[".repeat(100_000);
     for (file, cause) in [
         ("", "empty"),
@@ -234,7 +235,7 @@ fn a_partial_sweep_never_holds() {
         let report = Report::Sweep(Box::new(sweep));
         assert_eq!([&json(&report)["verdict"], &json(&report)["properties"][0]["verdict"]], ["undecided"; 2]);
         assert!(text(&report).lines().last().unwrap().starts_with("undecided"));
-        assert_says(&report.junit(), &["errors=\"1\""]);
+        assert_says(&View::of(&report).junit(), &["errors=\"1\""]);
     }
 }
 
@@ -247,14 +248,11 @@ fn a_report_says_how_each_property_was_decided_and_needs_no_count() {
     let Finding::Violated { violations, .. } = &mut check.findings[1] else { panic!() };
     *violations = None;
     let report = Report::Check(Box::new(check));
-    assert_says(
-        &text(&report),
-        &["81 configurations.\n\n", "decided by", "holds     SAT", "violated  pruning and SAT"],
-    );
+    assert_says(&verbose_text(&report), &["81 configurations.\n", "decided by", " SAT\n", " pruning and SAT\n"]);
     let document = json(&report);
     assert_eq!(document["statistics"]["methods"], json!({"closure": "sat", "convergence": "pruning"}));
     assert_eq!((document.get("legitimate"), document["properties"][1].get("violations")), (None, None));
-    assert_says(&report.csv(), &["property,verdict,violations,claim\n", "convergence,violated,,"]);
+    assert_says(&View::of(&report).csv(), &["property,verdict,violations,claim\n", "convergence,violated,,"]);
 }
 
 #[test]
@@ -284,5 +282,5 @@ fn a_time_without_an_upper_bound_has_no_least_slack() {
     }));
     assert_eq!(json(&report)["bounds"][0]["sizes"][0]["slack"], "-infinite");
     assert_says(&text(&report), &["[-infinite, -2.9]"]);
-    assert_says(&report.latex(), &[r"$[-\infty, -2.9]$"]);
+    assert_says(&View::of(&report).latex(), &[r"$[-\infty, -2.9]$"]);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use stabcheck_network::{Carrier, Family, InputName, ReadOptions};
-use stabcheck_report::network_dot;
+use stabcheck_report::{NoStateGraph, network_dot, states_dot};
 use stabcheck_results::{Claim, ClaimResult, Report, Suite};
 
 use crate::support::*;
@@ -17,7 +17,8 @@ struct Counters {
 
 #[test]
 fn the_itf_crate_reads_a_lasso() {
-    let trace = itf::trace_from_str::<Counters>(&check(DIJKSTRA, "central unfair", &ring(5)).itf().unwrap()).unwrap();
+    let trace = itf::trace_from_str::<Counters>(&View::of(&check(DIJKSTRA, "central unfair", &ring(5))).itf().unwrap())
+        .unwrap();
     let states: Vec<_> = trace.states.iter().map(|state| &state.value.x).collect();
     let back_to = trace.loop_index.unwrap() as usize;
     assert_eq!((trace.vars, states.len() - 1 - back_to), (vec!["x".to_owned()], 15));
@@ -29,7 +30,7 @@ fn the_itf_crate_reads_a_lasso() {
 
 #[test]
 fn the_itf_crate_reads_every_kind_of_value() {
-    let written = check(EVERYTHING, "central unfair", &hostile_ring()).itf().unwrap();
+    let written = View::of(&check(EVERYTHING, "central unfair", &hostile_ring())).itf().unwrap();
     let trace: itf::Trace<itf::Value> = serde_json::from_str(&written).unwrap();
     assert_eq!(trace.vars, ["mood", "seen", "friend", "link"]);
     let types = [
@@ -40,7 +41,7 @@ fn the_itf_crate_reads_every_kind_of_value() {
     ];
     assert_eq!(trace.meta.var_types, types.map(|(name, ty)| (name.to_owned(), ty.to_owned())).into());
     assert_says(&written, &["\"tag\":\"busy\"", "\"tag\":\"None\"", "\"tag\":\"Some\""]);
-    assert_eq!(check(TOKENS, "central unfair", &ring(3)).itf(), None);
+    assert_eq!(View::of(&check(TOKENS, "central unfair", &ring(3))).itf(), None);
 }
 
 #[test]
@@ -49,8 +50,30 @@ fn a_dot_trace_has_an_arrow_for_each_fall_of_a_coin() {
     let counterexample = &json(&report)["properties"][1]["counterexample"];
     let trap = counterexample["trap"].as_array().unwrap();
     let choices: usize = trap.iter().map(|state| state["choices"].as_array().unwrap().len()).sum();
-    let arrows = report.dot().unwrap().matches(" -> ").count();
+    let arrows = View::of(&report).dot().unwrap().matches(" -> ").count();
     assert_eq!(arrows, counterexample["steps"].as_array().unwrap().len() + 2 * choices);
+}
+
+#[test]
+fn a_state_graph_has_every_reachable_configuration_and_step() {
+    let draw = |model: &str, scheduling: &str, nodes: usize| {
+        let setting = setting(model, scheduling);
+        states_dot(&instance(&setting, &ring(nodes)), &task(&setting), &budget(), &Options::default())
+    };
+    let counts =
+        |dot: String| ["fillcolor", " -> ", "legitimate", "deadlock", "start"].map(|it| dot.matches(it).count());
+    let rising = flags("rule up when not x { x := true }");
+    // The cube's edges, and then every pair of a set and a larger one.
+    assert_eq!(counts(draw(&rising, "central unfair", 3).unwrap()), [8, 12, 1, 0, 0]);
+    assert_eq!(counts(draw(&rising, "distributed unfair", 3).unwrap()), [8, 19, 1, 0, 0]);
+    let stuck =
+        flags("init when all(not p.x for p in nodes)\nrule up when not x and not pred.x { with 1/3 { x := true } }");
+    let drawn = draw(&stuck, "central unfair", 2).unwrap();
+    assert_says(&drawn, &["(p = 1/3)", "(p = 2/3)"]);
+    assert_eq!(counts(drawn), [3, 4, 0, 2, 1]);
+    for (scheduling, nodes) in [("central unfair", 60), ("distributed unfair", 9)] {
+        assert_eq!(draw(&rising, scheduling, nodes), Err(NoStateGraph::TooLarge));
+    }
 }
 
 #[test]
@@ -105,7 +128,7 @@ fn junit_is_xml_whatever_the_names() {
     ];
     let suite = Report::Suite(Suite { name: "<s>".to_owned(), claims: outcomes.map(claim).to_vec(), seconds: 1.0 });
     for (report, expected) in [(&suite, [5, 1, 2, 1]), (&violated, [2, 2, 0, 0])] {
-        let written = report.junit();
+        let written = View::of(&report).junit();
         let document = roxmltree::Document::parse(&written).unwrap();
         let count = |tag| document.descendants().filter(|node| node.has_tag_name(tag)).count();
         assert_eq!(["testcase", "failure", "error", "skipped"].map(count), expected);
@@ -114,12 +137,12 @@ fn junit_is_xml_whatever_the_names() {
         assert!(timed.all(|node| node.has_attribute("time")), "{written}");
         assert_says(&written, &["Counterexample to silence"]);
     }
-    assert_eq!(replay(suite.json().as_bytes()), Replay::Genuine(10));
+    assert_eq!(replay(View::of(&suite).json().as_bytes()), Replay::Genuine(10));
 }
 
 #[test]
 fn a_page_keeps_names_as_text_and_needs_no_other_file() {
-    let page = check(EVERYTHING, "central unfair", &hostile_ring()).html();
+    let page = View::of(&check(EVERYTHING, "central unfair", &hostile_ring())).html();
     assert!(!page.contains("<b>&") && !page.contains(" src=") && !page.contains(" href="));
     assert_eq!(page.matches("<script").count(), page.matches("</script>").count());
     assert_says(&page, &["&lt;/script&gt;&lt;b&gt;&amp;amp;"]);

@@ -2,14 +2,18 @@
 
 use roxmltree::{Document, Node};
 use stabcheck_network::{Family, Network};
-use stabcheck_report::{NoFigure, Steps};
+use stabcheck_report::NoFigure;
 use stabcheck_results::{Report, Simulation};
 use stabcheck_verdict::Run;
 
 use crate::support::*;
 
+fn of_steps(steps: &str) -> Options {
+    Options { steps: steps.parse().unwrap(), ..Options::default() }
+}
+
 fn svg(report: &Report, steps: &str) -> String {
-    report.svg(&steps.parse().unwrap()).unwrap().unwrap()
+    View::new(report, &of_steps(steps)).svg().unwrap().unwrap()
 }
 
 fn of_class<'d>(within: Node<'d, 'd>, class: &'d str) -> impl Iterator<Item = Node<'d, 'd>> {
@@ -42,9 +46,10 @@ fn each_chosen_step_shows_its_values_its_mover_and_what_changed() {
         assert_eq!(["moved", "changed"].map(|class| of_class(panel, class).count()), [moves; 2]);
     }
     assert_eq!(texts(document.root(), "caption").last(), Some(&"legitimate"));
-    let (step, last) = (steps.len() + 1, steps.len());
-    assert_eq!(report.tikz(&step.to_string().parse().unwrap()), Err(NoFigure::NoSuchStep { step, last }));
-    assert_eq!(check(TOKENS, "central unfair", &ring(3)).svg(&Steps::default()), Ok(None));
+    let last = steps.len();
+    let step = last + 1;
+    assert_eq!(View::new(&report, &of_steps(&step.to_string())).tikz(), Err(NoFigure::NoSuchStep { step, last }));
+    assert_eq!(View::of(&check(TOKENS, "central unfair", &ring(3))).svg(), Ok(None));
 }
 
 #[test]
@@ -64,7 +69,7 @@ fn names_stay_text() {
     let written = svg(&report, "0");
     let document = Document::parse(&written).unwrap();
     assert_eq!(texts(document.root(), "name"), HOSTILE_NAMES.map(|name| name.replace('\u{1b}', " ")));
-    let tikz = report.tikz(&Steps::default()).unwrap().unwrap();
+    let tikz = View::of(&report).tikz().unwrap().unwrap();
     assert_says(&tikz, &[r"$<$/script$>$$<$b$>$\&amp;"]);
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use stabcheck_lang::{Atomicity, Source};
 use stabcheck_network::Network;
 use stabcheck_reference as reference;
 use stabcheck_results::{QuantityAtEnd, Report};
@@ -58,16 +59,65 @@ fn a_deadlock_says_why_each_rule_is_disabled_and_what_is_not_legitimate() {
 #[test]
 fn the_page_names_the_guard_that_outranks_a_rule() {
     let model = flags("rule stay when not x { x := x }\nelse rule go when true { x := true }");
-    assert_says(&check(&model, "central unfair", &ring(2)).html(), &["in the guard of stay, `not x` is true"]);
+    assert_says(
+        &View::of(&check(&model, "central unfair", &ring(2))).html(),
+        &["in the guard of stay, `not x` is true"],
+    );
 }
 
 #[test]
-fn a_mark_is_kept_however_late_it_comes() {
-    let model = "protocol t on rings\nvar x: 0..99\ninit when all(p.x == 0 for p in nodes)
-        def low = x < 70\ndef alarm = x == 80\ndef unseen = x > 99\ndef small = x < 70
-        rule up when x < 99 { x := x + 1 }\nproperty p: always not terminal";
-    let report = check(model, "synchronous unfair", &ring(2));
-    assert_says(&report.html(), &[r#""marks":["low","alarm"]"#]);
+fn a_stale_copy_is_given_as_the_value_that_was_read() {
+    for (variable, guard, values) in [
+        ("x: 0..2", "x == pred.x", "x = 0, pred.x = 0 (stale)"),
+        ("x: 0..2", "all(q.x == 0 for q in preds)", "q.x = 0 (stale)"),
+        ("x: bool", "not pred.x", "pred.x = false (stale)"),
+        ("x: set of 0..1", "not (0 in pred.x)", "pred.x = {} (stale)"),
+    ] {
+        let model = format!(
+            "protocol t on rings with root\nvar {variable}\nrule r when {guard} {{ x := x }}
+            property p: always not enabled(root, r) or root.x == root.pred.x"
+        );
+        let mut setting = setting(&model, "central unfair");
+        setting.fault_model.atomicity = Some(Atomicity::ReadWrite);
+        let report = Report::Check(Box::new(checked(setting, &ring(2))));
+        assert_says(&text(&report), &[&format!(": {values}\n")]);
+        assert_says(&View::of(&report).html(), &["it has a stale copy to renew"]);
+    }
+}
+
+#[test]
+fn every_rule_has_a_reason_beside_byzantine_nodes() {
+    let model = "protocol t on rings\nassume byzantine 1\nvar x: bool\nrule up when not x { x := true }
+        init when any(p.byzantine for p in nodes)\nproperty p: always all(not p.x or not p.enabled for p in nodes)";
+    let page = View::of(&check(model, "central unfair", &ring(2))).html();
+    assert!(!page.contains(r#""lines":[]"#));
+    assert_says(&page, &["`not x` is true", " is Byzantine", "the node is correct"]);
+}
+
+#[test]
+fn a_false_stable_shows_the_run_that_breaks_it() {
+    let run = ["this run from here breaks it:\n", "(1) node 0 runs r  x: 1 → 2\n"];
+    let of_configuration = ["(2) node 0 runs r  x: 2 → 0\n", "then, `phi > 0` is false: phi = 0\n"];
+    assert_explains("property it: always stable(phi > 0)", &[run, of_configuration].concat());
+    let of_step = "in that step, `next(phi) <= phi` is false: phi: 1 → 2\n";
+    assert_explains("property it: always stable(next(phi) <= phi)", &[run[0], run[1], of_step]);
+}
+
+#[test]
+fn a_value_has_its_layer_where_two_share_its_name() {
+    let part = "protocol part on rings\nvar x: 0..1\ndef low = x == 0\ndef total = sum(p.x for p in nodes)
+        def small = total < 1\nrule up when low { x := 1 }";
+    let main = "protocol t on rings\nuse a = \"part.stab\"\nuse b = \"part.stab\"\ncompose parallel(a, b)
+        init when all(p.a.low and p.b.low for p in nodes)";
+    for (condition, said) in [
+        ("all(p.b.low for p in nodes)", ["`x == 0` is false: x (b) = 1\n", "    b.low at 0, 1\n"]),
+        ("a.small", ["`total < 1` is false: total (a) = 1\n", "    enabled at 0, 1\n"]),
+        ("all(p.a.x == 0 for p in nodes)", ["is false: p.a.x = 1\n", "    enabled at 0, 1\n"]),
+    ] {
+        let mut setting = setting(&format!("{main}\nproperty it: always {condition}"), "central unfair");
+        setting.sources.push(Source::new("part.stab", part));
+        assert_says(&text(&Report::Check(Box::new(checked(setting, &ring(2))))), &said);
+    }
 }
 
 /// The moves of the cycle that the text shows, as a node and a rule.
@@ -131,10 +181,7 @@ fn collections_inputs_and_fake_identifiers_are_shown_as_values() {
         let report =
             check(&format!("{model}\nproperty it: always all({condition} for p in nodes)"), "central unfair", &network);
         assert_says(&text(&report), &[&format!("for p = 0, `{condition}` is false: {values}\n")]);
-        assert_says(
-            &report.svg(&Default::default()).unwrap().unwrap(),
-            &["cost on each edge", ">7<", "lead = 2 (fake)"],
-        );
+        assert_says(&View::of(&report).svg().unwrap().unwrap(), &["cost on each edge", ">7<", "lead = 2 (fake)"]);
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use stabcheck_lang::{Embedded, Instance, Source, compile};
 use stabcheck_network::Network;
 use stabcheck_reference as reference;
-pub use stabcheck_report::Render;
 use stabcheck_report::{Document, Style};
+pub use stabcheck_report::{Options, View};
 use stabcheck_results::{Check, Measure, Report, Setting, Sweep};
 use stabcheck_verdict::{Budget, Measurement, Task, Unit};
 
@@ -110,19 +110,14 @@ pub fn check(model: &str, scheduling: &str, network: &Network) -> Report {
 }
 
 pub fn measure(setting: Setting, network: &Network) -> Report {
+    Report::Measure(Box::new(measured(setting, network, Unit::Steps)))
+}
+
+pub fn measured(setting: Setting, network: &Network, unit: Unit) -> Measure {
     let instance = instance(&setting, network);
-    let measurement = Measurement { unit: Unit::Steps, precision: 1e-6, exact: false };
+    let measurement = Measurement { unit, precision: 1e-6, exact: false };
     let outcome = Ok(reference::measure(&instance, &task(&setting), &measurement, &budget()).unwrap());
-    Report::Measure(Box::new(Measure {
-        setting,
-        instance,
-        unit: Unit::Steps,
-        outcome,
-        open: None,
-        violation: None,
-        covered: Default::default(),
-        seconds: 0.0,
-    }))
+    Measure { setting, instance, unit, outcome, open: None, violation: None, covered: Default::default(), seconds: 0.0 }
 }
 
 pub fn sweep_with(first_violation: Check) -> Report {
@@ -131,11 +126,27 @@ pub fn sweep_with(first_violation: Check) -> Report {
 
 /// The text with each sentence on one line.
 pub fn text(report: &Report) -> String {
-    report.text(Style { width: 1000, ..Style::default() })
+    text_with(report, &Options::default())
+}
+
+pub fn text_with(report: &Report, options: &Options) -> String {
+    View::new(report, options).text(Style { width: 1000, ..Style::default() })
+}
+
+pub fn full_text(report: &Report) -> String {
+    text_with(report, &Options { full_trace: true, ..Options::default() })
+}
+
+pub fn verbose_text(report: &Report) -> String {
+    text_with(report, &Options { verbose: true, ..Options::default() })
+}
+
+pub fn last_line(report: &Report) -> String {
+    View::of(report).text(Style::default()).lines().last().unwrap().to_owned()
 }
 
 pub fn json(report: &Report) -> serde_json::Value {
-    serde_json::from_str(&report.json()).unwrap()
+    serde_json::from_str(&View::of(report).json()).unwrap()
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -22,6 +22,20 @@ fn a_step_shows_who_moved_the_rule_and_only_what_changed() {
 }
 
 #[test]
+fn the_verdict_and_its_reason_come_first_and_the_work_only_on_request() {
+    let report = sweep_with(checked(setting(TOKENS, "central unfair"), &ring(4)));
+    let short = text(&report);
+    let reason = "a run is caught in a livelock, and never reaches a legitimate configuration.";
+    assert_eq!(short.lines().next(), Some(format!("`convergence` is violated on 4 nodes: {reason}").as_str()));
+    assert!(short.lines().position(|line| line.starts_with("Counterexample")).unwrap() < 10, "{short}");
+    for work in ["Explored", "Checked", "reduction", "decided by"] {
+        assert!(!short.contains(work) && verbose_text(&report).contains(work), "{work}");
+    }
+    let holds = text(&check(TOKENS, "central unfair", &ring(3)));
+    assert_eq!(holds.lines().next(), Some("`closure` and `convergence` hold."));
+}
+
+#[test]
 fn a_livelock_with_coins_is_told_as_a_strategy() {
     let text = text(&check(TOKENS, "central unfair", &ring(4)));
     assert_says(&text, &["plays this strategy", "token at ", "runs toss", "coin 1/2: no; stay in A", "coin 1/2: yes"]);
@@ -36,7 +50,7 @@ fn a_trap_of_thousands_of_states_is_still_short() {
     let short = text(&report);
     assert_says(&short, &["2401 states", "whatever the scheduler and the coins do", "--full-trace"]);
     assert!(short.lines().count() < 40, "{short}");
-    assert!(report.text(Style { full: true, ..Style::default() }).lines().count() > 2401);
+    assert!(full_text(&report).lines().count() > 2401);
 }
 
 #[test]
@@ -45,7 +59,7 @@ fn a_long_run_keeps_its_ends() {
         rule up when root and x < 100 { x := x + 1 }\nproperty low: always all(p.x < 100 for p in nodes)";
     let report = check(model, "central unfair", &ring(2));
     assert_says(&text(&report), &["x: 0 → 1", "70 more steps", "100. node 0 runs up  x: 99 → 100"]);
-    assert_eq!(report.text(Style { full: true, ..Style::default() }).matches("runs up").count(), 100);
+    assert_eq!(full_text(&report).matches("runs up").count(), 100);
 }
 
 #[test]
@@ -82,7 +96,7 @@ fn a_trace_shows_choices_draws_and_what_is_in_transit() {
 #[test]
 fn counters_keep_every_outcome_in_the_trap() {
     let model = flags("rule r when true { with 1/2 { x := false } }");
-    let text = check(&model, "distributed bounded:2", &ring(3)).text(Style { full: true, ..Style::default() });
+    let text = full_text(&check(&model, "distributed bounded:2", &ring(3)));
     assert_says(&text, &["coin 1/2: yes"]);
     assert!(!text.contains("out of the trap"), "{text}");
 }
@@ -96,9 +110,10 @@ fn reports() -> [Report; 3] {
 fn lines_fit_the_terminal() {
     for report in reports() {
         for width in [20, 33, 60, 80] {
-            let text = report.text(Style { width, ..Style::default() });
+            let text = View::of(&report).text(Style { width, ..Style::default() });
             let fits = |line: &str| line.width() <= width || line.starts_with("  --graph ");
-            assert!(text.lines().all(|line| fits(line) && !line.ends_with(' ')), "{width}:\n{text}");
+            // The last line is never broken.
+            assert!(text.lines().rev().skip(1).all(|line| fits(line) && !line.ends_with(' ')), "{width}:\n{text}");
         }
     }
 }
@@ -106,8 +121,8 @@ fn lines_fit_the_terminal() {
 #[test]
 fn colour_adds_only_its_codes_and_a_name_adds_none() {
     for report in reports() {
-        let plain = report.text(Style::default());
-        let coloured = report.text(Style { color: true, ..Style::default() });
+        let plain = View::of(&report).text(Style::default());
+        let coloured = View::of(&report).text(Style { color: true, ..Style::default() });
         assert!(!plain.contains('\u{1b}') && coloured.contains('\u{1b}'));
         let mut pieces = coloured.split('\u{1b}');
         let first = pieces.next();
@@ -153,10 +168,10 @@ fn a_range_shows_where_a_protocol_starts_to_work_and_which_value_is_fastest() {
     let checks = range(&|setting| Report::Check(Box::new(checked(setting, &ring(4)))));
     assert_eq!(text(&checks).lines().last(), Some("violated: with K = 2; it holds with K = 3"));
     let csv = "K,verdict,configurations,closure,convergence\n2,violated,16,holds,violated\n3,holds,81,holds,holds\n";
-    assert_eq!(checks.csv(), csv);
+    assert_eq!(View::of(&checks).csv(), csv);
     let times = range(&|setting| measure(setting, &ring(4)));
     assert_eq!(text(&times).lines().last(), Some("fastest: K = 3"));
-    assert_says(&times.csv(), &["K,lower,upper,mean lower,mean upper\n2,infinite,infinite,"]);
+    assert_says(&View::of(&times).csv(), &["K,lower,upper,mean lower,mean upper\n2,infinite,infinite,"]);
 }
 
 #[test]
@@ -170,6 +185,6 @@ fn a_simulation_says_that_it_is_a_sample() {
         Simulation { setting, instance, seed: 7, limit: 50, samples, run: None, stopped: None, seconds: 0.0 };
     let report = Report::Simulation(Box::new(simulation));
     assert_eq!(text(&report).lines().last(), Some("sample: 3 of 4 runs stabilized, 1 cut off at 50 steps"));
-    assert_says(&report.csv(), &["sample,mean,min,median,90%,max\nsteps,4.00,1,2,9,9\n"]);
+    assert_says(&View::of(&report).csv(), &["sample,mean,min,median,90%,max\nsteps,4.00,1,2,9,9\n"]);
     assert_eq!(json(&report)["sample"], true);
 }
