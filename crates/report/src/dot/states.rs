@@ -102,6 +102,10 @@ pub fn states_dot(
 }
 
 fn starts(interpreter: &Interpreter) -> Result<Met, NoStateGraph> {
+    let instance = interpreter.context().instance;
+    if instance.protocol.starts.is_none() && instance.configurations() > CONFIGURATIONS.into() {
+        return Err(NoStateGraph::TooLarge);
+    }
     let mut met = Met::default();
     // Only an error ends the listing early.
     let enough = || ResourceLimit::from(Reason::OutOfEffort).into();

@@ -67,15 +67,16 @@ fn the_page_names_the_guard_that_outranks_a_rule() {
 
 #[test]
 fn a_stale_copy_is_given_as_the_value_that_was_read() {
-    for (variable, guard, values) in [
-        ("x: 0..2", "x == pred.x", "x = 0, pred.x = 0 (stale)"),
-        ("x: 0..2", "all(q.x == 0 for q in preds)", "q.x = 0 (stale)"),
-        ("x: bool", "not pred.x", "pred.x = false (stale)"),
-        ("x: set of 0..1", "not (0 in pred.x)", "pred.x = {} (stale)"),
+    // The real values disable the rule, so only a stale copy can enable it.
+    for (variable, real, guard, values) in [
+        ("x: 0..1", "root.x == 0 and root.pred.x == 1", "x == pred.x", "x = 0, pred.x = 0 (stale)"),
+        ("x: 0..1", "root.pred.x == 1", "all(q.x == 0 for q in preds)", "q.x = 0 (stale)"),
+        ("x: bool", "root.pred.x", "not pred.x", "pred.x = false (stale)"),
+        ("x: set of 0..0", "0 in root.pred.x", "not (0 in pred.x)", "pred.x = {} (stale)"),
     ] {
         let model = format!(
-            "protocol t on rings with root\nvar {variable}\nrule r when {guard} {{ x := x }}
-            property p: always not enabled(root, r) or root.x == root.pred.x"
+            "protocol t on rings with root\nvar {variable}\ninit when {real}\nrule r when {guard} {{ x := x }}
+            property p: always not enabled(root, r)"
         );
         let mut setting = setting(&model, "central unfair");
         setting.fault_model.atomicity = Some(Atomicity::ReadWrite);
