@@ -1,1 +1,0 @@
-//! The diagrams are those of `stabcheck_diagram`.
