@@ -135,6 +135,13 @@ impl Check {
         self.with_verdict(Verdict::Violated)
     }
 
+    /// The outline of the property at this position, unless another method has decided what the stairs could not.
+    pub fn outline(&self, property: usize) -> Option<&Outline> {
+        let outline = self.outlines.get(property)?.as_ref()?;
+        let is_open = Verdict::of(&self.findings[property]) == Verdict::Undecided;
+        (is_open || self.method(property) == Some(Method::Stairs)).then_some(outline)
+    }
+
     /// How the property at this position was decided, if it was.
     pub fn method(&self, property: usize) -> Option<Method> {
         let is_decided = Verdict::of(&self.findings[property]) != Verdict::Undecided;

@@ -101,7 +101,8 @@ fn table(table: &Table) -> String {
 fn linked(cell: &Cell) -> String {
     match &cell.link {
         Some(anchor) => format!("<a href=\"#{anchor}\">{}</a>", escape(&cell.text)),
-        None => escape(&cell.text),
+        None if cell.tone == Tone::Command => escape(&cell.text),
+        None => prose(&cell.text),
     }
 }
 

@@ -1,5 +1,7 @@
 //! The document of `check`.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use stabcheck_lang::model;
@@ -8,6 +10,7 @@ use stabcheck_verdict::Finding;
 
 use super::layout::OneLine;
 use super::numbers::number_or_text;
+use super::outline::Outline;
 use super::question::{Covered, OneInstance, Question, Source, Statistics};
 use super::trace::{LazyCounterexample, LazyRun};
 use crate::names::Names;
@@ -37,9 +40,13 @@ impl<'a> Check<'a> {
     pub(super) fn of(check: &'a results::Check) -> Self {
         let names = Names::of(&check.instance);
         let mut methods = Map::new();
+        let mut outlines = BTreeMap::new();
         for (position, (property, _)) in check.properties().enumerate() {
             if let Some(method) = check.method(position) {
                 methods.insert(property.name.clone(), method_key(method).into());
+            }
+            if let Some(outline) = check.outline(position) {
+                outlines.insert(property.name.clone(), Outline::of(names, outline));
             }
         }
         let source = |file: &stabcheck_lang::Source| Source { name: file.name.clone(), text: file.text.clone() };
@@ -54,7 +61,11 @@ impl<'a> Check<'a> {
             growth: check.reach.growth.as_ref().map(|run| LazyRun::of(names, run)),
             breach: check.reach.breach.as_ref().map(|run| LazyRun::of(names, run)),
             sources: check.setting.sources.iter().map(source).collect(),
-            statistics: Statistics { methods: Some(methods), ..Statistics::of_work(&check.statistics, check.seconds) },
+            statistics: Statistics {
+                methods: Some(methods),
+                outlines,
+                ..Statistics::of_work(&check.statistics, check.seconds)
+            },
         }
     }
 }

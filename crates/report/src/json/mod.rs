@@ -3,6 +3,7 @@
 //!
 //! - `document` chooses among `check`, `sweep`, `measure` and `simulation`, which hold one kind each.
 //! - `question` and `trace` hold the parts that `read` takes back; `resolve` fits those to a model.
+//! - `outline` is a proof by stairs.
 //! - `numbers` and `layout` say how values are written.
 
 mod check;
@@ -10,6 +11,7 @@ mod document;
 mod layout;
 mod measure;
 mod numbers;
+mod outline;
 mod question;
 mod read;
 mod resolve;

@@ -10,6 +10,7 @@ use stabcheck_results::{self as results, Caveat, Reach, Setting, Starts};
 
 use super::layout::{OneLine, is_default};
 use super::numbers::number_or_text;
+use super::outline::Outline;
 use crate::conditions;
 use crate::names::Names;
 use crate::words::unit;
@@ -276,6 +277,9 @@ pub(super) struct Statistics {
     /// By property: a method, or in a sweep the instances that each method decided.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub methods: Option<Map<String, Json>>,
+    /// By property.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub outlines: BTreeMap<String, Outline>,
 }
 
 impl Statistics {

@@ -95,11 +95,11 @@ fn statistics(sweep: &results::Sweep) -> Statistics {
         methods.insert(tally.name.clone(), counts);
     }
     Statistics {
-        seconds: sweep.seconds,
         explored: Some(sweep.statistics.explored),
         reductions: Some(reductions),
         instances: Some(sweep.total(|size| size.instances)),
         from_journal: Some(sweep.from_journal),
         methods: Some(methods),
+        ..Statistics::of_time(sweep.seconds)
     }
 }

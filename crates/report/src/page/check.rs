@@ -7,6 +7,7 @@ use super::blocks::{Block, Cell, Page, Picture, Reader, Table, Tone};
 use super::common::{
     caveats, configurations, covered, instance_preamble, largest_values, lines, opening, parameters, title, work,
 };
+use super::outline::outlines;
 use crate::Options;
 use crate::grouping::grouped;
 use crate::story::{Story, in_short};
@@ -101,8 +102,14 @@ pub(super) fn subject(names: &[&str], singular: &str, plural: &str) -> String {
     }
 }
 
+/// The traces, or else the proofs.
 pub(super) fn evidence<'a>(check: &'a Check, options: &'a Options) -> Vec<Block<'a>> {
-    Story::of_check(check, options).map(|story| Block::Story(Box::new(story))).collect()
+    let mut blocks: Vec<_> = Story::of_check(check, options).map(|story| Block::Story(Box::new(story))).collect();
+    // Beside a counterexample, the proofs of the other properties would only be in the way.
+    if blocks.is_empty() || options.verbose {
+        blocks.extend(outlines(check, options));
+    }
+    blocks
 }
 
 fn details<'a>(check: &Check, options: &Options) -> Vec<Block<'a>> {

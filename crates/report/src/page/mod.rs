@@ -12,6 +12,7 @@ mod hunting;
 mod instances;
 mod measure;
 mod measure_sweep;
+mod outline;
 mod range;
 mod simulation;
 mod suite;

@@ -30,7 +30,8 @@ pub(crate) fn page(page: &Page, style: Style) -> String {
         match block {
             Block::Plot(_) | Block::Pictures(..) | Block::Folded(_) => continue,
             Block::Command(_) => {}
-            Block::Text(_) | Block::Table(_) | Block::Still(_) if is_under_heading => is_under_heading = false,
+            Block::Still(_) => is_under_heading = false,
+            Block::Text(_) | Block::Table(_) if is_under_heading => is_under_heading = false,
             _ => {
                 screen.gap();
                 is_under_heading = matches!(block, Block::Heading(_));

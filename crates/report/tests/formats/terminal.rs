@@ -2,7 +2,8 @@
 
 use stabcheck_report::{Style, failure_text};
 use stabcheck_results::{ModelFailure, Range, RangeRow, Report, Sample, SampleEnd, Simulation};
-use stabcheck_verdict::NoAnswer;
+use stabcheck_verdict::outline::{Obstacle, Outline, Stair, Stuck};
+use stabcheck_verdict::{Finding, Method, NoAnswer, ResourceLimit};
 use unicode_width::UnicodeWidthStr;
 
 use crate::support::*;
@@ -172,6 +173,34 @@ fn a_range_shows_where_a_protocol_starts_to_work_and_which_value_is_fastest() {
     let times = range(&|setting| measure(setting, &ring(4)));
     assert_eq!(text(&times).lines().last(), Some("fastest: K = 3"));
     assert_says(&View::of(&times).csv(), &["K,lower,upper,mean lower,mean upper\n2,infinite,infinite,"]);
+}
+
+#[test]
+fn a_proof_by_stairs_shows_its_facts_and_where_it_is_stuck() {
+    let model = "protocol t on rings\nvar x: bool\nvar y: bool\nrule up when not x { x := true }\nproperty p: silent";
+    let mut check = checked(setting(model, "central unfair"), &ring(2));
+    let stair = |fact: &str| Stair { fact: fact.to_owned(), variables: vec!["x".to_owned()], states: 4321 };
+    let mut outline = Outline { stairs: vec![stair("`x` holds")], stuck: None };
+    check.outlines = vec![Some(outline.clone())];
+    check.statistics.methods = vec![Method::Stairs];
+    let report = Report::Check(Box::new(check.clone()));
+    assert_says(&text(&report), &["The proof of p, stair by stair", "1  `x` holds   x\n"]);
+    assert!(!text(&report).contains("4321") && verbose_text(&report).contains("4321"));
+
+    let before = vec![0; 4];
+    let after = check.instance.slots.iter().map(|slot| i64::from(slot.at == 1)).collect();
+    outline.stuck = Some(Stuck { stair: stair("nothing moves"), obstacle: Obstacle::Step { before, after } });
+    check.outlines = vec![Some(outline)];
+    check.statistics.methods = vec![Method::Search];
+    assert!(!text(&Report::Check(Box::new(check.clone()))).contains("proof"), "the search has decided it");
+    check.findings = vec![Finding::Undecided(ResourceLimit::TimedOut)];
+    let report = Report::Check(Box::new(check));
+    let said = ["could not show that in the end nothing moves", "node 1  x = false\n", "changes x[1]: false → true.\n"];
+    assert_says(&text(&report), &said);
+    assert_says(&View::of(&report).html(), &["could not show"]);
+    let stuck = &json(&report)["statistics"]["outlines"]["p"]["stuck"];
+    assert_eq!(stuck["obstacle"], "step");
+    assert_eq!(stuck["after"]["x"]["1"], true);
 }
 
 #[test]
