@@ -17,15 +17,9 @@ fn check_idle(flags: &str) -> Output {
     Folder::new().with("t.stab", IDLE).run(&format!("check t.stab --graph ring:3 {flags}"))
 }
 
-/// The arguments of the command that a report offers.
-fn offered(output: &Output) -> &str {
-    let command = output.stdout.lines().find_map(|line| line.trim().strip_prefix("stabcheck "));
-    command.unwrap_or_else(|| panic!("no command in {output}"))
-}
-
 #[test]
 fn a_premise_that_is_never_true_is_named() {
-    for engine in ["fast", "reference"] {
+    for engine in ["auto", "reference"] {
         for (property, premise) in [
             ("--property answer", "p.s == asking"),
             ("--property closure", "legitimate"),
@@ -81,35 +75,12 @@ fn a_caveat_reaches_the_other_outputs() {
 }
 
 #[test]
-fn what_was_not_varied_comes_with_the_command_that_varies_it() {
-    let output = run("check naive-election --graph path:3").exits(0).says("Not varied: identifiers.");
-    run(offered(&output)).exits(1).says("convergence");
-    // Every root of a ring gives the same instance.
-    run("check dijkstra --graph ring:3").exits(0).never_says("Not varied");
-}
-
-#[test]
-fn the_offered_command_asks_the_same_question() {
-    let name = "it's $(a) model.stab";
-    let model = "protocol t on graphs with root\nparam D = 0\nvar x: bool\nrule r when x { x := false }";
-    let folder = Folder::new().with(name, model);
-    let flags = "--set 'D=max(1, n-2)' --from=-1\\<0 --scheduler central --fairness bounded:2 \
-                 --prove 'for p in nodes if p.root: always len(p.neighbors) == D'";
-    let check = |more: &str| folder.run(&format!("check \"{name}\" --graph path:3 {flags} {more}")).exits(0);
-    let output = check("").says("Not varied: root.").says(r"sweep 'it'\''s $(a) model.stab'");
-    let sweep = folder.run(&format!("{} --json", offered(&output))).exits(1).json();
-    for key in ["request", "scheduler", "fairness"] {
-        assert_eq!(sweep[key], check("--json").json()[key], "{key}");
-    }
-}
-
-#[test]
 fn a_range_of_samples_or_of_times_has_no_verdict() {
     for command in
         ["simulate dijkstra --graph ring:5 --runs 20", "measure dijkstra --graph ring:3", "measure dijkstra --up-to 3"]
     {
         let folder = Folder::new();
-        let flags = "--set K=2..4 --csv a --latex b --junit c --html d";
+        let flags = "--set K=5..6 --csv a --latex b --junit c --html d";
         folder.run(&format!("{command} {flags}")).exits(0).never_says("holds");
         folder.run(&format!("{command} {flags} --json")).exits(0).never_says("verdict");
         for file in ["a", "b", "c", "d"] {

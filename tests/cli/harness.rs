@@ -1,7 +1,7 @@
 //! Running the binary in a folder of its own.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -27,6 +27,18 @@ pub fn run(command: &str) -> Output {
 impl Folder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
+    }
+
+    /// With the files of one of the project's folders.
+    pub fn copy_of(folder: &str) -> Self {
+        let copy = Self::new();
+        for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
+            let path = file.unwrap().path();
+            if path.is_file() {
+                copy.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+            }
+        }
+        copy
     }
 
     pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {

@@ -1,6 +1,7 @@
 //! The product as a user meets it: through the binary, its exit codes and its files.
 
 mod api;
+mod assumptions;
 mod budgets;
 mod caveats;
 mod faults;
@@ -8,6 +9,7 @@ mod graph_files;
 mod harness;
 mod hunts;
 mod inputs;
+mod instances;
 mod journals;
 mod manual;
 mod measures;

@@ -86,3 +86,35 @@ fn a_false_bound_is_shown_with_its_value() {
     let output = run("check dijkstra --graph ring:3 --prove 'always most(steps until legitimate) <= 2'").exits(1);
     output.says("The run of 3 steps from there is a worst one: `most(steps until legitimate)` is 3.");
 }
+
+#[test]
+fn a_time_may_be_measured_until_any_predicate() {
+    let time =
+        |flags: &str| run(&format!("measure dijkstra --graph ring:4 --json {flags}")).exits(0).json()["upper"].clone();
+    assert_eq!(time("--until legitimate"), time(""));
+    assert_eq!(time("--until true"), 0);
+    // The root is privileged again within a lap, and need not stay so.
+    let until_root = time("--until 'enabled(root, bump)'");
+    run(&format!(
+        "check dijkstra --graph ring:4 --prove 'always most(steps until enabled(root, bump)) <= {until_root}'"
+    ))
+    .exits(0);
+    run(&format!(
+        "check dijkstra --graph ring:4 --prove 'always most(steps until enabled(root, bump)) < {until_root}'"
+    ))
+    .exits(1);
+    run("measure dijkstra --graph ring:4 --until false").exits(1).says("infinite");
+    run("measure dijkstra --graph ring:4 --until 'moved(root)'").refuses("--until");
+    run("measure fair-token --up-to 3 --until 'tokens >= 1'").exits(0);
+}
+
+#[test]
+fn a_suite_holds_a_bound_against_the_time() {
+    let suite = "[defaults]\nmodel = 'dijkstra'\nnodes = 4
+        [[claim]]\nname = 'tight'\nbound = 'steps <= 13'
+        [[claim.broken]]\nname = 'one less'\nbound = 'steps < 13'
+        [[claim]]\nname = 'a phase'\nuntil = 'true'\nmeasure = 'steps'\nvalue = 0";
+    let folder = Folder::new().with("s.toml", suite).with("wrong.toml", suite.replace("<= 13", "<= 12"));
+    folder.run("suite s.toml").exits(0);
+    folder.run("suite wrong.toml").exits(1);
+}

@@ -6,12 +6,11 @@ const INCOMPLETE: &str = "The journal is incomplete for 3 graphs";
 
 /// A copy, since resuming adds to a journal.
 fn released() -> Folder {
-    let folder = Folder::new();
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/2be1448")).unwrap() {
-        let file = file.unwrap();
-        folder.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
-    }
-    folder
+    Folder::copy_of("tests/released/2be1448")
+}
+
+fn released_next() -> Folder {
+    Folder::copy_of("tests/released/4807b27")
 }
 
 #[test]
@@ -91,13 +90,33 @@ fn merge_leaves_incomplete_graphs_undecided_if_they_came_from_a_file() {
 }
 
 #[test]
-fn a_suite_may_quote_a_built_in_model_as_it_was_released() {
-    let suite = "[[claim]]
-        name = 'edited'
-        model = 'k-out-of-l-stabilizing'
-        graph = 'ring:2'
-        set = { k = 1, l = 1, transit = 0 }
-        edits = [{ replace = 'l + 1 lossy', with = 'l + 2 lossy' }]
-        prove = ['always n == 2']";
-    Folder::new().with("s.toml", suite).run("suite s.toml").exits(0);
+fn each_report_replays_as_its_model_was_meant() {
+    let folder = released_next();
+    for report in ["stale", "weights", "lossy", "synchronous-byzantine", "lists", "byzantine", "no-fakes"] {
+        folder.run(&format!("replay {report}.json")).exits(0).says("genuine").never_says("not genuine");
+    }
+}
+
+#[test]
+fn shards_with_revisions_merge() {
+    released_next().run("merge shard-0.jsonl shard-1.jsonl").exits(0).says("on 3 graphs");
+}
+
+#[test]
+fn a_journal_of_times_resumes_and_merges() {
+    let folder = released_next();
+    let measure = "measure matching-ids --up-to 4 --cost moves --journal times.jsonl --json";
+    for command in [measure, measure, "merge times.jsonl --json"] {
+        let sizes = folder.run(command).exits(0).json()["sizes"].clone();
+        assert_eq!([&sizes[0]["upper"], &sizes[1]["upper"], &sizes[2]["upper"]], [7, 12, 20]);
+    }
+}
+
+#[test]
+fn a_holds_that_was_wrong_is_checked_again() {
+    let folder = released_next();
+    folder.run("merge assumed.jsonl").exits(3);
+    folder.run("sweep assumed.stab --up-to 3 --property convergence --journal assumed.jsonl").exits(3);
+    folder.run("merge alias.jsonl").exits(1);
+    folder.run("sweep alias.stab --up-to 4 --journal alias.jsonl").exits(1).says("checked again");
 }

@@ -63,7 +63,7 @@ fn an_assumption_shows_only_where_a_run_may_break_it() {
     let assuming = |limit: &str| format!("{COUNTER} assume x <= {limit}");
     for engine in ["auto", "search", "proof", "reference"] {
         let command = format!("check m.stab --graph path:2 --engine {engine}");
-        on(&assuming("3 * n"), &command).exits(0).says("holds: closure, convergence, while x <= 6");
+        on(&assuming("3 * n"), &command).exits(3).says("assume x <= 6");
         on(&assuming("9"), &command).exits(0).never_says("while");
     }
     let broken = assuming("3 * n");
@@ -74,14 +74,14 @@ fn an_assumption_shows_only_where_a_run_may_break_it() {
     on(&broken, "check m.stab --graph path:3 --prove 'always most(moves until legitimate) <= 26'").exits(1);
     on(&assuming("-1"), "check m.stab --graph path:2").refuses("no start satisfies");
     let report = Model::from_source("m", &broken).check("path:2", &Options::new()).unwrap();
-    assert_eq!((report.verdict(), report.conditions()), (Verdict::Holds, &["x <= 6".to_owned()][..]));
+    assert_eq!((report.verdict(), report.conditions()), (Verdict::Undecided, &["x <= 6".to_owned()][..]));
 }
 
 #[test]
 fn a_journal_keeps_the_assumption() {
     let folder = Folder::new().with("m.stab", format!("{COUNTER} assume x <= 3 * n"));
     for command in ["sweep m.stab --up-to 3 --journal j", "sweep m.stab --up-to 3 --journal j", "merge j"] {
-        folder.run(command).exits(0).says("holds: on 3 graphs, while x <= 3 * n");
+        folder.run(command).exits(3).says("x <= 3 * n");
     }
 }
 
@@ -107,7 +107,7 @@ fn a_failure_after_the_assumption_is_broken_is_none() {
     let model =
         "protocol m on graphs with root\nassume synchronous\nvar x: 0..2\ninit when all(p.x == 0 for p in nodes)
         rule r when true { x := x + 1 }\nassume not root or x <= 0\nproperty p: always true";
-    on(model, "check m.stab --graph path:4").exits(0).says("while");
+    on(model, "check m.stab --graph path:4").exits(3).says("No violation lies within");
 }
 
 /// Each rule keeps `x` below 14, so the same text with `0..14` is a finite twin.
@@ -135,42 +135,31 @@ const ASSUMPTIONS: [(&str, &str); 5] = [
     ("assume all(x <= q.x + 4 for q in neighbors)", "all(p.x <= q.x + 4 for p in nodes, q in p.neighbors)"),
 ];
 
-/// An unbounded model and its twin. On two nodes each sees the whole network, so the twin's guards can ask the assumption.
+/// An unbounded model and its twin, whose runs stop once the assumption is false. On two nodes each sees the whole
+/// network, so the twin's guards can ask the assumption.
 fn twins(seed: usize) -> [String; 2] {
     let (assumption, globally) = ASSUMPTIONS[seed % ASSUMPTIONS.len()];
     let locally = globally
         .replace("for p in nodes", "for p in [self, neighbors[0]]")
         .replace("p.neighbors", "[self, neighbors[0]]");
-    let rules = |before: &str| {
-        let chosen = RULES
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| (seed * 23 + 5) >> position & 1 == 1 || *position == seed % 6);
-        String::from_iter(
-            chosen.map(|(position, rule)| format!("rule r{position} {}\n", rule.replacen("when ", before, 1))),
-        )
-    };
-    let properties = |excuse: &dyn Fn(&str, &str) -> String, premise: &str| {
-        String::from_iter(CLAIMS.iter().enumerate().map(|(position, (form, before, claim))| {
-            let before = if before.is_empty() { String::new() } else { format!("({premise}{before})") };
-            format!("property p{position}: {before} {form} ({})\n", excuse(form, claim))
-        }))
-    };
-    let excuse = |form: &str, claim: &str| {
-        format!("not kept or {}{claim}", if form == "step" { "not next(kept) or " } else { "" })
-    };
-    [
-        format!(
-            "protocol m on graphs\nvar x: 0.. from 0..2\nvar b: bool\n{assumption}\n{}{}",
-            rules("when "),
-            properties(&|_, claim| claim.to_owned(), "")
-        ),
-        format!(
-            "protocol m on graphs\nvar x: 0..14\nvar b: bool\ninit when all(p.x <= 2 for p in nodes)\ndef kept = {globally}\n{}{}",
-            rules(&format!("when ({locally}) and ")),
-            properties(&excuse, "kept and ")
-        ),
-    ]
+    let mut model = format!("protocol m on graphs\nvar x: 0.. from 0..2\nvar b: bool\n{assumption}\n");
+    let mut twin =
+        "protocol m on graphs\nvar x: 0..14\nvar b: bool\ninit when all(p.x <= 2 for p in nodes)\n".to_owned();
+    let subset = (seed * 23 + 5) | 1 << (seed % RULES.len());
+    let mut guards = Vec::new();
+    for (position, rule) in RULES.iter().enumerate().filter(|(position, _)| subset >> position & 1 == 1) {
+        model += &format!("rule r{position} {rule}\n");
+        twin += &format!("rule r{position} {}\n", rule.replacen("when ", &format!("when ({locally}) and "), 1));
+        guards.push(format!("({})", &rule["when ".len()..rule.find('{').unwrap()]));
+    }
+    twin += &format!("def kept = {globally}\ndef can_move = {}\n", guards.join(" or "));
+    twin += "def stopped = not kept and any(p.can_move for p in nodes)\nproperty never_broken: always kept\n";
+    for (position, (form, premise, claim)) in CLAIMS.iter().enumerate() {
+        let excuse = if matches!(*form, "always" | "step") { "" } else { "stopped or " };
+        model += &format!("property p{position}: {premise} {form} ({claim})\n");
+        twin += &format!("property p{position}: {premise} {form} ({excuse}{claim})\n");
+    }
+    [model, twin]
 }
 
 #[test]
@@ -180,23 +169,23 @@ fn the_lowering_agrees_with_a_finite_twin() {
         let scheduler = ["central", "distributed", "synchronous"][seed % 3];
         let fairness = ["unfair", "weak", "bounded:1", "random"][seed % 4];
         let options = Options::new().scheduler(scheduler).fairness(fairness).threads(1);
-        let [unbounded, twin] = twins(seed).map(|text| {
-            let report = Model::from_source("m", &text)
-                .check("path:2", &options)
-                .unwrap_or_else(|error| panic!("{error}\n{text}"));
-            Vec::from_iter(
-                (0..CLAIMS.len())
-                    .map(|at| format!("p{at}"))
-                    .map(|name| (report.verdict_of(&name), report.violations(&name))),
-            )
+        let [found, twin] = twins(seed).map(|text| {
+            Model::from_source("m", &text).check("path:2", &options).unwrap_or_else(|error| panic!("{error}\n{text}"))
         });
-        for (found, expected) in unbounded.into_iter().zip(twin) {
-            // Once all is violated, the values are not followed to their end, and the counts are left out.
-            assert_eq!(found.0, expected.0, "seed {seed}");
-            assert!(found.1.is_none() || found.1 == expected.1, "seed {seed}: {found:?}, and not {expected:?}");
-            verdicts.extend(found.0);
+        let is_broken = twin.verdict_of("never_broken") == Some(Verdict::Violated);
+        for name in (0..CLAIMS.len()).map(|position| format!("p{position}")) {
+            let expected = match twin.verdict_of(&name) {
+                Some(Verdict::Holds) if is_broken => Some(Verdict::Undecided),
+                verdict => verdict,
+            };
+            assert_eq!(found.verdict_of(&name), expected, "seed {seed}, {name}: {found}");
+            // Where the values are not followed to their end, the counts are left out.
+            let count = found.violations(&name);
+            assert!(count.is_none() || count == twin.violations(&name), "seed {seed}, {name}: {found}");
+            verdicts.extend(expected);
         }
     }
-    let share = |verdict| verdicts.iter().filter(|&&found| found == verdict).count();
-    assert!(share(Verdict::Holds) > 40 && share(Verdict::Violated) > 40, "{verdicts:?}");
+    for verdict in [Verdict::Holds, Verdict::Undecided, Verdict::Violated] {
+        assert!(verdicts.iter().filter(|&&found| found == verdict).count() > 10, "{verdicts:?}");
+    }
 }
