@@ -24,6 +24,28 @@ pub enum Atomicity {
     ReadWrite,
 }
 
+/// What the neighbours of a Byzantine node see of its variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lies {
+    /// All see the same value.
+    Broadcast,
+    /// Each may see another value in the same step.
+    Equivocating,
+}
+
+impl Lies {
+    pub const ALL: [Self; 2] = [Self::Broadcast, Self::Equivocating];
+
+    /// Its word in a model. With `--` before it, that is its flag, which takes no value.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Broadcast => "broadcast",
+            Self::Equivocating => "equivocating",
+        }
+    }
+}
+
 /// What the command line says, in place of the model's `assume`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,6 +58,8 @@ pub struct FaultModel {
     pub byzantine_at: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub atomicity: Option<Atomicity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lies: Option<Lies>,
 }
 
 impl FaultModel {
@@ -44,7 +68,7 @@ impl FaultModel {
         *self == Self::default()
     }
 
-    /// The flags that give it, with their values.
+    /// The flags that give it, with their values. That of [`Self::lies`] takes none, and is left out.
     pub fn flags(&self) -> Vec<(&'static str, String)> {
         let most = self.byzantine.map(|most| ("--byzantine", most.to_string()));
         let at = self.byzantine_at.iter().map(|node| ("--byzantine-at", node.clone()));

@@ -4,6 +4,7 @@ pub mod build;
 mod check;
 mod collection;
 mod diagnostic;
+mod edition;
 mod fault_model;
 pub mod instance;
 mod layout;
@@ -21,7 +22,8 @@ mod walk;
 
 pub use check::compile;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
-pub use fault_model::{Atomicity, Byzantine, Copied, Corruption, FairGroup, FaultModel, StaleReads};
+pub use edition::Edition;
+pub use fault_model::{Atomicity, Byzantine, Copied, Corruption, FairGroup, FaultModel, Lies, StaleReads};
 pub use instance::{Configuration, Instance};
 pub use model::{Protocol, Source, Span};
 pub use request::{Compiled, Request};

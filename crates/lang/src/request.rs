@@ -1,7 +1,7 @@
 //! What to compile, and the result.
 
 use crate::model::{Protocol, Source};
-use crate::{Diagnostic, FaultModel};
+use crate::{Diagnostic, Edition, FaultModel};
 
 /// A model, and what the command line says about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub struct Request {
     /// The model's properties to check. If this and `prove` are both empty, all of them.
     pub properties: Vec<String>,
     pub fault_model: FaultModel,
+    pub edition: Edition,
 }
 
 impl Request {
@@ -28,6 +29,7 @@ impl Request {
             from: None,
             properties: Vec::new(),
             fault_model: FaultModel::default(),
+            edition: Edition::default(),
         }
     }
 }
