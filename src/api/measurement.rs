@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use stabcheck_report::{Render, Style};
+use stabcheck_report::{Style, View};
 use stabcheck_results::{Measure, Report, Status};
 use stabcheck_verdict::Value;
 
@@ -54,18 +54,18 @@ impl Measurement {
 
     /// What `--json` prints, with the histogram and the worst start.
     pub fn to_json(&self) -> String {
-        self.whole.json()
+        View::of(&self.whole).json()
     }
 
     /// What `--html` writes.
     pub fn to_html(&self) -> String {
-        self.whole.html()
+        View::of(&self.whole).html()
     }
 }
 
 impl fmt::Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.whole.text(Style::default()))
+        f.write_str(&View::of(&self.whole).text(Style::default()))
     }
 }
 

@@ -235,7 +235,6 @@ impl Options {
         GraphArgument { text: text.to_owned(), ..self.graph.clone() }
     }
 
-    /// The compiler's warnings become the report's notes.
     pub(super) fn question(&self, model: &Model) -> Result<Question> {
         if let Some(mistake) = &self.mistake {
             return Err(Error::input(mistake));
@@ -244,9 +243,6 @@ impl Options {
         if self.counts {
             resources.wanted = Wanted::Counts;
         }
-        let question = model.question(&self.setting, &resources)?;
-        let has_color = false;
-        let warnings = question.warnings.iter().map(|warning| warning.render(&question.protocol.sources, has_color));
-        Ok(question.with_notes(warnings))
+        model.question(&self.setting, &resources)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dashu_int::UBig;
-use stabcheck_report::{Render, Style};
+use stabcheck_report::{Style, View};
 use stabcheck_results::{Check, Report as Found, Sweep, Verdict as Decided};
 use stabcheck_verdict::Finding;
 
@@ -111,12 +111,12 @@ impl Report {
 
     /// What `--json` prints, with every counterexample. `stabcheck replay` reads it.
     pub fn to_json(&self) -> String {
-        self.whole.json()
+        View::of(&self.whole).json()
     }
 
     /// What `--html` writes.
     pub fn to_html(&self) -> String {
-        self.whole.html()
+        View::of(&self.whole).html()
     }
 
     fn position(&self, property: &str) -> Option<usize> {
@@ -134,7 +134,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.whole.text(Style::default()))
+        f.write_str(&View::of(&self.whole).text(Style::default()))
     }
 }
 

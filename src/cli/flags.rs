@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use stabcheck_lang::{Atomicity, Fairness, FaultModel, Scheduler};
+use stabcheck_lang::{Atomicity, Fairness, FaultModel, Lies, Scheduler};
 use stabcheck_network::{Columns, Family, GraphFormat, Ports, ReadOptions};
 use stabcheck_results::Setting;
 
@@ -37,6 +37,12 @@ pub struct ModelArgs {
     /// This node is Byzantine (repeatable)
     #[arg(long, value_name = "NODE")]
     byzantine_at: Vec<String>,
+    /// A Byzantine node shows all its neighbours the same values
+    #[arg(long, conflicts_with = "equivocating")]
+    broadcast: bool,
+    /// A Byzantine node may show each neighbour other values in the same step
+    #[arg(long)]
+    equivocating: bool,
     /// composite, or read-write for stale reads [default: the model's `assume`, or composite]
     #[arg(long)]
     atomicity: Option<Atomicity>,
@@ -168,6 +174,15 @@ pub struct OutputArgs {
     /// Show every step of a long trace
     #[arg(long)]
     pub full_trace: bool,
+    /// The variables or layers that a trace shows [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub show: Vec<String>,
+    /// The definitions that a trace marks, or none [default: those that its property names]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub marks: Option<Vec<String>>,
+    /// Also the methods, the reductions and the counts of instances
+    #[arg(long, short)]
+    pub verbose: bool,
 }
 
 #[derive(Args)]
@@ -213,6 +228,7 @@ impl ModelArgs {
                 byzantine: self.byzantine,
                 byzantine_at: self.byzantine_at.clone(),
                 atomicity: self.atomicity,
+                lies: self.broadcast.then_some(Lies::Broadcast).or(self.equivocating.then_some(Lies::Equivocating)),
             },
             ..Setting::default()
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use stabcheck_report::{NoFigure, Render, Steps, Style};
+use stabcheck_report::{NoFigure, Options, Steps, Style, View};
 use stabcheck_results::Report;
 
 use super::exit::Exit;
@@ -18,7 +18,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// A format that shows a trace has nothing where the report has none.
 type Rendered = std::result::Result<Option<String>, NoFigure>;
-type Format = fn(&Report, Style, &Steps) -> Rendered;
+type Format = fn(View, Style) -> Rendered;
 
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))
@@ -28,7 +28,7 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
 struct Renderer {
     report: Arc<Report>,
     style: Style,
-    steps: Steps,
+    options: Options,
     deadline: Option<Instant>,
 }
 
@@ -37,23 +37,24 @@ impl Renderer {
     fn render(&mut self, render: Format) -> Rendered {
         let style = self.style;
         if let Some(deadline) = self.deadline {
-            let (report, steps) = (self.report.clone(), self.steps.clone());
+            let report = self.report.clone();
+            let options = self.options.clone();
             let (sender, receiver) = mpsc::channel();
-            if spawn(move || drop(sender.send(render(&report, style, &steps)))).is_ok() {
+            if spawn(move || drop(sender.send(render(View::new(&report, &options), style)))).is_ok() {
                 if let Ok(text) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()) + GRACE) {
                     return text;
                 }
                 Arc::make_mut(&mut self.report).keep_traces(&mut 0, "the time ran out");
             }
         }
-        render(&self.report, style, &self.steps)
+        render(View::new(&self.report, &self.options), style)
     }
 }
 
 impl OutputArgs {
     /// Finds before the work, which may be long, what would keep its results from being written.
     pub fn prepare(&self, inputs: &[&Path]) -> Result<()> {
-        self.chosen_steps()?;
+        self.options()?;
         let (piped, files): (Vec<_>, Vec<_>) = self.targets().map(|(path, _)| path).partition(|path| *path == "-");
         if piped.len() + usize::from(self.json) > 1 {
             return Err(Error::input("only one format can go to standard output; give the others a file"));
@@ -62,30 +63,45 @@ impl OutputArgs {
     }
 
     pub fn write(&self, report: Report, resources: &Resources) -> Result<Exit> {
-        let exit = report.status().into();
-        let style = Style { full: self.full_trace, ..terminal::style() };
-        let (steps, deadline) = (self.chosen_steps()?, resources.budget.deadline);
-        let mut renderer = Renderer { report: Arc::new(report), style, steps, deadline };
-        let printed = if self.json {
-            print_with(|out| renderer.report.write_json(out))
+        let exit = Exit::from(report.status());
+        let mut renderer = Renderer {
+            report: Arc::new(report),
+            style: terminal::style(),
+            options: self.options()?,
+            deadline: resources.budget.deadline,
+        };
+        let mut written = Ok(());
+        if self.json {
+            written = print_with(|out| View::new(&renderer.report, &renderer.options).write_json(out));
         } else if self.targets().all(|(path, _)| path != "-") {
-            print(&renderer.render(|report, style, _| Ok(Some(report.text(style)))).ok().flatten().unwrap_or_default())
-        } else {
-            // A table has no place for them.
-            renderer.report.caveats().iter().for_each(|caveat| say(&warning(&caveat.to_string())));
-            Ok(())
-        };
-        let write = |(path, render): (&Path, Format)| match renderer.render(render) {
-            Ok(Some(text)) if path == "-" => print(&text),
-            Ok(Some(text)) => write_file(path, &text),
-            Err(why) => Err(Error::input(format!("there is no figure for {}: {why}", path.display()))),
-            Ok(None) => {
-                say(&warning(&format!("there is no trace to write to {}", path.display())));
-                Ok(())
-            }
-        };
-        // One that fails does not cost the others.
-        self.targets().map(write).fold(printed, Result::and).map(|()| exit)
+            let text = renderer.render(|view, style| Ok(Some(view.text(style))));
+            written = print(&text.ok().flatten().unwrap_or_default());
+        }
+        for (path, format) in self.targets() {
+            let result = match renderer.render(format) {
+                Ok(Some(text)) if path == "-" => print(&text),
+                Ok(Some(text)) => write_file(path, &text),
+                Ok(None) => {
+                    say(&warning(&format!("there is no trace to write to {}", path.display())));
+                    Ok(())
+                }
+                Err(why) => without_figure(path, &why, exit),
+            };
+            // One that fails does not cost the others.
+            written = written.and(result);
+        }
+        written.map(|()| exit)
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        let named = |marks: &Vec<String>| if marks == &["none"] { Vec::new() } else { marks.clone() };
+        Ok(Options {
+            verbose: self.verbose,
+            full_trace: self.full_trace,
+            show: self.show.clone(),
+            marks: self.marks.as_ref().map(named),
+            steps: self.chosen_steps()?,
+        })
     }
 
     fn chosen_steps(&self) -> Result<Steps> {
@@ -98,17 +114,27 @@ impl OutputArgs {
 
     fn targets(&self) -> impl Iterator<Item = (&Path, Format)> {
         let all: [(_, Format); 8] = [
-            (&self.html, |report, _, _| Ok(Some(report.html()))),
-            (&self.junit, |report, _, _| Ok(Some(report.junit()))),
-            (&self.csv, |report, _, _| Ok(Some(report.csv()))),
-            (&self.latex, |report, _, _| Ok(Some(report.latex()))),
-            (&self.itf, |report, _, _| Ok(report.itf())),
-            (&self.dot, |report, _, _| Ok(report.dot())),
-            (&self.tikz, |report, _, steps| report.tikz(steps)),
-            (&self.svg, |report, _, steps| report.svg(steps)),
+            (&self.html, |view, _| Ok(Some(view.html()))),
+            (&self.junit, |view, _| Ok(Some(view.junit()))),
+            (&self.csv, |view, _| Ok(Some(view.csv()))),
+            (&self.latex, |view, _| Ok(Some(view.latex()))),
+            (&self.itf, |view, _| Ok(view.itf())),
+            (&self.dot, |view, _| Ok(view.dot())),
+            (&self.tikz, |view, _| view.tikz()),
+            (&self.svg, |view, _| view.svg()),
         ];
         all.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
+}
+
+/// A violation keeps its exit code, even if it cannot be drawn.
+fn without_figure(path: &Path, why: &NoFigure, exit: Exit) -> Result<()> {
+    let message = format!("there is no figure for {}: {why}", path.display());
+    if exit != Exit::Violated {
+        return Err(Error::input(message));
+    }
+    say(&warning(&message));
+    Ok(())
 }
 
 /// Refuses a path in no folder, and one that the command also reads or writes as something else.

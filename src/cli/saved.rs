@@ -1,6 +1,5 @@
 //! The commands that take files other than a model: `suite`, `replay` and `merge`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +14,6 @@ use super::watch::Watch;
 use crate::files::read_bytes;
 use crate::suite::Suite;
 use stabcheck_decide::MIB;
-use stabcheck_decide::Question;
 use stabcheck_decide::Result;
 
 const LARGEST_REPORT: u64 = 1024 * MIB;
@@ -40,11 +38,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
     };
     let write_so_far = write.clone();
     watch.if_abandoned(move |_| write_so_far());
-    let mut warned = HashSet::new();
-    let warn_once = |question: &Question| {
-        terminal::warnings(question).filter(|text| warned.insert(text.clone())).for_each(|text| watch.say(&text));
-    };
-    suite.run(&resources, warn_once, |claim| watch.report(&claim_line(claim, terminal::style())));
+    suite.run(&resources, |claim| watch.report(&claim_line(claim, terminal::style())));
     drop(watch);
     write()
 }

@@ -31,7 +31,6 @@ impl<'a> Session<'a> {
         let watch = Watch::start(resources);
         let model = Model::load_from(Path::new(""), path)?;
         let question = model.question(&range::first(&setting), resources)?;
-        terminal::warnings(&question).for_each(|warning| watch.say(&warning));
         Ok(Self { path, model, setting, question, watch })
     }
 
@@ -54,8 +53,7 @@ impl<'a> Session<'a> {
         output: &OutputArgs,
         run: impl Fn(&Question, &Graph) -> Result<Report>,
     ) -> Result<Exit> {
-        output.prepare(&[self.path, Path::new(&graph.text)])?;
-        self.report_if_abandoned(output);
+        self.prepare(output, &[Path::new(&graph.text)])?;
         let loaded = self.load(graph)?;
         self.finish(&|visit| visit(&loaded.listed), output, |question| {
             let (question, graph) = loaded.admit(question)?;
@@ -70,15 +68,14 @@ impl<'a> Session<'a> {
         output: &OutputArgs,
         run: impl Fn(&Question) -> Result<Report>,
     ) -> Result<Exit> {
-        let inputs = Vec::from_iter([self.path].into_iter().chain(journal).chain(scope.file()));
+        let inputs = Vec::from_iter(journal.into_iter().chain(scope.file()));
         if journal.is_some() {
             self.require_single_values("a journal")?;
         }
         if scope.is_piped() {
             self.require_single_values("a sweep of graphs from a pipe")?;
         }
-        output.prepare(&inputs)?;
-        self.report_if_abandoned(output);
+        self.prepare(output, &inputs)?;
         let first = self.question.clone();
         self.finish(&|visit| SweepPlan::new(&first, scope)?.each_graph(|graph, _| visit(graph)), output, run)
     }
@@ -106,10 +103,14 @@ impl<'a> Session<'a> {
         output.write(report, &resources)
     }
 
-    pub fn report_if_abandoned(&self, output: &OutputArgs) {
+    /// Finds what would keep the report from being written, and sees that one is even if the work never returns.
+    pub fn prepare(&self, output: &OutputArgs, inputs: &[&Path]) -> Result<()> {
+        output.prepare(&[&[self.path], inputs].concat())?;
+        output.options()?.validate(&self.question.protocol).map_err(Error::input)?;
         let output = output.clone();
         let question = self.question.clone();
         self.watch.if_abandoned(move |stopped| output.write(question.unanswered(stopped), &question.resources));
+        Ok(())
     }
 }
 

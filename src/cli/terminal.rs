@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use anstream::{AutoStream, ColorChoice};
 use stabcheck_report::{Style, printable};
 
-use stabcheck_decide::Question;
 use stabcheck_decide::{Error, Result};
 
 /// The columns that text should fit in.
@@ -16,7 +15,7 @@ pub fn width() -> usize {
 }
 
 pub fn style() -> Style {
-    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: width(), full: false }
+    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: width(), ..Style::default() }
 }
 
 pub fn print(text: &str) -> Result<()> {
@@ -39,9 +38,4 @@ pub fn say(text: &str) {
 
 pub fn warning(message: &str) -> String {
     format!("\x1b[1;33mwarning\x1b[0m: {}", printable(message))
-}
-
-/// The compiler's warnings about a model.
-pub fn warnings(question: &Question) -> impl Iterator<Item = String> {
-    question.warnings.iter().map(|warning| warning.render(&question.protocol.sources, true))
 }

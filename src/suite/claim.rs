@@ -31,12 +31,12 @@ pub fn unstarted(claim: &Claim) -> stabcheck_results::Claim {
     }
 }
 
-pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Question)) -> stabcheck_results::Claim {
+pub fn run(claim: &Claim, resources: &Resources) -> stabcheck_results::Claim {
     let started = Instant::now();
     let mut row = unstarted(claim);
     let Some(test) = &claim.test else { return row };
     row.outcome = ClaimResult::Passed;
-    if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name), compiled) {
+    if let Err(error) = fill(&mut row, test, &resources.for_part(&claim.name)) {
         row.outcome = if error.blames_input() { ClaimResult::Error } else { ClaimResult::Undecided };
         row.found = if error.blames_input() { "error" } else { "undecided" }.to_owned();
         row.message = Some(crate::error::message(&error));
@@ -45,15 +45,9 @@ pub fn run(claim: &Claim, resources: &Resources, compiled: &mut dyn FnMut(&Quest
 }
 
 /// Ends at the first trial that is not as expected, since that decides the claim.
-fn fill(
-    row: &mut stabcheck_results::Claim,
-    test: &Test,
-    resources: &Resources,
-    compiled: &mut dyn FnMut(&Question),
-) -> Result<()> {
+fn fill(row: &mut stabcheck_results::Claim, test: &Test, resources: &Resources) -> Result<()> {
     let model = Model::load_from(&test.folder, Path::new(&test.model))?.with_edits(test.edits.clone());
     let question = model.question(&test.settings[0], resources)?;
-    compiled(&question);
     row.scheduling = scheduling(&test.settings, &question);
     row.networks = networks(test, &question);
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use stabcheck_lang::{Atomicity, Fairness, FaultModel, Scheduler, Source};
+use stabcheck_lang::{Atomicity, Fairness, FaultModel, Lies, Scheduler, Source};
 use stabcheck_network::{Columns, Family, GraphFormat, ReadOptions};
 use stabcheck_results::{Setting, Verdict};
 use stabcheck_verdict::Unit;
@@ -24,6 +24,8 @@ const QUESTION: &[&str] = &[
     "force",
     "byzantine",
     "byzantine-at",
+    "broadcast",
+    "equivocating",
     "atomicity",
     "input",
     "max-value",
@@ -245,12 +247,23 @@ fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit]) -> Result<V
         fault_model: FaultModel {
             byzantine: keys.read("byzantine", |item| item.parse(u32::from_str))?,
             byzantine_at: keys.list("byzantine-at", Item::scalar)?,
+            lies: lies(keys)?,
             atomicity: keys.read("atomicity", |item| item.parse(Atomicity::from_str))?,
         },
         ..Setting::default()
     };
     let pairs = schedulers.iter().flat_map(|&scheduler| fairnesses.iter().map(move |&fairness| (scheduler, fairness)));
     Ok(pairs.map(|(scheduler, fairness)| Setting { scheduler, fairness, ..setting.clone() }).collect())
+}
+
+fn lies(keys: &Keys) -> Result<Option<Lies>> {
+    let mut chosen = None;
+    for lies in Lies::ALL {
+        if keys.read(lies.word(), Item::boolean)? == Some(true) && chosen.replace(lies).is_some() {
+            return Err(keys.require(lies.word())?.error("`equivocating` cannot go with `broadcast`"));
+        }
+    }
+    Ok(chosen)
 }
 
 fn networks(keys: &Keys, folder: &Path) -> Result<Networks> {

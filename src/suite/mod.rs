@@ -19,7 +19,6 @@ pub use self::format::read;
 use crate::error::did_you_mean;
 use crate::files::read_text;
 use stabcheck_decide::MIB;
-use stabcheck_decide::Question;
 use stabcheck_decide::{Error, Result};
 use stabcheck_decide::{Resources, lock};
 
@@ -66,15 +65,10 @@ impl Suite {
         Ok(self)
     }
 
-    /// Tells the caller of each model that it has compiled, and of each claim that is done.
-    pub fn run(
-        &self,
-        resources: &Resources,
-        mut compiled: impl FnMut(&Question),
-        done: impl Fn(&stabcheck_results::Claim),
-    ) {
+    /// Tells the caller of each claim that is done.
+    pub fn run(&self, resources: &Resources, done: impl Fn(&stabcheck_results::Claim)) {
         for claim in &self.claims {
-            let result = claim::run(claim, resources, &mut compiled);
+            let result = claim::run(claim, resources);
             done(&result);
             lock(&self.results).push(result);
         }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
-use stabcheck_lang::{
-    Compiled, Diagnostic, Instance, Loader, Protocol, Scheduler, Source, Span, compile, relative_name,
-};
+use stabcheck_lang::{Compiled, Instance, Loader, Protocol, Scheduler, Source, Span, compile, relative_name};
 use stabcheck_network::{Network, Roles};
 use stabcheck_results::{BUILT_IN_FOLDER, ModelFailure, Report, Setting, Unanswered};
 use stabcheck_semantics::{Failure, NoValue};
@@ -26,8 +24,6 @@ pub struct Question {
     pub resources: Resources,
     pub inputs: Inputs,
     experience: Arc<Experience>,
-    /// Their spans point into the protocol's sources.
-    pub warnings: Vec<Diagnostic>,
     /// A row of a range is only for the networks on which its values are within these.
     pub ceilings: Vec<Ceiling>,
 }
@@ -60,7 +56,7 @@ impl Question {
     }
 
     /// For a model that is compiled already.
-    pub fn of(Compiled { protocol, warnings }: Compiled, mut setting: Setting, resources: &Resources) -> Result<Self> {
+    pub fn of(Compiled { protocol, .. }: Compiled, mut setting: Setting, resources: &Resources) -> Result<Self> {
         let usual = if protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::default() };
         let scheduler = *setting.scheduler.get_or_insert(protocol.scheduler.unwrap_or(usual));
         setting.fairness.get_or_insert(protocol.fairness.unwrap_or_default());
@@ -77,7 +73,6 @@ impl Question {
             setting,
             resources: resources.clone(),
             experience: Arc::default(),
-            warnings,
             ceilings: Vec::new(),
         })
     }
@@ -137,6 +132,7 @@ impl Question {
         protocol.constants.truncate(position.map_or(0, |position| position + 1));
         protocol.enums.clear();
         protocol.variables.clear();
+        protocol.rules.clear();
         Parameter(Arc::new(protocol))
     }
 

@@ -25,6 +25,9 @@ impl Setting {
             // A value that begins with a dash would be taken for a flag.
             command += &format!(" {flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(&value));
         }
+        if let Some(lies) = self.fault_model.lies {
+            command += &format!(" --{}", lies.word());
+        }
         command + if self.force { " --force" } else { "" }
     }
 

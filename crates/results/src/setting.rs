@@ -1,6 +1,6 @@
 //! What is asked about a model.
 
-use stabcheck_lang::{Fairness, FaultModel, Request, Scheduler, Source};
+use stabcheck_lang::{Edition, Fairness, FaultModel, Request, Scheduler, Source};
 
 /// What is asked about a model, on whatever networks. The user gives some of it, and compiling the
 /// model fills in the rest. A report or a journal saves it, and can compile the model again from it alone.
@@ -10,6 +10,8 @@ pub struct Setting {
     pub model: String,
     /// The main file, then each file that it uses, under the name that the loader gave it.
     pub sources: Vec<Source>,
+    /// How the sources are read. Only a stored setting has an earlier one than the latest.
+    pub edition: Edition,
     /// Whether a suite changed the model's text, so that no command asks this again.
     pub is_edited: bool,
     /// Each parameter's name and expression.
@@ -53,6 +55,7 @@ impl Setting {
         let Self { set, prove, from, properties, .. } = self;
         Request {
             main,
+            edition: self.edition,
             set: set.clone(),
             prove: prove.clone(),
             from: from.clone(),

@@ -133,7 +133,8 @@ pub fn measure_graph(question: &Question, graph: &Graph, measurement: Measuremen
             seconds: 0.0,
         },
     };
-    measure.setting.notes.extend(reach.sentences());
+    let largest = reach.largest.iter().map(|(name, value)| format!("`{name}` goes up to {value}, and no further."));
+    measure.setting.notes.extend(largest);
     Ok(Measure { violation: table.violation, covered: table.coverage.covered, seconds: table.seconds, ..measure })
 }
 

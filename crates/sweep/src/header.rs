@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stabcheck_lang::{FaultModel, Source, same_tokens};
+use stabcheck_lang::{Edition, FaultModel, Source, same_tokens};
 use stabcheck_network::Ports;
 use stabcheck_results::{Coverage, Setting};
 
@@ -21,6 +21,9 @@ pub struct Header {
     model: String,
     /// Names and texts.
     sources: Vec<(String, String)>,
+    /// A later line changes it, if a later version has resumed the sweep.
+    #[serde(default = "first_edition")]
+    pub edition: Edition,
     set: Vec<(String, String)>,
     properties: Vec<String>,
     prove: Vec<String>,
@@ -89,6 +92,7 @@ impl Header {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             model,
             sources: sources.into_iter().map(|Source { name, text }| (name, text)).collect(),
+            edition: question.setting.edition,
             set,
             properties,
             prove,
@@ -115,6 +119,12 @@ impl Header {
         }
     }
 
+    /// Takes the model as a later version has read it.
+    pub fn upgrade(&mut self, later: Self) {
+        self.edition = later.edition;
+        self.sources = later.sources;
+    }
+
     pub fn measuring(&self) -> Option<Measuring> {
         self.measure.as_ref()?.read()
     }
@@ -134,6 +144,7 @@ impl Header {
             Setting {
                 model,
                 sources,
+                edition: self.edition,
                 set,
                 prove,
                 from,
@@ -170,8 +181,11 @@ impl Header {
     /// The first thing in which the other sweep differs, apart from which shard it is. A model may have moved to another folder,
     /// and its comments may have changed.
     pub fn difference(&self, other: &Self) -> Option<String> {
+        let is_same = |a: &str, b: &str| {
+            a == b || same_tokens(a, b) || (self.edition != other.edition && same_tokens(&respelt(a), &respelt(b)))
+        };
         let is_same_text = self.sources.len() == other.sources.len()
-            && self.sources.iter().zip(&other.sources).all(|((_, a), (_, b))| a == b || same_tokens(a, b));
+            && self.sources.iter().zip(&other.sources).all(|((_, a), (_, b))| is_same(a, b));
         let other_flag = |flag: &str| format!("another choice of {flag}");
         let command = if other.measure.is_some() { "measure" } else { "sweep" };
         let differences = [
@@ -199,6 +213,15 @@ impl Header {
         ];
         differences.into_iter().find(|(differs, _)| *differs).map(|(_, difference)| difference)
     }
+}
+
+fn first_edition() -> Edition {
+    Edition::First
+}
+
+/// Without the words by which a model of the first edition says in the second what it meant.
+fn respelt(text: &str) -> String {
+    text.replace("drops when full", "lossy").replace("fakes 0", "").replace("broadcast", "")
 }
 
 /// What each instance has a verdict on. A measurement has one, which says whether it was finished.

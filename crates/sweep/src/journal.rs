@@ -32,6 +32,8 @@ const INSTANCE_BYTES: usize = 100;
 #[serde(rename_all = "lowercase")]
 enum Line<H = Header, G = GraphRecord> {
     Journal(H),
+    /// The header again, once a version that reads the model in a later edition has resumed the sweep.
+    Upgrade(H),
     Instance(InstanceLine),
     Graph(G),
     #[serde(rename = "census")]
@@ -155,6 +157,7 @@ impl Contents {
         };
         match line {
             Line::Journal(_) => return Err("a second journal begins here; give `merge` each as a file of its own"),
+            Line::Upgrade(header) => self.header.upgrade(header),
             Line::Instance(line) => {
                 let InstanceLine(place, index, ref verdicts, ..) = line;
                 let bytes = line.memory();
@@ -217,6 +220,9 @@ impl Journal {
             journal.append(&first_line).map_err(Error::undecided)?;
             return Ok((journal, Recalled::default()));
         };
+        if contents.header.edition != header.edition {
+            journal.append(&Line::Upgrade(header)).map_err(Error::undecided)?;
+        }
         journal.counts = contents.counts;
         journal.instances = contents.instances;
         // An instance with no fingerprint is known only by its number, which is no use for the reference engine,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use stabcheck_lang::Edition;
 use stabcheck_results::{Coverage, Report, Starts};
 use stabcheck_verdict::{Budget, DecidingLimit};
 
@@ -21,7 +22,9 @@ use stabcheck_decide::{Engine, Resources};
 pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Report> {
     let started = Instant::now();
     let shards = load(paths, &resources.budget)?;
-    let first = shards.values().next().map(|(_, contents)| contents.header.clone());
+    // The shard of the latest edition says how the model is read.
+    let first =
+        shards.values().map(|(_, contents)| &contents.header).min_by_key(|it| it.edition == Edition::First).cloned();
     let Some(((setting, coverage), header)) = first.and_then(|header| Some((header.sweep()?, header))) else {
         return Err(Error::input("there is no journal to merge"));
     };

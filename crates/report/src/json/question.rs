@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
-use stabcheck_lang::{FaultModel, Instance};
+use stabcheck_lang::{Edition, FaultModel, Instance};
 use stabcheck_network::{Network, Part};
 use stabcheck_results::{self as results, Caveat, Reach, Setting, Starts};
 
@@ -62,6 +62,8 @@ pub(super) struct Request {
     max_value: Option<i64>,
     #[serde(skip_serializing_if = "FaultModel::is_unset")]
     fault_model: FaultModel,
+    /// The first reports named none.
+    edition: Option<Edition>,
 }
 
 impl Request {
@@ -75,6 +77,7 @@ impl Request {
             force: setting.force,
             max_value: setting.max_value,
             fault_model: setting.fault_model.clone(),
+            edition: Some(setting.edition),
         }
     }
 
@@ -90,6 +93,7 @@ impl Request {
             force: self.force,
             max_value: self.max_value,
             fault_model: self.fault_model,
+            edition: self.edition.unwrap_or(Edition::First),
             ..Setting::default()
         }
     }
