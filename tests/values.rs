@@ -27,6 +27,7 @@ fn protocol(line: &Json, properties: &[&str], prove: &[&str]) -> Arc<Protocol> {
         if model.ends_with(".stab") { format!("tests/reference/{model}") } else { format!("models/{model}.stab") };
     let set = line["set"].as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.to_string()));
     let request = Request {
+        edition: Default::default(),
         fault_model: Default::default(),
         main: read(&path).unwrap(),
         set: set.collect(),
