@@ -3,7 +3,7 @@
 //! Each is a phrase that can follow a verdict and a comma.
 
 use stabcheck_lang::Instance;
-use stabcheck_results::{Coverage, Reach, Report, Setting, Starts, Sweep};
+use stabcheck_results::{Coverage, Reach, Report, SampleEnd, Setting, Starts, Sweep};
 
 use crate::words::{count, listing, one_line};
 
@@ -38,12 +38,15 @@ pub(crate) fn conditions(report: &Report) -> Vec<String> {
         }
     }
     phrases.extend(assumptions(report).iter().map(|assumption| format!("assuming {}", one_line(assumption))));
-    let violation = match report {
-        Report::Measure(measure) => measure.violation.as_deref(),
-        Report::MeasureSweep(sweep) => sweep.violation.as_deref(),
-        _ => None,
-    };
-    phrases.extend(violation.map(|check| format!("but it violates {}", listing(&check.violated()))));
+    phrases.extend(report.violation().map(|check| format!("but it violates {}", listing(&check.violated()))));
+    if let Report::Simulation(runs) = report {
+        // Its times are of the runs that stabilized.
+        let others = runs.samples.len() - runs.ended(SampleEnd::Legitimate);
+        if others > 0 && runs.instance.protocol.legitimate.is_some() {
+            phrases
+                .push(format!("without the {others} of {} that did not stabilize", count(runs.samples.len(), "run")));
+        }
+    }
     if report.stopped().is_some() && !matches!(report, Report::Check(_)) {
         phrases.push("unfinished".to_owned());
     }

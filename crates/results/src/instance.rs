@@ -84,6 +84,8 @@ pub struct Simulation {
     pub samples: Vec<Sample>,
     /// The run to show, where there is one and it was kept.
     pub run: Option<Run>,
+    /// The first run that violates a property. The check's other properties are undecided.
+    pub violation: Option<Check>,
     /// Why fewer runs were made than were asked for.
     pub stopped: Option<ResourceLimit>,
     pub seconds: f64,
@@ -102,6 +104,10 @@ pub enum SampleEnd {
     Legitimate,
     /// No node is enabled, and the configuration is not known to be legitimate.
     Terminal,
+    /// The run violates a property.
+    Violation,
+    /// The run left an `assume`, and was followed no further.
+    BrokeAssumption,
     /// The run was cut off.
     Limit,
 }

@@ -87,6 +87,7 @@ impl Report {
             Self::Range(range) => range.status(),
             Self::Measure(measure) => measure.status(),
             Self::MeasureSweep(sweep) => sweep.status(),
+            Self::Simulation(simulation) if simulation.violation.is_some() => Status::Verdict(Verdict::Violated),
             Self::Simulation(simulation) => Status::finished_if(simulation.stopped.is_none()),
             Self::Unanswered(open) if open.properties.is_empty() => Status::Unfinished,
             Self::Unanswered(_) => Status::Verdict(Verdict::Undecided),
@@ -109,6 +110,16 @@ impl Report {
         }
     }
 
+    /// The check by which a measurement or a sample shows that the protocol is wrong.
+    pub fn violation(&self) -> Option<&Check> {
+        match self {
+            Self::Measure(measure) => measure.violation.as_deref(),
+            Self::MeasureSweep(sweep) => sweep.violation.as_deref(),
+            Self::Simulation(simulation) => simulation.violation.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn reach(&self) -> Option<&Reach> {
         match self {
             Self::Check(check) => Some(&check.reach),
@@ -127,7 +138,7 @@ impl Report {
 }
 
 impl Range {
-    /// That of its worst row. All the rows come from one command, so either all have verdicts or none has.
+    /// That of its worst row. A row that only measures or samples has a verdict if it finds a violation.
     pub fn status(&self) -> Status {
         let statuses = || self.rows.iter().map(RangeRow::status);
         if statuses().any(|status| matches!(status, Status::Verdict(_))) {

@@ -37,6 +37,7 @@ impl Allowance<'_> {
             }
             Report::Measure(measure) => self.measure(measure),
             Report::Simulation(simulation) => {
+                simulation.violation.iter_mut().for_each(|check| self.check(check));
                 simulation.run.take_if(|run| !self.admits(run_bytes(run), "The run", &mut simulation.setting));
             }
             Report::Range(range) => {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use stabcheck_results::{self as results, Reach, SampleEnd};
 
+use super::check::Check;
 use super::layout::OneLine;
 use super::question::{OneInstance, Question, Statistics};
 use super::trace::LazyRun;
@@ -25,6 +26,10 @@ pub(crate) struct Simulation<'a> {
     stabilized: usize,
     terminal: usize,
     cut_off: usize,
+    violating: usize,
+    broke_assumption: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     /// By cost.
@@ -32,6 +37,8 @@ pub(crate) struct Simulation<'a> {
     times: BTreeMap<&'static str, Times>,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<LazyRun<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_violation: Option<Check<'a>>,
     statistics: Statistics,
 }
 
@@ -64,9 +71,13 @@ impl<'a> Simulation<'a> {
             stabilized: simulation.ended(SampleEnd::Legitimate),
             terminal: simulation.ended(SampleEnd::Terminal),
             cut_off: simulation.ended(SampleEnd::Limit),
+            violating: simulation.ended(SampleEnd::Violation),
+            broke_assumption: simulation.ended(SampleEnd::BrokeAssumption),
+            verdict: simulation.violation.as_ref().map(|violation| violation.verdict().to_string()),
             reason: simulation.stopped.as_ref().map(ToString::to_string),
             times: summaries.map(|(cost, summary)| (unit(cost), Times::of(&summary))).collect(),
             run: simulation.run.as_ref().map(|run| LazyRun::of(Names::of(&simulation.instance), run)),
+            first_violation: simulation.violation.as_ref().map(Check::of),
             statistics: Statistics::of_time(simulation.seconds),
         }
     }

@@ -134,6 +134,9 @@ fn subject(report: &Report) -> Option<Cell> {
             Some(Cell::plain(format!("{time} on {}", network_phrase(&measure.instance.network))))
         }
         Report::MeasureSweep(_) => Some(Cell::plain("the worst networks")),
+        Report::Simulation(simulation) if simulation.violation.is_some() => {
+            Some(judged(Verdict::Violated, "in a random run".to_owned()))
+        }
         Report::Simulation(simulation) => simulation.run.as_ref().map(|_| Cell::plain("one random run")),
         Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
     }
@@ -152,7 +155,8 @@ fn commands(report: &Report) -> Vec<String> {
         }
         Report::Simulation(runs) => {
             let command = command(&runs.setting, "simulate", &runs.instance.network);
-            command.map(|command| format!("{command} --seed {} --max-steps {}", runs.seed, runs.limit))
+            let flags = format!("--seed {} --runs {} --max-steps {}", runs.seed, runs.samples.len(), runs.limit);
+            command.map(|command| format!("{command} {flags}"))
         }
         Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
     };

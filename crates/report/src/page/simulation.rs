@@ -1,9 +1,10 @@
-//! Random runs. Every form of this report says that it is a sample.
+//! Random runs. Unless one violates a property, every form of this report says that it is a sample.
 
-use stabcheck_results::{SampleEnd, Simulation};
+use stabcheck_results::{Sample, SampleEnd, Simulation, Verdict};
 use stabcheck_verdict::{Bin, Unit};
 
 use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::check;
 use super::common::{instance_preamble, opening, title};
 use super::times::histogram;
 use crate::Options;
@@ -16,7 +17,10 @@ pub(super) fn page<'a>(simulation: &'a Simulation, options: &'a Options) -> Page
     let mut facts = instance_preamble(&simulation.setting, &simulation.instance);
     facts.push(disclaimer(simulation));
     let mut blocks = opening(network, facts);
-    blocks.extend(Story::of_simulation(simulation, options).map(|story| Block::Story(Box::new(story))));
+    match &simulation.violation {
+        Some(violation) => blocks.extend(check::evidence(violation, options)),
+        None => blocks.extend(Story::of_simulation(simulation, options).map(|story| Block::Story(Box::new(story)))),
+    }
     if let Some((cost, summary)) = Summary::of_each_unit(simulation).first().filter(|_| simulation.samples.len() > 1) {
         let bins = summary.histogram.iter().map(|&(time, runs)| Bin { time: Some(time.into()), starts: runs.into() });
         blocks.extend([
@@ -25,14 +29,35 @@ pub(super) fn page<'a>(simulation: &'a Simulation, options: &'a Options) -> Page
             Block::Histogram(histogram(*cost, "runs", &bins.collect::<Vec<_>>())),
         ]);
     }
-    let conclusion = Cell::new(format!("sample: {}", ends(simulation)), tone(simulation));
-    Page { title: title(&simulation.setting, network), lead: lead(simulation), blocks, conclusion }
+    Page {
+        title: title(&simulation.setting, network),
+        lead: lead(simulation),
+        blocks,
+        conclusion: conclusion(simulation),
+    }
 }
 
 pub(super) fn lead(simulation: &Simulation) -> Vec<Cell> {
-    let mut lead = vec![Cell::new(sentence(&ends(simulation)), tone(simulation))];
+    let mut lead = match &simulation.violation {
+        Some(violation) => check::violations(violation, ""),
+        None => vec![Cell::new(sentence(&ends(simulation)), tone(simulation))],
+    };
     lead.extend(simulation.stopped.as_ref().map(|stopped| Cell::new(stopped, Tone::Unsure)));
     lead
+}
+
+fn conclusion(simulation: &Simulation) -> Cell {
+    let Some(violation) = &simulation.violation else {
+        return Cell::new(format!("sample: {}", ends(simulation)), tone(simulation));
+    };
+    let runs = count(simulation.samples.len(), "random run");
+    let violating = simulation.ended(SampleEnd::Violation);
+    Cell::conclusion(Verdict::Violated, &format!("{}, in {violating} of {runs}", violation.violated().join(", ")))
+}
+
+/// Whether a run has anything to stabilize to. If not, it can only be checked against the properties.
+fn has_target(simulation: &Simulation) -> bool {
+    simulation.instance.protocol.legitimate.is_some()
 }
 
 fn tone(simulation: &Simulation) -> Tone {
@@ -50,45 +75,69 @@ pub(super) fn disclaimer(simulation: &Simulation) -> String {
 
 /// A row of a range, with each cell's column. A person gets only the steps.
 pub(super) fn fields(simulation: &Simulation, reader: Reader) -> Vec<(String, Cell)> {
-    let runs = [
-        ("sampled runs", simulation.samples.len()),
-        ("stabilized", simulation.ended(SampleEnd::Legitimate)),
-        ("terminal", simulation.ended(SampleEnd::Terminal)),
-        ("cut off", simulation.ended(SampleEnd::Limit)),
+    let ended = |column: &str, end| (column.to_owned(), Cell::plain(simulation.ended(end)));
+    let mut fields = vec![
+        ("sampled runs".to_owned(), Cell::plain(simulation.samples.len())),
+        ended("stabilized", SampleEnd::Legitimate),
+        ended("terminal", SampleEnd::Terminal),
+        ended("cut off", SampleEnd::Limit),
     ];
-    let mut fields = Vec::from(runs.map(|(column, runs)| (column.to_owned(), Cell::plain(runs))));
     let summaries = Summary::of_each_unit(simulation).into_iter();
-    for (of, summary) in summaries.filter(|(of, _)| reader == Reader::Program || *of == Unit::Steps) {
-        fields.push((format!("mean {}", unit(of)), Cell::plain(format!("{:.2}", summary.mean))));
-        fields.push((format!("max {}", unit(of)), Cell::plain(summary.most)));
+    for (cost, summary) in summaries.filter(|(cost, _)| reader == Reader::Program || *cost == Unit::Steps) {
+        fields.push((format!("mean {}", unit(cost)), Cell::plain(format!("{:.2}", summary.mean))));
+        fields.push((format!("max {}", unit(cost)), Cell::plain(summary.most)));
+    }
+    for (column, end) in [("violating", SampleEnd::Violation), ("broke the assumption", SampleEnd::BrokeAssumption)] {
+        if simulation.ended(end) > 0 {
+            fields.push(ended(column, end));
+        }
     }
     fields
 }
 
+/// How the runs ended, where none violates a property.
 fn ends(simulation: &Simulation) -> String {
     if let [only] = simulation.samples.as_slice() {
-        let end = match only.end {
-            SampleEnd::Legitimate => "stabilized",
-            SampleEnd::Terminal => "ended with no node enabled",
-            SampleEnd::Limit => "was cut off",
-        };
-        let times = [count(only.steps, "step"), count(only.moves, "move"), count(only.rounds, "round")];
-        return format!("this run {end} after {}", times.join(", "));
+        return end_of(only, has_target(simulation));
     }
-    let stabilized =
-        format!("{} of {} runs stabilized", simulation.ended(SampleEnd::Legitimate), simulation.samples.len());
-    let others = [
+    let runs = simulation.samples.len();
+    let limit = count(simulation.limit, "step");
+    let mut others = vec![
         (SampleEnd::Terminal, "ended with no node enabled".to_owned()),
-        (SampleEnd::Limit, format!("cut off at {}", count(simulation.limit, "step"))),
+        (SampleEnd::BrokeAssumption, "broke the assumption".to_owned()),
     ];
-    let others = others.into_iter().map(|(end, words)| (simulation.ended(end), words)).filter(|(runs, _)| *runs > 0);
-    stabilized + &others.map(|(runs, words)| format!(", {runs} {words}")).collect::<String>()
+    let mut text = if has_target(simulation) {
+        others.push((SampleEnd::Limit, format!("cut off at {limit}")));
+        format!("{} of {runs} runs stabilized", simulation.ended(SampleEnd::Legitimate))
+    } else {
+        format!("no violation in {runs} runs of up to {limit}")
+    };
+    for (end, words) in others {
+        if simulation.ended(end) > 0 {
+            text += &format!(", {} {words}", simulation.ended(end));
+        }
+    }
+    text
+}
+
+fn end_of(sample: &Sample, has_target: bool) -> String {
+    let end = match sample.end {
+        SampleEnd::Legitimate => "stabilized after",
+        SampleEnd::Terminal => "ended with no node enabled after",
+        SampleEnd::Violation => "violated a property after",
+        SampleEnd::BrokeAssumption => "broke the assumption after",
+        SampleEnd::Limit if has_target => "was cut off after",
+        SampleEnd::Limit => "has no violation in",
+    };
+    let times = [count(sample.steps, "step"), count(sample.moves, "move"), count(sample.rounds, "round")];
+    format!("this run {end} {}", times.join(", "))
 }
 
 pub(super) fn table(simulation: &Simulation) -> Table {
-    let rows = Summary::of_each_unit(simulation).into_iter().map(|(of, summary)| {
-        let figures = [summary.least, summary.median, summary.ninetieth, summary.most].map(Cell::plain);
-        [Cell::plain(unit(of)), Cell::plain(format!("{:.2}", summary.mean))].into_iter().chain(figures).collect()
+    let rows = Summary::of_each_unit(simulation).into_iter().map(|(cost, summary)| {
+        let mut row = vec![Cell::plain(unit(cost)), Cell::plain(format!("{:.2}", summary.mean))];
+        row.extend([summary.least, summary.median, summary.ninetieth, summary.most].map(Cell::plain));
+        row
     });
     Table::new(&["sample", "mean", "min", "median", "90%", "max"], rows)
 }

@@ -16,19 +16,18 @@ use crate::names::Names;
 impl<'a> Story<'a> {
     pub fn first_of(report: &'a Report, options: &'a Options) -> Option<Self> {
         let of_check = |check: &'a Check| Self::of_check(check, options).next();
-        let of_measure = |measure: &'a Measure| match &measure.violation {
-            Some(check) => of_check(check),
-            None => Self::of_measure(measure, options),
-        };
+        let of_measure = |measure| Self::of_measure(measure, options);
         let of_report = |report| Self::first_of(report, options);
+        if let Some(violation) = report.violation() {
+            return of_check(violation);
+        }
         match report {
             Report::Check(check) => of_check(check),
             Report::Sweep(sweep) => of_check(sweep.first_violation.as_ref().or(sweep.first_growth.as_ref())?),
             Report::Measure(measure) => of_measure(measure),
-            Report::MeasureSweep(sweep) => match (&sweep.violation, sweep.failing()) {
-                (Some(check), _) => of_check(check),
-                (None, Some(failing)) => of_measure(failing),
-                (None, None) => sweep.sizes.iter().rev().flat_map(|size| &size.worst).find_map(of_measure),
+            Report::MeasureSweep(sweep) => match sweep.failing() {
+                Some(failing) => of_measure(failing),
+                None => sweep.sizes.iter().rev().flat_map(|size| &size.worst).find_map(of_measure),
             },
             Report::Range(range) => range.rows.iter().flat_map(|row| &row.report).find_map(of_report),
             Report::Suite(suite) => suite.claims.iter().flat_map(|claim| &claim.reports).find_map(of_report),

@@ -87,6 +87,7 @@ fn still(model: &str, network: &Network) -> Report {
         limit: 0,
         samples,
         run,
+        violation: None,
         stopped: None,
         seconds: 0.0,
     }))

@@ -203,17 +203,50 @@ fn a_proof_by_stairs_shows_its_facts_and_where_it_is_stuck() {
     assert_eq!(stuck["after"]["x"]["1"], true);
 }
 
-#[test]
-fn a_simulation_says_that_it_is_a_sample() {
-    let setting = setting(DIJKSTRA, "central random");
-    let sample = |steps, end| Sample { steps, moves: steps, rounds: 1, end };
-    let samples = [1, 2, 9].map(|steps| sample(steps, SampleEnd::Legitimate)).into_iter();
-    let samples = samples.chain([sample(50, SampleEnd::Limit)]).collect();
+/// Runs that end in these ways, after 1, 2, 9 and 50 steps.
+fn simulation(model: &str, ends: [SampleEnd; 4]) -> Simulation {
+    let setting = setting(model, "central random");
+    let sample = |(steps, end)| Sample { steps, moves: steps, rounds: 1, end };
+    let samples = [1, 2, 9, 50].into_iter().zip(ends).map(sample).collect();
     let instance = instance(&setting, &ring(3));
-    let simulation =
-        Simulation { setting, instance, seed: 7, limit: 50, samples, run: None, stopped: None, seconds: 0.0 };
+    Simulation {
+        setting,
+        instance,
+        seed: 7,
+        limit: 50,
+        samples,
+        run: None,
+        violation: None,
+        stopped: None,
+        seconds: 0.0,
+    }
+}
+
+#[test]
+fn a_simulation_says_that_it_is_a_sample_and_how_its_runs_ended() {
+    use SampleEnd::{BrokeAssumption, Legitimate, Limit};
+    let report = |model, ends| Report::Simulation(Box::new(simulation(model, ends)));
+    let mostly = report(DIJKSTRA, [Legitimate, Legitimate, Legitimate, Limit]);
+    assert_eq!(last_line(&mostly), "sample: 3 of 4 runs stabilized, 1 cut off at 50 steps");
+    let table = "sample,mean,min,median,90%,max,conditions\nsteps,4.00,1,2,9,9,without the 1 of 4 runs";
+    assert_says(&View::of(&mostly).csv(), &[table]);
+    assert_eq!(json(&mostly)["sample"], true);
+    let escaped = report(DIJKSTRA, [BrokeAssumption; 4]);
+    assert_eq!(last_line(&escaped), "sample: 0 of 4 runs stabilized, 4 broke the assumption");
+    let aimless = report(EVERYTHING, [Limit; 4]);
+    assert!(last_line(&aimless).starts_with("sample: no violation in 4 runs of up to 50 steps, only from"));
+}
+
+#[test]
+fn a_random_run_that_violates_a_property_is_a_counterexample() {
+    let model = "protocol t on rings\nvar x: bool\nrule up when not x { x := true }\nproperty low: always not all(p.x for p in nodes)";
+    let mut simulation =
+        simulation(model, [SampleEnd::Violation, SampleEnd::Violation, SampleEnd::Limit, SampleEnd::Limit]);
+    simulation.violation = Some(checked(simulation.setting.clone(), &ring(3)));
     let report = Report::Simulation(Box::new(simulation));
-    assert_eq!(text(&report).lines().last(), Some("sample: 3 of 4 runs stabilized, 1 cut off at 50 steps"));
-    assert_says(&View::of(&report).csv(), &["sample,mean,min,median,90%,max\nsteps,4.00,1,2,9,9\n"]);
-    assert_eq!(json(&report)["sample"], true);
+    assert_eq!(last_line(&report), "violated: low, in 2 of 4 random runs");
+    assert_says(&text(&report), &["Counterexample to low"]);
+    let view = View::of(&report);
+    assert_says(&view.junit(), &["failures=\"1\""]);
+    assert_eq!(replay(view.json().as_bytes()), Replay::Genuine(1));
 }
