@@ -35,6 +35,7 @@ pub fn simulate(
             seed,
             limit,
             samples,
+            violation: None,
             run,
             stopped,
             seconds: started.elapsed().as_secs_f64(),
