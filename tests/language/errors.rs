@@ -232,13 +232,3 @@ error: a rule cannot write a neighbour's variable
     let syntax = request("protocol t on rings\nvar x bool\ndef f =\nrule a when x = 1 { }");
     assert_eq!(compile_with(&syntax, &[]).unwrap_err().list.len(), 3);
 }
-
-#[test]
-fn lossy_is_warned_of_and_means_drops_when_full() {
-    let compiled = |words| compile_with(&model("rings", &format!("channel c: bool capacity 1 {words}")), &[]).unwrap();
-    let [lossy, drops] = ["lossy", "drops when full"].map(compiled);
-    let [warning] = &lossy.warnings[..] else { panic!("{:?}", lossy.warnings) };
-    assert_eq!(warning.span.unwrap().text(&lossy.protocol.sources), "lossy");
-    assert!(warning.message.contains("only when the channel is full") && drops.warnings.is_empty());
-    assert_eq!(format!("{:?}", lossy.protocol.variables), format!("{:?}", drops.protocol.variables));
-}

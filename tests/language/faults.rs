@@ -1,24 +1,24 @@
 //! Specifications, ghosts, Byzantine nodes, stale reads and unreliable channels. Every engine shares their
 //! lowerings, so each is compared with a twin that is written out by hand.
 
-use stabcheck_lang::{Atomicity, Fairness, FaultModel, Instance, Request, Scheduler};
+use stabcheck_lang::{Atomicity, Edition, Fairness, FaultModel, Instance, Lies, Request, Scheduler};
 use stabcheck_verdict::{Budget, Finding, Measurement, Task, Unit, Value};
 
 use crate::{assert_refused, file, protocol, proving, request};
 
-const FAIRNESS: [Fairness; 4] = [Fairness::Unfair, Fairness::Weak, Fairness::Strong, Fairness::Random];
+pub const FAIRNESS: [Fairness; 4] = [Fairness::Unfair, Fairness::Weak, Fairness::Strong, Fairness::Random];
 
-fn instance(request: &Request, graph: &str) -> Instance {
+pub fn instance(request: &Request, graph: &str) -> Instance {
     let protocol = protocol(request, &[]);
     stabcheck_reference::instantiate(&protocol, &stabcheck_network::parse(graph, protocol.family).unwrap().network)
         .unwrap()
 }
 
-fn task(scheduler: Scheduler, fairness: Fairness) -> Task {
+pub fn task(scheduler: Scheduler, fairness: Fairness) -> Task {
     Task { scheduler, fairness, reduce: true, witnesses: false }
 }
 
-fn counts(instance: &Instance, task: Task) -> Vec<u64> {
+pub fn counts(instance: &Instance, task: Task) -> Vec<u64> {
     let count = |finding: &Finding| match finding {
         Finding::Holds => 0,
         Finding::Violated { violations, .. } => violations.as_ref().unwrap().try_into().unwrap(),
@@ -32,14 +32,14 @@ fn counts(instance: &Instance, task: Task) -> Vec<u64> {
         .collect()
 }
 
-fn time(instance: &Instance, task: Task, unit: Unit) -> Value {
+pub fn time(instance: &Instance, task: Task, unit: Unit) -> Value {
     let measurement = Measurement { unit, precision: 1e-9, exact: true };
     stabcheck_search::measure(instance, &task, &measurement, &Budget::with_memory(1 << 30)).unwrap().worst
 }
 
 /// The violations under each scheduler and fairness, which must be the same for both.
 #[track_caller]
-fn assert_twins(model: &Instance, twin: &Instance, schedulers: &[Scheduler]) -> Vec<Vec<u64>> {
+pub fn assert_twins(model: &Instance, twin: &Instance, schedulers: &[Scheduler]) -> Vec<Vec<u64>> {
     assert_eq!(model.configurations(), twin.configurations());
     let tasks = schedulers.iter().flat_map(|&scheduler| FAIRNESS.map(|fairness| task(scheduler, fairness)));
     let compare = |task| {
@@ -50,7 +50,7 @@ fn assert_twins(model: &Instance, twin: &Instance, schedulers: &[Scheduler]) -> 
     tasks.map(compare).collect()
 }
 
-fn read_write(request: Request) -> Request {
+pub fn read_write(request: Request) -> Request {
     Request { fault_model: FaultModel { atomicity: Some(Atomicity::ReadWrite), ..FaultModel::default() }, ..request }
 }
 
@@ -167,6 +167,70 @@ fn a_byzantine_node_writes_anything_and_costs_nothing() {
         assert_eq!(found[..compared], expected[..compared], "{fairness}");
         assert!(found[1] > 0 && found[3] > 0);
     }
+}
+
+#[test]
+fn an_equivocating_node_is_one_that_writes_a_register_for_each_reader() {
+    let model = file("tests/faults/two-counting-var.stab").replace("f = 1", "f = 0");
+    let twin = file("tests/faults/two-counting-twin.stab").replace("f = 1", "f = 0");
+    let lying = |lies: &str| request(&model.replace("byzantine 1", &format!("byzantine 1 {lies}")));
+    let rounds = task(Scheduler::Synchronous, Fairness::Unfair);
+    let of_twin = counts(&instance(&request(&twin), "complete:3"), rounds);
+    assert!(of_twin[1] > 0, "{of_twin:?}");
+    assert_eq!(counts(&instance(&lying("equivocating"), "complete:3"), rounds), of_twin);
+    assert_eq!(counts(&instance(&lying("broadcast"), "complete:3"), rounds), [0, 0, 0]);
+
+    // A flag overrides the model, and a node that is surely correct has no value to show.
+    let fault_model =
+        FaultModel { byzantine_at: vec!["0".into()], lies: Some(Lies::Equivocating), atomicity: None, byzantine: None };
+    let one_liar = instance(&Request { fault_model, ..lying("broadcast") }, "complete:3");
+    assert_eq!(one_liar.configurations(), (8_u8 * 4).into());
+    assert!(counts(&one_liar, rounds)[1] > 0);
+}
+
+#[test]
+fn a_stale_copy_is_renewed_from_what_an_equivocating_node_shows() {
+    const REST: &str = "
+        property agree: converges to all(p.x == q.x for p in correct, q in correct)
+        property calm: eventually always terminal";
+    let model = format!(
+        "protocol t on chains\nassume byzantine 1 equivocating, read-write\nvar x: bool
+        init when all(p.byzantine == (p.degree == 2) for p in nodes)
+        rule copy when degree == 1 and x != neighbors[0].x {{ x := not x }}{REST}"
+    );
+    let twin = format!(
+        "protocol t on chains\nassume byzantine 1, read-write\nvar x: bool\nregister X: bool if degree == 2
+        init when all(p.byzantine == (p.degree == 2) for p in nodes)
+        rule copy when degree == 1 and x != ins[0].X {{ x := not x }}{REST}"
+    );
+    let [model, twin] = [model, twin].map(|text| instance(&request(&text), "path:3"));
+    for fairness in [Fairness::Unfair, Fairness::Weak, Fairness::Strong] {
+        let found = counts(&model, task(Scheduler::Central, fairness));
+        assert_eq!(found, counts(&twin, task(Scheduler::Central, fairness)), "{fairness}");
+        assert!(found[0] > 0);
+    }
+}
+
+#[test]
+fn a_ghost_that_nothing_checked_depends_on_has_no_slot() {
+    let text = "protocol t on rings\nvar x: bool
+        ghost var a: bool = false\nghost var b: bool = false\nghost var c: 0..2 = 0
+        rule r when x { x := false; let was = pred.a; if was { b := true }; a := true; if b { c := c + 1 } }";
+    let slots =
+        |claim: &str, edition| instance(&Request { edition, ..proving(text, &[claim]) }, "ring:2").slots.len() / 2;
+    let claims = [
+        "silent",
+        "always any(p.a for p in nodes)",
+        "always any(p.b for p in nodes)",
+        "recurs any(p.c > 0 for p in nodes)",
+    ];
+    assert_eq!(claims.map(|claim| slots(claim, Edition::Second)), [1, 2, 3, 4]);
+    assert_eq!(slots("silent", Edition::First), 4);
+    let central = task(Scheduler::Central, Fairness::Unfair);
+    let claim = "always not any(p.b for p in nodes)";
+    let [dropped, kept] = [Edition::Second, Edition::First]
+        .map(|edition| counts(&instance(&Request { edition, ..proving(text, &[claim]) }, "ring:2"), central));
+    assert_eq!([dropped, kept], [[2], [2]]);
 }
 
 #[test]
@@ -335,7 +399,8 @@ fn the_new_words_stay_free_for_a_model_to_use() {
 
 #[test]
 fn a_ghost_outside_its_type_is_an_error() {
-    let protocol = protocol(&request("protocol t on rings\nghost var g: 0..1 = n"), &[]);
+    let protocol =
+        protocol(&request("protocol t on rings\nghost var g: 0..1 = n\ninit when any(p.g > 0 for p in nodes)"), &[]);
     let network = stabcheck_network::parse("ring:2", protocol.family).unwrap().network;
     assert!(stabcheck_reference::instantiate(&protocol, &network).unwrap_err().message.contains("outside its type"));
 }

@@ -5,6 +5,8 @@ mod errors;
 mod faults;
 mod limits;
 mod meaning;
+mod misleading;
+mod notation;
 mod parts;
 mod traces;
 mod visibility;

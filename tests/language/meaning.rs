@@ -2,7 +2,7 @@
 
 use stabcheck_lang::{Fairness, Request, Scheduler};
 
-use crate::{assert_holds, compile_with, file, manual_models, protocol, proving, request, violations};
+use crate::{assert_holds, file, manual_models, protocol, proving, request, violations};
 
 const BIT: &str = "protocol t on rings\nvar x: bool";
 
@@ -185,20 +185,11 @@ fn the_request_picks_properties_and_starts() {
 }
 
 #[test]
-fn stored_identifiers_need_fakes() {
-    let warnings = |text: &str| compile_with(&request(text), &[]).unwrap().warnings.len();
-    let election = file("models/naive-election.stab");
-    let without = election.replace("ids fakes 1", "ids");
-    assert_eq!([warnings(&election), warnings(&without), warnings(&without.replace(": ident", ": 0..n-1"))], [0, 1, 1]);
-    assert_eq!(warnings(&file("models/maximal-independent-set.stab")), 0);
-}
-
-#[test]
 fn the_manuals_models_compile() {
     let blocks = manual_models();
     assert!(blocks.len() >= 4);
     for block in blocks {
-        assert_eq!(compile_with(&request(&block), &[]).unwrap_or_else(|errors| panic!("{errors}")).warnings, []);
+        protocol(&request(&block), &[]);
     }
 }
 

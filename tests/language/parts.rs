@@ -80,13 +80,6 @@ fn paths_are_relative_to_the_using_file() {
 }
 
 #[test]
-fn a_part_that_never_runs_gets_a_warning() {
-    let warnings = compile_with(&request(&two("rule r when a.x == 0 { a.up }")), &[RISE]).unwrap().warnings;
-    let messages: Vec<_> = warnings.iter().map(|warning| warning.message.as_str()).collect();
-    assert_eq!(messages, ["the rules of `b` never run, so its variables never change"]);
-}
-
-#[test]
 fn wrong_compositions_are_refused() {
     let coin = ("coin.stab", "protocol c on rings\nvar x: 0..1\nrule toss { x := uniform(0..1) }");
     let files = [RISE, coin, ("loop.stab", "protocol l on rings\nuse back = \"./loop.stab\"")];
@@ -99,8 +92,9 @@ fn wrong_compositions_are_refused() {
         ("compose parallel(a, c)", "no `use` is named `c`"),
         ("rule r { }\ncompose parallel(a, b)", "leaves out the file's own rules"),
         ("rule r { a.x := 0 }\ncompose parallel(a, self)", "belongs to the layer `a`"),
-        ("rule r { a.up }\ncompose parallel(a, self)", "belongs to the layer `a`"),
         ("compose a\nproperty p: for p in nodes: step moved(p, b.rise)", "no rule `b.rise` runs"),
+        ("compose parallel(a, b when y)", "`y` is not declared"),
+        ("compose parallel(a, b when terminal)", "`terminal` is global"),
         ("compose a\nproperty p: always all(p.x == 0 for p in nodes)", "write `a.x`"),
         ("use c = \"loop.stab\"", "uses itself"),
         ("use c = \"gone.stab\"", "cannot use \"gone.stab\""),
@@ -108,10 +102,10 @@ fn wrong_compositions_are_refused() {
         ("use c = \"rise.stab\" with TOP = 2", "is a `const`"),
         ("use c = \"dijkstra.stab\"", "add `with root`"),
         ("use c = \"matching.stab\"", "is written for graphs"),
-        (&format!("{after_coin}(c, self)"), "may depend on a coin"),
+        (&format!("{after_coin}(a, b, c, self)"), "may depend on a coin"),
     ];
     for (rest, words) in cases {
         assert_refused(&request(&two(rest)), &files, words);
     }
-    assert!(compile_with(&request(&two(&format!("{after_coin}(self, c)"))), &files).is_ok());
+    assert!(compile_with(&request(&two(&format!("{after_coin}(a, b, self, c)"))), &files).is_ok());
 }

@@ -3,7 +3,7 @@
 use stabcheck_lang::model::Source;
 use stabcheck_network::Family;
 
-use crate::Case;
+use crate::case::Case;
 use crate::dice::Dice;
 use crate::shape::Shape;
 
@@ -327,7 +327,8 @@ impl Writer<'_> {
         match (read, self.dice.below(6)) {
             (Some(read), which) if depth == 0 || which == 0 => return read,
             (_, 1) if depth > 0 => {
-                let (then, otherwise) = (self.value(ty, deeper), self.value(ty, deeper));
+                let then = self.value(ty, deeper);
+                let otherwise = self.value(ty, deeper);
                 return format!("(if {} == 1 then {then} else {otherwise})", self.number());
             }
             (Some(read), 2) if ty.has_order() => {
@@ -366,7 +367,8 @@ impl Writer<'_> {
 
     /// A set or a list of this type, made from another.
     fn changed(&mut self, of: &str, ty: &Type, depth: usize) -> String {
-        let (other, item) = (self.value(ty, depth), self.fresh());
+        let other = self.value(ty, depth);
+        let item = self.fresh();
         match (ty, self.dice.below(5)) {
             (Type::Set(_, most), 0 | 1) if most.is_none() || self.slips() => format!("union({of}, {other})"),
             (Type::Set(..), 2) => format!("intersection({of}, {other})"),

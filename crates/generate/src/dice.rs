@@ -14,6 +14,11 @@ impl Dice {
         (self.0.next_u64() % bound as u64) as usize
     }
 
+    /// A seed for other dice.
+    pub fn seed(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
     pub fn flip(&mut self) -> bool {
         self.below(2) == 1
     }

@@ -2,15 +2,14 @@
 
 use stabcheck_lang::{Atomicity, FaultModel};
 
-use crate::Case;
+use crate::case::{Case, Constructs};
 use crate::dice::Dice;
 
 /// The share of a case's configurations that is left for the copies and flags, as a power.
 pub const ROOM: f64 = 0.6;
 
 pub fn add(dice: &mut Dice, case: &mut Case) {
-    let text = case.to_string();
-    let (has_channel, has_shared) = (text.contains("\nchannel "), text.contains("\nshared var "));
+    let Constructs { channels: has_channel, shared_variables: has_shared, .. } = case.constructs();
     for file in case.parts.iter_mut().chain([&mut case.source]) {
         let unreliable = |line: &str| {
             let options = dice.word(&[" unordered", " unordered", " loses 1/3", " loses 1/2 unordered"]);
@@ -26,7 +25,9 @@ pub fn add(dice: &mut Dice, case: &mut Case) {
     if !has_shared && !has_channel && dice.percent(45) {
         match dice.below(4) {
             0 => asked.byzantine = Some(1 + dice.below(2) as u32),
-            1 => case.source.text += "assume byzantine 1\n",
+            1 => {
+                case.source.text += dice.word(&["assume byzantine 1 broadcast\n", "assume byzantine 1 equivocating\n"])
+            }
             _ => asked.byzantine_at.push(dice.below(case.network.nodes()).to_string()),
         }
     }

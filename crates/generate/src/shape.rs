@@ -58,8 +58,7 @@ impl Shape {
 
     pub fn header(&self, name: &str) -> String {
         let root = self.network.root.map(|_| "root".to_owned());
-        let fakes = if self.fakes == 0 { String::new() } else { format!(" fakes {}", self.fakes) };
-        let ids = self.network.ids.as_ref().map(|_| format!("ids{fakes}"));
+        let ids = self.network.ids.as_ref().map(|_| format!("ids fakes {}", self.fakes));
         let roles: Vec<String> = root.into_iter().chain(ids).collect();
         let with = if roles.is_empty() { "" } else { " with " };
         format!("protocol {name} on {}{with}{}\n", self.family.word(), roles.join(", "))
@@ -88,7 +87,8 @@ fn edges(dice: &mut Dice, family: Family, nodes: usize) -> Vec<(usize, usize)> {
         edges = (1..nodes).map(|p| (dice.below(p), p)).flat_map(|(p, q)| [(p, q), (q, p)]).collect();
     }
     for _ in 0..if matches!(family, Family::Digraphs | Family::Graphs) { dice.below(5) } else { 0 } {
-        let (p, q) = (dice.below(nodes), dice.below(nodes));
+        let p = dice.below(nodes);
+        let q = dice.below(nodes);
         if p != q && !edges.contains(&(p, q)) && (family.is_directed() || !edges.contains(&(q, p))) {
             edges.push((p, q));
         }

@@ -127,7 +127,9 @@ impl Unroller<'_> {
         // The magnitude is kept negated, since -2^63 is in range and 2^63 is not.
         let least = self.terms.constant(i64::MIN);
         let mut negated = self.terms.constant(-1);
-        let (mut zeros, mut negatives, mut overflows) = (Vec::new(), Vec::new(), Vec::new());
+        let mut zeros = Vec::new();
+        let mut negatives = Vec::new();
+        let mut overflows = Vec::new();
         for &factor in factors {
             self.check_budget()?;
             let terms = &mut self.terms;

@@ -10,7 +10,8 @@ use crate::{Binary, Term};
 
 impl Unroller<'_> {
     pub fn weighted_distance(&mut self, from: &Expr, to: &Expr, edge: LocalId, weight: &Expr) -> Unrolled<Term> {
-        let (from, to) = (self.term(from)?, self.term(to)?);
+        let from = self.term(from)?;
+        let to = self.term(to)?;
         let mut weights = Vec::new();
         for position in 0..self.instance.edges.len() {
             let position = Value::Term(self.terms.constant(position as i64));

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use stabcheck_lang::instance::Interval;
+use stabcheck_lang::instance::{Domain, Interval};
 use stabcheck_lang::model::{Comparison, EnumId, Expr, ExprKind, Fact, NONE, NodeFact, Operator, Place, Sort};
-use stabcheck_verdict::{Reason, ResourceLimit};
+use stabcheck_verdict::ModelLimit;
 
 use crate::path::{Cell, Value};
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
@@ -52,7 +52,11 @@ impl Unroller<'_> {
             }
             ExprKind::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise),
             ExprKind::Arithmetic(operator, a, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
+                if let (Operator::Div, Value::Real(fraction)) = (operator, &a) {
+                    return self.floor(fraction).map(Value::Term);
+                }
                 return Ok(self.arithmetic(*operator, a, b, expr.sort));
             }
             ExprKind::Index(list, index) => return self.index(list, index),
@@ -80,7 +84,8 @@ impl Unroller<'_> {
             ExprKind::And(a, b) => self.and(a, b),
             ExprKind::Or(a, b) => self.or(a, b),
             ExprKind::Compare(comparison, a, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
                 Ok(self.compare(*comparison, a, b))
             }
             ExprKind::Snd(number) => {
@@ -91,8 +96,8 @@ impl Unroller<'_> {
             ExprKind::Field { of, variant, field } => self.field(of, *variant, *field),
             ExprKind::Len(list) => self.len(list),
             ExprKind::Moved(node, rules) => {
-                let meant = rules.iter().flat_map(|&rule| instance.protocol.rules_meant_by(rule));
-                let rules: Vec<_> = if rules.is_empty() { vec![None] } else { meant.map(Some).collect() };
+                let rules: Vec<_> =
+                    if rules.is_empty() { vec![None] } else { rules.iter().copied().map(Some).collect() };
                 let node = self.term(node)?;
                 self.by_cases(node, |unroller, node| {
                     let ran: Vec<_> = rules.iter().map(|&rule| unroller.terms.make(Op::Moved(node, rule))).collect();
@@ -151,27 +156,33 @@ impl Unroller<'_> {
             let is_less = self.compare(Comparison::Less, a.clone(), b.clone());
             return if operator == Operator::Min { self.select(is_less, a, b) } else { self.select(is_less, b, a) };
         }
-        let (Value::Term(a), Value::Term(b), false) = (&a, &b, sort == Sort::Ratio) else {
-            let real = self.weighed(Real::binary(operator, self.as_real(a), self.as_real(b)));
-            let undefined = self.terms.test(Test::Undefined(real.clone()));
-            self.fail(undefined);
-            return Value::Real(real);
-        };
+        match (a, b) {
+            (Value::Term(a), Value::Term(b)) if sort != Sort::Ratio => Value::Term(self.of_integers(operator, a, b)),
+            (a, b) => {
+                let real = self.weighed(Real::binary(operator, self.as_real(a), self.as_real(b)));
+                let undefined = self.test(Test::Undefined(real.clone()));
+                self.fail(undefined);
+                Value::Real(real)
+            }
+        }
+    }
+
+    fn of_integers(&mut self, operator: Operator, a: Term, b: Term) -> Term {
         let (binary, invalid) = match operator {
             Operator::Add => (Binary::Add, Term::FALSE),
             Operator::Subtract => (Binary::Subtract, Term::FALSE),
             Operator::Multiply => (Binary::Multiply, Term::FALSE),
-            Operator::Div => (Binary::Div, self.terms.equals(*b, 0)),
-            Operator::Mod => (Binary::Mod, self.terms.equals(*b, 0)),
-            Operator::Power => (Binary::Power, self.terms.less_than(*b, 0)),
+            Operator::Div => (Binary::Div, self.terms.equals(b, 0)),
+            Operator::Mod => (Binary::Mod, self.terms.equals(b, 0)),
+            Operator::Power => (Binary::Power, self.terms.less_than(b, 0)),
             Operator::Min => (Binary::Min, Term::FALSE),
             Operator::Max => (Binary::Max, Term::FALSE),
-            Operator::Divide => unreachable!("`/` gives a fraction"),
+            Operator::Divide | Operator::Log | Operator::Root => unreachable!("the result of these is a fraction"),
         };
-        let overflows = self.terms.overflows(binary, *a, *b);
+        let overflows = self.terms.overflows(binary, a, b);
         self.fail(invalid);
         self.fail(overflows);
-        Value::Term(self.terms.binary(binary, *a, *b))
+        self.terms.binary(binary, a, b)
     }
 
     pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Term {
@@ -180,7 +191,7 @@ impl Unroller<'_> {
         }
         let (&Value::Term(a), &Value::Term(b)) = (&a, &b) else {
             let test = Test::Compare(comparison, self.as_real(a), self.as_real(b));
-            return self.terms.test(test);
+            return self.test(test);
         };
         let opposite = match comparison {
             Comparison::Equal => return self.terms.binary(Binary::Equal, a, b),
@@ -242,7 +253,8 @@ impl Unroller<'_> {
     }
 
     fn of_pair(&mut self, p: &Expr, q: &Expr, f: impl Fn(&mut Self, usize, usize) -> Option<usize>) -> Unrolled<Term> {
-        let (p, q) = (self.term(p)?, self.term(q)?);
+        let p = self.term(p)?;
+        let q = self.term(q)?;
         let with = |unroller: &mut Self, p| {
             unroller.by_cases(q, |unroller, q| Ok(f(unroller, p, q).map(|value| unroller.terms.constant(value as i64))))
         };
@@ -250,8 +262,9 @@ impl Unroller<'_> {
     }
 
     fn fact(&mut self, fact: Fact) -> Unrolled<Term> {
-        let (network, budget) = (&self.instance.network, self.budget);
-        let known = self.facts.iter().find(|known| known.0 == fact).map(|known| known.1);
+        let network = &self.instance.network;
+        let budget = self.budget;
+        let known = self.facts.iter().find(|&&(other, _)| other == fact).map(|&(_, value)| value);
         let value = match fact {
             _ if known.is_some() => known,
             Fact::Root => network.root,
@@ -324,7 +337,8 @@ impl Unroller<'_> {
 
     fn construct(&mut self, id: EnumId, variant: usize, fields: &[Expr]) -> Unrolled<Term> {
         let layout = &self.instance.enums[id.0];
-        let (mut parts, mut stride) = (Vec::new(), 1);
+        let mut parts = Vec::new();
+        let mut stride = 1;
         for (field, &interval) in fields.iter().zip(&layout.variants[variant]) {
             let value = self.term(field)?;
             parts.push((self.position(value, interval), stride));
@@ -337,7 +351,8 @@ impl Unroller<'_> {
     fn variant(&mut self, of: &Expr, variant: usize) -> Unrolled<(Term, Term, EnumId)> {
         let Sort::Enum(id) = of.sort else { unreachable!("only an enum has variants") };
         let layout = &self.instance.enums[id.0];
-        let (first, end) = (layout.first_code(variant), layout.first_code(variant + 1));
+        let first = layout.first_code(variant);
+        let end = layout.first_code(variant + 1);
         let code = self.term(of)?;
         let is = self.within(code, Interval { low: first as i64, size: end - first });
         Ok((is, self.terms.sum(-(first as i64), [(code, 1)]), id))
@@ -353,13 +368,13 @@ impl Unroller<'_> {
     }
 
     fn faults(&mut self) -> Unrolled<Term> {
-        let (mut parts, mut stride) = (Vec::new(), 1i64);
+        let mut parts = Vec::new();
+        let mut stride = 1i64;
         for slot in 0..self.instance.slots.len() {
             parts.push((self.terms.digit(slot), stride));
             stride = stride.saturating_mul(self.terms.sizes()[slot] as i64);
-            if stride >= 1 << 48 {
-                let why = "`faults` needs a byte for every configuration, and there are too many";
-                return Err(ResourceLimit::GaveUp(Reason::Other(why.to_owned())));
+            if stride as u64 >= Domain::LIMIT {
+                return Err(ModelLimit::FaultsTable.into());
             }
         }
         let index = self.terms.sum(0, parts);

@@ -1,5 +1,14 @@
 //! A protocol unrolled on one network: loops, ports and pointers are gone, and what remains is
-//! integer terms over the slots of a configuration. Never searches a state space.
+//! integer terms over the slots of a configuration. It never searches a state space.
+//!
+//! | Modules | Their job |
+//! |---|---|
+//! | `term`, `op`, `real`, `terms` | terms, fractions over them, and the store that shares and simplifies them |
+//! | `program` | what unrolling gives: a [`Ground`] |
+//! | `unroll`, `path`, `movement`, `statement` | unrolling an instance, a node's moves, and statements |
+//! | `expression`, `list`, `aggregate`, `distance`, `rounding` | unrolling expressions |
+//! | `sequence`, `coding`, `unordered` | collections, their codes, and unordered channels |
+//! | [`reads`], [`fairness`] | what the engines ask of the result |
 
 mod aggregate;
 mod coding;
@@ -13,6 +22,7 @@ mod path;
 mod program;
 pub mod reads;
 mod real;
+mod rounding;
 mod sequence;
 mod statement;
 mod term;

@@ -35,7 +35,8 @@ impl Unroller<'_> {
             List::Range(low, high) => return self.range(low, high),
             List::Messages(place) => {
                 for (condition, slot) in self.slots(place)? {
-                    let (queue, mut code) = (self.queue(slot), self.cell(Cell::Position(slot)));
+                    let queue = self.queue(slot);
+                    let mut code = self.cell(Cell::Position(slot));
                     for place in 0..queue.capacity {
                         self.spend()?;
                         let (present, message) = if queue.is_unordered {
@@ -70,7 +71,8 @@ impl Unroller<'_> {
     }
 
     fn around(&self, side: Side, node: usize) -> Vec<usize> {
-        let (instance, network) = (self.instance, &self.instance.network);
+        let instance = self.instance;
+        let network = &self.instance.network;
         if node >= network.nodes() {
             return Vec::new();
         }
@@ -85,8 +87,10 @@ impl Unroller<'_> {
     }
 
     fn range(&mut self, low: &Expr, high: &Expr) -> Unrolled<Vec<Item>> {
-        let (low, high) = (self.term(low)?, self.term(high)?);
-        let (least, most) = (self.terms.bounds(low).low, self.terms.bounds(high).high);
+        let low = self.term(low)?;
+        let high = self.term(high)?;
+        let least = self.terms.bounds(low).low;
+        let most = self.terms.bounds(high).high;
         if most.saturating_sub(least) >= MAX_CASES as i64 {
             return Err(too_many());
         }
@@ -115,7 +119,8 @@ impl Unroller<'_> {
     /// Whether a queue is empty, its head, and its tail, which is empty if it is.
     pub fn split_queue(&mut self, code: Term, queue: Queue) -> (Term, Term, Term) {
         let base = queue.messages.size as i64;
-        let (shifted, rounded_up) = (self.terms.sum(-1, [(code, 1)]), self.terms.sum(base - 1, [(code, 1)]));
+        let shifted = self.terms.sum(-1, [(code, 1)]);
+        let rounded_up = self.terms.sum(base - 1, [(code, 1)]);
         let digit = self.terms.modulo(shifted, base);
         let divisor = self.terms.constant(base);
         let quotient = self.terms.binary(Binary::Div, rounded_up, divisor);
@@ -159,7 +164,8 @@ impl Unroller<'_> {
             candidates.push((self.terms.and([present, here]), item));
             before = self.terms.sum(0, [(before, 1), (present, 1)]);
         }
-        let (negative, below) = (self.terms.less_than(index, 0), self.terms.binary(Binary::Less, index, before));
+        let negative = self.terms.less_than(index, 0);
+        let below = self.terms.binary(Binary::Less, index, before);
         self.fail(negative);
         self.fail_unless(below);
         Ok(self.first_or_any(candidates))

@@ -97,20 +97,23 @@ impl Unroller<'_> {
                 groups.entry((path.chosen.clone(), path.choice_count)).or_default().push(path);
             }
         }
-        let choice = |((chosen, choice_count), paths): ((Vec<_>, Term), Vec<Path>)| {
+        let mut choices = Vec::new();
+        for ((chosen, choice_count), paths) in groups {
             let guard = self.terms.or(paths.iter().map(|path| path.guard));
             let chosen = chosen.into_iter().map(|(local, _, value)| (local, value)).collect();
             let outcomes = paths.into_iter().map(|path| self.outcome(path, guard)).collect();
             let choice = Choice { rules: rules.to_vec(), chosen, guard, choice_count, outcomes };
             self.kept_bytes += choice.bytes();
-            self.check_budget().map(|()| choice)
-        };
-        groups.into_iter().map(choice).collect()
+            self.check_budget()?;
+            choices.push(choice);
+        }
+        Ok(choices)
     }
 
     fn outcome(&mut self, mut path: Path, guard: Term) -> Outcome {
         let possible = if path.guard == guard { path.possible } else { self.terms.and([path.guard, path.possible]) };
-        let (mut writes, mut pops) = (Vec::new(), Vec::new());
+        let mut writes = Vec::new();
+        let mut pops = Vec::new();
         path.cells.sort_unstable();
         for (cell, value) in path.cells {
             match cell {

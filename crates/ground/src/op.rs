@@ -41,7 +41,7 @@ pub enum Binary {
     /// Only where a [`Op::Sum`] might overflow.
     Subtract,
     Multiply,
-    /// Rounds down.
+    /// Goes with `Mod`, so it rounds down if the divisor is positive.
     Div,
     /// Never negative.
     Mod,
@@ -61,7 +61,7 @@ impl Binary {
             Self::Subtract => a.checked_sub(b),
             Self::Multiply => a.checked_mul(b),
             Self::Div | Self::Mod if b == 0 => Some(0),
-            Self::Div => a.checked_div(b).map(|q| q - i64::from(a % b != 0 && (a < 0) != (b < 0))),
+            Self::Div => a.checked_div_euclid(b),
             Self::Mod => Some(a.wrapping_rem_euclid(b)),
             Self::Power if b < 0 => Some(0),
             // Past 64 only the exponent's parity matters: every base but -1, 0 and 1 has overflowed.
@@ -181,7 +181,8 @@ impl Op {
             Self::Constant(value) => Bounds::exactly(*value),
             Self::Digit(_) | Self::Test(_) | Self::Moved(..) | Self::Faults(_) | Self::Stable(_) => return None,
             Self::Sum(constant, parts) => parts.iter().fold(Bounds::exactly(*constant), |sum, &(term, factor)| {
-                let (a, b) = (of(term).low * factor, of(term).high * factor);
+                let a = of(term).low * factor;
+                let b = of(term).high * factor;
                 Bounds { low: sum.low + a.min(b), high: sum.high + a.max(b) }
             }),
             Self::Binary(binary, a, b) => match (of(*a).single(), of(*b).single()) {
@@ -233,8 +234,8 @@ mod tests {
     }
 
     #[test]
-    fn division_rounds_down_and_remainders_are_not_negative() {
-        assert_eq!([Div.apply(-7, 2), Div.apply(7, -2), Div.apply(-7, -2)], [-4, -4, 3]);
+    fn division_goes_with_remainders_that_are_not_negative() {
+        assert_eq!([Div.apply(-7, 2), Div.apply(7, -2), Div.apply(-7, -2)], [-4, -3, 4]);
         assert_eq!([Mod.apply(-1, 4), Mod.apply(-1, -4), Mod.apply(i64::MIN, -1)], [3, 3, 0]);
         assert_eq!([Div.checked(i64::MIN, -1), Power.checked(2, 63)], [None, None]);
         assert_eq!([Power.checked(-1, i64::MAX), Power.checked(-1, 1 << 40)], [Some(-1), Some(1)]);

@@ -135,7 +135,8 @@ impl Case {
 impl Property {
     /// A copy with each of its terms replaced.
     pub fn map(&self, mut f: impl FnMut(Term) -> Term) -> Self {
-        let (fails, step_fails) = (f(self.fails), f(self.step_fails));
+        let fails = f(self.fails);
+        let step_fails = f(self.step_fails);
         let case = |case: &Case| {
             let form = match case.form {
                 Form::Always(p) => Form::Always(f(p)),

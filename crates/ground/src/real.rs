@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
+use stabcheck_lang::irrational;
 use stabcheck_lang::model::{Comparison, Operator};
 
 use crate::Term;
@@ -115,6 +116,18 @@ impl Real {
         may
     }
 
+    pub(crate) fn has_quantity(&self) -> bool {
+        let mut has = false;
+        self.walk(&mut |real| has |= matches!(real, Self::Quantity(_)));
+        has
+    }
+
+    pub(crate) fn may_be_irrational(&self) -> bool {
+        let mut may = false;
+        self.walk(&mut |real| may |= matches!(real, Self::Binary(Operator::Log | Operator::Root, ..)));
+        may
+    }
+
     fn walk(&self, f: &mut dyn FnMut(&Self)) {
         f(self);
         if let Self::Binary(_, a, b) | Self::If(_, a, b) = self {
@@ -148,10 +161,23 @@ impl Real {
 
 /// Each operator is monotone in each operand wherever it is defined, so the corners bound it.
 fn combine(operator: Operator, a: &Range, b: &Range) -> Result<Range, Unknown> {
+    if matches!(operator, Operator::Log | Operator::Root) {
+        let enclose = |end: &Extended| match end {
+            Extended::Finite(value) if operator == Operator::Log => irrational::log2(value),
+            Extended::Finite(value) => irrational::sqrt(value),
+            Extended::Infinite => None,
+        };
+        return match (enclose(&a.0), enclose(&a.1)) {
+            (Some((low, _)), Some((_, high))) => Ok((Extended::Finite(low), Extended::Finite(high))),
+            (None, None) if a.0 == a.1 || a.1 != Extended::Infinite => Err(Unknown::Undefined),
+            _ => Err(Unknown::Unsettled),
+        };
+    }
     // The quotient may have a value between two ends of the divisor at which it has none.
-    let divisor_is_loose =
-        || (b.0 < Extended::ZERO && Extended::ZERO < b.1) || (b.0 < b.1 && b.1 == Extended::Infinite);
-    if operator == Operator::Divide && divisor_is_loose() {
+    let (least, most) = b;
+    let straddles_zero = *least < Extended::ZERO && Extended::ZERO < *most;
+    let may_be_infinite = least < most && *most == Extended::Infinite;
+    if operator == Operator::Divide && (straddles_zero || may_be_infinite) {
         return Err(Unknown::Unsettled);
     }
     let corners = [(&a.0, &b.0), (&a.0, &b.1), (&a.1, &b.0), (&a.1, &b.1)];
@@ -211,7 +237,8 @@ impl Test {
 }
 
 fn compare(comparison: Comparison, a: &Range, b: &Range) -> Option<bool> {
-    let (apart, same) = (a.1 < b.0 || b.1 < a.0, a.0 == b.1 && a.1 == b.0);
+    let apart = a.1 < b.0 || b.1 < a.0;
+    let same = a.0 == b.1 && a.1 == b.0;
     let (surely, surely_not) = match comparison {
         Comparison::Equal => (same, apart),
         Comparison::NotEqual => (apart, same),

@@ -28,8 +28,9 @@ impl Unroller<'_> {
             }
             Operation::InPortOrder => self.in_port_order(&operands[0], &operands[1]),
             Operation::Position => {
-                let (index, first, length) =
-                    (self.term(&operands[0])?, self.term(&operands[1])?, self.term(&operands[2])?);
+                let index = self.term(&operands[0])?;
+                let first = self.term(&operands[1])?;
+                let length = self.term(&operands[2])?;
                 let position = self.terms.binary(Binary::Subtract, index, first);
                 let outside = [self.terms.overflows(Binary::Subtract, index, first), self.terms.less_than(position, 0)];
                 outside.into_iter().for_each(|outside| self.fail(outside));
@@ -55,7 +56,8 @@ impl Unroller<'_> {
             }
         }
         ordered.retain(|item| item.0 != Term::FALSE);
-        let (found, all) = (self.length(&ordered), self.length(set.items()));
+        let found = self.length(&ordered);
+        let all = self.length(set.items());
         let is_whole = self.terms.binary(Binary::Equal, found, all);
         self.fail_unless(is_whole);
         Ok(Value::Sequence(ordered.into()))
@@ -161,7 +163,8 @@ impl Unroller<'_> {
             }
             return self.terms.and(same);
         }
-        let (a, b) = (self.without_gaps(a), self.without_gaps(b));
+        let a = self.without_gaps(a);
+        let b = self.without_gaps(b);
         for position in 0..a.len().max(b.len()) {
             let [in_a, in_b] = [&a, &b].map(|side| side.get(position).map_or(Term::FALSE, |item| item.0));
             same.push(self.terms.binary(Binary::Equal, in_a, in_b));
@@ -178,14 +181,15 @@ impl Unroller<'_> {
 
     /// In dictionary order, a prefix first.
     fn precedes(&mut self, a: &[Item], b: &[Item]) -> Term {
-        let (a, b) = (self.without_gaps(a), self.without_gaps(b));
+        let a = self.without_gaps(a);
+        let b = self.without_gaps(b);
         let mut later = b.get(a.len()).map_or(Term::FALSE, |item| item.0);
         for ((in_a, a), (in_b, b)) in a.into_iter().zip(b).rev() {
             if !self.may_spend(1) {
                 break;
             }
-            let (less, tied) =
-                (self.compare(Comparison::Less, a.clone(), b.clone()), self.compare(Comparison::Equal, a, b));
+            let less = self.compare(Comparison::Less, a.clone(), b.clone());
+            let tied = self.compare(Comparison::Equal, a, b);
             let reasons = [self.terms.not(in_a), less, self.terms.and([tied, later])];
             let reason = self.terms.or(reasons);
             later = self.terms.and([in_b, reason]);

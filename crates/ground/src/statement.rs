@@ -26,7 +26,8 @@ impl Unroller<'_> {
             Cell::Position(slot) => self.terms.digit(slot),
             Cell::Pops(_) => Term::ZERO,
             Cell::Length(slot) => {
-                let (queue, code) = (self.queue(slot), self.terms.digit(slot));
+                let queue = self.queue(slot);
+                let code = self.terms.digit(slot);
                 let at_most = |capacity| (self.terms.less_than(code, Queue { capacity, ..queue }.size() as i64), -1);
                 let shorter: Vec<_> = (0..queue.capacity).map(at_most).collect();
                 self.terms.sum(queue.capacity.into(), shorter)
@@ -127,9 +128,9 @@ impl Unroller<'_> {
             return Ok(ends.concat());
         }
         // A branch that cannot be taken has no path, and then the other one is always right.
-        let (Some(a), Some(b)) = (ends[0].first().or(ends[1].first()), ends[1].first().or(ends[0].first())) else {
-            return Ok(Vec::new());
-        };
+        let mut taken = ends.iter().filter_map(|paths| paths.first());
+        let Some(a) = taken.next() else { return Ok(Vec::new()) };
+        let b = taken.next().unwrap_or(a);
         for &(cell, _) in a.cells.iter().chain(&b.cells) {
             let [a, b] = [a, b].map(|end| end.written(cell).unwrap_or_else(|| self.before_the_step(cell)));
             before.write(cell, self.terms.select(condition, a, b));
@@ -166,7 +167,8 @@ impl Unroller<'_> {
         self.path_bytes += forks_bytes;
         self.check_budget()?;
         self.path_bytes -= forks_bytes;
-        let fork = |(position, (present, item)): (usize, (Term, Value))| {
+        let mut forks = Vec::with_capacity(items.len());
+        for (position, (present, item)) in items.into_iter().enumerate() {
             let mut path = self.path.clone();
             let Value::Term(value) = item else { unreachable!("the type checker allows no fraction here") };
             path.locals.push((local, item));
@@ -178,9 +180,10 @@ impl Unroller<'_> {
                 path.choice_count = self.terms.binary(Binary::Multiply, path.choice_count, count);
                 path.chosen.push((local, position, value));
             }
-            self.check_budget().map(|()| path)
-        };
-        items.into_iter().enumerate().map(fork).collect()
+            self.check_budget()?;
+            forks.push(path);
+        }
+        Ok(forks)
     }
 
     fn assign(&mut self, place: &Place, value: &Expr) -> Unrolled<()> {
@@ -195,16 +198,17 @@ impl Unroller<'_> {
 
     fn send(&mut self, place: &Place, message: &Expr) -> Unrolled<()> {
         let message = self.term(message)?;
-        let lossy = matches!(
+        let drops_when_full = matches!(
             self.instance.protocol.variables[place.variable.0].home,
             Home::Channel { drops_when_full: true, .. }
         );
         for (condition, slot) in self.slots(place)? {
-            let (queue, code, length) =
-                (self.queue(slot), self.cell(Cell::Position(slot)), self.cell(Cell::Length(slot)));
+            let queue = self.queue(slot);
+            let code = self.cell(Cell::Position(slot));
+            let length = self.cell(Cell::Length(slot));
             let position = self.under(condition, |unroller| unroller.position(message, queue.messages));
             let has_room = self.terms.less_than(length, queue.capacity.into());
-            if !lossy {
+            if !drops_when_full {
                 self.under(condition, |unroller| unroller.fail_unless(has_room));
             }
             let added = if queue.is_unordered {

@@ -22,8 +22,9 @@ pub struct Terms {
 impl Terms {
     /// A store for terms over digits of these sizes.
     pub fn new(sizes: Vec<u64>) -> Self {
-        let (ops, bounds) = (vec![Op::Constant(0), Op::Constant(1)], vec![Bounds::exactly(0), Bounds::exactly(1)]);
-        Self { ops, bounds, known: HashMap::with_capacity(256), sizes, list_bytes: 0 }
+        let ops = vec![Op::Constant(0), Op::Constant(1)];
+        let bounds = vec![Bounds::exactly(0), Bounds::exactly(1)];
+        Self { ops, bounds, known: HashMap::new(), sizes, list_bytes: 0 }
     }
 
     pub fn sizes(&self) -> &[u64] {
@@ -61,7 +62,8 @@ impl Terms {
     /// The roots and all that they are made of, operands first. Looks inside only where `enter` holds.
     pub fn below(&self, roots: &[Term], enter: impl Fn(Term) -> bool) -> Vec<Term> {
         let mut seen = vec![false; roots.iter().max().map_or(0, |last| last.index() + 1)];
-        let (mut found, mut stack) = (Vec::new(), roots.to_vec());
+        let mut found = Vec::new();
+        let mut stack = roots.to_vec();
         while let Some(term) = stack.pop() {
             if !std::mem::replace(&mut seen[term.index()], true) {
                 found.push(term);
@@ -83,7 +85,9 @@ impl Terms {
             Op::Faults(_) => Bounds { low: 0, high: u8::MAX.into() },
             _ => Bounds::BOOLEAN,
         });
-        if let (Some(value), false) = (bounds.single(), matches!(op, Op::Constant(_))) {
+        if let Some(value) = bounds.single()
+            && !matches!(op, Op::Constant(_))
+        {
             return self.constant(value);
         }
         let term = Term(self.ops.len() as u32);
@@ -158,9 +162,12 @@ impl Terms {
             return None;
         }
         flat.sort_unstable();
-        flat.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
+        flat.dedup_by(|(term, factor), (kept, kept_factor)| {
+            let is_repeated = term == kept;
+            if is_repeated {
+                *kept_factor += *factor;
+            }
+            is_repeated
         });
         flat.retain(|&(_, factor)| factor != 0);
         Some(match (constant, &flat[..]) {
@@ -326,7 +333,9 @@ impl Terms {
 
     /// The values that a term may have, ascending; `None` if there are more than `limit`.
     pub(crate) fn values(&self, term: Term, limit: u64) -> Option<Vec<i64>> {
-        let (mut values, mut seen, mut stack) = (Vec::new(), hashbrown::HashSet::new(), vec![term]);
+        let mut values = Vec::new();
+        let mut seen = hashbrown::HashSet::new();
+        let mut stack = vec![term];
         while let Some(term) = stack.pop() {
             match self.op(term) {
                 Op::If(_, a, b) => stack.extend([*a, *b].into_iter().filter(|&branch| seen.insert(branch))),

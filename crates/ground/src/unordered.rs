@@ -2,7 +2,7 @@
 
 use stabcheck_lang::instance::Queue;
 use stabcheck_lang::model::{Expr, Place};
-use stabcheck_verdict::{Reason, ResourceLimit};
+use stabcheck_verdict::ModelLimit;
 
 use crate::Term;
 use crate::path::Cell;
@@ -21,9 +21,7 @@ impl Unroller<'_> {
         entry: impl Fn(Vec<i64>, i64) -> i64,
     ) -> Unrolled<Term> {
         if queue.size().saturating_mul(queue.messages.size) > MAX_ENTRIES {
-            return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-                "an unordered channel's contents times its messages are more than {MAX_ENTRIES}; try a smaller capacity"
-            ))));
+            return Err(ModelLimit::UnorderedChannel { most: MAX_ENTRIES }.into());
         }
         let mut table = Vec::new();
         for contents in 0..queue.size() as i64 {

@@ -2,7 +2,7 @@
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, Fact, LocalId};
-use stabcheck_verdict::{Budget, Reason, ResourceLimit, ensure_allocatable};
+use stabcheck_verdict::{Budget, ModelLimit, ResourceLimit, ensure_allocatable};
 
 use crate::path::{Path, Value};
 use crate::program::COPIES;
@@ -12,6 +12,8 @@ use crate::{Case, Cost, Form, Goal, Ground, Op, Predicate, Property, Quantity, R
 pub(crate) const MAX_CASES: usize = 1 << 16;
 /// The most expressions to unroll in one instance.
 const MAX_WORK: u64 = 20_000_000;
+/// Reading the clock costs more than the rest of a check of the budget.
+const CHECKS_BETWEEN_CLOCKS: u32 = 64;
 
 /// The instance is past a limit on unrolling; the text says which.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,15 +30,18 @@ pub(crate) struct Unroller<'a> {
     /// What must hold, beyond the path's own conditions, for the present expression to be evaluated.
     conditions: Vec<Term>,
     failures: Vec<Term>,
-    /// The failures in a step predicate, and in a quantity's cost and goal: first those of configurations,
-    /// then those of steps. They count whether or not the value around them is needed.
-    outright_failures: (Vec<Term>, Vec<Term>),
+    /// The failures in a goal that is about configurations. They count whether or not its value is needed.
+    goal_failures: Vec<Term>,
+    /// The same in a step predicate.
+    step_failures: Vec<Term>,
     quantities: Vec<Quantity>,
     stables: Vec<Goal>,
     distances: Vec<Option<Vec<usize>>>,
     /// The facts about the network that have been computed so far.
     pub facts: Vec<(Fact, usize)>,
     work: u64,
+    /// A limit that was met by work which cannot stop midway. The unrolling fails with it.
+    pub limit_met: Option<ModelLimit>,
     pub budget: &'a Budget,
     /// The memory of the choices and the cases made so far.
     pub kept_bytes: usize,
@@ -66,12 +71,14 @@ pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Res
         path: Path::default(),
         conditions: Vec::new(),
         failures: Vec::new(),
-        outright_failures: Default::default(),
+        goal_failures: Vec::new(),
+        step_failures: Vec::new(),
         quantities: Vec::new(),
         stables: Vec::new(),
         distances: vec![None; instance.network.nodes()],
         facts: Vec::new(),
         work: 0,
+        limit_met: None,
         budget,
         kept_bytes: 0,
         path_bytes: 0,
@@ -89,18 +96,17 @@ pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Res
 
 impl Unroller<'_> {
     pub fn spend(&mut self) -> Unrolled<()> {
-        if !self.may_spend(1) {
-            return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-                "the rules and properties unroll to more than {MAX_WORK} expressions on this network; \
-                 try shorter loops or a smaller network"
-            ))));
+        if let Some(limit) = self.limit_met.clone() {
+            return Err(limit.into());
+        } else if !self.may_spend(1) {
+            return Err(ModelLimit::Expressions { most: MAX_WORK }.into());
         }
         self.check_budget()
     }
 
     /// Cheap enough to call for each item of a list.
     pub fn check_budget(&mut self) -> Unrolled<()> {
-        let failures = self.failures.len() + self.outright_failures.0.len() + self.outright_failures.1.len();
+        let failures = self.failures.len() + self.goal_failures.len() + self.step_failures.len();
         let bytes = COPIES * (self.terms.bytes() + self.kept_bytes + failures * size_of::<Term>()) + self.path_bytes;
         self.budget.afford(bytes as u128)?;
         if bytes > self.granted {
@@ -108,7 +114,7 @@ impl Unroller<'_> {
             ensure_allocatable(self.granted as u128)?;
         }
         self.checks = self.checks.wrapping_add(1);
-        if self.checks.is_multiple_of(64) { self.budget.check_cancelled() } else { Ok(()) }
+        if self.checks.is_multiple_of(CHECKS_BETWEEN_CLOCKS) { self.budget.check_cancelled() } else { Ok(()) }
     }
 
     /// Fractions are trees, which can double in size with each operation; this counts towards the limit.
@@ -155,10 +161,11 @@ impl Unroller<'_> {
 
     /// Unrolls something on its own, and gives back where it fails.
     pub fn isolated<T>(&mut self, f: impl FnOnce(&mut Self) -> Unrolled<T>) -> Unrolled<(T, Term)> {
-        let outer = (std::mem::take(&mut self.conditions), std::mem::take(&mut self.failures));
+        let outer_conditions = std::mem::take(&mut self.conditions);
+        let outer_failures = std::mem::take(&mut self.failures);
         let result = f(self)?;
-        let failures = std::mem::take(&mut self.failures);
-        (self.conditions, self.failures) = outer;
+        self.conditions = outer_conditions;
+        let failures = std::mem::replace(&mut self.failures, outer_failures);
         Ok((result, self.terms.or(failures)))
     }
 
@@ -182,9 +189,8 @@ impl Unroller<'_> {
                 Ok(())
             })
         })?;
-        let (of_configurations, of_steps) = std::mem::take(&mut self.outright_failures);
-        let fails = self.terms.or(of_configurations.into_iter().chain([fails]));
-        Ok(Property { cases, fails, step_fails: self.terms.or(of_steps) })
+        let fails = self.terms.or(self.goal_failures.drain(..).chain([fails]));
+        Ok(Property { cases, fails, step_fails: self.terms.or(self.step_failures.drain(..)) })
     }
 
     fn bound_values(&self, clauses: &[Clause]) -> Vec<(LocalId, i64)> {
@@ -210,7 +216,7 @@ impl Unroller<'_> {
 
     fn step_predicate(&mut self, expr: &Expr) -> Unrolled<Term> {
         let predicate = self.predicate(expr)?;
-        self.outright_failures.1.push(predicate.fails);
+        self.step_failures.push(predicate.fails);
         Ok(predicate.holds)
     }
 
@@ -258,7 +264,7 @@ impl Unroller<'_> {
             model::Goal::Step(r) => Goal::Step(self.step_predicate(r)?),
             model::Goal::Configuration(p) => {
                 let predicate = self.predicate(p)?;
-                self.outright_failures.0.push(predicate.fails);
+                self.goal_failures.push(predicate.fails);
                 Goal::Configuration(predicate.holds)
             }
         })
@@ -273,7 +279,5 @@ fn position_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 pub(crate) fn too_many() -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(format!(
-        "a list, or the ways for one node to move, has more than {MAX_CASES} entries; try smaller ranges"
-    )))
+    ModelLimit::Cases { most: MAX_CASES }.into()
 }

@@ -1,6 +1,9 @@
 //! Builders of typed expressions.
 
-use crate::model::{Comparison, Expr, ExprKind, LocalId, Operator, Sort, Span};
+use crate::model::{
+    Aggregator, Clause, Comparison, Expr, ExprKind, Form, Generator, Local, LocalId, Operator, Place, SELF, Sort, Span,
+    Stmt, StmtKind,
+};
 
 /// Values that are computed once, in order, and then named.
 pub type Lets = Vec<(LocalId, Expr)>;
@@ -17,6 +20,49 @@ pub fn boolean(value: bool, span: Span) -> Expr {
     make(ExprKind::Literal(value.into()), Sort::Bool, span)
 }
 
+pub(crate) fn new_local(locals: &mut Vec<Local>, name: &str, sort: Sort) -> LocalId {
+    locals.push(Local { name: name.to_owned(), sort });
+    LocalId(locals.len() - 1)
+}
+
+pub fn local(local: LocalId, sort: Sort, span: Span) -> Expr {
+    make(ExprKind::Local(local), sort, span)
+}
+
+/// The node [`SELF`].
+pub fn this(span: Span) -> Expr {
+    local(SELF, Sort::Node, span)
+}
+
+pub fn read(place: Place, sort: Sort, span: Span) -> Expr {
+    make(ExprKind::Read(place), sort, span)
+}
+
+pub fn exists(place: Place, span: Span) -> Expr {
+    make(ExprKind::Exists(place), Sort::Bool, span)
+}
+
+/// The edge from one node to another.
+pub fn between(source: Expr, target: Expr, span: Span) -> Expr {
+    make(ExprKind::Between(Box::new(source), Box::new(target)), Sort::Edge, span)
+}
+
+pub fn aggregated(aggregator: Aggregator, clauses: Vec<Clause>, item: Expr, span: Span) -> Expr {
+    let sort = if aggregator == Aggregator::Count { Sort::Int } else { item.sort };
+    make(ExprKind::Aggregate(aggregator, Box::new(Generator { clauses, item })), sort, span)
+}
+
+pub fn statement(kind: StmtKind, span: Span) -> Stmt {
+    Stmt { kind, span }
+}
+
+/// `closed P` is `step P implies next(P)`.
+pub fn closed(predicate: Expr) -> Form {
+    let span = predicate.span;
+    let after = make(ExprKind::Next(Box::new(predicate.clone())), Sort::Bool, span);
+    Form::Step(any(vec![not(predicate, span), after], span))
+}
+
 pub fn not(operand: Expr, span: Span) -> Expr {
     make(ExprKind::Not(Box::new(operand)), Sort::Bool, span)
 }
@@ -26,7 +72,8 @@ pub fn compare(comparison: Comparison, left: Expr, right: Expr, span: Span) -> E
 }
 
 pub fn arithmetic(operator: Operator, left: Expr, right: Expr, span: Span) -> Expr {
-    let whole = operator != Operator::Divide && left.sort == Sort::Int && right.sort == Sort::Int;
+    let keeps_whole = !matches!(operator, Operator::Divide | Operator::Log | Operator::Root);
+    let whole = keeps_whole && left.sort == Sort::Int && right.sort == Sort::Int;
     let sort = if whole { Sort::Int } else { Sort::Ratio };
     make(ExprKind::Arithmetic(operator, Box::new(left), Box::new(right)), sort, span)
 }

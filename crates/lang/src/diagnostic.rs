@@ -4,12 +4,12 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::model::{Source, Span};
+use crate::source::{Source, Span};
 
 /// Longer lines are named but not quoted.
 const LONGEST_QUOTED_LINE: usize = 2000;
 /// Comparing two names takes the product of their lengths.
-const LONGEST_CORRECTED_NAME: usize = 64;
+pub(crate) const LONGEST_CORRECTED_NAME: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

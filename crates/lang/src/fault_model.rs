@@ -1,6 +1,6 @@
 //! What may go wrong beside a corrupted start: Byzantine nodes and stale reads.
 //!
-//! The checker expresses both with ordinary variables and rules. This module has what an engine must
+//! [`lower`](crate::lower) expresses both with ordinary variables and rules. This module has what an engine must
 //! still know about them: which nodes fairness does not apply to, and which rules are a move by themselves.
 
 use std::fmt;
@@ -8,10 +8,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::build::{all, compare, integer, make, under};
-use crate::model::{
-    Comparison, Expr, ExprKind, List, LocalId, Protocol, Rule, RuleId, SELF, Side, Sort, Stmt, StmtKind, VariableId,
-};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Protocol, Rule, RuleId, VariableId};
+use crate::scheduling::{Fairness, Scheduler};
 
 /// How much a node does in one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,6 +67,11 @@ impl FaultModel {
         *self == Self::default()
     }
 
+    /// Whether it says how many nodes are Byzantine, or which.
+    pub(crate) fn has_byzantine_nodes(&self) -> bool {
+        self.byzantine.is_some() || !self.byzantine_at.is_empty()
+    }
+
     /// The flags that give it, with their values. That of [`Self::lies`] takes none, and is left out.
     pub fn flags(&self) -> Vec<(&'static str, String)> {
         let most = self.byzantine.map(|most| ("--byzantine", most.to_string()));
@@ -75,34 +79,6 @@ impl FaultModel {
         let atomicity = self.atomicity.map(|atomicity| ("--atomicity", atomicity.to_string()));
         most.into_iter().chain(at).chain(atomicity).collect()
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Byzantine {
-    /// True at the Byzantine nodes. No rule writes it.
-    pub flag: VariableId,
-    /// The one rule that is enabled at them. It comes after the model's own.
-    pub rule: RuleId,
-    /// How many there may be, those in `at` included.
-    pub most: Expr,
-    pub at: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct StaleReads {
-    pub copies: Vec<Copied>,
-    /// The rules from this one on are reads. A compiled protocol has one, which is about [`Self::port`].
-    /// An instance has one for each number that an incoming port can have.
-    pub first_read: RuleId,
-    pub port: LocalId,
-    pub is_split: bool,
-}
-
-/// A variable or a register, and the copy that a neighbour keeps of it on an incoming port.
-#[derive(Clone, Copy, Debug)]
-pub struct Copied {
-    pub original: VariableId,
-    pub copy: VariableId,
 }
 
 /// What a change of a variable means to `faults`. A node's slots are in this order.
@@ -162,11 +138,6 @@ impl Protocol {
         self.stale_reads.as_ref().is_some_and(|reads| rule >= reads.first_read)
     }
 
-    /// The rules that `moved(p, RULE)` is about: for `read`, the read of each port.
-    pub fn rules_meant_by(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
-        (rule.0..if self.is_read(rule) { self.rules.len() } else { rule.0 + 1 }).map(RuleId)
-    }
-
     /// The variable or register that this is a copy of, if it is one.
     pub fn original_of(&self, copy: VariableId) -> Option<VariableId> {
         let copies = self.stale_reads.iter().flat_map(|reads| &reads.copies);
@@ -188,26 +159,23 @@ impl Protocol {
         }
     }
 
-    /// The protocol with its one `read` split into a rule for each of `ports` incoming ports. `None` if it has
-    /// no stale reads, or is split already.
-    pub fn with_reads_for(&self, ports: usize) -> Option<Self> {
-        let reads = self.stale_reads.as_ref().filter(|reads| !reads.is_split)?;
-        let mut split = self.clone();
-        let read = split.rules.pop()?;
-        let span = read.span;
-        let ins = || List::Around(Side::Ins, Box::new(make(ExprKind::Local(SELF), Sort::Node, span)));
-        let of_port = |number: usize| {
-            let index = integer(number as i64, span);
-            let exists = compare(Comparison::Less, index.clone(), make(ExprKind::Len(ins()), Sort::Int, span), span);
-            let port = make(ExprKind::Index(ins(), Box::new(index)), Sort::Edge, span);
-            let guard = all(vec![exists, under(vec![(reads.port, port.clone())], read.guard.clone())], span);
-            let body = [Stmt { kind: StmtKind::Let(reads.port, port), span }].into_iter().chain(read.body.clone());
-            let name = if ports == 1 { read.name.clone() } else { format!("{}[{number}]", read.name) };
-            Rule { name, guard, body: body.collect(), ..read.clone() }
-        };
-        split.rules.extend((0..ports).map(of_port));
-        split.stale_reads = Some(StaleReads { is_split: true, ..reads.clone() });
-        Some(split)
+    /// Why the protocol has no meaning, or no clear one, under a scheduler and a fairness.
+    pub fn refusal_under(&self, scheduler: Scheduler, fairness: Fairness) -> Option<Diagnostic> {
+        if let Some(shared) = self.shared_variable().filter(|_| scheduler.moves_several()) {
+            let message = format!("two nodes could write this `shared var` at once under the {scheduler} scheduler");
+            return Some(Diagnostic::error(shared.span, message).help("use `--scheduler central`"));
+        }
+        let byzantine = self.byzantine.as_ref().filter(|_| self.edition.refuses_what_misleads())?;
+        if fairness.is_random() {
+            let message = "under `random` fairness a Byzantine node would draw its values, and so be no adversary";
+            return Some(Diagnostic::error(byzantine.most.span, message).help("use `--fairness strong`"));
+        }
+        let read = byzantine.ambiguous_read.filter(|_| scheduler == Scheduler::Synchronous)?;
+        let message = "in synchronous rounds, may a Byzantine node show each neighbour another value of this?";
+        Some(Diagnostic::error(read, message).help(
+            "if so, as with messages, write `assume byzantine 1 equivocating` or use `--equivocating`; \
+             if all see one value, write `assume byzantine 1 broadcast` or use `--broadcast`",
+        ))
     }
 }
 

@@ -1,14 +1,15 @@
 //! A protocol on one network: its constants' values and the layout of its configurations.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use stabcheck_network::Network;
 
+pub use crate::domain::{Domain, EnumLayout};
 use crate::fault_model::Corruption;
+pub use crate::interval::Interval;
 pub use crate::layout::{Data, Layout, Misfit, Subsets};
 use crate::model::{PackingId, Protocol, Sort, Type, VariableId};
 pub use crate::queue::Queue;
@@ -101,7 +102,8 @@ impl Instance {
 
 /// By halves, since multiplying by one slot at a time takes the square of their number.
 fn product_of_sizes(slots: &[Slot]) -> UBig {
-    if slots.len() <= 32 {
+    const FEW_SLOTS: usize = 32;
+    if slots.len() <= FEW_SLOTS {
         return slots.iter().map(|slot| UBig::from(slot.domain.size())).product();
     }
     let (left, right) = slots.split_at(slots.len() / 2);
@@ -126,102 +128,5 @@ impl Slot {
     /// Whether a run may give it this value.
     pub fn admits(&self, value: i64) -> bool {
         self.floor.map_or_else(|| self.domain.position(value).is_some(), |floor| value >= floor)
-    }
-}
-
-/// The values of a slot: at least one, and at most [`Domain::LIMIT`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Domain {
-    Range(Interval),
-    /// Ascending, so `NONE` is first if it is allowed.
-    Nodes(Vec<i64>),
-    Queue(Queue),
-}
-
-impl Domain {
-    pub const LIMIT: u64 = 1 << 48;
-
-    pub fn size(&self) -> u64 {
-        match self {
-            Self::Range(interval) => interval.size,
-            Self::Nodes(nodes) => nodes.len() as u64,
-            Self::Queue(queue) => queue.size(),
-        }
-    }
-
-    /// The value at a position below the size.
-    pub fn value(&self, position: u64) -> i64 {
-        match self {
-            Self::Range(interval) => interval.low + position as i64,
-            Self::Nodes(nodes) => nodes[position as usize],
-            Self::Queue(_) => position as i64,
-        }
-    }
-
-    pub fn position(&self, value: i64) -> Option<u64> {
-        match self {
-            Self::Range(interval) => interval.position(value),
-            Self::Nodes(nodes) => nodes.binary_search(&value).ok().map(|position| position as u64),
-            Self::Queue(queue) => u64::try_from(value).ok().filter(|&code| code < queue.size()),
-        }
-    }
-}
-
-/// Consecutive integers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interval {
-    pub low: i64,
-    pub size: u64,
-}
-
-impl Interval {
-    pub fn position(self, value: i64) -> Option<u64> {
-        u64::try_from(value.checked_sub(self.low)?).ok().filter(|&position| position < self.size)
-    }
-}
-
-impl fmt::Display for Interval {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}..{}", self.low, self.low + (self.size - 1) as i64)
-    }
-}
-
-/// An enum's values are coded from 0, variant by variant; the first field is the lowest digit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EnumLayout {
-    /// The values of each field of each variant.
-    pub variants: Vec<Vec<Interval>>,
-}
-
-impl EnumLayout {
-    /// The first code of a variant, or the number of codes if given the number of variants.
-    pub fn first_code(&self, variant: usize) -> u64 {
-        let size = |fields: &Vec<Interval>| fields.iter().fold(1, |size: u64, field| size.saturating_mul(field.size));
-        self.variants[..variant].iter().map(size).fold(0, u64::saturating_add)
-    }
-
-    pub fn size(&self) -> u64 {
-        self.first_code(self.variants.len())
-    }
-
-    /// `None` if a field is outside its type.
-    pub fn encode(&self, variant: usize, values: &[i64]) -> Option<i64> {
-        let mut code = 0;
-        for (field, &value) in self.variants[variant].iter().zip(values).rev() {
-            code = code * field.size + field.position(value)?;
-        }
-        Some((self.first_code(variant) + code) as i64)
-    }
-
-    /// The variant and its fields.
-    pub fn decode(&self, code: i64) -> (usize, Vec<i64>) {
-        let variant = (1..self.variants.len()).take_while(|&v| self.first_code(v) <= code as u64).count();
-        let mut rest = code as u64 - self.first_code(variant);
-        let take = |field: &Interval| {
-            let position = rest % field.size;
-            rest /= field.size;
-            field.low + position as i64
-        };
-        (variant, self.variants[variant].iter().map(take).collect())
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::instance::{Domain, Interval, Queue};
+use crate::domain::Domain;
+use crate::interval::Interval;
+use crate::queue::Queue;
 
 /// A value that is no fraction. The derived order is the dictionary's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

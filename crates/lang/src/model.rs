@@ -4,54 +4,28 @@
 //! are already expanded here. Every value but a [`Sort::Ratio`] or a [`Sort::Compound`] is an `i64`,
 //! and arithmetic that leaves that range is a failure of the model.
 
+mod code;
+
 use stabcheck_network::Family;
 
-pub use crate::collection::{Collection, Operation, Packing, PackingId, Shape, ShapeId};
-use crate::fault_model::{Byzantine, StaleReads};
+pub use self::code::{
+    Aggregator, Clause, Comparison, ConstantId, Cost, EnumId, Expr, ExprKind, Fact, Generator, Goal, LOST, List,
+    LocalId, NONE, NodeFact, Operation, Operator, PackingId, Place, Quantity, RuleId, SELF, ShapeId, Side, Sort, Stmt,
+    StmtKind, VariableId,
+};
+use crate::edition::{Correction, Edition};
 use crate::scheduling::{Fairness, Scheduler};
-
-/// A position in [`Protocol::locals`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LocalId(pub usize);
-/// A position in [`Protocol::variables`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct VariableId(pub usize);
-/// A position in [`Protocol::constants`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ConstantId(pub usize);
-/// A position in [`Protocol::enums`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EnumId(pub usize);
-/// A position in [`Protocol::rules`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct RuleId(pub usize);
-
-/// The node that runs a rule, or that a type or a mark is about.
-pub const SELF: LocalId = LocalId(0);
-/// The value of a pointer to no node.
-pub const NONE: i64 = -1;
-/// The name of the coin that says whether a channel loses a message.
-pub const LOST: &str = "message lost";
-
-/// Bytes of one of [`Protocol::sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub source: u32,
-    pub start: u32,
-    pub end: u32,
-}
-
-/// A file, or text from the command line such as a property written in place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub name: String,
-    pub text: String,
-}
+pub use crate::source::{Source, Span};
 
 #[derive(Clone, Debug)]
 pub struct Protocol {
     pub name: String,
+    /// Where the header has the name. What a flag adds to the model is blamed on it.
+    pub name_span: Span,
     pub sources: Vec<Source>,
+    pub edition: Edition,
+    /// What the checker met that the first edition got wrong. [`Self::correction`] has the whole answer.
+    pub corrected: Option<Correction>,
     pub family: Family,
     pub has_root: bool,
     /// The number of fake identifiers, if the protocol has identifiers.
@@ -130,12 +104,41 @@ pub struct Variable {
     pub span: Span,
 }
 
-/// A `ghost var`. The protocol's starts already have it at its value.
+/// History, which only properties and other ghosts depend on.
 #[derive(Clone, Debug)]
 pub struct Ghost {
     pub variable: VariableId,
-    /// May use [`SELF`], and no variable.
-    pub start: Expr,
+    /// The value at which the protocol's starts have it, if they fix one. May use [`SELF`], and no variable.
+    pub start: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Byzantine {
+    /// True at the Byzantine nodes. No rule writes it.
+    pub flag: VariableId,
+    /// The one rule that is enabled at them. It comes after the model's own.
+    pub rule: RuleId,
+    /// How many there may be, those in `at` included.
+    pub most: Expr,
+    pub at: Vec<String>,
+    /// If they equivocate, the registers in which they show each neighbour a value of its own.
+    pub shown: Vec<VariableId>,
+    /// Where a rule reads a neighbour's variable, if nothing says whether they broadcast or equivocate.
+    pub ambiguous_read: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StaleReads {
+    pub copies: Vec<Copied>,
+    /// The rules from this one on are reads. An instance has one for each number that an incoming port can have.
+    pub first_read: RuleId,
+}
+
+/// A variable or a register, and the copy that a neighbour keeps of it on an incoming port.
+#[derive(Clone, Copy, Debug)]
+pub struct Copied {
+    pub original: VariableId,
+    pub copy: VariableId,
 }
 
 /// Where a variable's copies are, and so whether a [`Place`] names a node or an edge.
@@ -159,6 +162,21 @@ pub enum Home {
         loses: Option<Expr>,
         is_unordered: bool,
     },
+}
+
+impl Home {
+    /// The ports at which the owner keeps the variable, if it is on the edges.
+    pub fn side(&self) -> Option<Side> {
+        match self {
+            Self::Node { .. } => None,
+            Self::InPort => Some(Side::Ins),
+            Self::Register | Self::OutPort | Self::Channel { .. } => Some(Side::Outs),
+        }
+    }
+
+    pub fn is_unordered(&self) -> bool {
+        matches!(self, Self::Channel { is_unordered: true, .. })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -197,21 +215,73 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
-    /// 0 or 1.
-    Bool,
-    Int,
-    /// A fraction, or `infinite`. An `Int` may stand wherever one is expected.
-    Ratio,
-    /// A node's number, or [`NONE`]. Asking anything of `NONE` but equality is a failure.
-    Node,
-    /// A position in [`Instance::edges`](crate::Instance::edges): a port.
-    Edge,
-    /// A code of [`EnumLayout`](crate::instance::EnumLayout).
-    Enum(EnumId),
-    /// A sequence of values, none of them a fraction. They compare in dictionary order, a prefix first.
-    Compound(ShapeId),
+/// What a [`Sort::Compound`] stands for, and the sorts of its members.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Tuple(Vec<Sort>),
+    /// Also an array whose indices start at 0.
+    List(Sort),
+    /// With a number that tells where its indices start.
+    Array(Sort, usize),
+    /// Ascending, and each once.
+    Set(Sort),
+    /// No member for `none`, and otherwise one. Never of nodes, which have a `none` of their own.
+    Optional(Sort),
+    /// The sort of the members of `[]`, `{}` and `none`. No value has it.
+    Unknown,
+}
+
+impl Shape {
+    /// Its position among the shapes, to which it is added if it is new.
+    pub(crate) fn among(self, shapes: &mut Vec<Shape>) -> ShapeId {
+        if !shapes.contains(&self) {
+            shapes.push(self.clone());
+        }
+        ShapeId(shapes.iter().take_while(|known| **known != self).count())
+    }
+
+    /// The sorts of a tuple's members, or the one sort of any other's.
+    pub fn sorts(&self) -> &[Sort] {
+        match self {
+            Self::Tuple(sorts) => sorts,
+            Self::List(sort) | Self::Array(sort, _) | Self::Set(sort) | Self::Optional(sort) => {
+                std::slice::from_ref(sort)
+            }
+            Self::Unknown => &[],
+        }
+    }
+}
+
+/// A collection's type, from which each instance makes a [`Layout`](crate::instance::Layout).
+#[derive(Clone, Debug)]
+pub struct Packing {
+    pub collection: Collection,
+    /// The types of a tuple's members, or the one type of any other's.
+    pub members: Vec<Type>,
+    /// Whether its values differ from node to node.
+    pub per_node: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Collection {
+    Tuple,
+    Optional,
+    /// With its first and last index.
+    Array(Expr, Expr),
+    /// With the most members that it may have.
+    Set(Option<Expr>),
+    List(Expr),
+}
+
+impl Collection {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Tuple | Self::Optional | Self::Set(None) => Vec::new(),
+            Self::Array(low, high) => vec![low, high],
+            Self::Set(Some(most)) | Self::List(most) => vec![most],
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -229,10 +299,19 @@ pub struct Rule {
     pub name: String,
     pub layer: usize,
     pub fair: bool,
+    /// Never in an instance, which has a rule for each item.
+    pub index: Option<RuleIndex>,
     /// Includes what `else`, `crossover` and `priority` demand.
     pub guard: Expr,
     pub body: Vec<Stmt>,
     pub span: Span,
+}
+
+/// The `for` of a rule. The list may use [`SELF`], and no variable.
+#[derive(Clone, Debug)]
+pub struct RuleIndex {
+    pub local: LocalId,
+    pub list: List,
 }
 
 #[derive(Clone, Debug)]
@@ -242,12 +321,12 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug)]
-pub struct Property<F = Form> {
+pub struct Property {
     pub name: String,
     pub text: String,
     /// Its `for`, which does not depend on the configuration.
     pub bindings: Vec<Clause>,
-    pub form: F,
+    pub form: Form,
     /// Whether it is the `closure` or `convergence` that `legitimate` gives.
     pub of_legitimacy: bool,
     pub role: Role,
@@ -278,259 +357,7 @@ pub enum Form {
     EventuallyAlways(Goal),
 }
 
-#[derive(Clone, Debug)]
-pub struct Stmt {
-    pub kind: StmtKind,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub enum StmtKind {
-    Assign(Place, Expr),
-    Let(LocalId, Expr),
-    If(Expr, Vec<Stmt>, Vec<Stmt>),
-    /// The list is taken once, before the first turn.
-    For(LocalId, List, Vec<Stmt>),
-    /// `coin` records which way it fell: true for `then`. A branch of probability 0 never runs.
-    With {
-        coin: LocalId,
-        probability: Expr,
-        then: Vec<Stmt>,
-        otherwise: Vec<Stmt>,
-    },
-    /// `uniform`: each item is equally likely, so a value that is listed twice counts twice.
-    Draw(LocalId, Generator),
-    /// The scheduler binds the local to one item. Neither the items, nor whether this statement runs,
-    /// depend on a coin of the same move.
-    Choose(LocalId, Generator),
-    Send(Place, Expr),
-    Receive(LocalId, Place),
-    /// Removes this message, which must be there, from an unordered channel.
-    Take(Place, Expr),
-}
-
-/// One copy of a variable: `at` is a node or an edge, as its [`Home`] says.
-#[derive(Clone, Debug)]
-pub struct Place {
-    pub variable: VariableId,
-    pub at: Box<Expr>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Expr {
-    pub kind: ExprKind,
-    pub sort: Sort,
-    pub span: Span,
-    /// The user's text that it stands for, such as the name of a `def` whose body `span` covers. What the
-    /// checker or a lowering adds has none.
-    pub written: Option<Span>,
-}
-
-#[derive(Clone, Debug)]
-pub enum ExprKind {
-    /// An integer, a boolean or `none`.
-    Literal(i64),
-    Infinite,
-    Local(LocalId),
-    Constant(ConstantId),
-    Let(LocalId, Box<Expr>, Box<Expr>),
-    /// Never of a channel.
-    Read(Place),
-    /// Whether the variable has a copy there.
-    Exists(Place),
-
-    Fact(Fact),
-    OfNode(NodeFact, Box<Expr>),
-    Source(Box<Expr>),
-    Target(Box<Expr>),
-    /// The edge from one node to another; a failure if there is none.
-    Between(Box<Expr>, Box<Expr>),
-    Distance(Box<Expr>, Box<Expr>),
-    /// The least total weight of a path. `weight` is evaluated for every `edge` of the network, and must
-    /// be from 0 to [`HEAVIEST_EDGE`](crate::limits::HEAVIEST_EDGE).
-    WeightedDistance {
-        from: Box<Expr>,
-        to: Box<Expr>,
-        edge: LocalId,
-        weight: Box<Expr>,
-    },
-
-    Not(Box<Expr>),
-    /// Stops early.
-    And(Box<Expr>, Box<Expr>),
-    /// Stops early.
-    Or(Box<Expr>, Box<Expr>),
-    /// Evaluates one branch.
-    If(Box<Expr>, Box<Expr>, Box<Expr>),
-    Compare(Comparison, Box<Expr>, Box<Expr>),
-    Arithmetic(Operator, Box<Expr>, Box<Expr>),
-    /// The smallest number from 2 up that does not divide its argument, which must be positive.
-    Snd(Box<Expr>),
-
-    /// A failure if a field is outside its type.
-    Construct(EnumId, usize, Vec<Expr>),
-    /// Whether an enum's value is of this variant.
-    Is(Box<Expr>, usize),
-    /// A failure if the value is of another variant.
-    Field {
-        of: Box<Expr>,
-        variant: usize,
-        field: usize,
-    },
-
-    Compound(Operation, Vec<Expr>),
-
-    Len(List),
-    /// From 0; a failure outside the list. `head(c)` is index 0 of [`List::Messages`].
-    Index(List, Box<Expr>),
-    Aggregate(Aggregator, Box<Generator>),
-
-    Next(Box<Expr>),
-    /// Whether the node moved in this step; by one of these rules, if any are given.
-    Moved(Box<Expr>, Vec<RuleId>),
-    Faults,
-    /// A [`Sort::Ratio`]. Not under `next`, and with no quantity inside it. The locals that it
-    /// uses do not depend on the configuration.
-    Quantity(Box<Quantity>),
-    /// With no quantity inside it. The locals that it uses do not depend on the configuration.
-    Stable(Box<Goal>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fact {
-    Nodes,
-    Diameter,
-    /// The most ports on one side of a node.
-    MaxDegree,
-    /// In an undirected family, an edge counts once.
-    EdgeCount,
-    LongestHole,
-    Cyclomatic,
-    /// A node.
-    Root,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NodeFact {
-    IsRoot,
-    Id,
-    /// A failure at a chain's bottom.
-    Pred,
-    /// A failure at a chain's top.
-    Succ,
-    IsBottom,
-    IsTop,
-    /// [`NONE`] at the root; a failure on a network that is no tree.
-    Parent,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-}
-
-/// With `infinite`, only sums, a finite number taken away, products with and quotients by a
-/// positive number, `min` and `max` have a value; the rest are failures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    /// `/`, exact.
-    Divide,
-    /// Of integers; rounds down.
-    Div,
-    /// Of integers; from 0 to below the divisor's absolute value.
-    Mod,
-    /// Of integers; a negative exponent is a failure.
-    Power,
-    Min,
-    Max,
-}
-
-/// Only `First` and `Only` stop early, so whether the others fail does not depend on the order of the ports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aggregator {
-    /// The items that are true.
-    Count,
-    Sum,
-    Product,
-    Min,
-    Max,
-    All,
-    Any,
-    First,
-    /// A `First` whose items are all equal, so that their order does not matter.
-    Only,
-    /// The items, as a [`Sort::Compound`].
-    List,
-    /// The same, ascending and each once.
-    Set,
-}
-
-/// `item for x in xs, y in ys if c`.
-#[derive(Clone, Debug)]
-pub struct Generator {
-    pub clauses: Vec<Clause>,
-    pub item: Expr,
-}
-
-#[derive(Clone, Debug)]
-pub enum Clause {
-    For(LocalId, List),
-    If(Expr),
-}
-
-#[derive(Clone, Debug)]
-pub enum List {
-    Nodes,
-    /// A node's ports, or the nodes behind them, in port order.
-    Around(Side, Box<Expr>),
-    /// Both ends included.
-    Range(Box<Expr>, Box<Expr>),
-    /// What a channel holds, head first.
-    Messages(Place),
-    /// The values that a variable can hold there.
-    Values(Place),
-    Items(Vec<Expr>),
-    /// Of a [`Sort::Compound`].
-    Members(Box<Expr>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Ins,
-    Outs,
-    Preds,
-    Succs,
-    Neighbors,
-    /// The neighbours but the parent.
-    Children,
-}
-
-#[derive(Clone, Debug)]
-pub enum Quantity {
-    Most(Cost, Goal),
-    Expected(Cost, Goal),
-    /// The number of steps does not depend on the configuration. A step goal must be met by one
-    /// of those steps.
-    Chance(Goal, Expr),
-}
-
-#[derive(Clone, Debug)]
-pub enum Cost {
-    Steps,
-    Moves,
-    Rounds,
-    Count(Expr),
-}
-
-#[derive(Clone, Debug)]
-pub enum Goal {
-    Configuration(Expr),
-    /// A predicate with `next` or `moved`.
-    Step(Expr),
+/// The name for something that the compiler adds. If the model has taken it, brackets set it apart.
+pub(crate) fn unused_name<'n>(name: &str, mut taken: impl Iterator<Item = &'n String>) -> String {
+    if taken.any(|other| other == name) { format!("({name})") } else { name.to_owned() }
 }

@@ -4,7 +4,7 @@
 //! number in bijective numeration, with the head as its lowest digit. An unordered channel is a multiset,
 //! ranked among those of its size by the combinatorial number system.
 
-use crate::instance::Interval;
+use crate::interval::Interval;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Queue {
@@ -56,7 +56,9 @@ impl Queue {
         }
         let mut messages = self.decode(code);
         for message in self.decode(taken) {
-            messages.binary_search(&message).map(|position| messages.remove(position)).ok();
+            if let Ok(position) = messages.binary_search(&message) {
+                messages.remove(position);
+            }
         }
         self.encode(&messages)
     }
@@ -103,7 +105,8 @@ fn multisets(values: u64, length: u64) -> u64 {
 
 /// The last number from 0 to `most` that passes a test, which 0 and then some of the next ones pass.
 fn last_where(most: u64, passes: impl Fn(u64) -> bool) -> u64 {
-    let (mut low, mut high) = (0, most);
+    let mut low = 0;
+    let mut high = most;
     while low < high {
         let middle = high - (high - low) / 2;
         if passes(middle) { low = middle } else { high = middle - 1 }

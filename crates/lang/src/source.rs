@@ -1,6 +1,19 @@
-//! Where the text of a `use` comes from. This crate opens no file.
+//! Source texts, places in them, and where the text of a `use` comes from. This crate opens no file.
 
-use crate::model::{Source, Span};
+/// Bytes of one of [`Protocol::sources`](crate::Protocol::sources).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub source: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A file, or text from the command line such as a property written in place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
 
 /// Finds the files that a protocol uses.
 pub trait Loader {

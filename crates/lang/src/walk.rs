@@ -1,12 +1,12 @@
 //! Traversals of the typed model.
 //!
 //! The analyses learn what an expression or a statement does from the matches here. They name every
-//! variant, so that a new one does not compile until it has said what it reads and whose order it sees.
+//! variant, so that a new one does not compile until it has said what it reads.
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use crate::model::{
-    Aggregator, Clause, Cost, Expr, ExprKind, Fact, Form, Generator, Goal, Home, List, LocalId, NodeFact, Operation,
-    Place, Protocol, Quantity, Span, Stmt, StmtKind, Type,
+    Clause, Cost, Expr, ExprKind, Fact, Form, Generator, Goal, Home, List, LocalId, NodeFact, Operation, Place,
+    Protocol, Quantity, Rule, Span, Stmt, StmtKind, Type, Variable, VariableId,
 };
 
 /// What one operation of an expression looks at.
@@ -31,7 +31,11 @@ pub enum Input<'a> {
 impl Protocol {
     /// Whether neighbours may write one of its variables, which only the central scheduler allows.
     pub fn has_shared_variable(&self) -> bool {
-        self.variables.iter().any(|variable| matches!(variable.home, Home::Node { shared: true }))
+        self.shared_variable().is_some()
+    }
+
+    pub(crate) fn shared_variable(&self) -> Option<&Variable> {
+        self.variables.iter().find(|variable| matches!(variable.home, Home::Node { shared: true }))
     }
 
     /// The expressions that can change an answer, but for those in statements.
@@ -71,6 +75,12 @@ impl Protocol {
     pub(crate) fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
         let in_statements = self.statements().into_iter().flat_map(Stmt::expressions);
         self.expressions().into_iter().chain(in_statements).for_each(|expr| expr.walk(visit));
+    }
+}
+
+impl Rule {
+    pub(crate) fn writes(&self, variable: VariableId) -> bool {
+        flattened(&self.body).into_iter().filter_map(Stmt::written).any(|place| place.variable == variable)
     }
 }
 
@@ -128,30 +138,6 @@ impl Expr {
             Input::Lists(lists) => lists.into_iter().filter_map(List::channel).collect(),
             Input::Nothing | Input::Local(_) | Input::Constants | Input::Graph | Input::Role(_) => Vec::new(),
             Input::Step | Input::Faults | Input::Quantity | Input::Future => Vec::new(),
-        }
-    }
-
-    /// The lists whose order can change this expression's own value.
-    pub(crate) fn ordered_lists(&self) -> Vec<&List> {
-        use ExprKind as E;
-        match &self.kind {
-            E::Index(list, _) => vec![list],
-            E::Aggregate(aggregator, generator) => match aggregator {
-                Aggregator::First | Aggregator::List => generator.lists(),
-                Aggregator::Set => Vec::new(),
-                Aggregator::Count | Aggregator::Sum | Aggregator::Product | Aggregator::Only => Vec::new(),
-                Aggregator::Min | Aggregator::Max | Aggregator::All | Aggregator::Any => Vec::new(),
-            },
-            E::Len(_) | E::Literal(_) | E::Infinite | E::Local(_) | E::Constant(_) | E::Let(..) | E::Read(_) => {
-                Vec::new()
-            }
-            E::Fact(_) | E::OfNode(..) | E::Source(_) | E::Target(_) | E::Between(..) | E::Distance(..) => Vec::new(),
-            E::Not(_) | E::And(..) | E::Or(..) | E::If(..) | E::Compare(..) | E::Arithmetic(..) | E::Snd(_) => {
-                Vec::new()
-            }
-            E::Construct(..) | E::Is(..) | E::Field { .. } | E::WeightedDistance { .. } => Vec::new(),
-            E::Next(_) | E::Moved(..) | E::Faults | E::Quantity(_) | E::Stable(_) | E::Exists(_) => Vec::new(),
-            E::Compound(..) => Vec::new(),
         }
     }
 
@@ -313,6 +299,16 @@ impl Stmt {
         let in_expression = |expr: &Expr| expr.contains(&mut |part| part.places().into_iter().any(test));
         self.lists().into_iter().filter_map(List::channel).any(test)
             || self.expressions().into_iter().any(in_expression)
+    }
+
+    /// The local that this statement gives a value to.
+    pub(crate) fn bound(&self) -> Option<LocalId> {
+        match &self.kind {
+            StmtKind::Let(local, _) | StmtKind::For(local, ..) | StmtKind::Receive(local, _) => Some(*local),
+            StmtKind::Draw(local, _) | StmtKind::Choose(local, _) => Some(*local),
+            StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::With { .. } => None,
+            StmtKind::Send(..) | StmtKind::Take(..) => None,
+        }
     }
 
     /// The place that this statement itself changes.

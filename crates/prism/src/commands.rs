@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use stabcheck_ground::{Binary, Choice, Real, Term};
+use stabcheck_ground::{Binary, Real, Term, Terms};
 use stabcheck_lang::instance::Domain;
 use stabcheck_lang::model::{Operator, RuleId};
 
 use crate::error::{Expressed, MAX_UPDATES, too_many_updates};
 use crate::export::Export;
 use crate::expression::updates;
-use crate::schedule::{Action, Role};
+use crate::schedule::{Action, Participation};
 
 /// One way for the scheduler to move some nodes together, with a branch for each way that their coins can fall.
 struct Command {
@@ -21,8 +21,25 @@ struct Branch {
     /// Holds where the probability is not 0.
     possible: Term,
     probability: Real,
-    /// For each node that moves: the node, the position of its choice, and the position of that choice's outcome.
-    moves: Vec<(usize, usize, usize)>,
+    moves: Vec<NodeMove>,
+}
+
+/// A node, with the positions of its choice and of that choice's outcome.
+#[derive(Clone, Copy)]
+struct NodeMove {
+    node: usize,
+    choice: usize,
+    outcome: usize,
+}
+
+impl Branch {
+    fn together_with(&self, other: &Self, terms: &mut Terms) -> Self {
+        Self {
+            possible: terms.and([self.possible, other.possible]),
+            probability: Real::binary(Operator::Multiply, self.probability.clone(), other.probability.clone()),
+            moves: [&self.moves[..], &other.moves].concat(),
+        }
+    }
 }
 
 impl Command {
@@ -41,8 +58,10 @@ impl Export<'_> {
         let nodes = &self.ground.nodes;
         // PRISM lets an action proceed without a module that has no command for it. So an action is
         // dropped if it needs a node that can never move.
-        let can_move = |(&node, &role): (&usize, &Role)| role != Role::Moves || !nodes[node].choices.is_empty();
-        self.schedule.actions.retain(|action| action.roles.iter().all(can_move));
+        let can_move = |(&node, &participation): (&usize, &Participation)| {
+            participation != Participation::Moves || !nodes[node].choices.is_empty()
+        };
+        self.schedule.actions.retain(|action| action.participants.iter().all(can_move));
 
         // Only its own module may write a variable, so channels and shared variables need one module for all.
         let together = self.has_foreign_writes();
@@ -56,8 +75,9 @@ impl Export<'_> {
         }
         let mut budget = MAX_UPDATES;
         for action in self.schedule.actions.clone() {
-            let roles: Vec<_> = action.roles.iter().map(|(&node, &role)| (node, role)).collect();
-            for group in roles.chunk_by(|a, b| module_of(a.0) == module_of(b.0)) {
+            let participants: Vec<_> =
+                action.participants.iter().map(|(&node, &participation)| (node, participation)).collect();
+            for group in participants.chunk_by(|a, b| module_of(a.0) == module_of(b.0)) {
                 let commands = self.joint_commands(group, budget)?;
                 budget -= size(&commands);
                 bodies[module_of(group[0].0)] += &self.commands(&action, &commands)?;
@@ -78,24 +98,29 @@ impl Export<'_> {
         })
     }
 
-    fn own_commands(&mut self, node: usize, role: Role) -> Vec<Command> {
+    fn own_commands(&mut self, node: usize, participation: Participation) -> Vec<Command> {
         let ground = &self.ground.nodes[node];
         let is_random = self.schedule.fairness.is_random();
-        let mut command = |(index, choice): (usize, &Choice)| {
-            let branch = |(outcome, ground): (usize, &stabcheck_ground::Outcome)| {
-                let mut possible = ground.possible;
-                let mut probability = ground.probability.clone();
+        let mut commands = Vec::new();
+        for (position, choice) in ground.choices.iter().enumerate() {
+            let mut branches = Vec::new();
+            for (outcome, coins) in choice.outcomes.iter().enumerate() {
+                let mut possible = coins.possible;
+                let mut probability = coins.probability.clone();
                 if is_random {
                     possible = self.printer.terms.and([possible, choice.guard]);
                     let count = choice.choice_count;
                     let choices = self.printer.terms.value(count).map_or(Real::Integer(count), Real::number);
                     probability = Real::binary(Operator::Divide, probability, choices);
                 }
-                Branch { possible, probability, moves: vec![(node, index, outcome)] }
-            };
-            Command { guard: choice.guard, branches: choice.outcomes.iter().enumerate().map(branch).collect() }
-        };
-        let mut commands: Vec<_> = ground.choices.iter().enumerate().map(&mut command).collect();
+                branches.push(Branch {
+                    possible,
+                    probability,
+                    moves: vec![NodeMove { node, choice: position, outcome }],
+                });
+            }
+            commands.push(Command { guard: choice.guard, branches });
+        }
         // A DTMC picks uniformly among its enabled commands. A node's choices are merged into one command,
         // so that each set of nodes is equally likely however many choices they have.
         if is_random && !commands.is_empty() {
@@ -108,33 +133,32 @@ impl Export<'_> {
         for command in &mut commands {
             command.guard = self.printer.terms.and([command.guard, sound]);
         }
-        match role {
-            Role::Moves => {}
-            Role::MayMove => commands.push(Command::stay(Term::TRUE)),
-            Role::MovesIfEnabled => commands.push(Command::stay(self.printer.terms.not(ground.enabled))),
+        match participation {
+            Participation::Moves => {}
+            Participation::MayMove => commands.push(Command::stay(Term::TRUE)),
+            Participation::MovesIfEnabled => commands.push(Command::stay(self.printer.terms.not(ground.enabled))),
         }
         commands
     }
 
     /// Every way to take one command from each node, with at most `budget` branches in all.
-    fn joint_commands(&mut self, group: &[(usize, Role)], budget: usize) -> Expressed<Vec<Command>> {
+    fn joint_commands(&mut self, group: &[(usize, Participation)], budget: usize) -> Expressed<Vec<Command>> {
         let mut joint = vec![Command::stay(Term::TRUE)];
-        for &(node, role) in group {
-            let own = self.own_commands(node, role);
+        for &(node, participation) in group {
+            let own = self.own_commands(node, participation);
             if size(&joint) * size(&own) > budget {
                 return too_many_updates();
             }
             let terms = &mut self.printer.terms;
-            let both = |(a, b): (&Command, &Command)| {
-                let branch = |(a, b): (&Branch, &Branch)| Branch {
-                    possible: terms.and([a.possible, b.possible]),
-                    probability: Real::binary(Operator::Multiply, a.probability.clone(), b.probability.clone()),
-                    moves: [&a.moves[..], &b.moves].concat(),
-                };
-                let branches = pairs(&a.branches, &b.branches).map(branch).collect();
-                Command { guard: terms.and([a.guard, b.guard]), branches }
-            };
-            joint = pairs(&joint, &own).map(both).filter(|command| command.guard != Term::FALSE).collect();
+            let mut longer = Vec::new();
+            for (earlier, later) in pairs(&joint, &own) {
+                let guard = terms.and([earlier.guard, later.guard]);
+                if guard != Term::FALSE {
+                    let branches = pairs(&earlier.branches, &later.branches).map(|(a, b)| a.together_with(b, terms));
+                    longer.push(Command { guard, branches: branches.collect() });
+                }
+            }
+            joint = longer;
         }
         Ok(joint)
     }
@@ -163,11 +187,11 @@ impl Export<'_> {
         let mut positions = BTreeMap::new();
         let mut pops = Vec::new();
         let mut writes = Vec::new();
-        for &(node, choice, outcome) in &branch.moves {
+        for &NodeMove { node, choice, outcome } in &branch.moves {
             let choice = &self.ground.nodes[node].choices[choice];
             let outcome = &choice.outcomes[outcome];
-            positions
-                .extend(outcome.writes.iter().copied().filter(|write| outcome.pops.iter().all(|pop| pop.0 != write.0)));
+            let is_popped = |slot: usize| outcome.pops.iter().any(|&(popped, _)| popped == slot);
+            positions.extend(outcome.writes.iter().copied().filter(|&(slot, _)| !is_popped(slot)));
             pops.extend(&outcome.pops);
             for (&(_, rule), flag) in self.printer.history.range((node, Some(RuleId(0)))..(node + 1, None)) {
                 writes.push(format!("({flag}'={})", rule.is_some_and(|rule| choice.rules.contains(&rule))));

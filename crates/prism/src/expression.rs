@@ -127,7 +127,8 @@ impl Printer {
                 format!("({} ? {} : {})", self.condition(*c)?, self.probability(a)?, self.probability(b)?)
             }
             Real::Binary(operator, a, b) => {
-                let (a, b) = (self.probability(a)?, self.probability(b)?);
+                let a = self.probability(a)?;
+                let b = self.probability(b)?;
                 match operator {
                     Operator::Add => format!("({a}+{b})"),
                     Operator::Subtract => format!("({a}-{b})"),
@@ -135,8 +136,8 @@ impl Printer {
                     Operator::Divide => format!("({a}/{b})"),
                     Operator::Min => format!("min({a},{b})"),
                     Operator::Max => format!("max({a},{b})"),
-                    Operator::Div | Operator::Mod | Operator::Power => {
-                        return refuse("`div`, `mod` or a power of a fraction");
+                    Operator::Div | Operator::Mod | Operator::Power | Operator::Log | Operator::Root => {
+                        unreachable!("the type checker allows none of these in a probability")
                     }
                 }
             }
@@ -294,8 +295,10 @@ impl Printer {
         {
             return self.binary(binary, x, y);
         }
-        let (left, right) = (self.terms.bounds(a), self.terms.bounds(b));
-        let (a, b) = (self.as_integer(a), self.as_integer(b));
+        let left = self.terms.bounds(a);
+        let right = self.terms.bounds(b);
+        let a = self.as_integer(a);
+        let b = self.as_integer(b);
         // Where the model would fail, the expression must still have a value.
         let divisor = if right.low <= 0 && right.high >= 0 { format!("({b}=0 ? 1 : {b})") } else { b.clone() };
         Ok(Text::Integer(match binary {
@@ -315,7 +318,8 @@ impl Printer {
                     format!("((({a}<0 & mod({exponent},2)=1) ? -1 : 1)*pow(max({a},-{a}),{exponent}))")
                 }
             }
-            Binary::Div => format!("floor({a}/{divisor})"),
+            Binary::Div if right.low >= 0 => format!("floor({a}/{divisor})"),
+            Binary::Div => format!("({b}<0 ? ceil({a}/{divisor}) : floor({a}/{divisor}))"),
             // Checkers differ on the remainder of a negative number, so it is made positive.
             Binary::Mod => match right.single() {
                 _ if left.low >= 0 && right.low > 0 => format!("mod({a},{b})"),

@@ -28,11 +28,13 @@ fn fraction(terms: &mut Terms, real: &Real) -> Expressed<Fraction> {
         Real::Quantity(_) => return refuse("a quantity, unless it is compared with a constant"),
         Real::Integer(term) => (*term, Term::ONE),
         Real::If(condition, a, b) => {
-            let (a, b) = (fraction(terms, a)?, fraction(terms, b)?);
+            let a = fraction(terms, a)?;
+            let b = fraction(terms, b)?;
             (terms.select(*condition, a.numerator, b.numerator), terms.select(*condition, a.denominator, b.denominator))
         }
         Real::Binary(operator, a, b) => {
-            let (a, b) = (fraction(terms, a)?, fraction(terms, b)?);
+            let a = fraction(terms, a)?;
+            let b = fraction(terms, b)?;
             combine(terms, *operator, a, b)?
         }
     };
@@ -40,7 +42,8 @@ fn fraction(terms: &mut Terms, real: &Real) -> Expressed<Fraction> {
 }
 
 fn combine(terms: &mut Terms, operator: Operator, a: Fraction, b: Fraction) -> Expressed<(Term, Term)> {
-    let (left, right) = (product(terms, a.numerator, b.denominator), product(terms, b.numerator, a.denominator));
+    let left = product(terms, a.numerator, b.denominator);
+    let right = product(terms, b.numerator, a.denominator);
     let common = product(terms, a.denominator, b.denominator);
     Ok(match operator {
         Operator::Add => (terms.binary(Binary::Add, left, right), common),
@@ -55,7 +58,8 @@ fn combine(terms: &mut Terms, operator: Operator, a: Fraction, b: Fraction) -> E
             let denominator = product(terms, right, sign);
             (product(terms, left, sign), terms.select(undefined, Term::ZERO, denominator))
         }
-        Operator::Div | Operator::Mod | Operator::Power => return refuse("`div`, `mod` or a power of a fraction"),
+        Operator::Log | Operator::Root => return refuse("`log2` or `sqrt` beside a quantity"),
+        Operator::Div | Operator::Mod | Operator::Power => unreachable!("the type checker allows these no fraction"),
     })
 }
 
@@ -65,7 +69,8 @@ pub fn test(terms: &mut Terms, test: &Test) -> Expressed<Term> {
         Test::Undefined(real) => return fraction(terms, real).map(|value| terms.equals(value.denominator, 0)),
         Test::Compare(comparison, a, b) => (comparison, fraction(terms, a)?, fraction(terms, b)?),
     };
-    let (left, right) = (product(terms, a.numerator, b.denominator), product(terms, b.numerator, a.denominator));
+    let left = product(terms, a.numerator, b.denominator);
+    let right = product(terms, b.numerator, a.denominator);
     let (binary, left, right, negated) = match comparison {
         Comparison::Equal => (Binary::Equal, left, right, false),
         Comparison::NotEqual => (Binary::Equal, left, right, true),

@@ -1,6 +1,14 @@
 //! An instance in the PRISM language, with one transition for each step, and its properties in PCTL and LTL.
 //!
 //! It only translates: it explores no state, decides nothing and opens no file.
+//!
+//! | Modules | Write |
+//! |---|---|
+//! | `commands`, `scheduler`, `starts` | the nodes' modules, the scheduler's with the rewards, and the `init` block |
+//! | `properties` | the queries |
+//! | `expression`, `fraction`, `names` | terms, fractions and identifiers |
+//!
+//! `export` has what they share, `schedule` the actions of a scheduler, and `error` what cannot be expressed.
 
 mod commands;
 mod error;

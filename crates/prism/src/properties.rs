@@ -126,7 +126,7 @@ impl Export<'_> {
             let name = names.fresh(&format!("stabilization_{cost}"));
             format!("\"{name}\": filter(max, R{{\"{cost}\"}}{worst}=? [F \"legitimate\"], \"init\");\n")
         };
-        let costs = &["steps", "moves"][..1 + usize::from(self.schedule.knows_movers)];
+        let costs: &[&str] = if self.schedule.knows_movers { &["steps", "moves"] } else { &["steps"] };
         comment("The stabilization time") + &costs.iter().map(query).collect::<String>()
     }
 
@@ -161,10 +161,14 @@ impl Export<'_> {
     /// What weak or strong fairness must not starve: each node, and each fair group of rules at each node.
     fn fairness_constraints(&self) -> Vec<(usize, Option<FairGroup>)> {
         let groups = self.instance.protocol.fair_groups();
-        let of_nodes = (!self.schedule.moves_all).then_some(None);
-        let kinds: Vec<_> = of_nodes.into_iter().chain(groups.into_iter().map(Some)).collect();
-        let nodes = (0..self.ground.nodes.len()).filter(|_| self.schedule.fair_runs.is_some());
-        nodes.flat_map(|node| kinds.iter().map(move |&rule| (node, rule))).collect()
+        let mut constraints = Vec::new();
+        for node in (0..self.ground.nodes.len()).filter(|_| self.schedule.fair_runs.is_some()) {
+            if !self.schedule.moves_all {
+                constraints.push((node, None));
+            }
+            constraints.extend(groups.iter().map(|&group| (node, Some(group))));
+        }
+        constraints
     }
 
     /// The formula for: some allowed scheduler avoids the target with positive probability.
@@ -178,20 +182,23 @@ impl Export<'_> {
         };
         self.need_movers("weak or strong fairness")?;
         let mut run = vec![format!("(G !{target})")];
-        for (node, rule) in constraints {
-            let choices = self.ground.nodes[node].choices.iter();
-            let guards = |group: FairGroup| {
-                choices.filter(move |choice| group.has_one_of(&choice.rules)).map(|choice| choice.guard)
+        for (node, group) in constraints {
+            let ground = &self.ground.nodes[node];
+            let enabled = match group {
+                Some(group) => {
+                    let choices = ground.choices.iter().filter(|choice| group.has_one_of(&choice.rules));
+                    self.printer.terms.or(choices.map(|choice| choice.guard))
+                }
+                None => ground.enabled,
             };
-            let enabled =
-                rule.map(guards).map_or(self.ground.nodes[node].enabled, |guards| self.printer.terms.or(guards));
             if enabled == Term::FALSE {
                 continue;
             }
-            let rules = rule.map_or(vec![None], |group| group.rules().map(Some).collect());
+            let rules = group.map_or(vec![None], |group| group.rules().map(Some).collect());
             let ran: Vec<_> = rules.into_iter().map(|rule| self.printer.terms.make(Op::Moved(node, rule))).collect();
             let moved = self.printer.terms.or(ran);
-            let (enabled, moved) = (self.printer.label(enabled)?, self.printer.label(moved)?);
+            let enabled = self.printer.label(enabled)?;
+            let moved = self.printer.label(moved)?;
             run.push(match fair_runs {
                 _ if enabled == "true" => format!("(G (F {moved}))"),
                 FairRuns::Weak => format!("(G (F (!{enabled} | {moved})))"),
@@ -235,7 +242,8 @@ impl Export<'_> {
         if *cases > MAX_CASES {
             return refuse(format!("a step predicate that relates two configurations in over {MAX_CASES} cases"));
         }
-        let case = |value| {
+        let mut violations = Vec::new();
+        for value in bounds.low..=bounds.high {
             let terms = &mut self.printer.terms;
             let constant = terms.constant(value);
             let is_case = terms.equals(present, value);
@@ -246,12 +254,11 @@ impl Export<'_> {
             let replacement =
                 |_: &Terms, term| if term == whole { Some(rest) } else { (term == present).then_some(constant) };
             let narrowed = substitute(terms, predicate, replacement);
-            if narrowed == Term::TRUE {
-                return Ok("false".to_owned());
+            if narrowed != Term::TRUE {
+                violations.push(all(vec![self.state(is_case)?, self.violating_step(narrowed, cases)?]));
             }
-            Ok(all(vec![self.state(is_case)?, self.violating_step(narrowed, cases)?]))
-        };
-        (bounds.low..=bounds.high).map(case).collect::<Expressed<_>>().map(any)
+        }
+        Ok(any(violations))
     }
 
     /// A predicate over one configuration.
@@ -263,7 +270,9 @@ impl Export<'_> {
             Op::Not(a) => self.state(a).map(not),
             Op::And(parts) => parts.iter().map(|&part| self.state(part)).collect::<Expressed<_>>().map(all),
             Op::If(c, a, b) => {
-                let (c, a, b) = (self.state(c)?, self.state(a)?, self.state(b)?);
+                let c = self.state(c)?;
+                let a = self.state(a)?;
+                let b = self.state(b)?;
                 Ok(any(vec![all(vec![c.clone(), a]), all(vec![not(c), b])]))
             }
             Op::Test(test) => self.comparison(&test),

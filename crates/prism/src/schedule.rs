@@ -13,7 +13,7 @@ pub const LISTED_NODES: usize = 8;
 
 /// What a node does in an action that it takes part in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum Participation {
     Moves,
     MayMove,
     MovesIfEnabled,
@@ -22,7 +22,28 @@ pub enum Role {
 #[derive(Clone)]
 pub struct Action {
     pub name: String,
-    pub roles: BTreeMap<usize, Role>,
+    pub participants: BTreeMap<usize, Participation>,
+}
+
+impl Action {
+    fn of_set(set: Vec<usize>) -> Self {
+        let numbers: String = set.iter().map(|node| format!("_{node}")).collect();
+        let participants = set.into_iter().map(|node| (node, Participation::Moves)).collect();
+        Self { name: format!("move{numbers}"), participants }
+    }
+
+    /// With too many sets to list, an action names only the lowest node that moves, and each later node may join it
+    /// or not. That rules out the empty set with only one action for each node.
+    fn from_lowest(first: usize, nodes: usize) -> Self {
+        let mut participants: BTreeMap<_, _> = (first + 1..nodes).map(|node| (node, Participation::MayMove)).collect();
+        participants.insert(first, Participation::Moves);
+        Self { name: format!("move_from_{first}"), participants }
+    }
+
+    fn of_all(nodes: usize) -> Self {
+        let participants = (0..nodes).map(|node| (node, Participation::MovesIfEnabled)).collect();
+        Self { name: "move_all".to_owned(), participants }
+    }
 }
 
 /// Which runs count as fair, where the properties must say so in LTL.
@@ -55,39 +76,34 @@ impl Schedule {
             Fairness::Strong => Some(FairRuns::Strong),
             Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => None,
         };
-        let (moves_all, knows_movers) = match scheduler {
-            Scheduler::Central | Scheduler::LocallyCentral => (false, true),
-            Scheduler::Distributed => (false, nodes <= LISTED_NODES || is_bounded || fairness.is_random()),
-            Scheduler::Synchronous => (true, true),
+        let moves_all = scheduler == Scheduler::Synchronous;
+        let knows_movers = match scheduler {
+            Scheduler::Central | Scheduler::LocallyCentral | Scheduler::Synchronous => true,
+            Scheduler::Distributed => nodes <= LISTED_NODES || is_bounded || fairness.is_random(),
         };
         let has_counters = is_bounded && !moves_all;
         if (has_counters || !knows_movers) && nodes * nodes > MAX_UPDATES {
             return too_many_updates();
         }
-        let set = |set: Vec<usize>| {
-            let name = set.iter().fold("move".to_owned(), |name, node| format!("{name}_{node}"));
-            (name, set.into_iter().map(|node| (node, Role::Moves)).collect())
-        };
-        // With too many sets to list, an action names only the lowest node that moves, and each later
-        // node may join it or not. That rules out the empty set with only n actions.
-        let lowest = |first: usize| {
-            let role = |node| (node, if node == first { Role::Moves } else { Role::MayMove });
-            (format!("move_from_{first}"), (first..nodes).map(role).collect())
-        };
         let adjacent = |p: usize, q: usize| network.outs[p].contains(&q) || network.ins[p].contains(&q);
-        let actions: Vec<(String, BTreeMap<_, _>)> = match scheduler {
-            Scheduler::Central => (0..nodes).map(|node| set(vec![node])).collect(),
-            Scheduler::Distributed if !knows_movers => (0..nodes).map(lowest).collect(),
-            Scheduler::Distributed => sets(nodes, |_, _| false)?.into_iter().map(set).collect(),
-            Scheduler::LocallyCentral => sets(nodes, adjacent)?.into_iter().map(set).collect(),
-            Scheduler::Synchronous => {
-                vec![("move_all".to_owned(), (0..nodes).map(|p| (p, Role::MovesIfEnabled)).collect())]
+        let mut actions: Vec<_> = match scheduler {
+            Scheduler::Central => (0..nodes).map(|node| Action::of_set(vec![node])).collect(),
+            Scheduler::Distributed if !knows_movers => {
+                (0..nodes).map(|first| Action::from_lowest(first, nodes)).collect()
             }
+            Scheduler::Distributed => sets(nodes, |_, _| false)?.into_iter().map(Action::of_set).collect(),
+            Scheduler::LocallyCentral => sets(nodes, adjacent)?.into_iter().map(Action::of_set).collect(),
+            Scheduler::Synchronous => vec![Action::of_all(nodes)],
         };
-        let actions = actions.into_iter().map(|(name, roles)| Action { name: names.fresh(&name), roles }).collect();
-        let pairs =
-            (0..nodes).filter(|_| has_counters).flat_map(|p| (0..nodes).filter(move |&q| q != p).map(move |q| (p, q)));
-        let counters = pairs.map(|(p, q)| ((p, q), names.fresh(&format!("waited_{p}_{q}")))).collect();
+        for action in &mut actions {
+            action.name = names.fresh(&action.name);
+        }
+        let mut counters = BTreeMap::new();
+        for waiting in (0..nodes).filter(|_| has_counters) {
+            for mover in (0..nodes).filter(|&mover| mover != waiting) {
+                counters.insert((waiting, mover), names.fresh(&format!("waited_{waiting}_{mover}")));
+            }
+        }
         Ok(Self { scheduler, fairness, actions, moves_all, fair_runs, knows_movers, counters })
     }
 }

@@ -5,7 +5,7 @@ use stabcheck_ground::Term;
 use crate::error::Expressed;
 use crate::export::Export;
 use crate::expression::updates;
-use crate::schedule::{Action, Role};
+use crate::schedule::{Action, Participation};
 
 impl Export<'_> {
     /// The body of the scheduler's module. A state with no step loops, since PRISM has no end of a run.
@@ -51,20 +51,21 @@ impl Export<'_> {
 
     /// Whether a node moves in an action, where the schedule knows its movers.
     fn moved(&self, action: &Action, node: usize) -> Term {
-        match action.roles.get(&node) {
-            Some(Role::Moves) => Term::TRUE,
-            Some(Role::MovesIfEnabled) => self.ground.nodes[node].enabled,
-            Some(Role::MayMove) | None => Term::FALSE,
+        match action.participants.get(&node) {
+            Some(Participation::Moves) => Term::TRUE,
+            Some(Participation::MovesIfEnabled) => self.ground.nodes[node].enabled,
+            Some(Participation::MayMove) | None => Term::FALSE,
         }
     }
 
     /// The guards and updates of `bounded:K`. An update cannot see who is enabled after it, so a
     /// disabled node's counters are ignored, and cleared one step late.
     fn counter_updates(&mut self, action: &Action, bound: u32) -> Expressed<(Vec<String>, Vec<String>)> {
-        let (mut guards, mut writes) = (Vec::new(), Vec::new());
+        let mut guards = Vec::new();
+        let mut writes = Vec::new();
         for (&(p, q), counter) in &self.schedule.counters {
             let waits = self.printer.condition(self.ground.nodes[p].enabled)?;
-            let value = match (action.roles.contains_key(&p), action.roles.contains_key(&q)) {
+            let value = match (action.participants.contains_key(&p), action.participants.contains_key(&q)) {
                 (true, _) => "0".to_owned(),
                 (false, false) => format!("({waits} ? {counter} : 0)"),
                 (false, true) => {
@@ -82,7 +83,7 @@ impl Export<'_> {
         if self.schedule.knows_movers {
             text += "\nrewards \"moves\"\n";
             for action in &self.schedule.actions {
-                let movers: Vec<_> = action.roles.keys().map(|&node| (self.moved(action, node), 1)).collect();
+                let movers: Vec<_> = action.participants.keys().map(|&node| (self.moved(action, node), 1)).collect();
                 let moves = self.printer.terms.sum(0, movers);
                 text += &format!("  [{}] true : {};\n", action.name, self.printer.integer(moves)?);
             }

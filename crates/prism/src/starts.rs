@@ -30,7 +30,8 @@ fn tabulated(terms: &mut Terms, root: Term) -> Term {
             Op::Binary(binary @ (Binary::Div | Binary::Mod | Binary::Power), a, b)
                 if terms.bounds(a).size().saturating_mul(terms.bounds(b).size()) <= MAX_ENTRIES =>
             {
-                let (rows, columns) = (terms.bounds(a), terms.bounds(b));
+                let rows = terms.bounds(a);
+                let columns = terms.bounds(b);
                 let row = |x| (columns.low..=columns.high).map(move |y| binary.apply(x, y));
                 let row_number = terms.sum(rows.low.saturating_neg(), [(new[&a], 1)]);
                 let column_number = terms.sum(columns.low.saturating_neg(), [(new[&b], 1)]);

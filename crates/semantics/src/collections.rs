@@ -36,8 +36,9 @@ impl<'a> Scope<'a> {
             }
             Operation::InPortOrder => self.in_port_order(&operands[0], &operands[1])?.into(),
             Operation::Position => {
-                let (index, first, length) =
-                    (self.int(&operands[0])?, self.int(&operands[1])?, self.int(&operands[2])?);
+                let index = self.int(&operands[0])?;
+                let first = self.int(&operands[1])?;
+                let length = self.int(&operands[2])?;
                 match index.checked_sub(first).filter(|position| (0..length).contains(position)) {
                     Some(position) => Datum::Int(position),
                     None => {

@@ -1,29 +1,11 @@
 //! Shortest paths and the diameter.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 
 use stabcheck_lang::Instance;
-use stabcheck_network::{Family, Network};
+use stabcheck_network::{Family, Network, UNREACHABLE, distances};
 use stabcheck_verdict::{Budget, ResourceLimit};
-
-/// The distances from `source` along these lists of neighbours; `usize::MAX` where there is no path.
-pub fn distances(neighbors: &[Vec<usize>], source: usize) -> Vec<usize> {
-    let mut distances = vec![usize::MAX; neighbors.len()];
-    distances[source] = 0;
-    let mut unreached = neighbors.len() - 1;
-    let mut queue = VecDeque::from([source]);
-    while let Some(p) = queue.pop_front().filter(|_| unreached > 0) {
-        for &q in &neighbors[p] {
-            if distances[q] == usize::MAX {
-                distances[q] = distances[p] + 1;
-                unreached -= 1;
-                queue.push_back(q);
-            }
-        }
-    }
-    distances
-}
 
 /// Dijkstra's algorithm, given a weight for each of the instance's edges.
 pub fn lightest_path(instance: &Instance, weights: &[i64], source: usize, target: usize) -> Option<i64> {
@@ -48,7 +30,7 @@ pub fn parents(network: &Network) -> Vec<Option<usize>> {
     (0..network.nodes()).map(|p| network.outs[p].iter().copied().find(|&q| depths[q] < depths[p])).collect()
 }
 
-/// The largest eccentricity, which is a node's distance to the one farthest from it; `usize::MAX` if
+/// The largest eccentricity, which is a node's distance to the one farthest from it; [`UNREACHABLE`] if
 /// some node cannot reach another.
 ///
 /// A search from `v` bounds every node's eccentricity, by the triangle inequality, so on most networks
@@ -70,8 +52,8 @@ pub fn diameter(network: &Network, budget: &Budget) -> Result<usize, ResourceLim
         budget.check_cancelled()?;
         let from = distances(&network.outs, v);
         let to = distances(&network.ins, v);
-        if from.contains(&usize::MAX) || to.contains(&usize::MAX) {
-            return Ok(usize::MAX);
+        if from.contains(&UNREACHABLE) || to.contains(&UNREACHABLE) {
+            return Ok(UNREACHABLE);
         }
         let eccentricity = from.iter().copied().max().unwrap_or(0);
         diameter = diameter.max(eccentricity);

@@ -6,12 +6,16 @@ use stabcheck_lang::limits;
 use stabcheck_lang::model::{
     Comparison, EnumId, Expr, ExprKind, Fact, LocalId, NONE, NodeFact, Operator, RuleId, Sort, Span,
 };
-use stabcheck_verdict::{Reason, ResourceLimit};
+use stabcheck_network::UNREACHABLE;
+use stabcheck_verdict::{ModelLimit, ResourceLimit};
 
 use crate::distances::lightest_path;
 use crate::failure::{Eval, EvalError, unknown};
 use crate::number::{self, Datum, Number, Undefined};
 use crate::scope::{Scope, lookup};
+
+/// From this length on, one operation on a fraction is worth a look at the clock.
+const SLOW_FRACTION_BITS: usize = 1024;
 
 impl<'a> Scope<'a> {
     pub fn holds(&mut self, expr: &Expr) -> Eval<bool> {
@@ -64,7 +68,8 @@ impl<'a> Scope<'a> {
             }
             ExprKind::Compare(comparison, left, right) => self.compare(*comparison, left, right)?.into(),
             ExprKind::Arithmetic(operator, left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
+                let left = self.value(left)?;
+                let right = self.value(right)?;
                 self.apply(&left, *operator, &right, expr)?
             }
             ExprKind::Infinite => Number::Infinite.into(),
@@ -114,12 +119,9 @@ impl<'a> Scope<'a> {
     /// Each operation may double a fraction's length, and one on a long fraction cannot be interrupted.
     fn admit_fraction(&self, bits: usize) -> Result<(), ResourceLimit> {
         if bits > limits::FRACTION_BITS {
-            let limit = limits::FRACTION_BITS;
-            return Err(ResourceLimit::GaveUp(Reason::Other(format!(
-                "a fraction has more than {limit} bits, which is the limit"
-            ))));
+            return Err(ModelLimit::LongFraction { bits: limits::FRACTION_BITS }.into());
         }
-        if bits > 1024 { self.context.budget.check_cancelled() } else { Ok(()) }
+        if bits > SLOW_FRACTION_BITS { self.context.budget.check_cancelled() } else { Ok(()) }
     }
 
     /// `whole` is the expression that the result belongs to. If that is a fraction, 64 bits are no limit.
@@ -170,7 +172,7 @@ impl<'a> Scope<'a> {
             Fact::Cyclomatic => Ok(facts.cyclomatic(instance, self.context.budget)?),
             Fact::Root => instance.network.root.ok_or_else(unknown),
             Fact::Diameter => match facts.diameter(instance, self.context.budget)? {
-                usize::MAX => self.fail(span, "the network is not connected, so it has no diameter".to_owned()),
+                UNREACHABLE => self.fail(span, "the network is not connected, so it has no diameter".to_owned()),
                 diameter => Ok(diameter),
             },
         }
@@ -201,28 +203,32 @@ impl<'a> Scope<'a> {
     }
 
     fn between(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
-        let (source, target) = (self.position(source)?, self.position(target)?);
+        let source = self.position(source)?;
+        let target = self.position(target)?;
         let missing = || format!("there is no edge from node {} to node {}", self.name(source), self.name(target));
         self.context.instance.edge(source, target).ok_or_else(|| self.failure(span, missing()))
     }
 
     fn distance(&mut self, source: &Expr, target: &Expr, span: Span) -> Eval<usize> {
-        let (source, target) = (self.position(source)?, self.position(target)?);
+        let source = self.position(source)?;
+        let target = self.position(target)?;
         match self.context.facts.distance(self.context.instance, source, target, self.context.budget)? {
-            usize::MAX => self.no_path(source, target, span),
+            UNREACHABLE => self.no_path(source, target, span),
             distance => Ok(distance),
         }
     }
 
     fn weighted_distance(&mut self, from: &Expr, to: &Expr, edge: LocalId, weight: &Expr, span: Span) -> Eval<i64> {
-        let (source, target) = (self.position(from)?, self.position(to)?);
+        let source = self.position(from)?;
+        let target = self.position(to)?;
         let instance = self.context.instance;
         let mut weights = Vec::with_capacity(instance.edges.len());
         for (position, &(p, q)) in instance.edges.iter().enumerate() {
             self.turn()?;
             let value = self.bound(edge, position.into(), |scope| scope.int(weight))?;
             if !(0..=limits::HEAVIEST_EDGE).contains(&value) {
-                let (edge, most) = (instance.network.edge_name(p, q), limits::HEAVIEST_EDGE);
+                let edge = instance.network.edge_name(p, q);
+                let most = limits::HEAVIEST_EDGE;
                 return self.fail(weight.span, format!("the edge {edge} weighs {value}, and `dist` needs 0 to {most}"));
             }
             weights.push(value);
@@ -269,7 +275,8 @@ impl<'a> Scope<'a> {
     fn field(&mut self, of: &Expr, variant: usize, field: usize, span: Span) -> Eval<i64> {
         let (id, actual, fields) = self.decode(of)?;
         if actual != variant {
-            let (actual, wanted) = (self.variant_name(id, actual), self.variant_name(id, variant));
+            let actual = self.variant_name(id, actual);
+            let wanted = self.variant_name(id, variant);
             return self.fail(span, format!("this value is `{actual}`, so it has no field of `{wanted}`"));
         }
         Ok(fields[field])
@@ -287,8 +294,7 @@ impl<'a> Scope<'a> {
         let node = self.position(node)?;
         let (moves, _) = self.step.ok_or_else(unknown)?;
         let own = moves.iter().find(|made| made.node == node);
-        let mut meant = rules.iter().flat_map(|&rule| self.context.instance.protocol.rules_meant_by(rule));
-        Ok(own.is_some_and(|made| rules.is_empty() || meant.any(|rule| made.rules.contains(&rule))))
+        Ok(own.is_some_and(|made| rules.is_empty() || rules.iter().any(|rule| made.rules.contains(rule))))
     }
 
     fn faults(&mut self, span: Span) -> Eval<usize> {

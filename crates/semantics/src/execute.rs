@@ -54,7 +54,9 @@ pub fn apply(instance: &Instance, effects: &[&Effect], configuration: &mut [i64]
 }
 
 fn remove_first(messages: &mut Vec<i64>, message: i64) {
-    messages.iter().position(|&other| other == message).map(|position| messages.remove(position));
+    if let Some(position) = messages.iter().position(|&other| other == message) {
+        messages.remove(position);
+    }
 }
 
 pub fn execute(

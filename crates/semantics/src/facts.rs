@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use stabcheck_lang::model::Side;
 use stabcheck_lang::{Instance, Scheduler};
+use stabcheck_network::distances;
 use stabcheck_verdict::{Budget, ResourceLimit};
 
-use crate::distances::{diameter, distances};
-use crate::stable::Searches;
+use crate::distances::diameter;
+use crate::futures::Futures;
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -26,7 +27,7 @@ pub struct Facts {
     pub(crate) faults: OnceLock<Vec<u8>>,
     /// The scheduler whose steps `stable` is about.
     pub(crate) scheduler: Option<Scheduler>,
-    pub(crate) searches: Searches,
+    pub(crate) futures: Futures,
 }
 
 impl Facts {
@@ -35,7 +36,7 @@ impl Facts {
         &self.around[side as usize].get_or_init(all)[node]
     }
 
-    /// `usize::MAX` where there is no path.
+    /// `UNREACHABLE` where there is no path.
     pub fn distance(
         &self,
         instance: &Instance,
@@ -59,7 +60,7 @@ impl Facts {
         Ok(from_source.get_or_init(|| distances(&network.outs, source))[target])
     }
 
-    /// `usize::MAX` if some node cannot reach another.
+    /// `UNREACHABLE` if some node cannot reach another.
     pub fn diameter(&self, instance: &Instance, budget: &Budget) -> Result<usize, ResourceLimit> {
         once(&self.diameter, || diameter(&instance.network, budget))
     }
@@ -87,7 +88,8 @@ fn once(kept: &OnceLock<usize>, find: impl FnOnce() -> Result<usize, ResourceLim
 }
 
 fn around(instance: &Instance, side: Side, node: usize) -> Vec<i64> {
-    let (ins, outs) = (instance.network.ins[node].iter().copied(), instance.network.outs[node].iter().copied());
+    let ins = instance.network.ins[node].iter().copied();
+    let outs = instance.network.outs[node].iter().copied();
     let items: Vec<usize> = match side {
         Side::Ins => ins.filter_map(|source| instance.edge(source, node)).collect(),
         Side::Outs => outs.filter_map(|target| instance.edge(node, target)).collect(),

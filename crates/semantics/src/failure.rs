@@ -4,7 +4,7 @@ use std::fmt;
 
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::Span;
-use stabcheck_verdict::{NoAnswer, Reason, ResourceLimit};
+use stabcheck_verdict::{ModelLimit, NoAnswer, ResourceLimit};
 
 /// An error in the model that only running it shows, such as a value outside its range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub enum EvalError {
     Fails(Failure),
     /// The result depends on something that has no value yet: this slot, if it is one.
     Unknown(Option<usize>),
-    /// A quantity is known only as an interval, which is too wide to decide a comparison.
+    /// A quantity, a logarithm or a root is known only as an interval, which is too wide to compare or round it.
     Unsettled,
     ResourceLimit(ResourceLimit),
 }
@@ -74,7 +74,8 @@ impl EvalError {
             Self::Fails(failure) => return failure,
             Self::ResourceLimit(ResourceLimit::GaveUp(reason)) => reason.to_string(),
             Self::ResourceLimit(_) => "this is too large to evaluate".to_owned(),
-            Self::Unknown(_) | Self::Unsettled => "this has no value here".to_owned(),
+            Self::Unknown(_) => "this has no value here".to_owned(),
+            Self::Unsettled => ModelLimit::Unsettled.to_string(),
         };
         Failure { span, message, node: None, configuration: None }
     }
@@ -85,9 +86,8 @@ impl From<Box<EvalError>> for NoAnswer {
         match *error {
             EvalError::Fails(failure) => Self::ModelError(failure.configuration.unwrap_or_default()),
             EvalError::ResourceLimit(stopped) => Self::ResourceLimit(stopped),
-            EvalError::Unknown(_) | EvalError::Unsettled => Self::ResourceLimit(ResourceLimit::GaveUp(Reason::Other(
-                "a quantity stands where it cannot be computed: use it in a property, outside `next`".to_owned(),
-            ))),
+            EvalError::Unknown(_) => Self::ResourceLimit(ModelLimit::MisplacedQuantity.into()),
+            EvalError::Unsettled => Self::ResourceLimit(ModelLimit::Unsettled.into()),
         }
     }
 }

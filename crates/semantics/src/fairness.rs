@@ -1,4 +1,4 @@
-//! The constraints of weak and strong fairness, and whether an end component meets them.
+//! The constraints of weak and strong fairness, whether an end component meets them, and what a round waits for.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use stabcheck_lang::{FairGroup, Fairness, Instance, Protocol};
 use stabcheck_verdict::Move;
 
 /// A node, or a fair group of its rules, that must move if it stays enabled or is enabled again and again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Constraint {
     pub node: usize,
     pub group: Option<FairGroup>,
@@ -32,6 +32,44 @@ impl Constraint {
 /// A Byzantine node never waits: no round and no bound cares about it.
 pub fn keeps_waiting(instance: &Instance, before: &[RuleId], after: &[RuleId]) -> bool {
     !before.is_empty() && !after.is_empty() && !instance.protocol.is_byzantine(before)
+}
+
+/// What a round that begins with these rules enabled at a node waits for there: the node, and under `weak` and
+/// `strong` fairness each of its fair rules that is enabled. It waits for no Byzantine node.
+pub fn awaited(protocol: &Protocol, fairness: Fairness, node: usize, enabled: &[RuleId]) -> Vec<Constraint> {
+    let mut awaited = constraints(protocol, node, enabled);
+    awaited.retain(|constraint| constraint.group.is_none() || fairness.forbids_starvation());
+    awaited
+}
+
+/// What the present round still waits for. That is nothing between two rounds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Round(Vec<Constraint>);
+
+impl Round {
+    pub fn is_over(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Follows a step, given each node's enabled rules before and after it, and says whether the step began a
+    /// round. One in which only Byzantine nodes move begins none.
+    pub fn follow(
+        &mut self,
+        protocol: &Protocol,
+        fairness: Fairness,
+        before: &[Vec<RuleId>],
+        moves: &[Move],
+        after: &[Vec<RuleId>],
+    ) -> bool {
+        let begins = self.is_over() && moves.iter().any(|made| !protocol.is_byzantine(&made.rules));
+        if begins {
+            for (node, enabled) in before.iter().enumerate() {
+                self.0.extend(awaited(protocol, fairness, node, enabled));
+            }
+        }
+        self.0.retain(|constraint| constraint.is_enabled(after) && !constraint.is_moved_by(moves));
+        begins
+    }
 }
 
 /// The states and choices of one end component, as fairness sees them.

@@ -1,6 +1,6 @@
 //! What ghosts, Byzantine nodes and stale reads do to the slots of an instance.
 
-use stabcheck_lang::instance::{Domain, Interval, Slot};
+use stabcheck_lang::instance::Slot;
 use stabcheck_lang::model::Home;
 use stabcheck_lang::{Byzantine, Instance};
 
@@ -9,7 +9,8 @@ use crate::failure::Eval;
 use crate::scope::Context;
 
 /// The slots, given those that the declarations alone give. A copy is kept only where a rule reads it, and
-/// has the domain of its original. A Byzantine flag that can have only one value gets that domain.
+/// has the domain of its original. A Byzantine flag that can have only one value gets that domain, and so
+/// does what a node that is surely correct would show.
 pub(crate) fn slots(context: Context) -> Eval<Vec<Slot>> {
     let instance = context.instance;
     let protocol = &instance.protocol;
@@ -56,9 +57,13 @@ fn fix_flags(context: Context, byzantine: &Byzantine, slots: &mut [Slot]) -> Eva
             }
         }
     }
-    for slot in slots.iter_mut().filter(|slot| slot.variable == byzantine.flag) {
-        if fixed.contains(&slot.at) || fixed.len() as i64 == most {
-            slot.domain = Domain::Range(Interval { low: fixed.contains(&slot.at).into(), size: 1 });
+    let others_are_correct = fixed.len() as i64 == most;
+    for slot in slots {
+        let is_byzantine = fixed.contains(&slot.owner);
+        if slot.variable == byzantine.flag && (is_byzantine || others_are_correct) {
+            slot.domain.narrow_to(is_byzantine.into());
+        } else if byzantine.shown.contains(&slot.variable) && !is_byzantine && others_are_correct {
+            slot.domain.narrow_to(slot.domain.value(0));
         }
     }
     Ok(())
@@ -68,12 +73,13 @@ fn fix_flags(context: Context, byzantine: &Byzantine, slots: &mut [Slot]) -> Eva
 fn check_ghosts(context: Context) -> Eval<()> {
     let instance = context.instance;
     for ghost in &instance.protocol.ghosts {
+        let Some(written) = &ghost.start else { continue };
         for (position, slot) in instance.slots.iter().enumerate().filter(|(_, slot)| slot.variable == ghost.variable) {
             let mut scope = context.at_node(&[], slot.owner);
-            let start = scope.int(&ghost.start)?;
+            let start = scope.int(written)?;
             if slot.domain.position(start).is_none() {
                 return scope
-                    .fail(ghost.start.span, format!("{} would start outside its type", scope.describe_slot(position)));
+                    .fail(written.span, format!("{} would start outside its type", scope.describe_slot(position)));
             }
         }
     }

@@ -44,8 +44,10 @@ impl<'a> Context<'a> {
             let states: usize = owned.iter().map(|slot| slot.domain.size() as usize).product();
             for block in table.chunks_mut(stride * states).filter(|_| corruption != Corruption::Impossible) {
                 for offset in 0..stride {
-                    let nearest = block[offset..].iter().step_by(stride).min().map_or(FAR, |n| n.saturating_add(cost));
-                    block[offset..].iter_mut().step_by(stride).for_each(|faults| *faults = nearest.min(*faults));
+                    let least = block[offset..].iter().step_by(stride).min().copied().unwrap_or(FAR);
+                    for faults in block[offset..].iter_mut().step_by(stride) {
+                        *faults = least.saturating_add(cost).min(*faults);
+                    }
                 }
             }
             stride *= states;

@@ -1,7 +1,7 @@
 //! The inputs whose values come with the network.
 
 use stabcheck_lang::Instance;
-use stabcheck_lang::instance::{Domain, Interval, Slot};
+use stabcheck_lang::instance::Slot;
 use stabcheck_lang::model::{Home, Variable};
 
 use crate::failure::{Eval, EvalError, Failure};
@@ -26,11 +26,7 @@ pub fn give_inputs(instance: &mut Instance) -> Eval<()> {
         }
     }
     for (position, value) in given {
-        let domain = &mut instance.slots[position].domain;
-        *domain = match domain {
-            Domain::Nodes(_) => Domain::Nodes(vec![value]),
-            Domain::Range(_) | Domain::Queue(_) => Domain::Range(Interval { low: value, size: 1 }),
-        };
+        instance.slots[position].domain.narrow_to(value);
     }
     Ok(())
 }

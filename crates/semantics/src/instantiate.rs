@@ -3,21 +3,24 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use stabcheck_lang::instance::{Domain, EnumLayout, Interval, Queue, Slot};
-use stabcheck_lang::model::{Enum, Expr, Home, NONE, Side, Span, Type, Variable, VariableId};
+use stabcheck_lang::instance::{Domain, EnumLayout, Interval, Slot};
+use stabcheck_lang::model::{Enum, Home, Span, Type, Variable, VariableId};
 use stabcheck_lang::{Input, Instance, Protocol};
 use stabcheck_network::Network;
 use stabcheck_verdict::Budget;
 
 use crate::distances::parents;
+use crate::domains::{domain, enum_layout, floor};
 use crate::facts::Facts;
-use crate::failure::{Eval, EvalError, Failure, NoValue, unknown};
+use crate::failure::{Eval, EvalError, Failure, NoValue};
 use crate::fault_model;
+use crate::indexed::split_rules;
 use crate::inputs::give_inputs;
 use crate::layouts::lay_out;
-use crate::scope::{Context, Scope};
+use crate::scope::Context;
 
-const LARGEST_CAPACITY: i64 = 1 << 16;
+/// About what a layout takes for each single value in it.
+const BYTES_OF_A_MEMBER: u128 = 128;
 
 /// Evaluates a protocol's constants and domains on a network. It does not ask whether the network
 /// is in the protocol's family, or meets its `requires`.
@@ -83,9 +86,8 @@ impl Builder {
         let mut network = network.clone();
         network.root = protocol.has_root.then(|| network.root.unwrap_or(0));
         network.ids = protocol.fakes.map(|_| network.ids.take().unwrap_or_else(|| (0..network.nodes()).collect()));
-        let most_ins = network.ins.iter().map(Vec::len).max().unwrap_or(0);
         let instance = Instance {
-            protocol: protocol.with_reads_for(most_ins).map_or_else(|| Arc::clone(protocol), Arc::new),
+            protocol: Arc::clone(protocol),
             edges: network.edges(),
             direction: network.direction(protocol.family),
             parents: parents(&network),
@@ -103,6 +105,9 @@ impl Builder {
         self.constants()?;
         self.enums()?;
         self.layouts()?;
+        if let Some(split) = split_rules(self.context())? {
+            self.instance.protocol = Arc::new(split);
+        }
         self.slots()?;
         give_inputs(&mut self.instance)?;
         self.fault_model()?;
@@ -131,16 +136,17 @@ impl Builder {
         let mut progress = true;
         while std::mem::take(&mut progress) {
             for (index, declared) in protocol.enums.iter().enumerate() {
-                if self.instance.enums[index].variants.is_empty() {
-                    match self.layouts_of_fields(declared).and_then(|()| layout(&mut self.context().at(&[]), declared))
-                    {
-                        Ok(layout) => {
-                            progress |= !layout.variants.is_empty();
-                            self.instance.enums[index] = layout;
-                        }
-                        Err(error) if matches!(*error, EvalError::Unknown(_)) => {}
-                        Err(error) => return Err(error),
+                if !self.instance.enums[index].variants.is_empty() {
+                    continue;
+                }
+                match self.layouts_of_fields(declared).and_then(|()| enum_layout(&mut self.context().at(&[]), declared))
+                {
+                    Ok(layout) => {
+                        progress |= !layout.variants.is_empty();
+                        self.instance.enums[index] = layout;
                     }
+                    Err(error) if matches!(*error, EvalError::Unknown(_)) => {}
+                    Err(error) => return Err(error),
                 }
             }
         }
@@ -175,7 +181,7 @@ impl Builder {
                     continue;
                 }
                 let layout = lay_out(&mut scope, &variable.ty, &variable.name, variable.span)?;
-                bytes += 128 * u128::from(layout.width());
+                bytes += BYTES_OF_A_MEMBER * u128::from(layout.width());
                 self.budget.afford(bytes)?;
                 self.budget.check_cancelled()?;
                 self.instance.layouts[id.0].insert(if protocol.packings[id.0].per_node { owner } else { 0 }, layout);
@@ -235,7 +241,8 @@ impl Builder {
                 }
             }
         }
-        (self.instance.slots, self.instance.slot_at) = (slots, slot_at);
+        self.instance.slots = slots;
+        self.instance.slot_at = slot_at;
         Ok(())
     }
 
@@ -267,100 +274,9 @@ fn twin(instance: &Instance, variable: &Variable, at: usize) -> Option<usize> {
 
 /// The nodes or edges at which a node owns a variable, ascending.
 fn owned(context: Context, home: &Home, owner: usize) -> Vec<usize> {
-    let side = match home {
-        Home::Node { .. } => return vec![owner],
-        Home::InPort => Side::Ins,
-        Home::Register | Home::OutPort | Home::Channel { .. } => Side::Outs,
-    };
+    let Some(side) = home.side() else { return vec![owner] };
     let mut edges: Vec<_> =
         context.facts.around(context.instance, side, owner).iter().map(|&edge| edge as usize).collect();
     edges.sort_unstable();
     edges
-}
-
-fn floor(scope: &mut Scope, variable: &Variable) -> Eval<Option<i64>> {
-    let (Some(floor), Type::Range(low, _)) = (&variable.floor, &variable.ty) else { return Ok(None) };
-    let (floor, start) = (scope.int(floor)?, scope.int(low)?);
-    if start < floor {
-        return scope.fail(low.span, format!("`{}` would start at {start}, outside its type {floor}..", variable.name));
-    }
-    Ok(Some(floor))
-}
-
-fn layout(scope: &mut Scope, declared: &Enum) -> Eval<EnumLayout> {
-    let mut variants = Vec::new();
-    for variant in &declared.variants {
-        let fields = variant.fields.iter().map(|field| interval(scope, field, &variant.name, Span::default()));
-        variants.push(fields.collect::<Eval<_>>()?);
-    }
-    let layout = EnumLayout { variants };
-    if layout.size() > Domain::LIMIT {
-        let mut fields = declared.variants.iter().flat_map(|variant| &variant.fields);
-        let span = fields.find_map(|field| if let Type::Range(_, high) = field { Some(high.span) } else { None });
-        return scope.fail(span.unwrap_or_default(), too_many("this enum"));
-    }
-    Ok(layout)
-}
-
-pub(crate) fn too_many(what: &str) -> String {
-    format!("{what} has more than 2^{} values, which is the limit", Domain::LIMIT.ilog2())
-}
-
-fn domain(scope: &mut Scope, variable: &Variable) -> Eval<Domain> {
-    let name = &variable.name;
-    let Home::Channel { capacity, is_unordered, .. } = &variable.home else {
-        return values(scope, &variable.ty, name, variable.span);
-    };
-    let messages = interval(scope, &variable.ty, name, variable.span)?;
-    let queue = Queue { messages, capacity: self::capacity(scope, capacity, name)?, is_unordered: *is_unordered };
-    if queue.size() > Domain::LIMIT {
-        return scope.fail(variable.span, too_many(&format!("the channel `{name}`")));
-    }
-    Ok(Domain::Queue(queue))
-}
-
-/// The values of a type at the scope's node.
-pub(crate) fn values(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Eval<Domain> {
-    let (&Type::Neighbor { or_none, or_self }, Some(owner)) = (ty, scope.node) else {
-        return interval(scope, ty, name, span).map(Domain::Range);
-    };
-    let mut nodes = scope.context.facts.around(scope.context.instance, Side::Neighbors, owner).to_vec();
-    nodes.extend(or_none.then_some(NONE));
-    nodes.extend(or_self.then_some(owner as i64));
-    nodes.sort_unstable();
-    if nodes.is_empty() {
-        return scope.fail(span, format!("`{name}` has no value: the node has no neighbour"));
-    }
-    Ok(Domain::Nodes(nodes))
-}
-
-fn capacity(scope: &mut Scope, capacity: &Expr, name: &str) -> Eval<u32> {
-    match scope.int(capacity)? {
-        value @ 1..=LARGEST_CAPACITY => Ok(value as u32),
-        value => scope.fail(capacity.span, format!("the capacity of `{name}` is {value}: use 1 to {LARGEST_CAPACITY}")),
-    }
-}
-
-fn interval(scope: &mut Scope, ty: &Type, name: &str, span: Span) -> Eval<Interval> {
-    match ty {
-        Type::Bool => Ok(Interval { low: 0, size: 2 }),
-        Type::Enum(id) => Ok(Interval { low: 0, size: scope.layout(*id)?.size() }),
-        Type::Packed(id, _) => {
-            let layout = scope.context.instance.layout(*id, scope.node.unwrap_or(0)).ok_or_else(unknown)?;
-            Ok(Interval { low: 0, size: layout.size() })
-        }
-        Type::Neighbor { .. } => scope.fail(span, format!("`{name}` cannot hold a pointer")),
-        Type::Range(from, to) => {
-            let (low, high) = (scope.int(from)?, scope.int(to)?);
-            let in_one_place = from.span.source == to.span.source && from.span.start <= to.span.end;
-            let span = if in_one_place { Span { end: to.span.end, ..from.span } } else { to.span };
-            if high < low {
-                return scope.fail(span, format!("the range of `{name}` is {low}..{high}, which is empty"));
-            }
-            if high.abs_diff(low) >= Domain::LIMIT {
-                return scope.fail(span, too_many(&format!("the range of `{name}`, {low}..{high},")));
-            }
-            Ok(Interval { low, size: high.abs_diff(low) + 1 })
-        }
-    }
 }

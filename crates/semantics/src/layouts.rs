@@ -4,8 +4,8 @@ use stabcheck_lang::instance::{Domain, Layout};
 use stabcheck_lang::limits::MEMBERS;
 use stabcheck_lang::model::{Collection, Expr, Span, Type};
 
+use crate::domains::{too_many, values};
 use crate::failure::Eval;
-use crate::instantiate::{too_many, values};
 use crate::scope::Scope;
 
 /// The layout of a type at the scope's node. `name` and `span` are those of the variable or the variant.

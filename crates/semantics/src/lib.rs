@@ -7,11 +7,21 @@
 //! - [`replay`] confirms a counterexample from any engine.
 //!
 //! The public modules are the parts that the reference checker and the simulator are built from.
+//!
+//! | Modules | Their job |
+//! |---|---|
+//! | `instantiate`, `domains`, `layouts`, `inputs`, `indexed`, `fault_model`, `copies` | an instance's slots and rules |
+//! | [`scope`], `facts`, `distances`, `futures` | what an expression can see |
+//! | `evaluate`, `lists`, `collections`, [`number`], `faults`, `stable` | the value of an expression |
+//! | [`execute`], [`steps`], [`bounds`], [`fairness`] | a move, a step, and which runs count |
+//! | [`property`], `interpreter`, `replay` | the questions that other crates ask |
+//! | [`failure`], [`notation`], [`odometer`] | errors, values as text, and counting through combinations |
 
 pub mod bounds;
 mod collections;
 mod copies;
 mod distances;
+mod domains;
 mod evaluate;
 pub mod execute;
 mod facts;
@@ -19,6 +29,8 @@ pub mod failure;
 pub mod fairness;
 mod fault_model;
 mod faults;
+mod futures;
+mod indexed;
 mod inputs;
 mod instantiate;
 mod interpreter;

@@ -62,7 +62,8 @@ impl<'a> Scope<'a> {
                 Items::Ints(self.context.facts.around(self.context.instance, *side, node).into())
             }
             List::Range(low, high) => {
-                let (low, high) = (self.int(low)?, self.int(high)?);
+                let low = self.int(low)?;
+                let high = self.int(high)?;
                 match i64::try_from((i128::from(high) - i128::from(low) + 1).max(0)) {
                     Ok(len) => Items::Range { low, len },
                     Err(_) => return self.fail(span, past_the_limit(&format!("the length of {low}..{high}"))),
@@ -190,9 +191,9 @@ impl<'a> Scope<'a> {
             }
         }
         match aggregator {
-            Aggregator::Count => Ok(self.tally(generator, whole.span)?.0.into()),
-            Aggregator::Any => Ok((self.tally(generator, whole.span)?.0 > 0).into()),
-            Aggregator::All => Ok((self.tally(generator, whole.span)?.1 == 0).into()),
+            Aggregator::Count => Ok(self.count(generator, true, whole.span)?.into()),
+            Aggregator::Any => Ok((self.count(generator, true, whole.span)? > 0).into()),
+            Aggregator::All => Ok((self.count(generator, false, whole.span)? == 0).into()),
             Aggregator::Sum | Aggregator::Product if whole.sort != Sort::Ratio => {
                 self.total(aggregator, generator, whole.span).map(Datum::Int)
             }
@@ -242,15 +243,14 @@ impl<'a> Scope<'a> {
         if has_infinite { self.apply(&least, Operator::Multiply, &infinite, whole) } else { Ok(of_finite) }
     }
 
-    /// How many items are true, and how many false.
-    fn tally(&mut self, generator: &Generator, span: Span) -> Eval<(usize, usize)> {
-        let mut yes = 0;
-        let mut no = 0;
+    /// How many items have this truth value.
+    fn count(&mut self, generator: &Generator, truth: bool, span: Span) -> Eval<usize> {
+        let mut count = 0;
         self.each(&generator.clauses, span, &mut |scope| {
-            *(if scope.holds(&generator.item)? { &mut yes } else { &mut no }) += 1;
+            count += usize::from(scope.holds(&generator.item)? == truth);
             Ok(Flow::Continue)
         })?;
-        Ok((yes, no))
+        Ok(count)
     }
 
     /// Only the result must fit in 64 bits, so that the order of the items cannot matter. Saturating is

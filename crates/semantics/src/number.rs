@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 use stabcheck_lang::instance::Data;
+use stabcheck_lang::irrational;
 use stabcheck_lang::model::{Comparison, Operator};
 use stabcheck_verdict::Value;
 
@@ -74,7 +75,7 @@ impl From<Number> for Datum {
     }
 }
 
-/// A fraction that is known to lie between two ends, which differ only if a quantity was iterated.
+/// A fraction that is known to lie between two ends, which differ only for a quantity, a logarithm or a root.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Number {
     Between(RBig, RBig),
@@ -109,9 +110,9 @@ impl Number {
         let (Self::Between(a, b), Self::Between(c, d)) = (self, other) else {
             return Some(satisfies((*self == Self::Infinite).cmp(&(*other == Self::Infinite)), comparison));
         };
-        let (least, most) = (a.cmp(d), b.cmp(c));
-        let possible = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
-        let mut answers = possible.filter(|order| (least..=most).contains(order)).map(|o| satisfies(o, comparison));
+        let possible = a.cmp(d)..=b.cmp(c);
+        let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
+        let mut answers = orders.filter(|order| possible.contains(order)).map(|order| satisfies(order, comparison));
         let first = answers.next()?;
         answers.all(|answer| answer == first).then_some(first)
     }
@@ -120,7 +121,9 @@ impl Number {
         let (Self::Between(a, b), Self::Between(c, d)) = (self, other) else {
             return self.apply_infinite(operator, other);
         };
-        if operator == Operator::Divide && other.is(Comparison::Equal)? {
+        if matches!(operator, Operator::Log | Operator::Root) {
+            return Self::irrational(operator, a, b);
+        } else if operator == Operator::Divide && other.is(Comparison::Equal)? {
             return because(&format!("{a} is divided by zero"));
         }
         let operate = |x: &RBig, y: &RBig| match operator {
@@ -131,6 +134,7 @@ impl Number {
             Operator::Min => Ok(x.min(y).clone()),
             Operator::Max => Ok(x.max(y).clone()),
             Operator::Div | Operator::Mod | Operator::Power => because("this needs integers, not fractions"),
+            Operator::Log | Operator::Root => unreachable!("these are no fractions"),
         };
         if a == b && c == d {
             return operate(a, c).map(Self::exact);
@@ -139,6 +143,26 @@ impl Number {
         corners.sort();
         let [low, _, _, high] = corners;
         Ok(Self::Between(low, high))
+    }
+
+    /// The logarithm or the root of a number between two ends. Both rise with their argument.
+    fn irrational(operator: Operator, low: &RBig, high: &RBig) -> Result<Self, Undefined> {
+        let enclose = if operator == Operator::Log { irrational::log2 } else { irrational::sqrt };
+        match (enclose(low), enclose(high)) {
+            (Some((low, _)), Some((_, high))) => Ok(Self::Between(low, high)),
+            (None, Some(_)) => Err(Undefined::Unsettled),
+            _ if operator == Operator::Log => because(&format!("`log2` needs a positive number, and this is {high}")),
+            _ => because(&format!("`sqrt` needs a number that is not negative, and this is {high}")),
+        }
+    }
+
+    fn floor(&self) -> Result<i64, Undefined> {
+        let Self::Between(low, high) = self else { return because("`infinite` cannot be rounded") };
+        let floor = low.floor();
+        if floor != high.floor() {
+            return Err(Undefined::Unsettled);
+        }
+        i64::try_from(&floor).map_err(|_| Undefined::Because(past_the_limit(&floor.to_string())))
     }
 
     /// Whether `0 comparison self` holds, so `Less` asks whether it is positive.
@@ -154,7 +178,7 @@ impl Number {
             Operator::Subtract => *other != Self::Infinite,
             Operator::Multiply => least.is(Comparison::Less)?,
             Operator::Divide => *other != Self::Infinite && other.is(Comparison::Less)?,
-            Operator::Div | Operator::Mod | Operator::Power => false,
+            Operator::Div | Operator::Mod | Operator::Power | Operator::Log | Operator::Root => false,
         };
         if defined { Ok(Self::Infinite) } else { because("this arithmetic on `infinite` has no value") }
     }
@@ -184,9 +208,11 @@ pub fn satisfies(order: Ordering, comparison: Comparison) -> bool {
     }
 }
 
+/// An operation whose result is no fraction.
 pub fn apply(left: &Datum, operator: Operator, right: &Datum) -> Result<Datum, Undefined> {
     match (left, right) {
-        (&Datum::Int(a), &Datum::Int(b)) if operator != Operator::Divide => integer(a, operator, b).map(Datum::Int),
+        (&Datum::Int(a), &Datum::Int(b)) => integer(a, operator, b).map(Datum::Int),
+        (Datum::Ratio(fraction), _) if operator == Operator::Div => fraction.floor().map(Datum::Int),
         (Datum::Compound(a), Datum::Compound(b)) => {
             Ok(Datum::Compound(if operator == Operator::Min { a.min(b) } else { a.max(b) }.clone()))
         }
@@ -201,9 +227,8 @@ fn integer(a: i64, operator: Operator, b: i64) -> Result<i64, Undefined> {
         Operator::Add => ("+", a.checked_add(b)),
         Operator::Subtract => ("-", a.checked_sub(b)),
         Operator::Multiply => ("*", a.checked_mul(b)),
-        Operator::Div | Operator::Divide => {
-            ("div", a.checked_div(b).map(|quotient| quotient - i64::from(a % b != 0 && (a < 0) != (b < 0))))
-        }
+        Operator::Div => ("div", a.checked_div_euclid(b)),
+        Operator::Divide | Operator::Log | Operator::Root => unreachable!("the result of these is a fraction"),
         Operator::Mod => return Ok(a.wrapping_rem_euclid(b)),
         // Past 64 only the exponent's parity can matter: any base but 0, 1 and -1 has overflowed.
         Operator::Power => ("to the power", a.checked_pow(b.min(64 + b % 2) as u32)),

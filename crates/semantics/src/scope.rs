@@ -129,7 +129,9 @@ impl Scope<'_> {
         if self.turns.is_multiple_of(TURNS_BETWEEN_CHECKS) {
             self.context.budget.check_cancelled()?;
             let reads = self.reads.as_ref().map_or(0, Vec::capacity);
-            self.context.budget.afford((8 * reads + 16 * self.writes.capacity()) as u128)?;
+            self.context
+                .budget
+                .afford((reads * size_of::<usize>() + self.writes.capacity() * size_of::<(usize, i64)>()) as u128)?;
         }
         Ok(())
     }

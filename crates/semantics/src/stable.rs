@@ -1,55 +1,19 @@
 //! `stable(P)`: a search from one configuration for a place where P is false.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
 
 use indexmap::{IndexMap, IndexSet};
 use stabcheck_lang::model::{ExprKind, Goal, LocalId};
 use stabcheck_lang::{Configuration, Scheduler};
 
 use crate::failure::{Eval, EvalError, Failure, unknown};
+use crate::futures::{Explored, Knowledge, StableKey};
 use crate::property::PropertyScope;
-use crate::scope::{Context, Locals, Scope, lookup};
+use crate::scope::{Context, Scope, lookup};
 use crate::steps::{PossibleMoves, moves_of, successors};
 
-/// The searches so far. They share what they have found, so that asking in every configuration stays affordable.
-#[derive(Debug, Default)]
-pub struct Searches(Mutex<Vec<(Question, Search)>>);
-
-/// One `stable` of the protocol, with the values of the locals that it uses.
-#[derive(Debug, PartialEq)]
-struct Question {
-    address: usize,
-    locals: Locals,
-}
-
-#[derive(Debug, Default)]
-struct Search {
-    met: IndexMap<Configuration, Knowledge>,
-    edges: usize,
-}
-
-#[derive(Clone, Debug, Default)]
-enum Knowledge {
-    #[default]
-    Nothing,
-    /// The predicate is not false here, and these are the successors. It may have failed, or a move may have.
-    Expanded(Vec<usize>, Option<Box<Failure>>),
-    Stable,
-    Unstable,
-}
-
-impl Searches {
-    /// A search is taken out while it runs, since its predicate may start another.
-    fn with<T>(&self, question: Question, run: impl FnOnce(&Locals, &mut Search) -> T) -> T {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().extract_if(.., |(other, _)| *other == question).next();
-        let mut search = known.map(|(_, search)| search).unwrap_or_default();
-        let result = run(&question.locals, &mut search);
-        lock().push((question, search));
-        result
-    }
-}
+/// About what a configuration takes beside its values: its entries in two maps, and its place in the queue.
+const BYTES_AROUND_A_CONFIGURATION: usize = 256;
 
 impl Scope<'_> {
     pub(crate) fn stable(&mut self, goal: &Goal) -> Eval<bool> {
@@ -59,13 +23,16 @@ impl Scope<'_> {
         let context = self.context;
         let scheduler = context.facts.scheduler.ok_or_else(unknown)?;
         let mut used = IndexSet::<LocalId>::new();
-        goal.predicate()
-            .walk(&mut |part| used.extend(if let ExprKind::Local(local) = part.kind { Some(local) } else { None }));
+        goal.predicate().walk(&mut |part| {
+            if let ExprKind::Local(local) = part.kind {
+                used.insert(local);
+            }
+        });
         let locals = used.into_iter().filter_map(|local| Some((local, lookup(&self.locals, local)?.clone()))).collect();
-        let question = Question { address: std::ptr::from_ref(goal).addr(), locals };
-        context.facts.searches.with(question, |locals, search| {
-            let property_scope = PropertyScope { locals, quantities: None };
-            Searcher { context, scheduler, goal, property_scope, search }.is_stable(self.view)
+        let key = StableKey { address: std::ptr::from_ref(goal).addr(), locals };
+        context.facts.futures.with(key, |key, explored| {
+            let property_scope = PropertyScope { locals: &key.locals, quantities: None };
+            Searcher { context, scheduler, goal, property_scope, explored }.is_stable(self.view)
         })
     }
 }
@@ -75,7 +42,7 @@ struct Searcher<'a> {
     scheduler: Scheduler,
     goal: &'a Goal,
     property_scope: PropertyScope<'a>,
-    search: &'a mut Search,
+    explored: &'a mut Explored,
 }
 
 impl Searcher<'_> {
@@ -90,7 +57,7 @@ impl Searcher<'_> {
                 Knowledge::Nothing | Knowledge::Stable => {}
                 Knowledge::Unstable => {
                     let path = std::iter::successors(Some(number), |later| parents[later]);
-                    path.for_each(|earlier| self.search.met[earlier] = Knowledge::Unstable);
+                    path.for_each(|earlier| self.explored.met[earlier] = Knowledge::Unstable);
                     return Ok(false);
                 }
                 Knowledge::Expanded(successors, failed) => {
@@ -107,12 +74,12 @@ impl Searcher<'_> {
         if let Some(failure) = failure {
             return Err(Box::new(EvalError::Fails(*failure)));
         }
-        parents.keys().for_each(|&number| self.search.met[number] = Knowledge::Stable);
+        parents.keys().for_each(|&number| self.explored.met[number] = Knowledge::Stable);
         Ok(true)
     }
 
     fn number(&mut self, configuration: Configuration) -> usize {
-        let entry = self.search.met.entry(configuration);
+        let entry = self.explored.met.entry(configuration);
         let number = entry.index();
         entry.or_default();
         number
@@ -120,11 +87,11 @@ impl Searcher<'_> {
 
     fn knowledge(&mut self, number: usize) -> Eval<Knowledge> {
         self.context.budget.check_cancelled()?;
-        if let Some((configuration, Knowledge::Nothing)) = self.search.met.get_index(number) {
+        if let Some((configuration, Knowledge::Nothing)) = self.explored.met.get_index(number) {
             let configuration = configuration.clone();
-            self.search.met[number] = self.expand(&configuration)?;
+            self.explored.met[number] = self.expand(&configuration)?;
         }
-        Ok(self.search.met[number].clone())
+        Ok(self.explored.met[number].clone())
     }
 
     fn expand(&mut self, before: &[i64]) -> Eval<Knowledge> {
@@ -147,7 +114,7 @@ impl Searcher<'_> {
                     {
                         return Ok(Knowledge::Unstable);
                     }
-                    self.search.edges += usize::from(targets.insert(self.number(successor.configuration)));
+                    self.explored.edges += usize::from(targets.insert(self.number(successor.configuration)));
                     self.check_budget(before.len())?;
                 }
             }
@@ -156,8 +123,10 @@ impl Searcher<'_> {
     }
 
     fn check_budget(&self, slots: usize) -> Eval<()> {
-        let bytes = self.search.met.len() as u128 * (8 * slots as u128 + 256) + 16 * self.search.edges as u128;
-        self.context.budget.afford(bytes)?;
+        let of_configuration = slots * size_of::<i64>() + BYTES_AROUND_A_CONFIGURATION;
+        // Each list of successors is also copied while it is followed.
+        let of_edges = 2 * size_of::<usize>() * self.explored.edges;
+        self.context.budget.afford(self.explored.met.len() as u128 * of_configuration as u128 + of_edges as u128)?;
         Ok(self.context.budget.check_cancelled()?)
     }
 }

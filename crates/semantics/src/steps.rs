@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Configuration, Instance, Scheduler};
-use stabcheck_verdict::{Budget, Move, Pick, Reason, ResourceLimit, Task};
+use stabcheck_verdict::{Budget, ModelLimit, Move, Pick, ResourceLimit, Task};
 
 use crate::bounds::{self, Counters};
 use crate::execute::{Effect, apply, execute};
@@ -11,6 +11,12 @@ use crate::failure::Eval;
 use crate::fairness::keeps_waiting;
 use crate::odometer::combinations;
 use crate::scope::{Context, Scope};
+
+/// About the memory of one set of nodes or rules, before it has many members.
+const BYTES_OF_A_SET: u128 = 64;
+/// From so many sets of nodes on, listing them heeds the budget.
+const MANY_SETS: usize = 1024;
+const EFFECTS_BETWEEN_CHECKS: u64 = 16;
 
 /// A move that the scheduler may pick, with each way that its coins can fall.
 pub struct PossibleMove {
@@ -30,9 +36,7 @@ pub struct PossibleMoves {
 /// Refuses a scheduler under which two nodes could write one variable in the same step.
 pub fn admit(context: Context, task: &Task) -> Result<(), ResourceLimit> {
     if context.instance.protocol.has_shared_variable() && task.scheduler.moves_several() {
-        return Err(ResourceLimit::GaveUp(Reason::Other(
-            "a `shared var` needs the central scheduler: use `--scheduler central`".to_owned(),
-        )));
+        return Err(ModelLimit::SharedVariable.into());
     }
     Ok(())
 }
@@ -101,7 +105,7 @@ impl Held {
     fn add(&mut self, effect: &Effect, budget: &Budget) -> Result<(), ResourceLimit> {
         self.effects += 1;
         self.bytes += effect.bytes();
-        if self.effects.is_multiple_of(16) {
+        if self.effects.is_multiple_of(EFFECTS_BETWEEN_CHECKS) {
             budget.check_cancelled()?;
         }
         budget.afford(self.bytes as u128)
@@ -147,7 +151,7 @@ fn of_node(
         return Ok(Vec::new());
     }
     let layers = layers(context.instance, enabled);
-    context.budget.afford(layers.iter().fold(64, |bytes: u128, layer| bytes.saturating_mul(layer.len() as u128)))?;
+    context.budget.afford(layers.iter().map(|layer| layer.len() as u128).fold(BYTES_OF_A_SET, u128::saturating_mul))?;
     let alternatives = alternatives(context.instance, enabled);
     let ways = RBig::from(alternatives.len());
     let mut candidates = Vec::new();
@@ -196,7 +200,7 @@ impl PossibleMoves {
             Scheduler::Central => return Ok(enabled.into_iter().map(|node| vec![node]).collect()),
             Scheduler::Synchronous => return Ok(vec![enabled]),
             Scheduler::Distributed => {
-                context.budget.afford(64 << enabled.len().min(100))?;
+                context.budget.afford(2_u128.saturating_pow(enabled.len() as u32).saturating_mul(BYTES_OF_A_SET))?;
                 true
             }
             Scheduler::LocallyCentral => false,
@@ -207,9 +211,10 @@ impl PossibleMoves {
             let open = sets.iter().filter(|set| may_be_adjacent || !clashes(set));
             let larger: Vec<_> = open.map(|set| [set.as_slice(), &[node]].concat()).collect();
             sets.extend(larger);
-            if sets.len() > 1024 {
+            if sets.len() > MANY_SETS {
                 context.budget.check_cancelled()?;
-                context.budget.afford(sets.len() as u128 * 256)?;
+                // The next node may double their number, and each list has room to grow.
+                context.budget.afford(sets.len() as u128 * 4 * BYTES_OF_A_SET)?;
             }
         }
         sets.sort_by_key(Vec::len);

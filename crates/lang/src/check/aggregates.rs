@@ -6,11 +6,14 @@ use super::scope::{Mode, Scope};
 use super::value::{Listed, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
-use crate::build::{Lets, arithmetic, boolean, compare, integer, make, under};
+use crate::build::{Lets, aggregated, arithmetic, boolean, compare, integer, under};
 use crate::model::{
     Aggregator, Clause, Comparison, Expr, ExprKind, Generator, LocalId, NodeFact, Operator, Sort, StmtKind,
 };
 use crate::syntax::ast::{self, Relation};
+
+/// A trace names a `uniform` by the start of its text.
+const WORDS_IN_A_DRAWS_NAME: usize = 30;
 
 /// A generator whose item may still be a tuple.
 struct Items {
@@ -47,7 +50,12 @@ impl Checker<'_> {
     }
 
     /// `for NAME in list`, and a use of that name.
-    pub(super) fn each(&mut self, name: &str, Listed { list, sort, reach }: Listed, span: Span) -> (Clause, Scalar) {
+    pub(super) fn each(
+        &mut self,
+        name: &str,
+        Listed { list, sort, reach, .. }: Listed,
+        span: Span,
+    ) -> (Clause, Scalar) {
         let varies =
             list.channel().is_some() || list.children().into_iter().any(|expr| self.depends_on_configuration(expr));
         let local = self.new_local(name, sort, if varies { Varies::Yes } else { Varies::No });
@@ -88,14 +96,36 @@ impl Checker<'_> {
             _ => Aggregator::First,
         };
         let scope = if aggregator == Aggregator::First { scope } else { scope.wanting(None) };
-        if let (Aggregator::Min | Aggregator::Max, Some(operands @ [_, _, ..])) = (aggregator, call.arguments) {
-            return self.extreme(aggregator, operands, call.span, scope);
+        if let (Aggregator::Min | Aggregator::Max, Some(operands @ [.., _, last])) = (aggregator, call.arguments) {
+            let ast::ExprKind::Default(default) = &*last.kind else {
+                return self.extreme(aggregator, operands, call.span, scope);
+            };
+            let of_items = Call { arguments: Some(&operands[..operands.len() - 1]), ..call };
+            return self.extreme_or_default(aggregator, of_items, default, scope);
         }
         let mut items = self.items(call, scope)?;
         if aggregator == Aggregator::First {
             self.put_in_order(&mut items.clauses, scope)?;
         }
         self.fold(aggregator, items, call.span)
+    }
+
+    /// `min(items, default = v)`, which is `v` if there is no item.
+    fn extreme_or_default(
+        &mut self,
+        aggregator: Aggregator,
+        call: Call,
+        default: &ast::Expr,
+        scope: Scope,
+    ) -> CheckResult<Value> {
+        let span = call.span;
+        let outer_bindings = self.bindings.len();
+        let items = self.items(call, scope.lazy())?;
+        self.bindings.truncate(outer_bindings);
+        let has_an_item = aggregated(Aggregator::Any, items.clauses.clone(), boolean(true, span), span);
+        let best = self.fold(aggregator, items, span)?;
+        let otherwise = self.value(default, scope.lazy().wanting(best.sort()))?;
+        self.select(&has_an_item, (best, span), (otherwise, default.span), span)
     }
 
     fn fold(&mut self, aggregator: Aggregator, items: Items, span: Span) -> CheckResult<Value> {
@@ -163,18 +193,17 @@ impl Checker<'_> {
         let Some([argument]) = call.arguments else { return Err(malformed()) };
         let ast::ExprKind::Generator(key, written) = &*argument.kind else { return Err(malformed()) };
         let mut clauses = self.clauses(written, scope)?;
-        let ([local], Some(item)) =
-            (&Vec::from_iter(clauses.iter().filter_map(Clause::local))[..], self.bindings.last())
-        else {
-            return Err(malformed());
+        let locals: Vec<_> = clauses.iter().filter_map(Clause::local).collect();
+        let [local] = locals[..] else { return Err(malformed()) };
+        let Some(Value::Scalar(item)) = self.bindings.last().map(|binding| binding.value.clone()) else {
+            unreachable!("the one `for` bound its name last")
         };
-        let Value::Scalar(item) = item.value.clone() else { unreachable!("a `for` binds a single value") };
         let members = match self.value(key, scope.lazy()).map(|key| self.all_required(key))? {
             Value::Tuple(members) => members,
             other => vec![self.key(other, key.span)?],
         };
         // No two nodes have one identifier, so no tie is left for the order of the ports to break.
-        let is_unique = members.iter().any(|member| is_identifier_of(&member.expr, *local));
+        let is_unique = members.iter().any(|member| is_identifier_of(&member.expr, local));
         if !is_unique {
             self.put_in_order(&mut clauses, scope)?;
         }
@@ -235,17 +264,12 @@ impl Checker<'_> {
         }
         let items = self.items(call, scope)?;
         let Scalar { expr: item, reach } = self.closed(items.item, items.span)?;
-        let name = self.text(call.span).split_whitespace().take(30).collect::<Vec<_>>().join(" ");
+        let name = self.text(call.span).split_whitespace().take(WORDS_IN_A_DRAWS_NAME).collect::<Vec<_>>().join(" ");
         let (statements, local) =
             self.pick(&name, StmtKind::Draw, Generator { clauses: items.clauses, item }, call.span)?;
         self.emitted.extend(statements);
         Ok(Value::Scalar(Scalar { expr: self.local(local, call.span), reach }))
     }
-}
-
-pub fn aggregated(aggregator: Aggregator, clauses: Vec<Clause>, item: Expr, span: Span) -> Expr {
-    let sort = if aggregator == Aggregator::Count { Sort::Int } else { item.sort };
-    make(ExprKind::Aggregate(aggregator, Box::new(Generator { clauses, item })), sort, span)
 }
 
 fn is_identifier_of(key: &Expr, node: LocalId) -> bool {

@@ -6,7 +6,7 @@ use super::program::PartId;
 use super::scope::{Entry, Scope};
 use super::value::{Reach, Scalar, Value};
 use crate::Span;
-use crate::build::{Lets, conditional, integer};
+use crate::build::{Lets, conditional, integer, read};
 use crate::model::{Expr, ExprKind, Home, List, Place, Shape, Sort, Stmt, StmtKind, Type};
 use crate::syntax::ast::{self, ExprKind as Ast};
 
@@ -62,14 +62,15 @@ impl Checker<'_> {
         let condition = self.condition(condition, scope)?;
         let mut branch =
             |value| self.deeper(span, |checker| checker.as_block(|checker| checker.assign(target, value, span, scope)));
-        let (a, b) = (branch(then)?, branch(otherwise)?);
-        let kind = match (&a[..], &b[..]) {
+        let then = branch(then)?;
+        let otherwise = branch(otherwise)?;
+        let kind = match (&then[..], &otherwise[..]) {
             ([Stmt { kind: StmtKind::Assign(place, a), .. }], [Stmt { kind: StmtKind::Assign(_, b), .. }]) => {
                 let value = conditional(condition, a.clone(), b.clone(), right.span);
                 self.measure(&value, right.span)?;
                 StmtKind::Assign(place.clone(), value)
             }
-            _ => StmtKind::If(condition, a, b),
+            _ => StmtKind::If(condition, then, otherwise),
         };
         self.emit(kind, span)
     }
@@ -92,13 +93,11 @@ impl Checker<'_> {
             self.allow_pointing(target.reach, &value, or_none, or_self)?;
         } else if self.holds_sort(target.sort, &|sort| sort == Sort::Node) {
             // Whether the collection's type has room for `none` or `self` is left to the run.
-            let (or_none, or_self) = (true, true);
-            self.allow_pointing(target.reach, &value, or_none, or_self)?;
+            self.allow_pointing(target.reach, &value, true, true)?;
         }
         let place = Place { variable, at: Box::new(self.copy(&target.place.at)?) };
-        let whole = self.unpack_at(&place, self.stored(variable, (*place.at).clone(), span));
-        let whole = self.replaced(whole, &target.path, value.expr);
-        let stored = self.pack_at(&place, whole);
+        let whole = read(place.clone(), self.variable_sort(variable), span);
+        let stored = self.replaced(whole, &target.path, value.expr);
         if self.shape(self.variable_sort(variable)).is_some() {
             self.measure(&stored, span)?;
         }
@@ -120,9 +119,10 @@ impl Checker<'_> {
                 }
                 (Value::Part(part, at), Ast::Member(_, name)) => self.named_target(part, at, name, scope)?,
                 (Value::Scalar(at), Ast::Member(_, name)) => self.named_target(scope.part, Some(at), name, scope)?,
-                (Value::PerPort(variable, node), Ast::Index(_, index)) => {
-                    let Scalar { expr, reach } = self.port_of(variable, node, index, scope)?;
-                    Some(self.whole_target(Place { variable, at: Box::new(expr) }, reach))
+                (Value::PerPort(held), Ast::Index(_, index)) => {
+                    self.allow_changing(&held, of.span)?;
+                    let Scalar { expr, reach } = self.port_of(&held, index, scope)?;
+                    Some(self.whole_target(Place::new(held.variable, expr), reach))
                 }
                 _ => None,
             },

@@ -22,6 +22,10 @@ impl Checker<'_> {
         if holds.uses_faults() {
             return Err(error(span, "an assumption cannot depend on `faults`").help("narrow the starts with `--from`"));
         }
+        if holds.uses_stable() {
+            return Err(error(span, "an assumption cannot depend on `stable`")
+                .help("`stable` is about the runs, and the assumption decides how far those are followed"));
+        }
         let at_each_node = holds.contains(&mut |part| part.is_local(SELF));
         let mut excuses = self.lacks_a_variable(&holds);
         excuses.push(holds);

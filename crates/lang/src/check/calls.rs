@@ -1,40 +1,45 @@
 //! Calls: of definitions, which are expanded in place, and of built-in functions.
 
 use super::Checker;
-use super::aggregates::aggregated;
+use super::held::allow_position;
 use super::locality::{needs_network, needs_node};
 use super::problem::{Blame, CheckResult, Problem, error};
 use super::program::PartId;
 use super::scope::Scope;
 use super::value::{Listed, Scalar, Value};
 use crate::Span;
-use crate::build::{Lets, arithmetic, boolean, integer, make, under};
-use crate::model::{Aggregator, Expr, ExprKind, List, Operator, Place, Sort};
+use crate::build::{Lets, aggregated, boolean, integer, make};
+use crate::model::{Aggregator, Expr, ExprKind, Sort};
 use crate::syntax::ast;
 
-pub const FUNCTIONS: [&str; 28] = [
+pub const FUNCTIONS: [&str; 33] = [
     "abs",
     "all",
     "any",
     "argmax",
     "argmin",
+    "ceil",
     "chance",
     "count",
     "dist",
     "enabled",
     "expected",
     "first",
+    "floor",
     "head",
     "intersection",
     "last",
     "len",
+    "log2",
     "max",
     "min",
     "most",
     "moved",
     "next",
+    "port",
     "product",
     "snd",
+    "sqrt",
     "stable",
     "subset",
     "sum",
@@ -138,7 +143,10 @@ impl Checker<'_> {
         let span = call.span;
         let plain = scope.wanting(None);
         match call.name.text.as_str() {
-            "abs" => self.absolute(&call.takes(1)?[0], span, plain).map(Value::from),
+            "abs" => self.absolute(call, plain).map(Value::from),
+            "floor" | "ceil" => self.rounded(call, plain).map(Value::from),
+            "log2" | "sqrt" => self.irrational(call, plain).map(Value::from),
+            "port" => self.port_number(None, call, plain).map(Value::from),
             "snd" => Ok(make(ExprKind::Snd(Box::new(self.whole(&call.takes(1)?[0], plain)?)), Sort::Int, span).into()),
             "len" => self.length(&call.takes(1)?[0], span, plain).map(Value::from),
             "head" => self.head(&call.takes(1)?[0], span, plain),
@@ -155,31 +163,24 @@ impl Checker<'_> {
         }
     }
 
-    fn absolute(&mut self, operand: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Expr> {
-        let mut operand = self.number(operand, scope)?;
-        let mut lets = Lets::new();
-        self.pin_expr("operand", &mut operand, &mut lets);
-        let negated = arithmetic(Operator::Subtract, integer(0, span), operand.clone(), span);
-        Ok(under(lets, arithmetic(Operator::Max, operand, negated, span)))
-    }
-
     fn length(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Expr> {
         if self.names_correct(of, scope) {
             let (clauses, _) = self.over_correct("p", of.span, scope)?;
             return Ok(aggregated(Aggregator::Count, clauses, boolean(true, span), span));
         }
         let list = match self.value(of, scope)? {
-            Value::Channel(variable, port) => List::Messages(Place { variable, at: Box::new(port.expr) }),
-            Value::PerPort(variable, node) => List::Around(self.side_of(variable), Box::new(node.expr)),
+            Value::Channel(channel) => self.messages(&channel).list,
+            Value::PerPort(held) => self.ports(&held),
             other => self.as_list(other, of.span, scope)?.list,
         };
         Ok(make(ExprKind::Len(list), Sort::Int, span))
     }
 
     fn head(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
-        let Listed { mut list, sort, reach } = self.list(of, scope)?;
+        let listed = self.list(of, scope)?;
+        allow_position(&listed, span, scope)?;
+        let Listed { mut list, sort, reach, .. } = listed;
         self.order(&mut list, scope)?;
-        self.allow_position(&list, span, scope)?;
         Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(integer(0, span))), sort, span), reach }))
     }
 }

@@ -1,7 +1,7 @@
 //! Lists and sets: their literals, and the operations on them, each expressed as a generator.
 
-use super::aggregates::aggregated;
 use super::calls::Call;
+use super::held::allow_position;
 use super::operators::local_of;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
@@ -9,7 +9,8 @@ use super::shapes::{gather, length, member_at};
 use super::value::{Listed, Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
-use crate::build::{Lets, arithmetic, compare, integer, make, not, under};
+use crate::build::{Lets, aggregated, arithmetic, compare, integer, make, not, under};
+use crate::lower::owner;
 use crate::model::{
     Aggregator, Clause, Comparison, Expr, ExprKind, Generator, List, LocalId, Operation, Operator, Shape, Sort, Stmt,
     StmtKind,
@@ -78,7 +79,10 @@ impl Checker<'_> {
         let span = set.span;
         let this = scope.this.map(|(local, _)| self.local(local, span));
         let owner = match &set.kind {
-            ExprKind::Compound(Operation::Unpack(_), operands) => operands.get(1).cloned(),
+            ExprKind::Read(place) => {
+                let at = self.notes.read(&place.at).map_or(&*place.at, |(_, _, at)| at);
+                Some(owner(&self.protocol.variables[place.variable.0].home, at.clone()))
+            }
             _ => None,
         };
         let named_owner = owner.as_ref().and_then(local_of);
@@ -99,7 +103,7 @@ impl Checker<'_> {
     /// A list, a channel, or a set in its order, as a list that is one value.
     fn sequence(&mut self, written: &ast::Expr, scope: Scope) -> CheckResult<Scalar> {
         let mut listed = self.list(written, scope)?;
-        self.allow_position(&listed.list, written.span, scope)?;
+        allow_position(&listed, written.span, scope)?;
         self.order(&mut listed.list, scope)?;
         let List::Members(of) = listed.list else { return self.collected(Aggregator::List, listed, written.span) };
         Ok(Scalar { expr: Expr { sort: self.compound(Shape::List(listed.sort)), ..*of }, reach: listed.reach })
@@ -132,7 +136,7 @@ impl Checker<'_> {
         let (Shape::List(sort) | Shape::Array(sort, _) | Shape::Set(sort)) = *self.shape(expr.sort)? else {
             return None;
         };
-        Some(Listed { list: List::Members(Box::new(expr)), sort, reach: self.reach_of_member(sort, reach) })
+        Some(Listed::reaching(List::Members(Box::new(expr)), sort, self.reach_of_member(sort, reach)))
     }
 
     /// `take(xs, k)` or `last(xs, k)`.
@@ -251,7 +255,10 @@ impl Checker<'_> {
     ) -> CheckResult<(Vec<Stmt>, LocalId)> {
         let sort = item.sort;
         let picked = self.new_local(name, sort, Varies::Yes);
-        if self.shape(sort).is_none() {
+        if sort == Sort::Ratio {
+            return Err(error(item.span, "what is drawn or chosen cannot be a fraction")
+                .help("pick a whole number, and divide that"));
+        } else if self.shape(sort).is_none() {
             return Ok((vec![Stmt { kind: statement(picked, Generator { clauses, item }), span }], picked));
         }
         let mut items = self.comprehension(Aggregator::List, clauses, item.into(), span)?.expr;
@@ -268,5 +275,5 @@ impl Checker<'_> {
 
 fn listed(values: Vec<Scalar>, sort: Sort) -> Listed {
     let reach = values.iter().map(|value| value.reach).reduce(Reach::join).unwrap_or(Reach::Nobody);
-    Listed { list: List::Items(values.into_iter().map(|value| value.expr).collect()), sort, reach }
+    Listed::reaching(List::Items(values.into_iter().map(|value| value.expr).collect()), sort, reach)
 }

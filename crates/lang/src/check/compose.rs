@@ -7,9 +7,8 @@ use super::problem::{CheckResult, Problem, error};
 use super::program::{Guard, MAIN, PartId, PlacedRule, Program};
 use super::scope::{Entry, Mode, Scope};
 use crate::build::{all, any, not};
-use crate::model::{Expr, Rule, SELF, Stmt};
+use crate::model::{Clause, Expr, Rule, RuleIndex, SELF, Span, Stmt};
 use crate::syntax::ast::{self, Composition, Declaration};
-use crate::{Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn program(&mut self, part: PartId) -> CheckResult<Program> {
@@ -39,18 +38,18 @@ impl Checker<'_> {
         for declaration in &file.declarations {
             let Declaration::Rule(rule) = declaration else { continue };
             let written = Rc::new(Guard::Written(part, rule.clone()));
-            let mut guard = written.clone();
+            let mut gates = Vec::new();
             if !rule.yields {
                 outranking.clear();
             } else if outranking.is_empty() {
                 return Err(error(rule.name.span, "an `else rule` needs a rule before it").help("drop the `else`"));
             } else {
-                guard = Rc::new(Guard::All(vec![Rc::new(Guard::Not(Rc::new(Guard::Any(outranking.clone())))), guard]));
+                gates.push(Rc::new(Guard::Not(Rc::new(Guard::Any(outranking.clone())))));
             }
             outranking.push(written.clone());
             program.enabling.push(written);
             let name = format!("{}{}", self.parts[part.0].prefix, rule.name.text);
-            program.rules.push(PlacedRule { part, written: rule.clone(), name, layer: 0, guard });
+            program.rules.push(PlacedRule { part, written: rule.clone(), name, layer: 0, gates });
         }
         self.distinct(program.rules.iter().map(|rule| &rule.written.name))?;
         Ok(program)
@@ -66,6 +65,9 @@ impl Checker<'_> {
                 };
             }
             Composition::Part(name) => return self.composed_part(name, part),
+            Composition::When(inner, condition) => {
+                return Ok(self.composed(inner, part, own)?.when(Rc::new(Guard::Condition(part, condition.clone()))));
+            }
             Composition::Of(operator, operands) => (operator, operands),
         };
         let roles: Vec<_> =
@@ -115,66 +117,117 @@ impl Checker<'_> {
 
     /// A guard, asked of the scope's node.
     pub(super) fn guard(&mut self, guard: &Guard, span: Span, scope: Scope) -> CheckResult<Expr> {
-        let expr = self.deeper(span, |checker| {
-            let mut each = |guards: &[Rc<Guard>]| -> CheckResult<Vec<_>> {
-                guards.iter().map(|guard| checker.guard(guard, span, scope)).collect()
-            };
-            match guard {
-                Guard::Not(inner) => Ok(not(each(std::slice::from_ref(inner))?.remove(0), span)),
-                Guard::All(guards) => Ok(all(each(guards)?, span)),
-                Guard::Any(guards) => Ok(any(each(guards)?, span)),
-                Guard::Written(part, rule) => {
-                    let reader = scope.this.map(|(node, _)| node);
-                    let scope = Scope { part: *part, reader, frame: checker.bindings.len(), ..scope };
-                    checker.condition(&rule.guard, scope)
-                }
-            }
+        let expr = self.deeper(span, |checker| match guard {
+            Guard::Not(inner) => Ok(not(checker.guard(inner, span, scope)?, span)),
+            Guard::All(guards) => Ok(all(checker.guards(guards, span, scope)?, span)),
+            Guard::Any(guards) => Ok(any(checker.guards(guards, span, scope)?, span)),
+            Guard::Condition(part, condition) => checker.condition(condition, checker.of_guard(*part, scope)),
+            Guard::Written(part, rule) => Ok(match checker.own_guard(rule, checker.of_guard(*part, scope))? {
+                (Some(index), guard) => index.holds_of_any(guard),
+                (None, guard) => guard,
+            }),
         })?;
         self.measure(&expr, span)?;
         Ok(expr)
     }
 
-    pub(super) fn rules(&mut self) {
-        for rule in &self.parts[MAIN.0].program.clone().rules {
-            let ast::Rule { fair, span, ref name, ref body, .. } = *rule.written;
-            let guard = self.guard(&rule.guard, rule.written.guard.span, Scope::new(rule.part, Mode::Guard));
-            let guard = self.recover(guard);
-            self.expanding.push((rule.part, name.span));
-            let body = self.block(body, span, Scope { reader: Some(SELF), ..Scope::new(rule.part, Mode::Body) });
-            self.expanding.pop();
-            if let (Some(guard), Some(body)) = (guard, self.recover(body)) {
-                self.protocol.rules.push(Rule { name: rule.name.clone(), layer: rule.layer, fair, guard, body, span });
+    fn guards(&mut self, guards: &[Rc<Guard>], span: Span, scope: Scope) -> CheckResult<Vec<Expr>> {
+        guards.iter().map(|guard| self.guard(guard, span, scope)).collect()
+    }
+
+    /// The scope of a guard's text, when the guard is asked of this scope's node.
+    fn of_guard(&self, part: PartId, scope: Scope) -> Scope {
+        Scope { part, reader: scope.this.map(|(node, _)| node), frame: self.bindings.len(), ..scope }
+    }
+
+    /// A rule's index, which stays bound, and its guard for one item.
+    fn own_guard(&mut self, rule: &ast::Rule, scope: Scope) -> CheckResult<(Option<RuleIndex>, Expr)> {
+        let mut index = None;
+        let mut conditions = Vec::new();
+        for clause in self.clauses(&rule.index, scope)? {
+            match clause {
+                Clause::For(local, list) if self.varying[local.0] => {
+                    let span = list.children().first().map_or(rule.name.span, |part| part.span);
+                    return Err(error(span, "the items of an indexed rule cannot change during a run")
+                        .help("range over all that they could be, such as `neighbors`, and select with `when`"));
+                }
+                Clause::For(local, list) => index = Some(RuleIndex { local, list }),
+                Clause::If(filter) => conditions.push(filter),
             }
+        }
+        conditions.push(self.condition(&rule.guard, scope)?);
+        Ok((index, all(conditions, rule.guard.span)))
+    }
+
+    pub(super) fn rules(&mut self) {
+        for placed in &self.parts[MAIN.0].program.clone().rules {
+            let rule = self.deeper(placed.written.span, |checker| checker.rule(placed));
+            let rule = self.recover(rule);
+            self.protocol.rules.extend(rule);
         }
     }
 
-    /// A part that has rules, and whose variables nothing writes, was most likely meant to be composed.
-    pub(super) fn warn_of_idle_parts(&mut self) {
-        let mut written = vec![false; self.parts.len()];
-        for place in self.protocol.statements().into_iter().filter_map(Stmt::written) {
-            written[self.owners[place.variable.0].0] = true;
+    /// An error in the guard does not hide one in the statements.
+    fn rule(&mut self, placed: &PlacedRule) -> CheckResult<Rule> {
+        let written = &placed.written;
+        let span = written.span;
+        let scope = Scope::new(placed.part, Mode::Guard);
+        let gates = self.guards(&placed.gates, written.guard.span, scope);
+        let gates = self.recover(gates);
+        let own = self.own_guard(written, self.of_guard(placed.part, scope));
+        let own = self.recover(own);
+        if own.is_none() && !written.index.is_empty() {
+            return Err(Problem::REPORTED);
         }
-        let driven =
-            |prefix: &str| self.parts.iter().zip(&written).any(|(part, &is)| is && part.prefix.starts_with(prefix));
-        let mut warnings = Vec::new();
-        for (name, (entry, span)) in &self.parts[MAIN.0].names {
-            let Entry::Part(part) = entry else { continue };
-            let part = &self.parts[part.0];
-            if !part.composed && !part.program.rules.is_empty() && !driven(&part.prefix) {
-                let message = format!("the rules of `{name}` never run, so its variables never change");
+        self.expanding.push((placed.part, written.name.span));
+        let body = self.block(&written.body, span, Scope { reader: Some(SELF), ..Scope::new(placed.part, Mode::Body) });
+        self.expanding.pop();
+        let mut body = body?;
+        let (Some(gates), Some((index, mut guard))) = (gates, own) else { return Err(Problem::REPORTED) };
+        if let Some(index) = &index {
+            body.insert(0, index.choice(&self.protocol.locals, span));
+            guard = index.holds_of_any(guard);
+        }
+        for gate in gates {
+            guard = all(vec![gate, guard], written.guard.span);
+        }
+        self.measure(&guard, written.guard.span)?;
+        Ok(Rule { name: placed.name.clone(), layer: placed.layer, fair: written.fair, index, guard, body, span })
+    }
+
+    /// Refuses each part that has rules which nothing composes, unless rules call its actions or write its variables.
+    /// Those would never change, and a verdict would be about a protocol that does not run.
+    pub(super) fn refuse_idle_parts(&mut self) {
+        let mut is_driven: Vec<_> = self.parts.iter().map(|part| part.is_called).collect();
+        for place in self.protocol.statements().into_iter().filter_map(Stmt::written) {
+            is_driven[self.owners[place.variable.0].0] = true;
+        }
+        let mut refusals = Vec::new();
+        for user in &self.parts {
+            for (name, (entry, span)) in &user.names {
+                let Entry::Part(id) = entry else { continue };
+                let part = &self.parts[id.0];
+                let mut inside =
+                    self.parts.iter().zip(&is_driven).filter(|(inner, _)| inner.prefix.starts_with(&part.prefix));
+                if part.composed || part.program.rules.is_empty() || inside.any(|(_, &is_driven)| is_driven) {
+                    continue;
+                }
                 let example =
-                    if self.protocol.rules.is_empty() { name.clone() } else { format!("parallel({name}, self)") };
-                warnings
-                    .push(Diagnostic::warning(*span, message).help(format!("compose it, as in `compose {example}`")));
+                    if user.program.rules.is_empty() { name.clone() } else { format!("parallel({name}, self)") };
+                let problem = error(*span, format!("the rules of `{name}` never run, so its variables never change"));
+                refusals.push(self.unless_stored(problem.help(format!("compose it, as in `compose {example}`"))));
             }
         }
-        warnings.into_iter().for_each(|warning| self.report(warning));
+        for refusal in refusals {
+            self.recover(refusal);
+        }
     }
 }
 
 fn span_of(composition: &Composition) -> Span {
     match composition {
         Composition::Own(span) => *span,
+        Composition::When(inner, _) => span_of(inner),
         Composition::Part(name) | Composition::Of(name, _) => name.span,
     }
 }

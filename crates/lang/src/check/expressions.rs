@@ -6,8 +6,11 @@ use super::scope::Scope;
 use super::value::{Listed, Reach, Scalar, Value};
 use crate::Span;
 use crate::build::{all, any, arithmetic, boolean, common_sort, conditional, integer, make, not};
-use crate::model::{Aggregator, Expr, ExprKind, List, NONE, Operator, Place, Side, Sort};
+use crate::model::{Aggregator, Expr, ExprKind, NONE, Operator, Side, Sort};
 use crate::syntax::ast::{self, ExprKind as Ast};
+
+/// How many of an enum's variants a message lists.
+const VARIANTS_SHOWN: usize = 6;
 
 impl Checker<'_> {
     pub(super) fn value(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Value> {
@@ -92,13 +95,19 @@ impl Checker<'_> {
                 problem.help("join sets with `union(a, b)` and lists with `++`; the size of either is `len(...)`")
             }
             _ if self.is_set(sort) && matches!(value, Value::List(..)) => problem.help("a set is written `{a, b}`"),
+            (Sort::Bool, Some(found)) if self.is_set(found) => {
+                problem.help("join sets with `union(a, b)` or `intersection(a, b)`, and test one with `in` or `len`")
+            }
             (Sort::Bool, Some(Sort::Int)) => problem.help("compare it, as in `x != 0`, or write `true` or `false`"),
             (Sort::Bool, Some(Sort::Node)) => problem.help("compare it, as in `q != none`"),
-            (Sort::Int, Some(Sort::Ratio)) => problem.help("`/` gives an exact fraction; `div` rounds down"),
-            (Sort::Int | Sort::Ratio, Some(Sort::Bool)) => problem.help("write `if c then 1 else 0`, or use `count`"),
-            (Sort::Int | Sort::Ratio, Some(Sort::Node)) | (Sort::Node, Some(Sort::Int)) => {
-                problem.help("nodes have no numbers that a protocol can see; declare `with ids` and use `q.id`")
+            (Sort::Int, Some(Sort::Ratio)) => {
+                problem.help("`/` gives an exact fraction; `div` rounds down, as does `floor`")
             }
+            (Sort::Int | Sort::Ratio, Some(Sort::Bool)) => problem.help("write `if c then 1 else 0`, or use `count`"),
+            (Sort::Int | Sort::Ratio, Some(Sort::Node)) | (Sort::Node, Some(Sort::Int)) => problem.help(
+                "nodes have no numbers that a protocol can see; declare `with ids` and use `q.id`, or use \
+                     `port(q)`, the number of the port to a neighbour",
+            ),
             _ => problem,
         }
     }
@@ -124,21 +133,11 @@ impl Checker<'_> {
     pub(super) fn as_list(&mut self, value: Value, span: Span, scope: Scope) -> CheckResult<Listed> {
         match value {
             Value::List(listed) => Ok(listed),
-            Value::Channel(_, port) if scope.is_local() && !port.reach.is_port(Side::Ins) => {
+            Value::Channel(channel) if scope.is_local() && !channel.at.reach.is_port(Side::Ins) => {
                 Err(error(span, "a node cannot look at the messages that it has sent")
                     .help("read a channel through a port of `ins`; of an outgoing one, only `len` is known"))
             }
-            Value::Channel(variable, port) => {
-                let place = Place { variable, at: Box::new(port.expr) };
-                let (messages, sort) = (List::Messages(place.clone()), self.variable_sort(variable));
-                if self.shape(sort).is_none() {
-                    return Ok(Listed::new(messages, sort));
-                }
-                let (each, code) = self.each("message", Listed::new(messages, Sort::Int), span);
-                let message = self.unpack_at(&place, code.expr).into();
-                let all = self.comprehension(Aggregator::List, vec![each], message, span)?;
-                Ok(Listed::new(List::Members(Box::new(all.expr)), sort))
-            }
+            Value::Channel(channel) => Ok(self.messages(&channel)),
             other => {
                 let members = if let Value::Scalar(of) = &other { self.members_of(of.clone()) } else { None };
                 members.ok_or_else(|| self.mismatch(span, "a list such as `neighbors` or `0..3`", &other))
@@ -177,8 +176,8 @@ impl Checker<'_> {
             Sort::Compound(id) => self.shape_name(&self.protocol.shapes[id.0]),
             Sort::Enum(id) => {
                 let names = self.variant_names(id);
-                let more = if names.len() > 6 { ", ..." } else { "" };
-                format!("one of {{{}{more}}}", names[..names.len().min(6)].join(", "))
+                let more = if names.len() > VARIANTS_SHOWN { ", ..." } else { "" };
+                format!("one of {{{}{more}}}", names[..names.len().min(VARIANTS_SHOWN)].join(", "))
             }
         }
     }
@@ -227,28 +226,38 @@ impl Checker<'_> {
     }
 
     /// Two values, or the members of two tuples, side by side and of like sorts.
-    pub(super) fn paired(&mut self, a: (Value, Span), b: (Value, Span)) -> CheckResult<Vec<(Scalar, Scalar)>> {
+    pub(super) fn paired(
+        &mut self,
+        (left, left_span): (Value, Span),
+        (right, right_span): (Value, Span),
+    ) -> CheckResult<Vec<(Scalar, Scalar)>> {
         let is_compound = |value: &Value| value.is_none() || matches!(value.sort(), Some(Sort::Compound(_)));
-        let pairs = match (a.0, b.0) {
+        match (left, right) {
             (Value::Tuple(left), Value::Tuple(right)) if left.len() == right.len() => {
-                let placed = |member: Scalar| (member.expr.span, member);
-                left.into_iter().map(placed).zip(right.into_iter().map(placed)).collect()
+                let mut pairs = Vec::new();
+                for (left, right) in left.into_iter().zip(right) {
+                    let left_span = left.expr.span;
+                    let right_span = right.expr.span;
+                    pairs.push(self.unify_pair((left, left_span), (right, right_span))?.into());
+                }
+                Ok(pairs)
             }
             (left @ Value::Tuple(_), right) | (left @ Value::Scalar(_), right @ Value::Tuple(_))
                 if !is_compound(&left) && !is_compound(&right) =>
             {
-                return Err(self.mismatch(b.1, &self.describe(&left), &right));
+                Err(self.mismatch(right_span, &self.describe(&left), &right))
             }
             (left, right) => {
-                let beside_set = [&right, &left].map(|other| self.holds_a_set(other));
-                let mut close = |value, span, beside_set| {
-                    if beside_set { self.closed_as_set(value, span) } else { self.closed(value, span) }
+                let close = if self.holds_a_set(&left) || self.holds_a_set(&right) {
+                    Self::closed_as_set
+                } else {
+                    Self::closed
                 };
-                vec![((a.1, close(left, a.1, beside_set[0])?), (b.1, close(right, b.1, beside_set[1])?))]
+                let left = close(self, left, left_span)?;
+                let right = close(self, right, right_span)?;
+                Ok(vec![self.unify_pair((left, left_span), (right, right_span))?.into()])
             }
-        };
-        let unified = pairs.into_iter().map(|(a, b)| self.unify_pair((a.1, a.0), (b.1, b.0)).map(Into::into));
-        unified.collect()
+        }
     }
 }
 
@@ -263,6 +272,11 @@ fn literal(kind: &Ast, span: Span) -> CheckResult<Value> {
             Value::Scalar(Scalar { expr: make(ExprKind::Literal(NONE), Sort::Node, span), reach: Reach::Nobody })
         }
         Ast::Until(..) => return Err(error(span, "`until` belongs in `most(...)` or `expected(...)`")),
+        Ast::Default(_) => {
+            return Err(
+                error(span, "`default` belongs last in `min` or `max`").help("write `min(e for x in xs, default = 0)`")
+            );
+        }
         Ast::Within(..) => return Err(error(span, "`within` belongs in `chance(...)`")),
         _ => {
             return Err(error(span, "a `for` cannot stand here")

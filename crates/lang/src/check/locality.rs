@@ -130,9 +130,9 @@ impl Checker<'_> {
         self.allow_writing_across_parts(place, span)
     }
 
-    /// The rules of a composed part are the only writers of its variables.
+    /// The rules and the actions of a composed part are the only writers of its variables.
     pub(super) fn allow_writing_across_parts(&self, place: &Place, span: Span) -> CheckResult<()> {
-        let Some(&(writer, _)) = self.expanding.first() else { return Ok(()) };
+        let Some(&(writer, _)) = self.expanding.last() else { return Ok(()) };
         let owner = &self.parts[self.owners[place.variable.0].0].prefix;
         let own = self.parts[writer.0].prefix.len();
         let between =
@@ -141,7 +141,7 @@ impl Checker<'_> {
         let name = &self.protocol.variables[place.variable.0].name;
         let part = part.prefix.trim_end_matches('.');
         Err(error(span, format!("`{name}` belongs to the layer `{part}`, and other layers may only read it"))
-            .help(format!("write a variable of this layer, or leave `{part}` out of `compose` to drive it from here")))
+            .help(format!("write a variable of this layer, or give `{part}` an action that writes it, and call that")))
     }
 
     /// Whether a pointer of the node with reach `holder` may be given this value.

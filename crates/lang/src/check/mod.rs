@@ -1,22 +1,33 @@
 //! Resolves names, checks types and locality, and expands a syntax tree into the typed model.
+//!
+//! It is one recursive descent, whose state is the [`Checker`]. Each module adds the methods for some constructs.
+//!
+//! | Modules | Check |
+//! |---|---|
+//! | `protocol`, `parts`, `compose`, `program` | the whole model in order, its files, and how their rules combine |
+//! | `types`, `collection_types`, `shapes` | declared types, and the sorts of values |
+//! | `statements`, `assignments`, `held` | statements |
+//! | `expressions`, `operators`, `numbers`, `aggregates`, `collections`, `calls` | expressions |
+//! | `names`, `network`, `locality` | what a name means, and what a node may see |
+//! | `properties`, `targets`, `assumed`, `fault_model` | what is claimed, and under which assumptions |
+//!
+//! `value`, `scope` and `problem` are what the methods pass to each other.
 
 mod aggregates;
 mod assignments;
 mod assumed;
-mod byzantine;
 mod calls;
-mod channels;
-mod coins;
+mod collection_types;
 mod collections;
 mod compose;
 mod expressions;
-mod ghosts;
-mod identifiers;
+mod fault_model;
+mod held;
 mod locality;
 mod names;
 mod network;
+mod numbers;
 mod operators;
-mod packing;
 mod parts;
 mod problem;
 mod program;
@@ -24,8 +35,8 @@ mod properties;
 mod protocol;
 mod scope;
 mod shapes;
-mod stale_reads;
 mod statements;
+mod targets;
 mod types;
 mod value;
 
@@ -39,10 +50,18 @@ use scope::{Binding, Part};
 use value::{Scalar, Value};
 
 use crate::build::{Lets, extent, integer, make, under};
-use crate::lower::Claim;
-use crate::model::{Expr, ExprKind, Local, LocalId, Property, Protocol, Sort, Stmt};
+use crate::fault_model::{Atomicity, Lies};
+use crate::lower::notes::{Note, Notes};
+use crate::model::{Expr, ExprKind, Local, LocalId, Protocol, Sort, Stmt};
 use crate::syntax::ast;
-use crate::{Diagnostic, Input, Loader, Severity, Span, limits};
+use crate::{Diagnostic, Input, Loader, Span, limits};
+
+/// What entering one construct costs, in the operations that [`limits::WORK`] counts.
+const WORK_OF_A_LEVEL: usize = 4;
+/// The most bytes of a model that a message quotes.
+const LONGEST_QUOTE: usize = 40;
+/// A coin is named by the text of its probability, which may be of any length.
+const LONGEST_LOCAL_NAME: usize = 100;
 
 /// Whether a local's value depends on the configuration, a coin or the scheduler.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,10 +72,13 @@ enum Varies {
 
 struct Checker<'a> {
     loader: &'a dyn Loader,
-    /// With `starts` and `properties`, the parts of a [`Typed`](crate::lower::Typed).
+    /// With the next three, the parts of a [`Typed`](crate::lower::Typed).
     protocol: Protocol,
+    notes: Notes,
+    atomicity: Atomicity,
+    lies: Option<Lies>,
+    /// The `init` of each part, and `--from`.
     starts: Vec<Expr>,
-    properties: Vec<Property<Claim>>,
     diagnostics: Vec<Diagnostic>,
     /// Each file that was read, by name; nothing if it has errors.
     files: BTreeMap<String, Option<Rc<ast::File>>>,
@@ -87,19 +109,28 @@ impl Checker<'_> {
     fn report(&mut self, diagnostic: Diagnostic) {
         let repeated =
             self.diagnostics.iter().any(|old| old.span == diagnostic.span && old.message == diagnostic.message);
-        let alike = self.diagnostics.iter().filter(|old| old.severity == diagnostic.severity).count();
-        if !repeated && alike < limits::ERRORS {
+        if !repeated && self.diagnostics.len() < limits::ERRORS {
             self.diagnostics.push(diagnostic);
         }
     }
 
     /// Reports a problem, so that checking can go on with the next item.
     fn recover<T>(&mut self, checked: CheckResult<T>) -> Option<T> {
-        checked.map_err(|problem| problem.diagnostic.map(|diagnostic| self.report(*diagnostic))).ok()
+        match checked {
+            Ok(value) => return Some(value),
+            Err(Problem { diagnostic: Some(diagnostic), .. }) => self.report(*diagnostic),
+            Err(_) => {}
+        }
+        None
+    }
+
+    /// Refuses what misleads, except in a stored model of an edition that allowed it.
+    fn unless_stored(&self, problem: Problem) -> CheckResult<()> {
+        if self.protocol.edition.refuses_what_misleads() { Err(problem) } else { Ok(()) }
     }
 
     fn failed(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        !self.diagnostics.is_empty()
     }
 
     fn text(&self, span: Span) -> &str {
@@ -110,7 +141,7 @@ impl Checker<'_> {
     fn quote(&self, span: Span) -> String {
         let text = self.text(span);
         let shown = text.lines().next().unwrap_or("");
-        let shown = &shown[..shown.floor_char_boundary(40)];
+        let shown = &shown[..shown.floor_char_boundary(LONGEST_QUOTE)];
         format!("`{shown}{}`", if shown.len() < text.len() { " ..." } else { "" })
     }
 
@@ -149,7 +180,7 @@ impl Checker<'_> {
         if self.depth == limits::DEPTH {
             return Err(too_deep(span));
         }
-        self.spend(4, span)?;
+        self.spend(WORK_OF_A_LEVEL, span)?;
         let bound = self.bindings.len();
         self.depth += 1;
         let checked = check(self);
@@ -159,7 +190,9 @@ impl Checker<'_> {
     }
 
     fn new_local(&mut self, name: &str, sort: Sort, varies: Varies) -> LocalId {
-        self.protocol.locals.push(Local { name: name[..name.floor_char_boundary(100)].to_owned(), sort });
+        self.protocol
+            .locals
+            .push(Local { name: name[..name.floor_char_boundary(LONGEST_LOCAL_NAME)].to_owned(), sort });
         self.varying.push(varies == Varies::Yes);
         LocalId(self.varying.len() - 1)
     }
@@ -183,7 +216,8 @@ impl Checker<'_> {
             Input::Step => !matches!(inner.kind, ExprKind::Next(_)),
             Input::Local(local) => self.varying[local.0],
             Input::Lists(_) => !inner.places().is_empty(),
-            Input::Nothing | Input::Constants | Input::Graph | Input::Role(_) => false,
+            Input::Nothing => matches!(self.notes.read(inner), Some((Note::HasStaleCopy { .. }, ..))),
+            Input::Constants | Input::Graph | Input::Role(_) => false,
         })
     }
 

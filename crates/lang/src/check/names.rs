@@ -10,11 +10,12 @@ use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::properties::Rules;
 use super::scope::{Binding, Entry, Mode, Scope};
-use super::value::{Listed, Reach, Scalar, Value};
+use super::value::{Held, Listed, Reach, Scalar, Value};
 use crate::Span;
-use crate::build::make;
+use crate::build::{make, read};
+use crate::diagnostic::LONGEST_CORRECTED_NAME;
 use crate::model::{ExprKind, Fact, Home, List, NodeFact, Place, Side, Sort, VariableId};
-use crate::syntax::ast;
+use crate::syntax::{ast, quantifier_habit};
 
 const OF_NODE: &[&str] = &[
     "ins",
@@ -63,6 +64,11 @@ impl Checker<'_> {
         self.bindings[scope.frame..].iter().rfind(|binding| binding.name == name)
     }
 
+    /// Whether a local name was bound outside the innermost `next`, `stable` or quantity.
+    fn is_of_an_earlier_time(&self, name: &str, scope: Scope) -> bool {
+        self.bindings.iter().rposition(|binding| binding.name == name).is_some_and(|at| at < scope.earlier_bindings)
+    }
+
     /// The part and the name, if this is `name` or `part.name`.
     pub(super) fn qualified_name<'e>(
         &mut self,
@@ -100,6 +106,10 @@ impl Checker<'_> {
         let name = call.name.text.as_str();
         if let (Some(binding), None) = (self.binding(name, scope), call.arguments) {
             let mut value = binding.value.clone();
+            if matches!(value, Value::Channel(_) | Value::PerPort(_)) && self.is_of_an_earlier_time(name, scope) {
+                let message = format!("the argument `{name}` keeps what it held where it was passed");
+                self.unless_stored(error(call.span, message).help("pass the node or the port, and read it here"))?;
+            }
             for expr in value.expressions() {
                 expr.span = call.span;
                 let stale = binding.is_argument && !matches!(expr.sort, Sort::Node | Sort::Edge);
@@ -160,11 +170,12 @@ impl Checker<'_> {
         let gives_none = call.arguments.is_some_and(<[_]>::is_empty);
         let callable = matches!(&entry, Some(Entry::Def(def)) if !def.parameters.is_empty() || gives_none);
         let is_variant = self.parts[part.0].variants.contains_key(name);
-        if call.arguments.is_some() && !callable && at.is_none() {
-            if is_variant {
-                return self.variant_named(part, call, scope);
-            } else if FUNCTIONS.contains(&name) {
-                return self.function(part, call, scope);
+        if call.arguments.is_some() && !callable {
+            match at {
+                None if is_variant => return self.variant_named(part, call, scope),
+                None if FUNCTIONS.contains(&name) => return self.function(part, call, scope),
+                Some(_) if name == "port" => return self.port_number(at, call, scope.wanting(None)).map(Value::from),
+                _ => {}
             }
         }
         match entry {
@@ -184,7 +195,7 @@ impl Checker<'_> {
             }
             None => {
                 // Comparing the name with every declared one, for a suggestion, counts towards the limit.
-                self.spend(self.parts[part.0].names.len() * name.len().min(64), call.span)?;
+                self.spend(self.parts[part.0].names.len() * name.len().min(LONGEST_CORRECTED_NAME), call.span)?;
                 Err(self.unknown(part, at.is_some(), call.name, scope))
             }
         }
@@ -211,12 +222,12 @@ impl Checker<'_> {
                     );
                 }
                 let node = at.map_or_else(|| self.this(name, span, scope), Ok)?;
-                if matches!(home, Home::Node { .. }) {
+                if home.side().is_none() {
                     self.allow_reading(&node, span, scope)?;
                     return Ok(Value::Scalar(self.read(variable, node, span, scope)));
                 }
                 self.allow_surroundings(&node, name, span, scope)?;
-                Ok(Value::PerPort(variable, node))
+                Ok(Value::PerPort(Held { variable, at: node, copy: None }))
             }
             Entry::Type(..) => Err(error(span, format!("`{name}` is a type, not a value"))),
             Entry::Later => Err(error(span, format!("`{name}` is not known yet")).help(
@@ -232,15 +243,19 @@ impl Checker<'_> {
     }
 
     /// The value of a variable at a node or a port.
-    pub(super) fn read(&self, variable: VariableId, at: Scalar, span: Span, scope: Scope) -> Scalar {
-        let ty = &self.protocol.variables[variable.0].ty;
-        let reach = match at.reach {
-            _ if !self.holds_sort(ty.sort(), &|sort| sort == Sort::Node) => Reach::Unknown,
+    pub(super) fn read(&mut self, variable: VariableId, at: Scalar, span: Span, scope: Scope) -> Scalar {
+        let reach = self.reach_of_stored(variable, at.reach);
+        let place = Place::new(variable, self.noting_reader(at.expr, scope));
+        Scalar { expr: read(place, self.variable_sort(variable), span), reach }
+    }
+
+    /// The reach of what a variable holds, at a node or a port with this reach.
+    pub(super) fn reach_of_stored(&self, variable: VariableId, at: Reach) -> Reach {
+        match at {
+            _ if !self.holds_sort(self.variable_sort(variable), &|sort| sort == Sort::Node) => Reach::Unknown,
             Reach::Own | Reach::Port { .. } => Reach::Near { readable: !self.protocol.family.is_directed() },
             _ => Reach::Far,
-        };
-        let place = Place { variable, at: Box::new(at.expr) };
-        Scalar { expr: self.unpack_at(&place, self.as_seen(place.clone(), span, scope)), reach }
+        }
     }
 
     fn at_port(
@@ -259,7 +274,7 @@ impl Checker<'_> {
                 self.allow_variable(variable, name, span, scope)?;
                 self.allow_side(variable, port.reach, span, scope)?;
                 Ok(match self.protocol.variables[variable.0].home {
-                    Home::Channel { .. } => Value::Channel(variable, port),
+                    Home::Channel { .. } => Value::Channel(Held { variable, at: port, copy: None }),
                     _ => Value::Scalar(self.read(variable, port, span, scope)),
                 })
             }
@@ -318,7 +333,7 @@ impl Checker<'_> {
             _ => return self.node_fact(part, node, call, scope).map(Value::Scalar),
         };
         self.allow_surroundings(&node, name, span, scope)?;
-        Ok(Value::List(Listed { list: List::Around(side, Box::new(node.expr)), sort, reach }))
+        Ok(Value::List(Listed::reaching(List::Around(side, Box::new(node.expr)), sort, reach)))
     }
 
     fn node_fact(&self, part: PartId, node: Scalar, call: Call, scope: Scope) -> CheckResult<Scalar> {
@@ -423,8 +438,10 @@ fn habit(word: &str) -> Option<&'static str> {
     Some(match word {
         "null" | "nil" | "NULL" => "write `none`",
         "this" | "me" => "write `self`",
-        "forall" => "write `all(P for q in neighbors)`",
-        "exists" => "write `any(P for q in neighbors)`",
+        "range" => "write `0..k-1`: a range includes both ends",
+        "Delta" | "delta" | "Δ" => "write `max_degree`, or `degree` for that of one node",
+        "log" | "lg" => "write `log2(x)`",
+        "ceiling" => "write `ceil(x)`",
         "deg" => "write `degree`",
         "weight" | "weights" => "declare `input weight: 1..3 on edges`, and read it as `outs[q].weight`",
         "random" | "rand" => "write `uniform(0..1)`, or `with 1/2 { ... }`",
@@ -434,10 +451,9 @@ fn habit(word: &str) -> Option<&'static str> {
         "difference" | "minus" => "write `a - b`",
         "tail" => "write `last(xs, len(xs) - 1)`",
         "pow" => "write `a ** b`",
-        "floor" => "write `a div b`",
         "eventually" => "a property is `converges to P`, `recurs P` or `eventually always P`",
         "deadlock" => "write `terminal`",
         "inf" | "infinity" => "write `infinite`",
-        _ => return None,
+        _ => return quantifier_habit(word),
     })
 }

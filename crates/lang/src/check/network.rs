@@ -10,14 +10,38 @@ use super::scope::{Entry, Scope};
 use super::value::{Listed, Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
-use crate::build::{compare, integer, make};
-use crate::model::{Comparison, Expr, ExprKind, Fact, Home, List, NodeFact, Side, Sort};
+use crate::build::{Lets, aggregated, compare, integer, make, under};
+use crate::model::{Aggregator, Clause, Comparison, Expr, ExprKind, Fact, Home, List, NodeFact, Side, Sort};
 use crate::syntax::ast;
 
 impl Checker<'_> {
     pub(super) fn degree(&self, node: Scalar, span: Span, scope: Scope) -> CheckResult<Expr> {
         self.allow_reading(&node, span, scope)?;
         Ok(make(ExprKind::Len(List::Around(Side::Neighbors, Box::new(node.expr))), Sort::Int, span))
+    }
+
+    /// `port(q)`: the `k` for which `outs[k]` leads to `q`. Of a port, it is its number among the `ins` or the `outs`.
+    pub(super) fn port_number(&mut self, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Expr> {
+        let span = call.span;
+        let written = &call.takes(1)?[0];
+        let mut node = at.map_or_else(|| self.this("port", span, scope), Ok)?;
+        self.allow_surroundings(&node, "port", span, scope)?;
+        let mut lets = Lets::new();
+        self.pin_expr("node", &mut node.expr, &mut lets);
+        let given = self.scalar(written, scope)?;
+        let side = if given.reach.is_port(Side::Ins) { Side::Ins } else { Side::Outs };
+        let mut sought = match given.expr.sort {
+            Sort::Edge => given.expr,
+            Sort::Node => self.port_at(side, node.expr.clone(), given, span, scope)?,
+            _ => return Err(self.mismatch(written.span, "a neighbour or a port", &Value::Scalar(given))),
+        };
+        self.pin_expr("port", &mut sought, &mut lets);
+        let ports = List::Around(side, Box::new(node.expr));
+        let count = make(ExprKind::Len(ports.clone()), Sort::Int, span);
+        let (each, number) = self.each_position("number", integer(0, span), count, span);
+        let port = make(ExprKind::Index(ports, Box::new(number.clone())), Sort::Edge, span);
+        let is_sought = Clause::If(compare(Comparison::Equal, port, sought, span));
+        Ok(under(lets, aggregated(Aggregator::Only, vec![each, is_sought], number, span)))
     }
 
     pub(super) fn the_root(&self, part: PartId, span: Span, scope: Scope) -> CheckResult<Value> {
@@ -52,9 +76,7 @@ impl Checker<'_> {
             "parent" => {
                 Value::Scalar(Scalar { expr: make(ExprKind::OfNode(NodeFact::Parent, node), Sort::Node, span), reach })
             }
-            "children" => {
-                Value::List(Listed { list: List::Around(Side::Children, node), sort: Sort::Node, reach: near })
-            }
+            "children" => Value::List(Listed::reaching(List::Around(Side::Children, node), Sort::Node, near)),
             _ => {
                 let children = make(ExprKind::Len(List::Around(Side::Children, node)), Sort::Int, span);
                 compare(Comparison::Equal, children, integer(0, span), span).into()

@@ -1,15 +1,15 @@
 //! Arithmetic, comparisons and indexing.
 
-use super::aggregates::aggregated;
-use super::packing::code_of;
+use super::held::allow_position;
+use super::numbers::negated;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
-use super::value::{Listed, Reach, Scalar, Value};
+use super::value::{Held, Listed, Reach, Scalar, Value};
 use super::{Checker, too_deep};
-use crate::build::{Lets, all, any, arithmetic, balanced, compare, conditional, integer, make, not, under};
-use crate::model::{
-    Aggregator, Comparison, Expr, ExprKind, List, LocalId, NONE, Operator, Shape, Side, Sort, VariableId,
+use crate::build::{
+    Lets, aggregated, all, any, arithmetic, balanced, between, compare, conditional, integer, make, not, under,
 };
+use crate::model::{Aggregator, Comparison, Expr, ExprKind, List, LocalId, NONE, Operator, Shape, Side, Sort};
 use crate::syntax::ast::{self, Relation};
 use crate::{Span, limits};
 
@@ -49,7 +49,10 @@ impl Checker<'_> {
                 self.number(operand, scope)?
             };
             span = span.to(operand.span);
-            left = arithmetic(*operator, left, right, span);
+            left = match operator {
+                Operator::Div => self.quotient(left, right, span),
+                _ => arithmetic(*operator, left, right, span),
+            };
         }
         Ok(left.into())
     }
@@ -58,7 +61,7 @@ impl Checker<'_> {
         if let ast::ExprKind::Integer(value) = *operand.kind {
             return Ok(integer(-value, span));
         }
-        Ok(arithmetic(Operator::Subtract, integer(0, span), self.number(operand, scope)?, span))
+        Ok(negated(self.number(operand, scope)?, span))
     }
 
     pub(super) fn comparisons(
@@ -125,12 +128,6 @@ impl Checker<'_> {
                 self.demand_order(a.expr.sort, span)?;
             }
         }
-        // Two values of one type are equal just when their codes are.
-        for (a, b) in pairs.iter_mut().filter(|_| !is_order) {
-            if let Some(((_, left), (_, right))) = code_of(&a.expr).zip(code_of(&b.expr)).filter(|(a, b)| a.0 == b.0) {
-                (a.expr, b.expr) = (left.clone(), right.clone());
-            }
-        }
         if matches!(relation, Relation::Greater | Relation::GreaterOrEqual) {
             pairs = pairs.into_iter().map(|(a, b)| (b, a)).collect();
         }
@@ -145,12 +142,12 @@ impl Checker<'_> {
 
     /// Comparing `none` with a value that can never be `none` is a slip.
     fn refuse_needless_none(&self, a: &(Value, Span), b: &(Value, Span)) -> CheckResult<()> {
-        for (none, other) in [(a, b), (b, a)] {
-            if none.0.is_none()
-                && let Some(sort) = other.0.sort().filter(|&sort| sort != Sort::Node)
+        for ((none, span), (other, _)) in [(a, b), (b, a)] {
+            if none.is_none()
+                && let Some(sort) = other.sort().filter(|&sort| sort != Sort::Node)
                 && !matches!(self.shape(sort), Some(Shape::Optional(_)))
             {
-                return Err(self.unwanted(&none.0, sort, none.1));
+                return Err(self.unwanted(none, sort, *span));
             }
         }
         Ok(())
@@ -167,9 +164,9 @@ impl Checker<'_> {
 
     fn in_dictionary_order(&mut self, comparison: Comparison, mut pairs: Vec<(Scalar, Scalar)>, span: Span) -> Expr {
         let (a, b) = pairs.pop().expect("a tuple has members");
-        let last = compare(comparison, a.expr, b.expr, span);
-        pairs.into_iter().rev().fold(last, |later, (Scalar { expr: mut a, .. }, Scalar { expr: mut b, .. })| {
-            match comparison {
+        let mut later = compare(comparison, a.expr, b.expr, span);
+        for (Scalar { expr: mut a, .. }, Scalar { expr: mut b, .. }) in pairs.into_iter().rev() {
+            later = match comparison {
                 Comparison::Equal => all(vec![compare(comparison, a, b, span), later], span),
                 Comparison::NotEqual => any(vec![compare(comparison, a, b, span), later], span),
                 Comparison::Less | Comparison::LessOrEqual => {
@@ -180,8 +177,9 @@ impl Checker<'_> {
                     let tied = all(vec![compare(Comparison::Equal, a, b, span), later], span);
                     under(lets, any(vec![less, tied], span))
                 }
-            }
-        })
+            };
+        }
+        later
     }
 
     pub(super) fn demand_order(&self, sort: Sort, span: Span) -> CheckResult<()> {
@@ -246,9 +244,9 @@ impl Checker<'_> {
 
     pub(super) fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
         match self.value(of, scope)? {
-            Value::PerPort(variable, node) => {
-                let port = self.port_of(variable, node, index, scope)?;
-                Ok(Value::Scalar(self.read(variable, port, span, scope)))
+            Value::PerPort(held) => {
+                let port = self.port_of(&held, index, scope)?;
+                Ok(Value::Scalar(self.at_own_port(&held, port, span, scope)))
             }
             Value::List(Listed { list: List::Around(side @ (Side::Ins | Side::Outs), node), reach, .. }) => {
                 let given = self.scalar(index, scope)?;
@@ -259,8 +257,9 @@ impl Checker<'_> {
                 Err(error(span, "a tuple has no index").help("write `t.0`, or `let (a, b) = t`"))
             }
             other => {
-                let Listed { list, sort, reach } = self.as_list(other, of.span, scope)?;
-                self.allow_position(&list, span, scope)?;
+                let listed = self.as_list(other, of.span, scope)?;
+                allow_position(&listed, span, scope)?;
+                let Listed { list, sort, reach, .. } = listed;
                 let position = self.position_in(&list, index, scope)?;
                 Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(position)), sort, span), reach }))
             }
@@ -279,13 +278,8 @@ impl Checker<'_> {
     }
 
     /// The port that indexes a node's `var x[ins]`: given as itself, by its number or by its neighbour.
-    pub(super) fn port_of(
-        &mut self,
-        variable: VariableId,
-        node: Scalar,
-        index: &ast::Expr,
-        scope: Scope,
-    ) -> CheckResult<Scalar> {
+    pub(super) fn port_of(&mut self, held: &Held, index: &ast::Expr, scope: Scope) -> CheckResult<Scalar> {
+        let Held { variable, at: node, .. } = held.clone();
         let side = self.side_of(variable);
         let given = self.scalar(index, scope).map(|given| self.required(given))?;
         let span = index.span;
@@ -304,17 +298,25 @@ impl Checker<'_> {
     }
 
     /// A node's port on one side, by its number or its neighbour.
-    fn port_at(&mut self, side: Side, node: Expr, given: Scalar, span: Span, scope: Scope) -> CheckResult<Expr> {
+    pub(super) fn port_at(
+        &mut self,
+        side: Side,
+        node: Expr,
+        given: Scalar,
+        span: Span,
+        scope: Scope,
+    ) -> CheckResult<Expr> {
         let at = given.expr.span;
-        let kind = if given.expr.sort == Sort::Node {
+        if given.expr.sort == Sort::Node {
             self.allow_comparing(&given, &given, at, scope)?;
-            let (source, target) = if side == Side::Ins { (given.expr, node) } else { (node, given.expr) };
-            ExprKind::Between(Box::new(source), Box::new(target))
-        } else {
-            let number = self.demand(Value::Scalar(given), Sort::Int, at)?;
-            ExprKind::Index(List::Around(side, Box::new(node)), Box::new(number.expr))
-        };
-        Ok(make(kind, Sort::Edge, span))
+            return Ok(if side == Side::Ins {
+                between(given.expr, node, span)
+            } else {
+                between(node, given.expr, span)
+            });
+        }
+        let number = self.demand(Value::Scalar(given), Sort::Int, at)?;
+        Ok(make(ExprKind::Index(List::Around(side, Box::new(node)), Box::new(number.expr)), Sort::Edge, span))
     }
 
     /// The port if it is this node's, and otherwise a failure.
@@ -324,7 +326,7 @@ impl Checker<'_> {
         self.pin_expr("node", &mut node, &mut lets);
         let end = if side == Side::Ins { ExprKind::Target } else { ExprKind::Source };
         let owned = compare(Comparison::Equal, make(end(Box::new(port.clone())), Sort::Node, span), node.clone(), span);
-        let no_edge = make(ExprKind::Between(Box::new(node.clone()), Box::new(node)), Sort::Edge, span);
+        let no_edge = between(node.clone(), node, span);
         under(lets, conditional(owned, port, no_edge, span))
     }
 }

@@ -36,8 +36,14 @@ impl Checker<'_> {
         if !self.files.contains_key(&source.name) {
             let index = self.add_source(&source.name, &source.text, used_at)?;
             let parsed = syntax::parse_file(&self.protocol.sources[index as usize].text, index);
-            let parsed = parsed.map_err(|errors| errors.into_iter().for_each(|error| self.report(error)));
-            self.files.insert(source.name.clone(), parsed.ok().map(Rc::new));
+            let file = match parsed {
+                Ok(file) => Some(Rc::new(file)),
+                Err(errors) => {
+                    errors.into_iter().for_each(|error| self.report(error));
+                    None
+                }
+            };
+            self.files.insert(source.name.clone(), file);
         }
         self.files[&source.name].clone().ok_or(Problem::REPORTED)
     }
@@ -54,6 +60,7 @@ impl Checker<'_> {
             timeout: None,
             program: Rc::default(),
             composed: false,
+            is_called: false,
         });
         let mut fresh = Vec::new();
         for declaration in &file.declarations {

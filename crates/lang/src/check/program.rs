@@ -12,7 +12,10 @@ pub const MAIN: PartId = PartId(0);
 
 /// A condition on one node, kept unexpanded so that it can be asked of any node.
 pub enum Guard {
+    /// A rule's own guard. That of an indexed rule holds if it does for any item.
     Written(PartId, Rc<ast::Rule>),
+    /// The `when` of a composed part.
+    Condition(PartId, Rc<ast::Expr>),
     Not(Rc<Guard>),
     All(Vec<Rc<Guard>>),
     Any(Vec<Rc<Guard>>),
@@ -25,7 +28,15 @@ pub struct PlacedRule {
     /// With its part's prefix.
     pub name: String,
     pub layer: usize,
-    pub guard: Rc<Guard>,
+    /// What `else` and composition demand beside its own guard, the innermost first.
+    pub gates: Vec<Rc<Guard>>,
+}
+
+impl PlacedRule {
+    pub fn guard(&self) -> Rc<Guard> {
+        let own = Rc::new(Guard::Written(self.part, self.written.clone()));
+        Rc::new(Guard::All(self.gates.iter().rev().cloned().chain([own]).collect()))
+    }
 }
 
 /// The rules that a file runs.
@@ -42,11 +53,18 @@ impl Program {
         Rc::new(Guard::Any(self.enabling.clone()))
     }
 
+    /// It leaves [`Self::enabling`] to the caller.
     fn only_when(mut self, gate: &Rc<Guard>) -> Self {
         for rule in &mut self.rules {
-            rule.guard = Rc::new(Guard::All(vec![gate.clone(), rule.guard.clone()]));
+            rule.gates.push(gate.clone());
         }
         self
+    }
+
+    /// Its rules are enabled only where the condition holds.
+    pub fn when(self, condition: Rc<Guard>) -> Self {
+        let enabling = vec![Rc::new(Guard::All(vec![condition.clone(), self.enabled()]))];
+        Self { enabling, ..self.only_when(&condition) }
     }
 
     /// Both, with the other's layers after these.

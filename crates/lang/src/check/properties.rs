@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::aggregates::aggregated;
 use super::calls::Call;
 use super::problem::{Blame, CheckResult, Problem, error};
 use super::program::{Guard, MAIN, PartId, Program};
@@ -10,10 +9,11 @@ use super::scope::{Entry, Mode, Scope};
 use super::value::{Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
-use crate::build::{Lets, any, boolean, conditional, integer, make, not, under};
-use crate::lower::Claim;
+use crate::build::{Lets, aggregated, any, boolean, closed, conditional, integer, make, not, under};
+use crate::fault_model::Atomicity;
+use crate::lower::READ;
 use crate::model::{
-    Aggregator, Clause, Cost, Expr, ExprKind, Form, Goal, List, LocalId, Property, Quantity, RuleId, Sort,
+    Aggregator, Clause, Cost, Expr, ExprKind, Form, Goal, List, LocalId, Property, Quantity, Role, RuleId, Sort,
 };
 use crate::syntax::ast;
 
@@ -28,7 +28,7 @@ pub enum Rules {
 }
 
 impl Checker<'_> {
-    pub(super) fn property(&mut self, name: Option<&ast::Name>, claim: &ast::Claim) -> CheckResult<Property<Claim>> {
+    pub(super) fn property(&mut self, name: Option<&ast::Name>, claim: &ast::Claim) -> CheckResult<Property> {
         let text = self.on_one_line(claim.span);
         let name = name.map_or_else(|| text.clone(), |name| name.text.clone());
         self.deeper(claim.span, |checker| {
@@ -46,7 +46,7 @@ impl Checker<'_> {
                 bindings,
                 form: checker.form(claim, &premises)?,
                 of_legitimacy: false,
-                role: crate::model::Role::Claim,
+                role: Role::Claim,
             })
         })
     }
@@ -74,7 +74,7 @@ impl Checker<'_> {
     }
 
     /// The claim demands nothing where one of the premises is false.
-    fn form(&mut self, claim: &ast::Claim, premises: &[Expr]) -> CheckResult<Claim> {
+    fn form(&mut self, claim: &ast::Claim, premises: &[Expr]) -> CheckResult<Form> {
         let plain = Scope::new(MAIN, Mode::Global);
         let scope = Scope { quantities: true, ..plain };
         let of_steps = Scope { steps: true, ..scope };
@@ -83,18 +83,25 @@ impl Checker<'_> {
             any(premises.iter().map(|premise| not(premise.clone(), span)).chain([predicate]).collect(), span)
         };
         let mut predicate = |written, scope| self.condition(written, scope).map(excused);
-        Ok(Claim::Core(match &claim.form {
+        let form = match &claim.form {
             ast::ClaimKind::Always(p) => Form::Always(predicate(p, scope)?),
             ast::ClaimKind::Step(r) => Form::Step(predicate(r, of_steps)?),
-            ast::ClaimKind::Closed(p) => return Ok(Claim::Closed(predicate(p, plain)?)),
-            ast::ClaimKind::Converges(p) => Form::Converges(predicate(p, scope)?),
-            ast::ClaimKind::LeadsTo(p, q) => Form::LeadsTo(predicate(p, scope)?, predicate(q, scope)?),
-            ast::ClaimKind::Recurs(p) => return Ok(Claim::Recurs(predicate(p, scope)?)),
+            ast::ClaimKind::Closed(p) => closed(predicate(p, plain)?),
+            ast::ClaimKind::Converges(p) => Form::Converges(predicate(p, of_steps)?),
+            ast::ClaimKind::LeadsTo(p, q) => Form::LeadsTo(predicate(p, scope)?, predicate(q, of_steps)?),
+            ast::ClaimKind::Recurs(p) => {
+                let target = predicate(p, of_steps)?;
+                Form::LeadsTo(boolean(true, target.span), target)
+            }
             ast::ClaimKind::EventuallyAlways(p) => {
                 Form::EventuallyAlways(as_goal(predicate(p, Scope { quantities: false, ..of_steps })?))
             }
             ast::ClaimKind::Silent => Form::Converges(excused(self.terminal(MAIN, claim.span, plain)?)),
-        }))
+        };
+        if let Form::Converges(target) | Form::LeadsTo(_, target) = &form {
+            self.allow_target(target)?;
+        }
+        Ok(form)
     }
 
     /// `terminal`, `coherent`, `legitimate`, `faults` or `timeout`.
@@ -178,8 +185,8 @@ impl Checker<'_> {
         let mut lets = Lets::new();
         let this = self.pin_node(node, &mut lets);
         let mut enabled = self.guard(&guard, span, Scope { this: Some(this), ..Scope::new(part, Mode::Global) })?;
-        if with_reads && self.protocol.stale_reads.is_some() {
-            enabled = any(vec![enabled, self.is_stale(part, this.0, span)], span);
+        if with_reads && self.atomicity == Atomicity::ReadWrite {
+            enabled = any(vec![enabled, self.has_stale_copy(part, this.0, span)], span);
         }
         if self.protocol.byzantine.is_some() {
             let is_byzantine = self.is_byzantine(self.local(this.0, span), span);
@@ -202,21 +209,24 @@ impl Checker<'_> {
         // `moved` names the rules of the whole protocol, and `enabled` those of the file that it stands in.
         let program = self.parts[if name == "moved" { MAIN.0 } else { part.0 }].program.clone();
         let has_own_read = program.rules.iter().any(|rule| rule.name == "read");
-        let read = self.protocol.stale_reads.as_ref().map(|reads| reads.first_read.0).filter(|_| !has_own_read);
-        let (reads, own): (Vec<_>, Vec<_>) =
-            written.iter().partition(|rule| read.is_some() && rule.word() == Some("read"));
+        let read_is_built_in = self.atomicity == Atomicity::ReadWrite && !has_own_read;
+        let mut with_reads = false;
         let mut positions = Vec::new();
-        for rule in own {
-            positions.extend(self.rules_named(rule, part, &program)?);
+        for rule in written {
+            if read_is_built_in && rule.word() == Some("read") {
+                with_reads = true;
+            } else {
+                positions.extend(self.rules_named(rule, part, &program)?);
+            }
         }
         if name == "enabled" {
-            let guards = positions.iter().map(|&position| program.rules[position].guard.clone()).collect();
-            let named = Rules::Named { guards, with_reads: !reads.is_empty() };
-            return self.node_enabled(part, node, if written.is_empty() { Rules::All } else { named }, span, scope);
+            let guards = positions.iter().map(|&position| program.rules[position].guard()).collect();
+            let rules = if written.is_empty() { Rules::All } else { Rules::Named { guards, with_reads } };
+            return self.node_enabled(part, node, rules, span, scope);
         }
-        positions.extend(read.filter(|_| !reads.is_empty()));
         self.allow_step(call, scope)?;
-        Ok(make(ExprKind::Moved(Box::new(node.expr), positions.into_iter().map(RuleId).collect()), Sort::Bool, span))
+        let rules = positions.into_iter().map(RuleId).chain(with_reads.then_some(READ)).collect();
+        Ok(make(ExprKind::Moved(Box::new(node.expr), rules), Sort::Bool, span))
     }
 
     /// The positions of the rule with a name, or of all the rules of the part with it.
@@ -227,16 +237,17 @@ impl Checker<'_> {
         if matches!(self.entry(part, name.split('.').next().unwrap_or("")), Some(Entry::Broken)) {
             return Err(Problem::REPORTED);
         }
-        let names = program.rules.iter().enumerate();
-        let names: Vec<_> =
-            names.filter_map(|(at, rule)| Some((at, rule.name.strip_prefix(&declared.prefix)?))).collect();
-        let matching = |test: &dyn Fn(&str) -> bool| {
-            Some(names.iter().filter(|(_, rule)| test(rule)).map(|(at, _)| *at).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-        };
         let within = format!("{name}.");
-        matching(&|rule| rule == name).or_else(|| matching(&|rule| rule.starts_with(&within))).ok_or_else(|| {
-            let names: Vec<_> = names.iter().map(|(_, name)| *name).collect();
+        let mut names = Vec::new();
+        let mut named = Vec::new();
+        let mut inside_named = Vec::new();
+        for (position, rule) in program.rules.iter().enumerate() {
+            let Some(own_name) = rule.name.strip_prefix(&declared.prefix) else { continue };
+            names.push(own_name);
+            named.extend((own_name == name).then_some(position));
+            inside_named.extend(own_name.starts_with(&within).then_some(position));
+        }
+        [named, inside_named].into_iter().find(|found| !found.is_empty()).ok_or_else(|| {
             error(written.span, format!("no rule {} runs in this protocol", self.quote(written.span)))
                 .offer(&name, "rules", &names)
         })
@@ -249,7 +260,7 @@ impl Checker<'_> {
             Err(error(call.span, format!("`{name}` cannot be inside `next`")).help("a step predicate sees one step"))
         } else if !scope.steps {
             Err(error(call.span, format!("`{name}` is about a step, and this predicate is about one configuration"))
-                .help("use it in `step R`, in `stable(R)`, or in a quantity such as `most(count(R) until R)`"))
+                .help("use it in `step R`, in `recurs R`, in `stable(R)`, or in a quantity such as `most(count(R) until R)`"))
         } else {
             Ok(())
         }
@@ -259,7 +270,8 @@ impl Checker<'_> {
         self.allow_step(call, scope)?;
         let argument = &call.takes(1)?[0];
         self.locals_before_next = self.varying.len();
-        let mut value = self.value(argument, Scope { under_next: true, quantities: false, ..scope })?;
+        let inner = Scope { under_next: true, quantities: false, earlier_bindings: self.bindings.len(), ..scope };
+        let mut value = self.value(argument, inner)?;
         if matches!(value, Value::List(..)) {
             value = Value::Scalar(self.closed(value, argument.span)?);
         } else if !matches!(value, Value::Scalar(_) | Value::Tuple(_)) {
@@ -286,7 +298,7 @@ impl Checker<'_> {
             ));
         }
         let locals_outside = self.varying.len();
-        let inner = Scope { steps: true, quantities: false, ..scope };
+        let inner = Scope { steps: true, quantities: false, earlier_bindings: self.bindings.len(), ..scope };
         let only = call.takes(1).ok().map(|arguments| &*arguments[0].kind);
         let quantity = match (name, only) {
             ("most" | "expected", Some(ast::ExprKind::Until(cost, goal))) => {
@@ -320,7 +332,8 @@ impl Checker<'_> {
         }
         let locals_outside = self.varying.len();
         let locals_before_next = self.locals_before_next;
-        let inner = Scope { steps: true, under_next: false, quantities: false, ..scope };
+        let inner =
+            Scope { steps: true, under_next: false, quantities: false, earlier_bindings: self.bindings.len(), ..scope };
         let goal = self.goal(&call.takes(1)?[0], inner)?;
         self.locals_before_next = locals_before_next;
         self.refuse_varying("`stable`", locals_outside, &[goal.predicate()])?;

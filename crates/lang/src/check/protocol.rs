@@ -7,32 +7,51 @@ use super::problem::{CheckResult, Problem, error};
 use super::program::{MAIN, PartId};
 use super::scope::{Mode, Scope};
 use super::value::{Reach, Scalar, Value};
-use super::{Checker, Varies, coins, ghosts, identifiers};
-use crate::lower::{Claim, Typed, lower};
-use crate::model::{Expr, Form, Mark, Property, Protocol, SELF, Sort};
+use super::{Checker, Varies};
+use crate::analysis::{coins, ghosts, identifiers};
+use crate::build::{all, closed};
+use crate::edition::Correction;
+use crate::lower::notes::Notes;
+use crate::lower::{Typed, lower};
+use crate::model::{Expr, Form, Mark, Property, Protocol, Role, SELF, Sort, Span};
 use crate::syntax::ast::{self, Declaration};
-use crate::{Atomicity, Compiled, Diagnostics, FaultModel, Loader, Request, Scheduler, syntax};
+use crate::{Atomicity, Compiled, Diagnostic, Diagnostics, FaultModel, Loader, Request, Scheduler, limits, syntax};
 
-/// Parses and checks a protocol, with the parts that it uses and what the request adds to it.
+/// Parses, checks and lowers a protocol, with the parts that it uses and what the request adds to it.
 pub fn compile(request: &Request, loader: &dyn Loader) -> Result<Compiled, Diagnostics> {
-    let mut checker = Checker::new(loader);
-    let outcome = checker.run(request);
-    checker.recover(outcome);
-    let failed = checker.failed();
-    let Checker { protocol, starts, properties, diagnostics: mut list, .. } = checker;
-    list.sort_by_key(|diagnostic| diagnostic.span.map_or((u32::MAX, 0), |span| (span.source, span.start)));
-    if failed {
-        Err(Diagnostics { sources: protocol.sources, list })
-    } else {
-        Ok(Compiled { protocol: lower(Typed { core: protocol, starts, properties }), warnings: list })
+    let mut checker = Checker::check(request, loader, 0);
+    // The range of `ident` depends on the fakes, and those on whether any variable has that type.
+    if let Some(fakes @ 1..) = checker.implied_fakes().filter(|_| !checker.failed()) {
+        checker = Checker::check(request, loader, fakes);
+        checker.protocol.corrected = Some(Correction::NoFakes);
     }
+    let Checker { protocol, notes, atomicity, lies, diagnostics, .. } = checker;
+    let protocol = unless_refused(protocol, diagnostics)?;
+    let protocol = lower(Typed { protocol, notes, atomicity, lies });
+    // A lossy channel tosses coins and an unordered one chooses, so this looks at the lowered rules.
+    let errors = coins::choices_after_coins(&protocol);
+    Ok(Compiled { protocol: unless_refused(protocol, errors)?, warnings: Vec::new() })
+}
+
+fn unless_refused(protocol: Protocol, mut errors: Vec<Diagnostic>) -> Result<Protocol, Diagnostics> {
+    if errors.is_empty() {
+        return Ok(protocol);
+    }
+    errors.sort_by_key(|error| error.span.map_or((u32::MAX, 0), |span| (span.source, span.start)));
+    errors.dedup();
+    errors.truncate(limits::ERRORS);
+    Err(Diagnostics { sources: protocol.sources, list: errors })
 }
 
 impl<'a> Checker<'a> {
-    fn new(loader: &'a dyn Loader) -> Self {
+    /// `usual_fakes` are those of a header that does not say.
+    fn check(request: &Request, loader: &'a dyn Loader, usual_fakes: usize) -> Self {
         let protocol = Protocol {
             name: String::new(),
+            name_span: Span::default(),
             sources: Vec::new(),
+            edition: request.edition,
+            corrected: None,
             family: stabcheck_network::Family::Digraphs,
             has_root: false,
             fakes: None,
@@ -59,8 +78,10 @@ impl<'a> Checker<'a> {
         let mut checker = Self {
             loader,
             protocol,
+            notes: Notes::default(),
+            atomicity: Atomicity::default(),
+            lies: None,
             starts: Vec::new(),
-            properties: Vec::new(),
             diagnostics: Vec::new(),
             files: BTreeMap::new(),
             parts: Vec::new(),
@@ -77,15 +98,19 @@ impl<'a> Checker<'a> {
             work: 0,
         };
         checker.new_local("self", Sort::Node, Varies::No);
+        let outcome = checker.run(request, usual_fakes);
+        checker.recover(outcome);
         checker
     }
 
-    fn run(&mut self, request: &Request) -> CheckResult<()> {
+    fn run(&mut self, request: &Request, usual_fakes: usize) -> CheckResult<()> {
         let file = self.file(&request.main, None)?;
         let header = &file.header;
         self.protocol.name.clone_from(&header.name.text);
-        (self.protocol.family, self.protocol.has_root) = (header.family, header.root);
-        self.protocol.fakes = header.ids.then(|| header.fakes.unwrap_or(0));
+        self.protocol.name_span = header.name.span;
+        self.protocol.family = header.family;
+        self.protocol.has_root = header.root;
+        self.protocol.fakes = header.ids.then(|| header.fakes.unwrap_or(usual_fakes));
         self.read_settings(&request.set)?;
         self.add_part(&file, String::new(), &mut BTreeMap::new());
         if let Some(name) = self.settings.keys().next().filter(|_| !self.failed()) {
@@ -95,6 +120,9 @@ impl<'a> Checker<'a> {
         let declared = self.ghosts_and_faults(&file, &request.fault_model);
         self.recover(declared);
         self.rules();
+        if !self.failed() {
+            self.refuse_idle_parts();
+        }
         let leaks = ghosts::leaks(&self.protocol);
         leaks.into_iter().for_each(|diagnostic| self.report(diagnostic));
         self.conditions_of_parts(request.from.as_deref());
@@ -105,16 +133,36 @@ impl<'a> Checker<'a> {
         self.check_unused(&file);
         if !self.failed() {
             self.marks();
-            self.warn_of_idle_parts();
-            let mut found = coins::choices_after_coins(&self.protocol);
-            if header.ids && header.fakes.is_none() {
-                found.extend(identifiers::unchallenged_identifiers(&self.protocol));
-            }
-            found.into_iter().for_each(|diagnostic| self.report(diagnostic));
-            self.add_byzantine_rule();
-            self.add_read_rule(header.name.span);
+            self.refuse_identifiers_in_plain_numbers()?;
         }
         Ok(())
+    }
+
+    /// The fakes of a model with identifiers whose header does not say: one if a variable is an `ident`, or more
+    /// if a part says so.
+    fn implied_fakes(&self) -> Option<usize> {
+        let header = &self.parts.first()?.file.header;
+        if !header.ids || header.fakes.is_some() || !self.protocol.edition.implies_fakes() {
+            return None;
+        }
+        let of_parts = self.parts.iter().filter_map(|part| part.file.header.fakes);
+        of_parts.chain([usize::from(identifiers::has_ident_variable(&self.protocol))]).max()
+    }
+
+    /// With a fake, a plain number that is too small for it makes the model fail. Without one, nothing would show
+    /// that no start has a fake identifier in it.
+    fn refuse_identifiers_in_plain_numbers(&self) -> CheckResult<()> {
+        if self.implied_fakes() != Some(0) {
+            return Ok(());
+        }
+        let Some((variable, stored_at)) = identifiers::stored_identifier(&self.protocol) else { return Ok(()) };
+        let variable = &self.protocol.variables[variable.0];
+        Err(error(variable.span, format!("`{}` stores identifiers, but no start can hold a fake one", variable.name))
+            .note(stored_at, "it meets an identifier here")
+            .help(
+                "a broken election passes without fakes: give it the type `ident`, or write `with ids fakes 0` if \
+                 no fault can leave one",
+            ))
     }
 
     /// These come before the rules and the predicates, since they change what those see.
@@ -126,16 +174,7 @@ impl<'a> Checker<'a> {
                 self.recover(checked);
             }
         }
-        let mut byzantine = assumes(file).filter_map(|assume| assume.byzantine.as_ref());
-        self.declare_byzantine(byzantine.next(), asked, file.header.name.span)?;
-        if let Some(second) = byzantine.next() {
-            return Err(error(second.span, "a model assumes one number of Byzantine nodes").help("remove one"));
-        }
-        let assumed = assumes(file).any(|assume| assume.read_write.is_some()).then_some(Atomicity::ReadWrite);
-        match asked.atomicity.or(assumed).unwrap_or_default() {
-            Atomicity::Composite => Ok(()),
-            Atomicity::ReadWrite => self.declare_copies(),
-        }
+        self.fault_model(file, asked)
     }
 
     /// An expression from the command line.
@@ -169,6 +208,8 @@ impl<'a> Checker<'a> {
             let from = self.recover(from);
             self.starts.extend(from);
         }
+        let starts = std::mem::take(&mut self.starts);
+        self.protocol.starts = starts.last().map(|last| last.span).map(|span| all(starts, span));
     }
 
     fn part_condition(&mut self, part: PartId, declaration: &Declaration) -> CheckResult<()> {
@@ -198,13 +239,13 @@ impl<'a> Checker<'a> {
     }
 
     fn assumptions(&mut self, file: &ast::File) -> CheckResult<()> {
-        for &ast::Assume { span, scheduler, fairness, .. } in assumes(file) {
+        for &ast::Assume { span, scheduler, fairness, .. } in file.assumes() {
             let protocol = &mut self.protocol;
             if protocol.scheduler.and(scheduler).is_some() || protocol.fairness.and(fairness).is_some() {
                 return Err(error(span, "a model assumes one scheduler and one fairness").help("remove one `assume`"));
             }
-            (protocol.scheduler, protocol.fairness) =
-                (protocol.scheduler.or(scheduler), protocol.fairness.or(fairness));
+            protocol.scheduler = protocol.scheduler.or(scheduler);
+            protocol.fairness = protocol.fairness.or(fairness);
             if protocol.has_shared_variable() && scheduler.is_some_and(Scheduler::moves_several) {
                 return Err(error(
                     span,
@@ -239,7 +280,7 @@ impl<'a> Checker<'a> {
         if !(request.properties.is_empty() && request.prove.is_empty()) {
             declared.retain(|property| request.properties.contains(&property.name));
         }
-        self.properties = declared;
+        self.protocol.properties = declared;
         for text in &request.prove {
             let proved = self.prove(text);
             self.recover(proved);
@@ -251,8 +292,8 @@ impl<'a> Checker<'a> {
         let source = self.add_source("--prove", text, None)?;
         let (name, claim) = syntax::parse_claim(&self.protocol.sources[source as usize].text, source)?;
         let property = self.property(name.as_ref(), &claim)?;
-        match self.properties.iter().find(|old| old.name == property.name) {
-            None => self.properties.push(property),
+        match self.protocol.properties.iter().find(|old| old.name == property.name) {
+            None => self.protocol.properties.push(property),
             Some(old) if old.text == property.text => {}
             Some(_) => return Err(error(claim.span, format!("two properties are named `{}`", property.name))),
         }
@@ -280,7 +321,8 @@ impl<'a> Checker<'a> {
                         .map(drop)
                 }
                 Declaration::Action(action) if action.parameters.is_empty() => {
-                    let (span, scope) = (action.name.span, Scope::new(MAIN, Mode::Body));
+                    let span = action.name.span;
+                    let scope = Scope::new(MAIN, Mode::Body);
                     self.inside(&action.name, MAIN, span, |checker| checker.block(&action.body, span, scope)).map(drop)
                 }
                 _ => Ok(()),
@@ -299,6 +341,7 @@ impl<'a> Checker<'a> {
     fn forget_locals(&mut self, keep: usize) {
         self.protocol.locals.truncate(keep);
         self.varying.truncate(keep);
+        self.notes.truncate(keep);
     }
 
     /// The conditions on one node's state that the main file and the running parts define.
@@ -324,24 +367,17 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn assumes(file: &ast::File) -> impl Iterator<Item = &ast::Assume> {
-    file.declarations.iter().filter_map(|declaration| match declaration {
-        Declaration::Assume(assume) => Some(assume),
-        _ => None,
-    })
-}
-
-fn of_legitimacy(legitimate: Expr) -> Vec<Property<Claim>> {
+fn of_legitimacy(legitimate: Expr) -> Vec<Property> {
     let property = |name: &str, text: &str, form| Property {
         name: name.to_owned(),
         text: text.to_owned(),
         bindings: Vec::new(),
         form,
         of_legitimacy: true,
-        role: crate::model::Role::Claim,
+        role: Role::Claim,
     };
     vec![
-        property("closure", "closed legitimate", Claim::Closed(legitimate.clone())),
-        property("convergence", "converges to legitimate", Claim::Core(Form::Converges(legitimate))),
+        property("closure", "closed legitimate", closed(legitimate.clone())),
+        property("convergence", "converges to legitimate", Form::Converges(legitimate)),
     ]
 }

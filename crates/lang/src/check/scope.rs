@@ -23,6 +23,8 @@ pub struct Part {
     pub program: Rc<Program>,
     /// Whether the file that uses it names it in `compose`.
     pub composed: bool,
+    /// Whether a rule calls one of its actions.
+    pub is_called: bool,
 }
 
 #[derive(Clone)]
@@ -66,7 +68,7 @@ pub struct Scope {
     pub mode: Mode,
     /// The node that `self` and bare variables refer to.
     pub this: Option<(LocalId, Reach)>,
-    /// In a rule, the node that runs it. Under read/write atomicity it sees its copies of other nodes' values.
+    /// In a rule, the node that runs it. The fault model decides what it sees of other nodes' values.
     pub reader: Option<LocalId>,
     /// Whether this is in a property's `for`, which may see who is Byzantine.
     pub in_bindings: bool,
@@ -76,6 +78,10 @@ pub struct Scope {
     pub steps: bool,
     pub under_next: bool,
     pub quantities: bool,
+    /// How many bindings there were where the innermost `next`, `stable` or quantity began. Those are of another time.
+    pub earlier_bindings: usize,
+    /// Whether this is inside `floor` or `ceil`.
+    pub is_rounded: bool,
     /// Whether this is evaluated exactly once with its statement, so that `uniform` can go before it.
     pub draws: bool,
     /// The sort that is wanted, which tells whose variant a name is.
@@ -96,6 +102,8 @@ impl Scope {
             steps: false,
             under_next: false,
             quantities: false,
+            earlier_bindings: 0,
+            is_rounded: false,
             draws,
             wanted: None,
         }

@@ -1,10 +1,9 @@
 //! The sorts of collections, and the conversions between values of like sorts.
 
 use super::Checker;
-use super::aggregates::aggregated;
 use super::problem::{CheckResult, error};
 use super::value::{Listed, Reach, Scalar, Value};
-use crate::build::{Lets, common_sort, integer, is_number, make, under};
+use crate::build::{Lets, aggregated, common_sort, integer, is_number, make, under};
 use crate::model::{Aggregator, Clause, Expr, ExprKind, List, NONE, Operation, Shape, ShapeId, Sort};
 use crate::{Span, limits};
 
@@ -14,12 +13,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn shape_id(&mut self, shape: Shape) -> ShapeId {
-        let shapes = &mut self.protocol.shapes;
-        self.work = self.work.saturating_add(shapes.len());
-        ShapeId(shapes.iter().position(|old| *old == shape).unwrap_or_else(|| {
-            shapes.push(shape);
-            shapes.len() - 1
-        }))
+        self.work = self.work.saturating_add(self.protocol.shapes.len());
+        shape.among(&mut self.protocol.shapes)
     }
 
     pub(super) fn compound(&mut self, shape: Shape) -> Sort {
@@ -207,8 +202,8 @@ impl Checker<'_> {
         for (value, span) in &values {
             let own = if all_nodes { Sort::Node } else { self.untyped_none(value.clone()).expr.sort };
             let sort = common.unwrap_or(own);
-            let required = (self.required_sort(sort), self.required_sort(own));
-            common = Some(match self.join(sort, own).or(common_sort(required.0, required.1)) {
+            let of_required = common_sort(self.required_sort(sort), self.required_sort(own));
+            common = Some(match self.join(sort, own).or(of_required) {
                 Some(joined) => joined,
                 None => return Err(self.unwanted(&Value::Scalar(value.clone()), sort, *span)),
             });

@@ -2,7 +2,7 @@
 
 use super::calls::Call;
 use super::problem::{CheckResult, error};
-use super::scope::Scope;
+use super::scope::{Binding, Scope};
 use super::value::{Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
@@ -40,7 +40,8 @@ impl Checker<'_> {
             Ast::With(written, then, otherwise) => {
                 let probability = self.number(written, scope)?;
                 let coin = self.new_local(&self.on_one_line(written.span), Sort::Bool, Varies::Yes);
-                let (then, otherwise) = (self.block(then, span, scope)?, self.block(otherwise, span, scope)?);
+                let then = self.block(then, span, scope)?;
+                let otherwise = self.block(otherwise, span, scope)?;
                 self.emit(StmtKind::With { coin, probability, then, otherwise }, span)
             }
             Ast::For(clauses, body) => self.deeper(span, |checker| checker.for_each(clauses, body, span, scope)),
@@ -48,16 +49,13 @@ impl Checker<'_> {
             Ast::Send(message, channel) => {
                 let place = self.channel(channel, Side::Outs, scope)?;
                 let message = self.of_sort(message, self.variable_sort(place.variable), scope)?;
-                let send =
-                    self.unless_lost(StmtKind::Send(place.clone(), self.pack_at(&place, message.expr)), &place, span);
-                self.emit(send, span)
+                self.emit(StmtKind::Send(place, message.expr), span)
             }
             Ast::Receive(name, channel) => {
                 let place = self.channel(channel, Side::Ins, scope)?;
-                let sort = self.stored_sort(place.variable);
-                let message = self.new_local(&name.text, sort, Varies::Yes);
-                self.bind(name, self.unpack_at(&place, self.local(message, name.span)).into())?;
-                self.receipt(message, place, span).into_iter().try_for_each(|kind| self.emit(kind, span))
+                let message = self.new_local(&name.text, self.variable_sort(place.variable), Varies::Yes);
+                self.bind(name, self.local(message, name.span).into())?;
+                self.emit(StmtKind::Receive(message, place), span)
             }
             Ast::Action(call) => self.deeper(span, |checker| checker.action(call, scope)),
         }
@@ -80,7 +78,7 @@ impl Checker<'_> {
         };
         let mut lets = Lets::new();
         for (name, value) in names.iter().zip(values) {
-            let value = self.pin(&name.text, value, &mut lets);
+            let value = self.keep(&name.text, value, written.span, &mut lets)?;
             self.bind(name, value)?;
         }
         self.emit_lets(lets, span)
@@ -109,8 +107,7 @@ impl Checker<'_> {
     }
 
     fn choose(&mut self, written: &[ast::Clause], body: &[ast::Stmt], span: Span, scope: Scope) -> CheckResult<()> {
-        let mut names =
-            written.iter().filter_map(|clause| if let ast::Clause::For(name, _) = clause { Some(name) } else { None });
+        let mut names = written.iter().filter_map(ast::Clause::name);
         let name = names.next().expect("clauses begin with a name");
         if let Some(second) = names.next() {
             return Err(error(second.span, "`choose` picks one value").help("put a second `choose` inside its block"));
@@ -127,11 +124,12 @@ impl Checker<'_> {
     }
 
     fn channel(&mut self, written: &ast::Expr, side: Side, scope: Scope) -> CheckResult<Place> {
-        let (variable, port) = match self.value(written, scope)? {
-            Value::Channel(variable, port) => (variable, port),
+        let channel = match self.value(written, scope)? {
+            Value::Channel(channel) => channel,
             other => return Err(self.mismatch(written.span, "a channel such as `outs[0].link`", &other)),
         };
-        if !port.reach.is_port(side) {
+        self.allow_changing(&channel, written.span)?;
+        if !channel.at.reach.is_port(side) {
             let message = if side == Side::Ins {
                 "a node receives only from its `ins`"
             } else {
@@ -141,7 +139,7 @@ impl Checker<'_> {
                 error(written.span, message).help("a channel carries messages from an edge's source to its target")
             );
         }
-        let place = Place { variable, at: Box::new(port.expr) };
+        let place = Place::new(channel.variable, channel.at.expr);
         self.allow_writing_across_parts(&place, written.span)?;
         Ok(place)
     }
@@ -168,7 +166,12 @@ impl Checker<'_> {
         let call = Call { name, arguments, span: written.span };
         let mut lets = Lets::new();
         let frame = self.bind_arguments(&action.parameters, call, scope, &mut lets)?;
+        for argument in frame..self.bindings.len() {
+            let Binding { name, value, .. } = &self.bindings[argument];
+            self.bindings[argument].value = self.keep(&name.clone(), value.clone(), written.span, &mut lets)?;
+        }
         self.emit_lets(lets, written.span)?;
+        self.parts[part.0].is_called = true;
         let inner = Scope { part, frame, ..scope };
         self.inside(&action.name, part, call.span, |checker| checker.statements(&action.body, call.span, inner))
     }

@@ -1,19 +1,18 @@
 //! Types, variables' declarations, and the values of enums.
 
 use super::Checker;
-use super::aggregates::aggregated;
 use super::calls::Call;
 use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::scope::{Entry, Mode, Scope};
 use super::value::{Listed, Value};
-use crate::build::{Lets, arithmetic, conditional, integer, make, under};
+use crate::Span;
+use crate::build::{Lets, aggregated, arithmetic, conditional, integer, make, under};
 use crate::model::{
     Aggregator, Enum, EnumId, Expr, ExprKind, Fact, Home, List, Operator, Side, Sort, Type, Variable, VariableId,
     Variant,
 };
 use crate::syntax::ast;
-use crate::{Diagnostic, Span};
 
 const TYPES: &str = "a type is `bool`, a range such as `0..n-1`, `enum { a, b }`, `neighbor`, `ident`, \
                      or a collection such as `set of T`";
@@ -24,17 +23,9 @@ impl Checker<'_> {
         self.protocol.variables[variable.0].ty.sort()
     }
 
-    pub(super) fn stored_sort(&self, variable: VariableId) -> Sort {
-        self.protocol.variables[variable.0].ty.stored_sort()
-    }
-
     /// The ports at which its owner keeps a variable that is on the edges.
     pub(super) fn side_of(&self, variable: VariableId) -> Side {
-        match self.protocol.variables[variable.0].home {
-            Home::InPort => Side::Ins,
-            Home::Register | Home::OutPort | Home::Channel { .. } => Side::Outs,
-            Home::Node { .. } => unreachable!("a node's variable has no ports"),
-        }
+        self.protocol.variables[variable.0].home.side().expect("a node's variable has no ports")
     }
 
     pub(super) fn variant_names(&self, id: EnumId) -> Vec<&str> {
@@ -42,7 +33,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<Entry> {
-        let (scope, constant) = (Scope::new(part, Mode::Type), Scope::new(part, Mode::Constant));
+        let scope = Scope::new(part, Mode::Type);
+        let constant = Scope::new(part, Mode::Constant);
         let (ty, floor) = self.open_type(&declared.ty, scope)?;
         let home = match &declared.home {
             ast::Home::Node { shared } => Home::Node { shared: *shared },
@@ -51,7 +43,7 @@ impl Checker<'_> {
             ast::Home::OutPort => Home::OutPort,
             ast::Home::Channel(channel) => Home::Channel {
                 capacity: self.whole(&channel.capacity, constant)?,
-                drops_when_full: self.drops_when_full(channel.when_full) || channel.loses.is_some(),
+                drops_when_full: self.drops_when_full(channel.when_full)? || channel.loses.is_some(),
                 loses: channel.loses.as_ref().map(|loses| self.number(loses, constant)).transpose()?,
                 is_unordered: channel.is_unordered,
             },
@@ -87,18 +79,13 @@ impl Checker<'_> {
         Ok(Entry::Variable(VariableId(self.owners.len() - 1)))
     }
 
-    fn drops_when_full(&mut self, when_full: ast::WhenFull) -> bool {
-        match when_full {
-            ast::WhenFull::Fails => false,
-            ast::WhenFull::Drops => true,
-            ast::WhenFull::Lossy(span) => {
-                let message = "`lossy` drops a message only when the channel is full, and never loses any other";
-                self.report(Diagnostic::warning(span, message).help(
-                    "write `drops when full` if that is what you mean; to lose messages at random, write `loses 1/2`",
-                ));
-                true
-            }
+    fn drops_when_full(&self, when_full: ast::WhenFull) -> CheckResult<bool> {
+        if let ast::WhenFull::Lossy(span) = when_full {
+            self.unless_stored(error(span, "`lossy` does not say which messages are lost").help(
+                "write `drops when full` if only a send on a full channel is, or `loses 1/2` if any message may be",
+            ))?;
         }
+        Ok(!matches!(when_full, ast::WhenFull::Fails))
     }
 
     /// A type that may have no upper end. It is then the range of its starts, with its floor.
@@ -170,7 +157,7 @@ impl Checker<'_> {
             (_, "bool") => Ok((Type::Bool, None)),
             (_, "ident") if !declared.file.header.ids => {
                 Err(error(span, "this protocol is anonymous, so there are no identifiers to store")
-                    .help("add `with ids fakes 1` to the `protocol` line"))
+                    .help("add `with ids` to the `protocol` line"))
             }
             (_, "ident") => {
                 let fakes = self.protocol.fakes.unwrap_or(0) as i64;
@@ -266,12 +253,11 @@ impl Checker<'_> {
             None => problem.help(format!("to test for it whatever its fields, write `m is {}`", call.name.text)),
             Some(_) => problem,
         })?;
-        let fields = arguments.iter().zip(&types).map(|(argument, ty)| {
-            let value = self.of_sort(argument, ty.sort(), scope)?;
-            Ok(self.pack(ty, None, value.expr))
-        });
-        Ok(make(ExprKind::Construct(id, variant, fields.collect::<CheckResult<_>>()?), Sort::Enum(id), call.span)
-            .into())
+        let mut fields = Vec::new();
+        for (argument, ty) in arguments.iter().zip(&types) {
+            fields.push(self.of_sort(argument, ty.sort(), scope)?.expr);
+        }
+        Ok(make(ExprKind::Construct(id, variant, fields), Sort::Enum(id), call.span).into())
     }
 
     pub(super) fn is_variant(
@@ -325,14 +311,13 @@ impl Checker<'_> {
         if !holders.is_empty() {
             self.pin_expr("message", &mut of, &mut lets);
         }
-        let read = |(variant, field): (usize, usize)| {
-            let ty = &self.protocol.enums[id.0].variants[variant].fields[field];
-            let held = make(ExprKind::Field { of: Box::new(of.clone()), variant, field }, ty.stored_sort(), span);
-            self.unpack(ty, None, held)
-        };
-        let is = |variant| make(ExprKind::Is(Box::new(of.clone()), variant), Sort::Bool, span);
-        let or_later = |later, holder: (usize, usize)| conditional(is(holder.0), read(holder), later, span);
-        Ok(under(lets, holders.into_iter().rfold(read(last), or_later)))
+        let read = |(variant, field)| make(ExprKind::Field { of: Box::new(of.clone()), variant, field }, sort, span);
+        let mut value = read(last);
+        for (variant, field) in holders.into_iter().rev() {
+            let is_of_variant = make(ExprKind::Is(Box::new(of.clone()), variant), Sort::Bool, span);
+            value = conditional(is_of_variant, read((variant, field)), value, span);
+        }
+        Ok(under(lets, value))
     }
 }
 

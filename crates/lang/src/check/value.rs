@@ -70,12 +70,18 @@ pub struct Listed {
     pub list: List,
     pub sort: Sort,
     pub reach: Reach,
+    /// Whether it is the contents of an `unordered` channel, whose items have no positions.
+    pub is_unordered: bool,
 }
 
 impl Listed {
     /// For items of whose reach nothing is known.
     pub fn new(list: List, sort: Sort) -> Self {
-        Self { list, sort, reach: Reach::Unknown }
+        Self::reaching(list, sort, Reach::Unknown)
+    }
+
+    pub fn reaching(list: List, sort: Sort, reach: Reach) -> Self {
+        Self { list, sort, reach, is_unordered: false }
     }
 
     pub fn range(low: Expr, high: Expr) -> Self {
@@ -88,15 +94,23 @@ impl Listed {
     }
 }
 
+/// A channel at a port, or a `var x[ins]` at a node.
+#[derive(Clone)]
+pub struct Held {
+    pub variable: VariableId,
+    pub at: Scalar,
+    /// The local in which a `let` or an action's argument has kept what it held.
+    pub copy: Option<Expr>,
+}
+
 #[derive(Clone)]
 pub enum Value {
     Scalar(Scalar),
     Tuple(Vec<Scalar>),
     List(Listed),
-    /// A channel at a port.
-    Channel(VariableId, Scalar),
-    /// `var x[ins]` at a node, before it is indexed.
-    PerPort(VariableId, Scalar),
+    Channel(Held),
+    /// Before it is indexed.
+    PerPort(Held),
     /// A part's name, perhaps after a node or a port as in `p.coin`.
     Part(PartId, Option<Scalar>),
 }
@@ -120,18 +134,11 @@ impl Value {
 
     pub fn expressions(&mut self) -> Vec<&mut Expr> {
         match self {
-            Self::Scalar(one) | Self::Channel(_, one) | Self::PerPort(_, one) | Self::Part(_, Some(one)) => {
-                vec![&mut one.expr]
-            }
+            Self::Scalar(one) | Self::Part(_, Some(one)) => vec![&mut one.expr],
+            Self::Channel(held) | Self::PerPort(held) => vec![&mut held.at.expr],
             Self::Tuple(members) => members.iter_mut().map(|member| &mut member.expr).collect(),
             Self::Part(_, None) => Vec::new(),
-            Self::List(listed) => match &mut listed.list {
-                List::Nodes => Vec::new(),
-                List::Around(_, of) | List::Members(of) => vec![of],
-                List::Messages(place) | List::Values(place) => vec![&mut place.at],
-                List::Range(low, high) => vec![low, high],
-                List::Items(items) => items.iter_mut().collect(),
-            },
+            Self::List(listed) => listed.list.children_mut(),
         }
     }
 }

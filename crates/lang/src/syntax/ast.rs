@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use stabcheck_network::Family;
 
+use crate::fault_model::Lies;
 use crate::model::Operator;
-use crate::{Fairness, Scheduler, Span};
+use crate::scheduling::{Fairness, Scheduler};
+use crate::source::Span;
 
 pub struct Name {
     pub text: String,
@@ -51,6 +53,7 @@ pub struct Assume {
     pub fairness: Option<Fairness>,
     /// The most Byzantine nodes.
     pub byzantine: Option<Expr>,
+    pub lies: Option<Lies>,
     pub read_write: Option<Span>,
 }
 
@@ -97,7 +100,7 @@ pub struct Channel {
 pub enum WhenFull {
     Fails,
     Drops,
-    /// The same as `Drops`, spelt with the word here.
+    /// What the first edition took for `Drops`, with the place of the word.
     Lossy(Span),
 }
 
@@ -139,6 +142,8 @@ pub struct Rule {
     pub fair: bool,
     /// An `else rule`.
     pub yields: bool,
+    /// The `for` of an indexed rule, and then its `if`s.
+    pub index: Vec<Clause>,
     pub guard: Expr,
     pub body: Vec<Stmt>,
     pub span: Span,
@@ -147,6 +152,8 @@ pub struct Rule {
 pub enum Composition {
     Own(Span),
     Part(Name),
+    /// `part when condition`.
+    When(Box<Composition>, Rc<Expr>),
     /// An operator and its operands, each perhaps with its role.
     Of(Name, Vec<(Option<Name>, Composition)>),
 }
@@ -208,6 +215,8 @@ pub enum ExprKind {
     Until(Expr, Expr),
     /// `GOAL within STEPS`, as the one argument of a call.
     Within(Expr, Expr),
+    /// `default = value`, as the last argument of a call.
+    Default(Expr),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Set(Vec<Expr>),
@@ -240,6 +249,25 @@ pub enum Relation {
 pub enum Clause {
     For(Name, Expr),
     If(Expr),
+}
+
+impl File {
+    pub fn assumes(&self) -> impl Iterator<Item = &Assume> {
+        self.declarations.iter().filter_map(|declaration| match declaration {
+            Declaration::Assume(assume) => Some(assume),
+            _ => None,
+        })
+    }
+}
+
+impl Clause {
+    /// The name that it binds.
+    pub fn name(&self) -> Option<&Name> {
+        match self {
+            Self::For(name, _) => Some(name),
+            Self::If(_) => None,
+        }
+    }
 }
 
 impl Expr {

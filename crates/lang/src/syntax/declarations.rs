@@ -5,12 +5,12 @@ use std::rc::Rc;
 use stabcheck_network::Family;
 
 use super::ast::{
-    Assume, Channel, Claim, ClaimKind, Composition, Declaration, Expr, ExprKind, File, Header, Home, Macro, Name, Rule,
-    Use, Variable, WhenFull,
+    Assume, Channel, Clause, Composition, Declaration, Expr, ExprKind, File, Header, Home, Macro, Name, Rule, Use,
+    Variable, WhenFull,
 };
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use crate::{Diagnostic, Fairness, Scheduler, Span, limits, nearest};
+use crate::{Diagnostic, Fairness, Lies, Scheduler, Span, limits, nearest};
 
 const OPENERS: &[&str] = &[
     "action",
@@ -36,8 +36,6 @@ const OPENERS: &[&str] = &[
     "use",
     "var",
 ];
-const FORMS: &str = "a property is `always P`, `step R`, `closed P`, `converges to P`, `P leads to Q`, `recurs P`, \
-                     `eventually always P` or `silent`";
 const WEIGHTS: &str = "weights are an input, on a line of its own: `input weight: 1..3 on edges`";
 
 impl Parser<'_> {
@@ -113,7 +111,8 @@ impl Parser<'_> {
     }
 
     fn family(&mut self) -> Parsed<Family> {
-        let (word, words) = (self.word(0), Family::ALL.map(Family::word));
+        let word = self.word(0);
+        let words = Family::ALL.map(Family::word);
         let Some(family) = Family::ALL.into_iter().find(|family| family.word() == word) else {
             let help = nearest(word, words).map_or_else(
                 || format!("the families are {}", words.join(", ")),
@@ -345,13 +344,46 @@ impl Parser<'_> {
         fair = fair || self.eat_word("fair");
         self.expect_word("rule")?;
         let name = self.declared_name("the rule's name")?;
+        let index = self.rule_index()?;
         let guard =
             if self.at(Kind::OpenBrace) { Expr::new(ExprKind::Bool(true), name.span) } else { self.condition()? };
         let body = self.block()?;
-        Ok(Rule { name, fair, yields, guard, body, span: start.to(self.previous()) })
+        Ok(Rule { name, fair, yields, index, guard, body, span: start.to(self.previous()) })
+    }
+
+    /// The `(i) for i in LIST if c` of an indexed rule. The `(i)` may be left out.
+    fn rule_index(&mut self) -> Parsed<Vec<Clause>> {
+        const FORM: &str = "an indexed rule is `rule NAME(i) for i in LIST when GUARD { ... }`";
+        let mut named = Vec::new();
+        if self.eat(Kind::OpenParen) {
+            named = self.separated(Kind::CloseParen, |parser| parser.name("the name of the index"))?;
+            if !self.at(Kind::For) {
+                return Err(self.expected_as("`for`", FORM));
+            }
+        }
+        let clauses = if self.eat(Kind::For) { self.clauses()? } else { Vec::new() };
+        let bound: Vec<_> = clauses.iter().filter_map(Clause::name).collect();
+        if let Some(second) = bound.get(1).copied().or(named.get(1)) {
+            let help = "range over pairs, as in `for t in [(a, b) for a in xs, b in ys]`";
+            return Err(Box::new(Diagnostic::error(second.span, "a rule has one index").help(help)));
+        }
+        if let Some((named, bound)) = named.first().zip(bound.first()).filter(|(named, bound)| named.text != bound.text)
+        {
+            let message = format!("the rule's index is `{}`, and its `for` gives `{}`", named.text, bound.text);
+            return Err(Box::new(Diagnostic::error(bound.span, message).help(FORM)));
+        }
+        Ok(clauses)
     }
 
     fn composition(&mut self) -> Parsed<Composition> {
+        let composition = self.unconditional_composition()?;
+        if !self.eat(Kind::When) {
+            return Ok(composition);
+        }
+        Ok(Composition::When(Box::new(composition), Rc::new(self.expression()?)))
+    }
+
+    fn unconditional_composition(&mut self) -> Parsed<Composition> {
         if self.at(Kind::This) {
             return Ok(Composition::Own(self.advance()));
         }
@@ -397,7 +429,11 @@ impl Parser<'_> {
                     if self.peek().starts_line || self.at(Kind::Comma) {
                         return Err(self.expected_as("the most Byzantine nodes", "write `assume byzantine 1`"));
                     }
-                    assume.byzantine.replace(self.expression()?).is_some()
+                    let is_repeated = assume.byzantine.replace(self.expression()?).is_some();
+                    if !self.peek().starts_line {
+                        assume.lies = Lies::ALL.into_iter().find(|lies| self.eat_word(lies.word()));
+                    }
+                    is_repeated
                 }
                 (_, Err(why)) if word.text.starts_with("bounded") => {
                     return Err(Box::new(Diagnostic::error(span, why)));
@@ -415,107 +451,12 @@ impl Parser<'_> {
             }
         }
     }
-
-    pub fn claim(&mut self) -> Parsed<Claim> {
-        let start = self.peek().span;
-        let mut bindings = Vec::new();
-        while self.eat(Kind::For) {
-            bindings.extend(self.clauses()?);
-            self.at_most(bindings.len(), limits::WIDTH, "clauses")?;
-            self.expect(Kind::Colon, "`:`")?;
-        }
-        let form = self.form()?;
-        Ok(Claim { bindings, form, span: start.to(self.previous()) })
-    }
-
-    fn form(&mut self) -> Parsed<ClaimKind> {
-        let word = if self.word(1) == "leads" && self.word(2) == "to" { "" } else { self.word(0) };
-        let form = match word {
-            "eventually" if self.word(1) == "always" => {
-                self.advance();
-                ClaimKind::EventuallyAlways
-            }
-            "always" if self.word(1) == "eventually" && self.starts_operand(2) => return Err(self.temporal_hint()),
-            "always" => ClaimKind::Always,
-            "step" => ClaimKind::Step,
-            "closed" => ClaimKind::Closed,
-            "recurs" => ClaimKind::Recurs,
-            "converges" => ClaimKind::Converges,
-            "silent" if self.ahead(1).starts_line || self.ahead(1).kind == Kind::Semicolon => {
-                self.advance();
-                return Ok(ClaimKind::Silent);
-            }
-            _ => {
-                // A model may have a name of its own such as `F`, so the hint comes only after an error.
-                let hint = self.temporal_hint();
-                return self.leads_to().map_err(|error| if hint.help.is_some() { hint } else { error });
-            }
-        };
-        self.advance();
-        if word == "converges" {
-            self.expect_word("to")?;
-        }
-        Ok(form(self.expression()?))
-    }
-
-    fn starts_operand(&self, ahead: usize) -> bool {
-        let token = self.ahead(ahead);
-        !token.starts_line && matches!(token.kind, Kind::Name | Kind::Not | Kind::Integer | Kind::True | Kind::False)
-    }
-
-    /// The error for a property in the symbols of temporal logic. It has no help if these are not such symbols.
-    fn temporal_hint(&self) -> Box<Diagnostic> {
-        const SPELLINGS: [(&str, &str); 10] = [
-            ("eventually", "F"),
-            ("always", "G"),
-            ("<>", "F"),
-            ("◇", "F"),
-            ("◊", "F"),
-            ("♢", "F"),
-            ("[", "G"),
-            ("□", "G"),
-            ("☐", "G"),
-            ("]", ""),
-        ];
-        let operator = |ahead| {
-            let text = self.slice(self.ahead(ahead).span);
-            let spelt = SPELLINGS.iter().find(|(spelling, _)| *spelling == text).map(|(_, letter)| *letter);
-            let letters = Some(text).filter(|text| matches!(*text, "F" | "G" | "FG" | "GF" | "AF" | "AG"));
-            spelt.or(letters.map(|letters| letters.trim_start_matches('A')))
-        };
-        let operators: Vec<_> = (0..4).map_while(operator).collect();
-        let span = self.peek().span.to(self.ahead(operators.len().saturating_sub(1)).span);
-        let mut error = Diagnostic::error(span, format!("`{}` is not a form of property", self.slice(span)));
-        let help = match operators.concat().as_str() {
-            _ if self.at(Kind::OpenBracket) && self.ahead(1).kind != Kind::CloseBracket => None,
-            "FG" => Some(
-                "write `eventually always P` if P may be false only finitely often, or `converges to stable(P)` if \
-                 a run must come to where P can never be false again",
-            ),
-            "F" => Some("write `converges to P` if P must hold once, or `eventually always P` if it must stay"),
-            "GF" => Some("write `recurs P`"),
-            "G" => Some("write `always P`, or `P leads to Q` if Q must follow each P"),
-            _ => None,
-        };
-        error.help = help.map(str::to_owned);
-        Box::new(error)
-    }
-
-    fn leads_to(&mut self) -> Parsed<ClaimKind> {
-        let premise = self.expression()?;
-        if !self.eat_word("leads") {
-            let message = "this does not say when the predicate must hold";
-            return Err(Box::new(Diagnostic::error(premise.span, message).help(FORMS)));
-        }
-        self.expect_word("to")?;
-        Ok(ClaimKind::LeadsTo(premise, self.expression()?))
-    }
 }
 
 pub fn unknown_assumption(word: &str, span: Span) -> Box<Diagnostic> {
     let help = "the schedulers are central, distributed, locally-central and synchronous; \
                 fairness is unfair, weak, strong, bounded:K or random; a model may also assume \
-                `byzantine F`, `read-write` and a predicate";
+                `byzantine F`, `byzantine F equivocating`, `byzantine F broadcast`, `read-write` and a predicate";
     Box::new(Diagnostic::error(span, format!("`{word}` is neither a scheduler nor a fairness")).help(help))
 }
 

@@ -150,9 +150,21 @@ impl Parser<'_> {
             Kind::Not => ExprKind::Not(self.nested(|parser| parser.operand(Level::Compare))?),
             Kind::Minus => ExprKind::Negate(self.nested(|parser| parser.operand(Level::Power))?),
             Kind::If => self.nested(Self::conditional)?,
+            _ if let Some(help) = quantifier_habit(self.word(0)) => return self.after_foreign_quantifier(help),
             _ => return self.selections(),
         };
         Ok(Expr::new(kind, start.to(self.previous())))
+    }
+
+    /// `forall` or `exists`. A model may have such a name of its own, so only what cannot be read gets the hint.
+    fn after_foreign_quantifier(&mut self, help: &str) -> Parsed<Expr> {
+        let word = self.peek().span;
+        let refusal =
+            Box::new(Diagnostic::error(word, format!("`{}` is not part of the language", self.slice(word))).help(help));
+        if self.ahead(1).kind == Kind::Name && matches!(self.ahead(2).kind, Kind::In | Kind::Colon | Kind::Comma) {
+            return Err(refusal);
+        }
+        self.selections().map_err(|_| refusal)
     }
 
     fn conditional(&mut self) -> Parsed<ExprKind> {
@@ -194,7 +206,18 @@ impl Parser<'_> {
         Ok(index)
     }
 
+    /// Whether `default =` is this far ahead.
+    fn is_default(&self, ahead: usize) -> bool {
+        self.word(ahead) == "default" && self.ahead(ahead + 1).kind == Kind::Is
+    }
+
     fn argument(&mut self) -> Parsed<Expr> {
+        if self.is_default(0) {
+            let start = self.advance();
+            self.advance();
+            let value = self.expression()?;
+            return Ok(Expr::new(ExprKind::Default(value), start.to(self.previous())));
+        }
         let first = self.expression()?;
         let start = first.span;
         let kind = if self.eat(Kind::For) {
@@ -222,7 +245,8 @@ impl Parser<'_> {
                 clauses.push(Clause::If(self.expression()?));
             }
             self.at_most(clauses.len(), limits::WIDTH, "clauses")?;
-            let more = self.at(Kind::For) || self.at(Kind::Comma) && self.ahead(1).kind != Kind::CloseParen;
+            let ends_arguments = self.ahead(1).kind == Kind::CloseParen || self.is_default(1);
+            let more = self.at(Kind::For) || self.at(Kind::Comma) && !ends_arguments;
             if !more {
                 return Ok(clauses);
             }
@@ -296,6 +320,15 @@ impl Parser<'_> {
         };
         self.advance();
         Ok(kind)
+    }
+}
+
+/// The spelling here of a quantifier from logic.
+pub fn quantifier_habit(word: &str) -> Option<&'static str> {
+    match word {
+        "forall" => Some("write `all(P for q in neighbors)`"),
+        "exists" => Some("write `any(P for q in neighbors)`"),
+        _ => None,
     }
 }
 

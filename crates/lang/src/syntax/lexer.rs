@@ -4,7 +4,7 @@ use logos::Logos;
 
 use crate::{Diagnostic, Span};
 
-#[derive(Logos, Clone, Copy, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\x0c\u{a0}\u{2002}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 #[logos(skip(r"//[^\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
@@ -109,7 +109,7 @@ pub enum Kind {
     End,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Kind,
     pub span: Span,
@@ -145,8 +145,8 @@ pub fn foreign(symbol: &str, span: Span) -> Diagnostic {
             return Diagnostic::error(span, "this file name has no closing quote").help("end it with `\"`");
         }
         "%" => "write `mod`, which is never negative",
-        "&" => "write `and`",
-        "|" => "write `or`, or `abs(x)` for an absolute value",
+        "&" => "write `and`, or `intersection(a, b)` for sets",
+        "|" => "write `or`; `union(a, b)` joins sets, `len(s)` is the size of one, and `abs(x)` is an absolute value",
         "~" => "write `not`",
         "^" => "write `**` for a power, or `!=` for exclusive or",
         "<>" | "!==" => "write `!=`",
@@ -169,6 +169,10 @@ pub fn foreign(symbol: &str, span: Span) -> Diagnostic {
         "⊆" | "⊂" => "write `subset(a, b)`",
         "\\" | "∖" => "write `a - b` for the difference of two sets",
         "∘" => "write `xs ++ ys` to join two lists",
+        "⌊" | "⌋" => "write `floor(x)`",
+        "⌈" | "⌉" => "write `ceil(x)`",
+        "√" => "write `sqrt(x)`",
+        "∆" => "write `max_degree`",
         "∞" => "write `infinite`",
         "–" | "—" => "write `-`",
         "“" | "”" | "‘" | "’" => "write a straight `\"`",
@@ -180,7 +184,7 @@ pub fn foreign(symbol: &str, span: Span) -> Diagnostic {
 }
 
 /// Whether two texts differ only in comments, spacing and blank lines, and so are the same model.
-/// `lossy` counts as `drops when full`, which means the same.
+/// The `lossy` of a stored model counts as `drops when full`, which is what it meant.
 pub fn same_tokens(a: &str, b: &str) -> bool {
     words(&normalized(a)) == words(&normalized(b))
 }

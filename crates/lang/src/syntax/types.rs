@@ -92,7 +92,8 @@ impl Parser<'_> {
 
     fn pointer(&mut self) -> Parsed<Type> {
         let span = self.advance();
-        let (mut or_none, mut or_self) = (false, false);
+        let mut or_none = false;
+        let mut or_self = false;
         while self.eat(Kind::Or) {
             if self.eat(Kind::This) {
                 or_self = true;

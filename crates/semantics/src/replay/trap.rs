@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
+use stabcheck_network::{UNREACHABLE, distances};
 use stabcheck_verdict::{Move, TrapState};
 
 use super::rejection::{Confirmed, reject, require};
 use super::stepper::Stepper;
 use crate::bounds::Counters;
-use crate::distances::distances;
 use crate::fairness::FairnessCheck;
 use crate::steps::{PossibleMoves, counters_after, moves_of, successors};
 
@@ -29,7 +29,7 @@ pub(super) fn confirm(stepper: Stepper, states: &[TrapState], end: &[i64], count
         targets.iter().for_each(|&target| predecessors[target].push(number));
         successors[number].extend(targets);
     }
-    let first_reaches_all = |edges: &Vec<Vec<usize>>| !distances(edges, 0).contains(&usize::MAX);
+    let first_reaches_all = |edges: &Vec<Vec<usize>>| !distances(edges, 0).contains(&UNREACHABLE);
     require(first_reaches_all(&successors) && first_reaches_all(&predecessors), "the trap is not strongly connected")?;
 
     let fairness = stepper.task.fairness;

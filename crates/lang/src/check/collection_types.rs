@@ -1,16 +1,14 @@
-//! Collections in variables, messages and fields: their types, their codes, and assignments to their members.
+//! Collections in variables, messages and fields: their types, and assignments to their members.
 
 use super::Checker;
-use super::aggregates::aggregated;
 use super::problem::{CheckResult, error};
 use super::program::PartId;
 use super::scope::Scope;
 use super::shapes::{gather, length, member, member_at};
 use crate::Span;
-use crate::build::{Lets, compare, conditional, integer, make, under};
+use crate::build::{Lets, aggregated, compare, conditional, integer, make, under};
 use crate::model::{
-    Aggregator, Collection, Comparison, Expr, ExprKind, Home, Operation, Packing, PackingId, Place, SELF, Shape, Sort,
-    Type,
+    Aggregator, Collection, Comparison, Expr, ExprKind, Operation, Packing, PackingId, SELF, Shape, Sort, Type,
 };
 use crate::syntax::ast;
 
@@ -90,44 +88,6 @@ impl Checker<'_> {
         Ok(Shape::Array(sort, first))
     }
 
-    /// Decodes what is held at a place, or received from it.
-    pub(super) fn unpack_at(&self, place: &Place, held: Expr) -> Expr {
-        self.unpack(&self.protocol.variables[place.variable.0].ty, Some(self.owner(place)), held)
-    }
-
-    pub(super) fn pack_at(&self, place: &Place, value: Expr) -> Expr {
-        self.pack(&self.protocol.variables[place.variable.0].ty, Some(self.owner(place)), value)
-    }
-
-    fn owner(&self, place: &Place) -> Expr {
-        let end = match self.protocol.variables[place.variable.0].home {
-            Home::Node { .. } => return (*place.at).clone(),
-            Home::InPort => ExprKind::Target,
-            Home::Register | Home::OutPort | Home::Channel { .. } => ExprKind::Source,
-        };
-        make(end(place.at.clone()), Sort::Node, place.at.span)
-    }
-
-    /// A field's type is the same at every node, so it needs no owner.
-    pub(super) fn unpack(&self, ty: &Type, owner: Option<Expr>, held: Expr) -> Expr {
-        let Type::Packed(id, _) = *ty else { return held };
-        let span = held.span;
-        make(ExprKind::Compound(Operation::Unpack(id), self.operands(id, held, owner)), ty.sort(), span)
-    }
-
-    pub(super) fn pack(&self, ty: &Type, owner: Option<Expr>, value: Expr) -> Expr {
-        let Type::Packed(id, _) = *ty else { return value };
-        let span = value.span;
-        match code_of(&value) {
-            Some((same, code)) if same == id => code.clone(),
-            _ => make(ExprKind::Compound(Operation::Pack(id), self.operands(id, value, owner)), Sort::Int, span),
-        }
-    }
-
-    fn operands(&self, id: PackingId, first: Expr, owner: Option<Expr>) -> Vec<Expr> {
-        [first].into_iter().chain(owner.filter(|_| self.protocol.packings[id.0].per_node)).collect()
-    }
-
     /// Refuses a type that would carry a pointer along an edge.
     pub(super) fn allow_on_edges(&self, ty: &Type, span: Span) -> CheckResult<()> {
         if self.holds_sort(ty.sort(), &|sort| sort == Sort::Node) {
@@ -148,7 +108,7 @@ impl Checker<'_> {
     /// A collection in which the member at a path of positions is `value`.
     pub(super) fn replaced(&mut self, mut of: Expr, path: &[Expr], value: Expr) -> Expr {
         let Some((position, rest)) = path.split_first() else { return value };
-        let (sort, span) = (of.sort, of.span);
+        let Expr { sort, span, .. } = of;
         let mut lets = Lets::new();
         self.pin_expr("collection", &mut of, &mut lets);
         let shape = self.shape(sort).expect("only a collection has members").clone();
@@ -179,12 +139,4 @@ impl Checker<'_> {
 
 fn uses_self(expr: &Expr) -> bool {
     expr.contains(&mut |part| part.is_local(SELF))
-}
-
-/// The code that a value is read from, if its type is the same at every node.
-pub fn code_of(value: &Expr) -> Option<(PackingId, &Expr)> {
-    match &value.kind {
-        ExprKind::Compound(Operation::Unpack(id), operands) if operands.len() == 1 => Some((*id, &operands[0])),
-        _ => None,
-    }
 }

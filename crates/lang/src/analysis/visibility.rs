@@ -6,7 +6,8 @@
 //!   turns that might affect each other.
 //! - It is *cyclic* if they are indexed only by *port indices*. These are variables of type
 //!   `0..len(side)-1` that are only copied, tested for equality with each other, and advanced modulo that
-//!   length. Rotating a node's ports and its port indices together then changes nothing that can be observed.
+//!   length by a number that is too small to overflow. Rotating a node's ports and its port indices together then
+//!   changes nothing that can be observed, not even whether the model fails.
 //! - Otherwise it is *seen*.
 //!
 //! `pred` and `succ` see no port number: the direction is a part of the instance by itself, and stays as
@@ -17,9 +18,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_network::{PortOrder, Visibility};
 
+use super::order::order_sensitive;
+use super::risk::Risks;
 use crate::model::{
-    Clause, Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operation, Operator, Place, Protocol, SELF,
-    Side, Stmt, StmtKind, Type, Variable, VariableId,
+    Clause, Comparison, Expr, ExprKind, Home, List, LocalId, NodeFact, Operator, Place, Protocol, SELF, Side, Span,
+    Stmt, StmtKind, Type, Variable, VariableId,
 };
 use crate::walk::{Input, flattened};
 
@@ -27,48 +30,107 @@ use crate::walk::{Input, flattened};
 /// the next. A model that needs more passes is taken to see everything.
 const PASSES: usize = 6;
 
+/// For each thing that a protocol can tell apart among the instances of a graph, a place that makes it matter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sightings {
+    /// Of the places that see the ports, one that sees the most.
+    pub ports: Option<Span>,
+    pub ids: Option<Span>,
+    pub root: Option<Span>,
+    pub direction: Option<Span>,
+}
+
 impl Protocol {
     /// What the rules, types, starts, `legitimate` and chosen properties can see of a network beyond its graph.
     pub fn visibility(&self) -> Visibility {
-        let (ins, outs) = self.port_orders().unwrap_or((PortOrder::Seen, PortOrder::Seen));
-        let mut seen = Visibility { ins, outs, direction: false, root: false, ids: false };
-        self.walk(&mut |expr| match expr.input() {
-            Input::Role(NodeFact::IsRoot | NodeFact::Parent) => seen.root = true,
-            Input::Role(NodeFact::Id) => seen.ids = true,
-            Input::Role(NodeFact::Pred | NodeFact::Succ | NodeFact::IsBottom | NodeFact::IsTop) => {
-                seen.direction = true
-            }
-            Input::Nothing | Input::Local(_) | Input::Constants | Input::Graph | Input::Place(_) => {}
-            Input::Lists(lists) => seen.root |= lists.into_iter().any(is_children),
-            Input::Step | Input::Faults | Input::Quantity | Input::Future => {}
+        let SeenPorts { ins, outs, .. } = self.seen_ports();
+        let Sightings { ids, root, direction, .. } = self.sightings_of_roles();
+        Visibility { ins, outs, direction: direction.is_some(), root: root.is_some(), ids: ids.is_some() }
+    }
+
+    /// Where it sees what [`Self::visibility`] says.
+    pub fn sightings(&self) -> Sightings {
+        Sightings { ports: self.seen_ports().at, ..self.sightings_of_roles() }
+    }
+
+    /// Whether a port's number may decide if the sum that advances it overflows.
+    pub(crate) fn may_fail_by_port_numbers(&self) -> bool {
+        self.seen_ports().may_overflow
+    }
+
+    fn sightings_of_roles(&self) -> Sightings {
+        let mut seen = Sightings::default();
+        self.walk(&mut |expr| {
+            let role = match expr.input() {
+                Input::Role(NodeFact::IsRoot | NodeFact::Parent) => &mut seen.root,
+                Input::Role(NodeFact::Id) => &mut seen.ids,
+                Input::Role(NodeFact::Pred | NodeFact::Succ | NodeFact::IsBottom | NodeFact::IsTop) => {
+                    &mut seen.direction
+                }
+                Input::Lists(lists) if lists.iter().copied().any(is_children) => &mut seen.root,
+                Input::Nothing | Input::Local(_) | Input::Constants | Input::Graph | Input::Place(_) => return,
+                Input::Lists(_) | Input::Step | Input::Faults | Input::Quantity | Input::Future => return,
+            };
+            role.get_or_insert(expr.span);
         });
         let bindings = self.properties.iter().flat_map(|property| &property.bindings).filter_map(Clause::list);
-        seen.root |= self.statements().into_iter().flat_map(Stmt::lists).chain(bindings).any(is_children);
+        for list in self.statements().into_iter().flat_map(Stmt::lists).chain(bindings) {
+            if let List::Around(Side::Children, node) = list {
+                seen.root.get_or_insert(node.span);
+            }
+        }
         seen
     }
 
-    fn port_orders(&self) -> Option<(PortOrder, PortOrder)> {
+    fn seen_ports(&self) -> SeenPorts {
         let directed = self.family.is_directed();
-        let candidate = |(id, variable)| Some((VariableId(id), indexed_side(variable, directed)?));
-        let mut indices: BTreeMap<_, _> = self.variables.iter().enumerate().filter_map(candidate).collect();
+        let risks = Risks::of(self);
+        let mut indices = BTreeMap::new();
+        for (id, variable) in self.variables.iter().enumerate() {
+            indices.extend(indexed_side(variable, directed).map(|side| (VariableId(id), side)));
+        }
+        let mut may_overflow = false;
         for _ in 0..PASSES {
+            let seen = SeenPorts { ins: PortOrder::Unseen, outs: PortOrder::Unseen, at: None, may_overflow };
             let mut pass = Pass {
                 directed,
+                risks: &risks,
                 indices: &indices,
                 locals: BTreeMap::new(),
                 exposed: BTreeSet::new(),
-                ins: PortOrder::Unseen,
-                outs: PortOrder::Unseen,
+                seen,
             };
-            self.expressions().into_iter().for_each(|expr| pass.plain(expr));
-            self.statements().into_iter().for_each(|statement| pass.statement(statement));
-            let Pass { exposed, ins, outs, .. } = pass;
+            pass.protocol(self);
+            let Pass { exposed, seen, .. } = pass;
             if exposed.is_empty() {
-                return Some((if directed { ins } else { outs }, outs));
+                return SeenPorts { ins: if directed { seen.ins } else { seen.outs }, ..seen };
             }
+            may_overflow = seen.may_overflow;
             indices.retain(|variable, _| !exposed.contains(variable));
         }
-        None
+        SeenPorts { ins: PortOrder::Seen, outs: PortOrder::Seen, at: Some(self.name_span), may_overflow }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SeenPorts {
+    ins: PortOrder,
+    outs: PortOrder,
+    /// The first place that sees the most.
+    at: Option<Span>,
+    /// Whether a port index was ruled out since advancing it may overflow.
+    may_overflow: bool,
+}
+
+impl SeenPorts {
+    fn note(&mut self, numbering: Numbering, order: PortOrder, span: Span) {
+        if order > self.ins.max(self.outs) {
+            self.at = Some(span);
+        }
+        match numbering {
+            Numbering::Ins => self.ins = self.ins.max(order),
+            Numbering::Outs => self.outs = self.outs.max(order),
+        }
     }
 }
 
@@ -139,27 +201,34 @@ struct PortNumber {
 
 struct Pass<'a> {
     directed: bool,
+    risks: &'a Risks<'a>,
     /// The variables that are still taken to be port indices.
     indices: &'a BTreeMap<VariableId, Numbering>,
     locals: BTreeMap<LocalId, PortNumber>,
     /// Those among them that turned out to be used as plain numbers.
     exposed: BTreeSet<VariableId>,
-    ins: PortOrder,
-    outs: PortOrder,
+    seen: SeenPorts,
 }
 
 impl Pass<'_> {
-    fn see(&mut self, list: &List, order: PortOrder) {
-        let side = match list {
-            List::Around(side, _) => *side,
-            List::Nodes | List::Range(..) | List::Messages(_) | List::Items(_) | List::Values(_) | List::Members(_) => {
-                return;
+    fn protocol(&mut self, protocol: &Protocol) {
+        protocol.expressions().into_iter().for_each(|expr| self.plain(expr));
+        protocol.statements().into_iter().for_each(|statement| self.statement(statement));
+        for expr in order_sensitive(protocol) {
+            if let ExprKind::Aggregate(_, generator) = &expr.kind {
+                generator.lists().into_iter().for_each(|list| self.see(list, PortOrder::Seen, expr.span));
+            } else {
+                // It is a set of neighbours, taken in port order.
+                self.seen.note(Numbering::Ins, PortOrder::Seen, expr.span);
+                self.seen.note(Numbering::Outs, PortOrder::Seen, expr.span);
             }
-        };
-        for numbering in numberings(side, self.directed) {
-            match numbering {
-                Numbering::Ins => self.ins = self.ins.max(order),
-                Numbering::Outs => self.outs = self.outs.max(order),
+        }
+    }
+
+    fn see(&mut self, list: &List, order: PortOrder, span: Span) {
+        if let List::Around(side, _) = list {
+            for &numbering in numberings(*side, self.directed) {
+                self.seen.note(numbering, order, span);
             }
         }
     }
@@ -227,12 +296,8 @@ impl Pass<'_> {
                 let sides = [a, b].map(|side| self.visit(side));
                 self.alike(sides[0], sides[1]);
             }
-            E::Index(list, index) => self.index(list, index),
+            E::Index(list, index) => self.index(list, index, expr.span),
             E::Exists(_) | E::Stable(_) => self.operands(expr),
-            E::Compound(Operation::InPortOrder, _) => {
-                (self.ins, self.outs) = (PortOrder::Seen, PortOrder::Seen);
-                self.operands(expr)
-            }
             E::WeightedDistance { .. } | E::Compound(..) => self.operands(expr),
             E::Literal(_) | E::Infinite | E::Constant(_) | E::Fact(_) | E::OfNode(..) | E::Source(_) => {
                 self.operands(expr)
@@ -248,17 +313,18 @@ impl Pass<'_> {
 
     /// An operation that takes only plain values.
     fn operands(&mut self, expr: &Expr) {
-        expr.ordered_lists().into_iter().for_each(|list| self.see(list, PortOrder::Seen));
         expr.children().into_iter().for_each(|child| self.plain(child));
     }
 
-    fn index(&mut self, list: &List, index: &Expr) {
+    fn index(&mut self, list: &List, index: &Expr, span: Span) {
         list.children().into_iter().for_each(|child| self.plain(child));
         match self.visit(index) {
-            Some(number) if Some(number.ports) == ports_of(list, self.directed) => self.see(list, PortOrder::Cyclic),
+            Some(number) if Some(number.ports) == ports_of(list, self.directed) => {
+                self.see(list, PortOrder::Cyclic, span)
+            }
             other => {
                 self.expose(other);
-                self.see(list, PortOrder::Seen);
+                self.see(list, PortOrder::Seen, span);
             }
         }
     }
@@ -268,13 +334,7 @@ impl Pass<'_> {
         self.plain(length);
         let number = if let ExprKind::Arithmetic(operator @ (Operator::Add | Operator::Subtract), a, b) = &dividend.kind
         {
-            match (self.visit(a), self.visit(b)) {
-                (None, right) if *operator == Operator::Add => right,
-                (left, right) => {
-                    self.expose(right);
-                    left
-                }
-            }
+            self.shifted(a, *operator, b)
         } else {
             self.visit(dividend)
         };
@@ -283,6 +343,23 @@ impl Pass<'_> {
         }
         self.expose(number);
         None
+    }
+
+    /// The port's number that a sum or a difference shifts by a plain value.
+    fn shifted(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Option<PortNumber> {
+        let number = match (self.visit(left), self.visit(right)) {
+            (None, right) if operator == Operator::Add => right,
+            (left, right) => {
+                self.expose(right);
+                left
+            }
+        };
+        if number.is_some() && self.risks.may_overflow_sum(left, right) {
+            self.seen.may_overflow = true;
+            self.expose(number);
+            return None;
+        }
+        number
     }
 
     fn statement(&mut self, statement: &Stmt) {
@@ -294,7 +371,9 @@ impl Pass<'_> {
                 return;
             }
             StmtKind::Let(local, value) => return self.bind(*local, value),
-            StmtKind::For(turn, list, body) if !turns_commute(*turn, body) => self.see(list, PortOrder::Seen),
+            StmtKind::For(turn, list, body) if !turns_commute(*turn, body) => {
+                self.see(list, PortOrder::Seen, statement.span)
+            }
             // A `choose` or a `uniform` offers the same items, whatever their order.
             StmtKind::For(..) | StmtKind::Choose(..) | StmtKind::Draw(..) => {}
             StmtKind::If(..) | StmtKind::With { .. } | StmtKind::Send(..) | StmtKind::Receive(..) => {}

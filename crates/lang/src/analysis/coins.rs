@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::diagnostic::Diagnostic;
 use crate::model::{Expr, LocalId, Protocol, Stmt, StmtKind, VariableId};
-use crate::{Diagnostic, Input};
+use crate::walk::Input;
 
 pub fn choices_after_coins(protocol: &Protocol) -> Vec<Diagnostic> {
     let mut flow = Flow::default();
