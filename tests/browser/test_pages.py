@@ -286,7 +286,8 @@ class Chromium(unittest.TestCase):
         for key in ["End", "1", "2", "1"]:
             page.keyboard.press(key)
         page.wait_for_function("() => location.hash.includes('way=1.2.1')")
-        step, values = page.locator(".step").inner_text(), self.drawn_values(page)
+        step = page.locator(".step").inner_text()
+        values = self.drawn_values(page)
         self.open(*LIVELOCK, address=page.evaluate("location.hash"))
         expect(page.locator(".step")).to_have_text(step)
         self.assertEqual(self.drawn_values(page), values)
@@ -331,6 +332,66 @@ class Chromium(unittest.TestCase):
         page.keyboard.press("ArrowRight")
         expect(steps).to_have_text([re.compile("step 1 of"), re.compile("step 2 of")])
 
+    def test_the_address_names_the_trace_that_was_opened_last(self) -> None:
+        page, _ = self.open("check", "dijkstra", "--graph", "ring:5", "--scheduler", "central", "--set", "K=2..4")
+        summaries = page.locator(".folded > summary")
+        summaries.first.click()
+        page.get_by_label("next step").first.click()
+        page.wait_for_function("() => location.hash === '#trace=1&step=1'")
+        summaries.last.click()
+        page.wait_for_function("() => location.hash === '#trace=2&step=0'")
+        summaries.last.click()
+        page.wait_for_function("() => !location.hash.includes('trace=2')")
+
+    def test_a_button_gives_the_link_and_a_chosen_node_is_released(self) -> None:
+        page, report = self.open("measure", "dijkstra", "--graph", "ring:5", "--scheduler", "central")
+        mover = report["longest_run"]["steps"][0]["moves"][0]["node"]
+        other = (mover + 2) % 5
+        page.locator(".viewport .name").nth(other).click()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(".inspector select")).to_have_value(str(other))
+        page.get_by_label("copy a link to this step").click()
+        expect(page.get_by_label("the link")).to_have_value(re.compile(rf"report.html.*#trace=1&step=1&node={other}$"))
+        page.get_by_label("release the chosen node").click()
+        expect(page.locator(".inspector select")).to_have_value(str(mover))
+        expect(page.get_by_label("release the chosen node")).to_be_hidden()
+
+    def test_the_view_follows_what_changed_even_with_a_node_chosen(self) -> None:
+        run = ["simulate", "dijkstra", "--graph", "ring:60", "--scheduler", "central", "--max-steps", "6"]
+        page, report = self.open(*run, width=390, address="#step=0&node=0")
+        for step in report["run"]["steps"]:
+            page.keyboard.press("ArrowRight")
+            expect(page.locator(".viewport .name").nth(step["moves"][0]["node"])).to_be_in_viewport()
+
+    def test_a_suites_row_opens_its_trace(self) -> None:
+        page, _ = self.open("suite", str(MODELS / "claims.toml"))
+        expect(page.locator("td a")).to_have_text(["two values are too few"])
+        expect(page.locator(".step")).to_have_count(0)
+        page.locator("td a").click()
+        expect(page.locator(".step")).to_be_visible()
+
+    def test_the_plot_draws_a_bound_above_the_times_that_meet_it(self) -> None:
+        page, _ = self.open("measure", "dijkstra", "--up-to", "4", "--bound", "steps <= n**2")
+        self.assertEqual(page.locator(".limit title").all_text_contents(), [f"steps <= n**2: {n}" for n in (4, 9, 16)])
+        tops = "(shapes) => shapes.map((shape) => shape.getBBox().y)"
+        for limit, time in zip(
+            *(page.locator(shape).evaluate_all(tops) for shape in (".limit", ".point")), strict=True
+        ):
+            self.assertLess(limit, time)
+
+    def test_a_saved_figure_has_the_marks_that_are_ticked(self) -> None:
+        model = str(MODELS / "late-mark.stab")
+        page, _ = self.open("check", model, "--graph", "ring:2", "--marks", "alarm,low,running,early")
+        page.get_by_role("checkbox", name="low").uncheck()
+        figure = ElementTree.fromstring(self.saved(page, "save this step as SVG"))
+        keys = [shape.text for shape in figure.iter() if shape.get("class") == "key"]
+        self.assertEqual(keys[:3], ["alarm", "running", "early"])
+        network = figure.find("{*}g")
+        assert network is not None
+        on_screen = page.locator(".viewport .mark").evaluate_all("(all) => all.map((it) => it.getAttribute('class'))")
+        self.assertEqual(on_screen, ["mark mark2", "mark mark3"] * 2)
+        self.assertEqual([shape.get("class") for shape in network if "mark" in shape.get("class", "")], on_screen)
+
     def test_the_step_on_show_is_saved_as_the_command_draws_it(self) -> None:
         run = ["simulate", "bfs-tree", "--graph", "cycle:4"]
         page, _ = self.open(*run, address="#step=1")
@@ -364,6 +425,11 @@ class Graphviz(unittest.TestCase):
         drawn = subprocess.run(["dot", "-Tjson0"], input=trace, capture_output=True, text=True, check=True).stdout
         boxes = [shape for shape in json.loads(drawn)["objects"] if "pos" in shape]
         self.assertEqual(len(boxes), len(found["steps"]) + len(found["trap"]))
+
+    def test_it_draws_a_state_graph(self) -> None:
+        states = printed("export", "dijkstra", "--graph", "ring:3", "--format", "states")
+        drawn = subprocess.run(["dot", "-Tjson0"], input=states, capture_output=True, text=True, check=True).stdout
+        self.assertEqual(len(json.loads(drawn)["objects"]), 27)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,8 @@ class Print(unittest.TestCase):
         self.write("simulate", "k-out-of-l", "--graph", "ring:3", "--max-steps", "1", "--tikz", "channels.tex")
         bound = ["--cost", "moves,rounds", "--bound", "moves <= n**2 + edge_count"]
         self.write("measure", "dijkstra", "--up-to", "4", *bound, "--latex", "times.tex")
-        parts = "".join(f"\\input{{{part}}}\\par\n" for part in ["names", "pointers", "channels", "times"])
+        self.write("sweep", "dijkstra", "--up-to", "3", "--from", "root.x == 0", "--latex", "notes.tex")
+        parts = "".join(f"\\input{{{part}}}\\par\n" for part in ["names", "pointers", "channels", "times", "notes"])
         preamble = "\\documentclass{article}\\usepackage{tikz}\\setlength\\parindent{0pt}"
         (FOLDER / "paper.tex").write_text(f"{preamble}\\begin{{document}}\n{parts}\\typeout{{END}}\\end{{document}}\n")
         self.assertIn("END", self.compile("paper"))

@@ -211,16 +211,16 @@ impl<'a> Names<'a> {
         let mut visit = |statement: &Stmt| {
             let (StmtKind::Assign(place, value) | StmtKind::Take(place, value)) = &statement.kind else { return };
             let ty = &protocol.variables[place.variable.0].ty;
-            if let (&Type::Packed(id, _), true) = (ty, value.is_local(pick.local))
+            if let Type::Packed(id, _) = ty
+                && value.is_local(pick.local)
                 && (matches!(statement.kind, StmtKind::Assign(..)) || !protocol.packings[id.0].per_node)
             {
                 packed = Some(ty);
             }
         };
-        step.rules
-            .iter()
-            .flat_map(|rule| &protocol.rules[rule.0].body)
-            .for_each(|statement| statement.walk(&mut visit));
+        for statement in step.rules.iter().flat_map(|rule| &protocol.rules[rule.0].body) {
+            statement.walk(&mut visit);
+        }
         let Some(ty) = packed else { return self.pick(pick) };
         let value = self.data(ty.sort(), Some(ty), &self.instance.unpack(ty, step.node, pick.value));
         format!("{} = {value}", protocol.locals[pick.local.0].name)

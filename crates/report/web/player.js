@@ -67,7 +67,7 @@ class Player {
   offerLink(address) {
     Object.assign(this.link, { value: address, hidden: false });
     this.link.select();
-    navigator.clipboard?.writeText(address).catch(() => {});
+    window.navigator.clipboard?.writeText(address).catch(() => {});
   }
 
   /**

@@ -94,9 +94,9 @@ impl Drawing {
         let content = Content::new(network, cast, medium);
         let ports = if medium == Medium::Screen { content.ports() } else { Vec::new() };
         // The ports are the first to give way.
-        let (placement, ports) = match place(&content.request(&ports, medium)) {
+        let (placement, ports) = match place(&content.needs(&ports, medium)) {
             Some(placement) => (placement, ports),
-            None => (place(&content.request(&[], medium))?, Vec::new()),
+            None => (place(&content.needs(&[], medium))?, Vec::new()),
         };
         let has_loops = cast.fields.iter().any(|field| field.targets.contains(&field.owner));
         let nodes = placement.nodes.iter().map(|node| node.grown(if has_loops { 6.0 } else { 0.0 }));

@@ -9,6 +9,11 @@ use super::plane::{Point, point};
 /// A longer path is bent into a circle, and a tree with more leaves is not drawn in levels.
 const WIDEST_ROW: usize = 10;
 const PASSES: usize = 120;
+/// A graph with a cycle and at most this many nodes lies on a circle.
+const FEW_NODES: usize = 5;
+/// An edge must pass no nearer to a node than this, unless there are too many nodes for a circle to do better.
+const CLEARANCE: f64 = 0.1;
+const MANY_NODES: usize = 30;
 
 /// Each node's neighbours, whatever the edges' directions.
 pub(super) fn neighbors(network: &Network) -> Vec<Vec<usize>> {
@@ -35,11 +40,12 @@ pub(super) fn embed(network: &Network) -> Vec<Point> {
         return in_levels(&neighbors, &distances, network.root.or(middle).unwrap_or(0));
     }
     let circle = on_circle(&walk_order(&neighbors, leaves.first().copied().unwrap_or(0)));
-    if is_thin || (edges >= nodes && (nodes <= 5 || 3 * edges >= nodes * (nodes - 1))) {
+    let has_most_edges = 3 * edges >= nodes * (nodes - 1);
+    if is_thin || (edges >= nodes && (nodes <= FEW_NODES || has_most_edges)) {
         return circle;
     }
     let candidates = [circle.clone(), by_landmarks(&distances)].map(|start| relaxed(start, &distances));
-    let clear = candidates.into_iter().filter(|points| clearance(points, &neighbors) > 0.1 || nodes > 30);
+    let clear = candidates.into_iter().filter(|points| clearance(points, &neighbors) > CLEARANCE || nodes > MANY_NODES);
     clear.min_by(|a, b| stress(a, &distances).total_cmp(&stress(b, &distances))).map_or(circle, upright)
 }
 
@@ -107,7 +113,8 @@ fn by_landmarks(distances: &[Vec<usize>]) -> Vec<Point> {
 /// majorization of Gansner, Koren and North, one node at a time.
 fn relaxed(mut points: Vec<Point>, distances: &[Vec<usize>]) -> Vec<Point> {
     for node in (0..PASSES).flat_map(|_| 0..distances.len()) {
-        let (mut sum, mut total) = (Point::default(), 0.0);
+        let mut sum = Point::default();
+        let mut total = 0.0;
         for (&other, &distance) in points.iter().zip(&distances[node]).filter(|(_, distance)| **distance > 0) {
             let weight = 1.0 / (distance * distance) as f64;
             sum = sum + (other + (points[node] - other).direction() * distance as f64) * weight;
@@ -143,7 +150,9 @@ fn upright(points: Vec<Point>) -> Vec<Point> {
         let extent = |of: fn(&Point) -> f64| {
             points.iter().map(of).fold(f64::MIN, f64::max) - points.iter().map(of).fold(f64::MAX, f64::min)
         };
-        let (width, height) = (extent(|place| place.x), extent(|place| place.y));
+        let width = extent(|place| place.x);
+        let height = extent(|place| place.y);
+        // Each axis has a margin for the labels, and the last term prefers the lower of two equal areas.
         (width + 1.0) * (height + 0.7) + 0.01 * height
     };
     let best = (0..180).map(turned).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or_default();

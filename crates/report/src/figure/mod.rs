@@ -2,6 +2,9 @@
 //!
 //! A [`Drawing`] is laid out once for a whole trace, so that nothing moves or overlaps at any step. It is a list
 //! of *parts*, each a shape and the condition under which it shows. The page, SVG and TikZ all use that list.
+//!
+//! `content` says what must be drawn, `embed` and `place` where, and `paint` with which shapes; `drawing` joins them.
+//! `row` sets some steps side by side over a `legend`, and `svg` and `tikz` write the result.
 
 mod content;
 mod drawing;

@@ -1,6 +1,6 @@
 //! The shapes of edges, pointers, nodes and values, once each has its place.
 
-use super::content::{Content, LANE, Line};
+use super::content::{BoxLine, Content, LANE};
 use super::drawing::{Part, When};
 use super::place::{Anchor, Placement};
 use super::plane::{Point, Rect, point};
@@ -44,7 +44,8 @@ impl Painter<'_> {
 
     /// The ends of a line from one node's outline to another's, this far to the left of their centres.
     fn lane(&self, p: usize, q: usize, offset: f64) -> (Point, Point) {
-        let [from, to] = [p, q].map(|node| self.placement.nodes[node]);
+        let from = self.placement.nodes[p];
+        let to = self.placement.nodes[q];
         let aside = (to.centre - from.centre).direction().left() * offset;
         (outline(from, from.centre + aside, to.centre + aside), outline(to, to.centre + aside, from.centre + aside))
     }
@@ -67,7 +68,8 @@ impl Painter<'_> {
     fn pointer(&mut self, field: usize) {
         let Field { name, owner, targets, .. } = &self.content.fields[field];
         let Some(lane) = self.content.pointers.iter().position(|pointer| pointer == name) else { return };
-        let (line, head) = (Ink::Pointer(lane), Ink::PointerBarb(lane));
+        let line = Ink::Pointer(lane);
+        let head = Ink::PointerBarb(lane);
         for &node in targets {
             let (points, shapes) = if node == *owner {
                 let points = self.hook(node, lane);
@@ -98,7 +100,9 @@ impl Painter<'_> {
         };
         let mut sides = [point(-1.0, -1.0), point(1.0, -1.0), point(-1.0, 1.0), point(1.0, 1.0)];
         sides.sort_by(|a, b| crowding(a).total_cmp(&crowding(b)));
-        let (at, outward) = (corner(sides[lane]), sides[lane].angle());
+        let at = corner(sides[lane]);
+        let outward = sides[lane].angle();
+        // Most of a small circle, open towards the node.
         (-6..=6).map(|part| at + Point::at_angle(outward + 0.33 * f64::from(part)) * 7.0).collect()
     }
 
@@ -121,7 +125,7 @@ impl Painter<'_> {
         }
     }
 
-    fn values(&mut self, rect: Rect, lines: &[Line]) {
+    fn values(&mut self, rect: Rect, lines: &[BoxLine]) {
         self.add(When::Always, [Shape::Box(rect, 3.0, Ink::Values)]);
         for (position, (text, field)) in lines.iter().enumerate() {
             let y = rect.centre.y + LINE * (position as f64 - (lines.len() - 1) as f64 / 2.0);
@@ -138,10 +142,15 @@ impl Painter<'_> {
 /// Where the way from a point inside a node to one outside it leaves its rounded outline.
 fn outline(node: Rect, mut inside: Point, mut outside: Point) -> Point {
     let stretch = point(node.half.x - node.half.y, 0.0);
-    for _ in 0..16 {
+    const HALVINGS: usize = 16;
+    for _ in 0..HALVINGS {
         let middle = (inside + outside) * 0.5;
         let is_inside = middle.distance_to_segment(node.centre - stretch, node.centre + stretch) < node.half.y;
-        *(if is_inside { &mut inside } else { &mut outside }) = middle;
+        if is_inside {
+            inside = middle;
+        } else {
+            outside = middle;
+        }
     }
     inside
 }

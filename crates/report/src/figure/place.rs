@@ -7,11 +7,16 @@ use stabcheck_network::Network;
 use super::embed::{embed, neighbors};
 use super::plane::{Point, Rect, point};
 
+/// Each attempt spreads the nodes this much further than the last.
 const GROWTH: f64 = 1.1;
 const WIDEST_SPACING: f64 = 4000.0;
 /// The least gap between a label and anything else.
 const MARGIN: f64 = 2.0;
+/// A box is tried in this many directions from its node.
 const ANGLES: usize = 16;
+
+/// The least gap between two neighbours.
+const ROOM_FOR_ARROW: f64 = 20.0;
 
 /// What a label belongs to. On an edge it stands to the left, since the opposite edge has the other side.
 #[derive(Clone, Copy)]
@@ -22,7 +27,8 @@ pub(super) enum Anchor {
     Head(usize, usize),
 }
 
-pub(super) struct Request<'a> {
+/// What must have room.
+pub(super) struct Needs<'a> {
     pub network: &'a Network,
     /// Half the size of each node.
     pub nodes: Vec<Point>,
@@ -50,25 +56,26 @@ enum Crossings {
 }
 
 /// No node or label overlaps another. There is no answer if that takes an absurd size.
-pub(super) fn place(request: &Request) -> Option<Placement> {
-    let unit = embed(request.network);
-    let neighbors = neighbors(request.network);
-    let sizes = request.nodes.iter().chain(request.labels.iter().map(|(_, half)| half));
+pub(super) fn place(needs: &Needs) -> Option<Placement> {
+    let unit = embed(needs.network);
+    let neighbors = neighbors(needs.network);
+    let sizes = needs.nodes.iter().chain(needs.labels.iter().map(|(_, half)| half));
+    // Up to this spacing it is worth keeping the edges clear of the labels.
     let roomy = 200.0 + 8.0 * sizes.map(|half| half.length()).fold(0.0, f64::max);
     let attempts = |crossings, widest: f64| {
-        let spacings = std::iter::successors(Some(request.spacing), |spacing| Some(spacing * GROWTH));
+        let spacings = std::iter::successors(Some(needs.spacing), |spacing| Some(spacing * GROWTH));
         spacings.take_while(move |spacing| *spacing < widest).map(move |spacing| (crossings, spacing))
     };
-    let mut attempts = attempts(Crossings::Forbidden, roomy).chain(attempts(Crossings::Allowed, WIDEST_SPACING));
-    attempts.find_map(|(crossings, spacing)| {
-        let nodes = unit.iter().zip(&request.nodes).map(|(&at, &half)| Rect { centre: at * spacing, half });
+    let mut in_order = attempts(Crossings::Forbidden, roomy).chain(attempts(Crossings::Allowed, WIDEST_SPACING));
+    in_order.find_map(|(crossings, spacing)| {
+        let nodes = unit.iter().zip(&needs.nodes).map(|(&at, &half)| Rect { centre: at * spacing, half });
         let placed = Placement { nodes: nodes.collect(), labels: Vec::new() };
-        Attempt { request, neighbors: &neighbors, crossings, placed }.run()
+        Attempt { needs, neighbors: &neighbors, crossings, placed }.run()
     })
 }
 
 struct Attempt<'a> {
-    request: &'a Request<'a>,
+    needs: &'a Needs<'a>,
     neighbors: &'a [Vec<usize>],
     crossings: Crossings,
     placed: Placement,
@@ -78,14 +85,13 @@ impl Attempt<'_> {
     fn run(mut self) -> Option<Placement> {
         let nodes = &self.placed.nodes;
         for (node, &rect) in nodes.iter().enumerate() {
-            // Between neighbours there must be room for an arrow.
-            let gap = |other: usize| if self.neighbors[node].contains(&other) { 20.0 } else { 6.0 };
+            let gap = |other: usize| if self.neighbors[node].contains(&other) { ROOM_FOR_ARROW } else { 3.0 * MARGIN };
             let touches = (0..node).any(|other| rect.grown(gap(other)).overlaps(nodes[other]));
             if touches || self.is_crossed(rect, Some(node)) {
                 return None;
             }
         }
-        for &(anchor, half) in &self.request.labels {
+        for &(anchor, half) in &self.needs.labels {
             let label = self.candidates(anchor, half).into_iter().find(|&(rect, _)| self.is_free(rect))?;
             self.placed.labels.push(label);
         }
@@ -94,7 +100,7 @@ impl Attempt<'_> {
 
     fn is_free(&self, rect: Rect) -> bool {
         let mut taken = self.placed.nodes.iter().chain(self.placed.labels.iter().map(|(label, _)| label));
-        !taken.any(|other| other.overlaps(rect.grown(MARGIN))) && !self.is_crossed(rect.grown(self.request.road), None)
+        !taken.any(|other| other.overlaps(rect.grown(MARGIN))) && !self.is_crossed(rect.grown(self.needs.road), None)
     }
 
     /// Whether an edge that may not pass behind the rectangle does so. The edges of the node `own` do not count.
@@ -125,11 +131,11 @@ impl Attempt<'_> {
         let from = self.placed.nodes[p].centre;
         let along = self.placed.nodes[q].centre - from;
         let left = along.direction().left();
-        let distance = Rect { centre: from, half }.grown(self.request.road).reach(left) + 0.5;
+        let distance = Rect { centre: from, half }.grown(self.needs.road).reach(left) + 0.5;
         // Beside a slanting edge, it is the label's corner that comes next to the foot.
         let corner = point(half.x * (3.0 * left.x).clamp(-1.0, 1.0), half.y * (3.0 * left.y).clamp(-1.0, 1.0));
         let aside = corner + left * (distance - corner.dot(left));
-        let has_opposite = self.request.is_directed && self.request.network.outs[q].contains(&p);
+        let has_opposite = self.needs.is_directed && self.needs.network.outs[q].contains(&p);
         // A lone edge has both sides, and the outer one is less crowded.
         let outer = (from + along * 0.5 - self.middle()).dot(left) + 1e-6;
         let sides = if has_opposite { vec![1.0] } else { vec![outer.signum(), -outer.signum()] };

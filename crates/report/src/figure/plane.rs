@@ -96,18 +96,23 @@ impl Rect {
     }
 
     pub fn union(self, other: Self) -> Self {
-        let (a, b, c, d) = (self.top_left(), other.top_left(), self.bottom_right(), other.bottom_right());
-        Self::between(point(a.x.min(b.x), a.y.min(b.y)), point(c.x.max(d.x), c.y.max(d.y)))
+        let left = self.top_left().x.min(other.top_left().x);
+        let top = self.top_left().y.min(other.top_left().y);
+        let right = self.bottom_right().x.max(other.bottom_right().x);
+        let bottom = self.bottom_right().y.max(other.bottom_right().y);
+        Self::between(point(left, top), point(right, bottom))
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        let (apart, reach) = (self.centre - other.centre, self.half + other.half);
+        let apart = self.centre - other.centre;
+        let reach = self.half + other.half;
         apart.x.abs() < reach.x && apart.y.abs() < reach.y
     }
 
     /// Its own point that is nearest to another.
     pub fn nearest(self, to: Point) -> Point {
-        let (low, high) = (self.top_left(), self.bottom_right());
+        let low = self.top_left();
+        let high = self.bottom_right();
         point(to.x.clamp(low.x, high.x), to.y.clamp(low.y, high.y))
     }
 
@@ -116,7 +121,7 @@ impl Rect {
         self.half.x * direction.x.abs() + self.half.y * direction.y.abs()
     }
 
-    /// They are apart if the x axis, the y axis or the segment's normal separates them.
+    /// Whether a segment passes through it. They are apart if the x axis, the y axis or the segment's normal separates them.
     pub fn is_crossed(self, from: Point, to: Point) -> bool {
         let along = to - from;
         let around = Self { centre: from + along * 0.5, half: point(along.x.abs(), along.y.abs()) * 0.5 };

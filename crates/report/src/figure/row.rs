@@ -13,6 +13,8 @@ use crate::words::count;
 const WIDTH: f64 = 760.0;
 /// Between two networks, for an arrow.
 const GAP: f64 = 28.0;
+/// A caption may be this much wider than its network.
+const OVERHANG: f64 = GAP - 8.0;
 const NARROWEST_PANEL: f64 = 112.0;
 const CAPTION_LINES: usize = 5;
 /// Unless the user chooses the steps, the first of these numbers of steps that fits in its height is drawn.
@@ -69,7 +71,8 @@ fn of_steps(story: &Story, tour: &Tour, chosen: &[usize], markup: &dyn Markup) -
     let drawing = Drawing::new(network, &cast, Medium::Paper).ok_or(NoFigure::LargeNetwork(network.nodes()))?;
     let mut used: Vec<&Part> = Vec::new();
     let panel = |&step: &usize| {
-        let [before, frame] = [step.saturating_sub(1), step].map(|step| cast.frame(story, tour.after(step)));
+        let before = cast.frame(story, tour.after(step.saturating_sub(1)));
+        let frame = cast.frame(story, tour.after(step));
         let movers: Vec<_> = tour.moves(step).iter().map(|made| made.node).collect();
         let shown = drawing.parts.iter().filter(|part| part.when.holds(&frame, &before, &movers));
         used.extend(shown.clone());
@@ -78,7 +81,7 @@ fn of_steps(story: &Story, tour: &Tour, chosen: &[usize], markup: &dyn Markup) -
             step,
             body: shown.map(|part| markup.shape(&part.shape, &value(part))).collect(),
             title: if step == 0 { "start".to_owned() } else { format!("step {step}") },
-            caption: wrapped(&caption(story, tour, step, &frame), panel_width(&drawing) + GAP - 8.0),
+            caption: wrapped(&caption(story, tour, step, &frame), panel_width(&drawing) + OVERHANG),
         }
     };
     let panels: Vec<_> = chosen.iter().map(panel).collect();
@@ -143,13 +146,7 @@ fn remark(story: &Story, tour: &Tour) -> Vec<String> {
 
 fn wrapped(lines: &[String], width: f64) -> Vec<String> {
     let mut wrapped: Vec<String> = Vec::new();
-    // A line that is too long breaks after a clause, if it can.
-    let clauses =
-        lines.iter().flat_map(|line| match line.split_once(": ").and_then(|(_, deed)| deed.split_once(", ")) {
-            Some((_, picks)) if Font::Caption.width(line) > width => vec![&line[..line.len() - picks.len() - 1], picks],
-            _ => vec![line.as_str()],
-        });
-    for line in clauses {
+    for line in lines.iter().flat_map(|line| clauses(line, width)) {
         for (position, word) in line.split(' ').enumerate() {
             match wrapped.last_mut() {
                 Some(last) if position > 0 && Font::Caption.width(&format!("{last} {word}")) <= width => {
@@ -162,20 +159,29 @@ fn wrapped(lines: &[String], width: f64) -> Vec<String> {
     wrapped
 }
 
+/// A line such as `0, 2: toss, coin 1/2: yes` breaks after its rule, if it is too long.
+fn clauses(line: &str, width: f64) -> Vec<&str> {
+    match line.split_once(": ").and_then(|(_, deed)| deed.split_once(", ")) {
+        Some((_, picks)) if Font::Caption.width(line) > width => vec![&line[..line.len() - picks.len() - 1], picks],
+        _ => vec![line],
+    }
+}
+
 fn panel_width(drawing: &Drawing) -> f64 {
     drawing.bounds.size().x.max(NARROWEST_PANEL)
 }
 
 /// The figure's body and its size.
 fn row(drawing: &Drawing, panels: &[Panel], legend: &[Key], remark: &[String], markup: &dyn Markup) -> (String, Point) {
-    let captions = panels.iter().flat_map(|panel| &panel.caption).map(|line| Font::Caption.width(line) - GAP + 8.0);
+    let captions = panels.iter().flat_map(|panel| &panel.caption).map(|line| Font::Caption.width(line) - OVERHANG);
     let pitch = captions.fold(panel_width(drawing), f64::max) + GAP;
-    let lines = panels.len().div_ceil(((WIDTH / pitch) as usize).max(1));
+    let most_in_a_line = ((WIDTH / pitch) as usize).max(1);
+    // The lines are filled evenly.
+    let lines = panels.len().div_ceil(most_in_a_line);
     let in_a_line = panels.len().div_ceil(lines);
     let width = (pitch * in_a_line as f64).max(WIDTH / 3.0);
     let width = legend.iter().map(key_width).fold(width, f64::max);
     let left = (width - pitch * in_a_line as f64) / 2.0;
-    let text = |at: Point, text: &str, font| markup.shape(&Shape::Text(at, text.to_owned(), font), "");
 
     let height = drawing.bounds.size().y;
     let mut body = String::new();
@@ -186,7 +192,9 @@ fn row(drawing: &Drawing, panels: &[Panel], legend: &[Key], remark: &[String], m
             body += &markup.shifted(&panel.body, centre - drawing.bounds.centre);
             let under = |line: usize| point(centre.x, top + height + LINE * (line as f64 + 0.7));
             body += &markup.shape(&Shape::Text(under(0), String::new(), Font::Title), &panel.title);
-            body.extend(panel.caption.iter().enumerate().map(|(at, line)| text(under(at + 1), line, Font::Caption)));
+            body.extend(
+                panel.caption.iter().enumerate().map(|(at, line)| text(under(at + 1), line, Font::Caption, markup)),
+            );
             if let Some(before) = (number * in_a_line + column).checked_sub(1).map(|before| &panels[before]) {
                 // At the beginning of a line there is only half a gap.
                 let at = centre - point(pitch / 2.0 - if column == 0 { GAP / 4.0 } else { 0.0 }, 0.0);
@@ -196,21 +204,32 @@ fn row(drawing: &Drawing, panels: &[Panel], legend: &[Key], remark: &[String], m
         }
         top += height + LINE * (line.iter().map(|panel| panel.caption.len()).max().unwrap_or(0) + 2) as f64;
     }
-    for line in in_lines(legend, width) {
-        let mut x = (width - line.iter().map(key_width).sum::<f64>()) / 2.0 + SIGN.x;
+    let bottom = foot(&mut body, point(width, top), legend, remark, markup);
+    (body, point(width, bottom + 2.0))
+}
+
+/// Adds the legend and the remark under a body of this size, and says where they end.
+fn foot(body: &mut String, size: Point, legend: &[Key], remark: &[String], markup: &dyn Markup) -> f64 {
+    let mut top = size.y;
+    for line in in_lines(legend, size.x) {
+        let mut x = (size.x - line.iter().map(key_width).sum::<f64>()) / 2.0 + SIGN.x;
         for key in line {
             let sign: String = key.sign.iter().map(|shape| markup.shape(shape, "")).collect();
-            body += &markup.shifted(&sign, point(x, top + SIGN.y));
-            body += &text(point(x + SIGN.x + 2.0, top + SIGN.y), &key.meaning, Font::Key);
+            *body += &markup.shifted(&sign, point(x, top + SIGN.y));
+            *body += &text(point(x + SIGN.x + 2.0, top + SIGN.y), &key.meaning, Font::Key, markup);
             x += key_width(key);
         }
         top += 2.0 * SIGN.y + 3.0;
     }
-    for line in wrapped(remark, width) {
-        body += &text(point(width / 2.0, top + LINE / 2.0), &line, Font::Caption);
+    for line in wrapped(remark, size.x) {
+        *body += &text(point(size.x / 2.0, top + LINE / 2.0), &line, Font::Caption, markup);
         top += LINE;
     }
-    (body, point(width, top + 2.0))
+    top
+}
+
+fn text(at: Point, text: &str, font: Font, markup: &dyn Markup) -> String {
+    markup.shape(&Shape::Text(at, text.to_owned(), font), "")
 }
 
 /// A triangle for one step, which no edge resembles, and three dots for several.

@@ -55,7 +55,8 @@ impl Steps {
         };
         let mut steps = BTreeSet::new();
         for &(from, to) in &self.0 {
-            let (from, to) = (number(from)?, number(to)?);
+            let from = number(from)?;
+            let to = number(to)?;
             steps.extend(from.min(to)..=to.max(from));
         }
         Ok(steps.into_iter().collect())

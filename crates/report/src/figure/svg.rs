@@ -16,15 +16,13 @@ impl Markup for Svg {
             Shape::Line(points, ink) => format!("<polyline points=\"{}\" {}/>\n", listed(points), looks(*ink)),
             Shape::Polygon(points, ink) => format!("<polygon points=\"{}\" {}/>\n", listed(points), looks(*ink)),
             Shape::Box(rect, radius, ink) => {
-                let (corner, size) = (rect.top_left(), rect.size());
-                let [x, y, width, height, radius] = [corner.x, corner.y, size.x, size.y, *radius].map(rounded);
-                let looks = looks(*ink);
-                format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" {looks}/>\n")
+                let place = coordinates(rect.top_left());
+                format!("<rect {place} {} rx=\"{}\" {}/>\n", extent(rect.size()), rounded(*radius), looks(*ink))
             }
             Shape::Text(at, text, font) => {
                 // Not every reader can centre a line vertically, so this gives its baseline.
-                let [x, y] = [at.x, at.y + 0.34 * font.size()].map(rounded);
-                format!("<text x=\"{x}\" y=\"{y}\" {}>{}{ending}</text>\n", type_face(*font), self.escape(text))
+                let baseline = coordinates(Point { y: at.y + 0.34 * font.size(), ..*at });
+                format!("<text {baseline} {}>{}{ending}</text>\n", type_face(*font), self.escape(text))
             }
         }
     }
@@ -34,7 +32,8 @@ impl Markup for Svg {
     }
 
     fn document(&self, body: &str, size: Point, title: &str) -> String {
-        let [width, height] = [size.x, size.y].map(rounded);
+        let width = rounded(size.x);
+        let height = rounded(size.y);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" \
              height=\"{height}\">\n<title>{}</title>\n<rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n\
@@ -42,6 +41,14 @@ impl Markup for Svg {
             self.escape(title)
         )
     }
+}
+
+fn coordinates(at: Point) -> String {
+    format!("x=\"{}\" y=\"{}\"", rounded(at.x), rounded(at.y))
+}
+
+fn extent(size: Point) -> String {
+    format!("width=\"{}\" height=\"{}\"", rounded(size.x), rounded(size.y))
 }
 
 fn listed(points: &[Point]) -> String {

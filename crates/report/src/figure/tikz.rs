@@ -7,6 +7,9 @@ use crate::tabular::escape;
 /// TeX's points for each unit of a drawing. At this scale, values are set in 8 pt.
 const SCALE: f64 = 0.6;
 
+/// A page of its own is this many points larger than the figure.
+const MARGINS: f64 = 6.0;
+
 pub(crate) struct Tikz;
 
 impl Markup for Tikz {
@@ -24,7 +27,9 @@ impl Markup for Tikz {
             Shape::Line(points, ink) => format!("\\path[{}] {};\n", looks(*ink), joined(points)),
             Shape::Polygon(points, ink) => format!("\\path[{}] {} -- cycle;\n", looks(*ink), joined(points)),
             Shape::Box(rect, radius, ink) => {
-                let (looks, from, to) = (looks(*ink), place(rect.top_left()), place(rect.bottom_right()));
+                let looks = looks(*ink);
+                let from = place(rect.top_left());
+                let to = place(rect.bottom_right());
                 // Corners that meet must not pass each other once rounded.
                 let radius = (radius * SCALE * 10.0 - 0.5).floor().max(0.0) / 10.0;
                 format!("\\path[{looks}, rounded corners={radius}pt] {from} rectangle {to};\n")
@@ -44,7 +49,8 @@ impl Markup for Tikz {
 
     fn document(&self, body: &str, size: Point, title: &str) -> String {
         let title = title.replace(|letter: char| letter.is_control() || letter == '^', " ");
-        let [width, height] = [size.x, size.y].map(|length| (length * SCALE).ceil() + 6.0);
+        let width = (size.x * SCALE).ceil() + MARGINS;
+        let height = (size.y * SCALE).ceil() + MARGINS;
         let corner = place(size);
         format!(
             r"% {title}

@@ -11,7 +11,7 @@ use stabcheck_verdict::Finding;
 use super::layout::OneLine;
 use super::numbers::number_or_text;
 use super::outline::Outline;
-use super::question::{Covered, OneInstance, Question, Source, Statistics};
+use super::question::{Asked, Covered, OneInstance, Source, Statistics};
 use super::trace::{LazyCounterexample, LazyRun};
 use crate::names::Names;
 use crate::words::method_key;
@@ -19,7 +19,7 @@ use crate::words::method_key;
 #[derive(Serialize)]
 pub(crate) struct Check<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     verdict: String,
     #[serde(flatten)]
     instance: OneInstance<'a>,
@@ -51,7 +51,7 @@ impl<'a> Check<'a> {
         }
         let source = |file: &stabcheck_lang::Source| Source { name: file.name.clone(), text: file.text.clone() };
         Self {
-            question: Question::of(&check.setting, &check.caveats),
+            question: Asked::of(&check.setting, &check.caveats),
             verdict: check.verdict().to_string(),
             instance: OneInstance::of(&check.setting, &check.instance, &check.reach),
             instances: Covered::of(&check.covered),
@@ -118,7 +118,7 @@ impl<'a> Property<LazyCounterexample<'a>> {
 #[derive(Serialize)]
 pub(crate) struct Unanswered<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     verdict: String,
     reason: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -131,7 +131,7 @@ impl Unanswered<'_> {
         let property =
             |name: &String| Property { reason: Some(reason.clone()), ..Property::bare(name, Verdict::Undecided) };
         Self {
-            question: Question::of(&open.setting, &[]),
+            question: Asked::of(&open.setting, &[]),
             verdict: Verdict::Undecided.to_string(),
             properties: open.properties.iter().map(property).collect(),
             reason,

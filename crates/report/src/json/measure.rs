@@ -8,7 +8,7 @@ use stabcheck_verdict::{self as verdict, Unit, Value};
 use super::check::Check;
 use super::layout::OneLine;
 use super::numbers::{Time, float, number_or_text};
-use super::question::{Coverage, Covered, Graph, Listed, OneInstance, Question, Statistics};
+use super::question::{Asked, Coverage, Covered, Graph, Listed, OneInstance, Statistics};
 use super::trace::{Configuration, LazyRun, configuration};
 use crate::names::Names;
 use crate::story::round_ends;
@@ -17,7 +17,7 @@ use crate::words::{enclosure, unit};
 #[derive(Serialize)]
 pub(crate) struct Measure<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     cost: &'static str,
     #[serde(flatten)]
     instance: OneInstance<'a>,
@@ -61,7 +61,7 @@ impl<'a> Measure<'a> {
     pub(super) fn of(measure: &'a results::Measure) -> Self {
         let work = measure.outcome.as_ref().map(|found| found.statistics.clone()).unwrap_or_default();
         Self {
-            question: Question::of(&measure.setting, &[]),
+            question: Asked::of(&measure.setting, &[]),
             cost: unit(measure.unit),
             instance: OneInstance::of(&measure.setting, &measure.instance, &Reach::default()),
             instances: Covered::of(&measure.covered),
@@ -101,7 +101,7 @@ fn worst_start(measure: &results::Measure) -> Option<OneLine<Configuration>> {
 #[derive(Serialize)]
 pub(crate) struct MeasureSweep<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     cost: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     verdict: Option<String>,
@@ -137,7 +137,7 @@ impl<'a> MeasureSweep<'a> {
             costs.extend(sweep.costs().map(|(cost, sizes)| Cost { cost: unit(cost), sizes: Size::all(sizes) }));
         }
         Self {
-            question: Question::of(&sweep.setting, &[]),
+            question: Asked::of(&sweep.setting, &[]),
             cost: unit(sweep.unit),
             verdict: sweep.status().shown().map(|verdict| verdict.to_string()),
             reason: sweep.stopped.as_ref().map(ToString::to_string),

@@ -17,8 +17,9 @@ use crate::words::unit;
 
 pub(super) const FORMAT: u32 = 1;
 
+/// The keys with which every document of one model begins.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Question {
+pub(super) struct Asked {
     format: u32,
     pub model: String,
     pub scheduler: String,
@@ -28,7 +29,7 @@ pub(super) struct Question {
     notes: Vec<String>,
 }
 
-impl Question {
+impl Asked {
     pub fn of(setting: &Setting, caveats: &[Caveat]) -> Self {
         let mut notes = setting.notes.clone();
         notes.extend(caveats.iter().map(Caveat::to_string));

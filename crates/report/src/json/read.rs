@@ -7,7 +7,7 @@ use stabcheck_network::{Network, decode};
 use stabcheck_results::Setting;
 
 use super::check::Property;
-use super::question::{self, FORMAT, Question};
+use super::question::{self, Asked, FORMAT};
 
 /// The checks in a saved report that have a counterexample: at least one.
 #[derive(Clone, Debug)]
@@ -110,7 +110,7 @@ fn counterexamples(check: &Value, path: &str) -> Result<Vec<SavedCounterexample>
 }
 
 fn setting(check: &Value, path: &str) -> Result<Setting, Malformed> {
-    let question: Question = parsed(check, path)?;
+    let question: Asked = parsed(check, path)?;
     let sources: Vec<question::Source> = field(check, path, "sources")?;
     if sources.is_empty() {
         return Err(malformed(&format!("{path}.sources"), "the model's source is missing"));

@@ -21,12 +21,14 @@ pub struct Tampered {
     cause: String,
 }
 
+/// A part of the counterexample in the model's numbers, if it fits.
 type Fit<T> = Result<T, Tampered>;
 
 fn tampered(path: &str, cause: impl Display) -> Tampered {
     Tampered { path: path.to_owned(), cause: cause.to_string() }
 }
 
+/// Fits each item of the list at this JSON path.
 fn each<S, T>(items: &[S], path: &str, fit: impl Fn(&S, &str) -> Fit<T>) -> Fit<Vec<T>> {
     items.iter().enumerate().map(|(i, item)| fit(item, &format!("{path}[{i}]"))).collect()
 }
@@ -37,6 +39,7 @@ impl SavedCounterexample {
         let path = &self.path;
         let properties = &instance.protocol.properties;
         let is_it = |&position: &usize| properties.get(position).is_some_and(|p| p.name == self.property);
+        // Two properties may have one name, so the one at the saved position comes first.
         let position = std::iter::once(self.position).chain(0..properties.len()).find(is_it);
         let position = position.ok_or_else(|| tampered(path, format!("there is no property `{}`", self.property)))?;
         let saved: saved::Counterexample =
@@ -156,7 +159,8 @@ impl Model<'_> {
     }
 
     fn contents(&self, slot: &Slot, held: &Value) -> Option<i64> {
-        let (ty, owner) = (self.names.type_of(slot), self.names.instance.type_owner(slot));
+        let ty = self.names.type_of(slot);
+        let owner = self.names.instance.type_owner(slot);
         let one = |held| self.names.instance.pack(ty, owner, &self.data(self.names.sort(slot), held)?);
         let Domain::Queue(queue) = slot.domain else {
             return one(held).filter(|&value| slot.admits(value));
@@ -205,6 +209,7 @@ impl Model<'_> {
     }
 }
 
+/// How many values there are below nested objects.
 fn leaves(value: &Value) -> usize {
     value.as_object().map_or(1, |fields| fields.values().map(leaves).sum())
 }

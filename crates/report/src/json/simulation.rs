@@ -7,7 +7,7 @@ use stabcheck_results::{self as results, Reach, SampleEnd};
 
 use super::check::Check;
 use super::layout::OneLine;
-use super::question::{OneInstance, Question, Statistics};
+use super::question::{Asked, OneInstance, Statistics};
 use super::trace::LazyRun;
 use crate::names::Names;
 use crate::sample::Summary;
@@ -16,7 +16,7 @@ use crate::words::unit;
 #[derive(Serialize)]
 pub(crate) struct Simulation<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     #[serde(flatten)]
     instance: OneInstance<'a>,
     sample: bool,
@@ -62,7 +62,7 @@ impl<'a> Simulation<'a> {
     pub(super) fn of(simulation: &'a results::Simulation) -> Self {
         let summaries = Summary::of_each_unit(simulation).into_iter();
         Self {
-            question: Question::of(&simulation.setting, &[]),
+            question: Asked::of(&simulation.setting, &[]),
             instance: OneInstance::of(&simulation.setting, &simulation.instance, &Reach::default()),
             sample: true,
             seed: simulation.seed,

@@ -6,13 +6,13 @@ use stabcheck_results as results;
 
 use super::check::Check;
 use super::layout::{OneLine, is_default};
-use super::question::{Coverage, Listed, Question, Statistics};
+use super::question::{Asked, Coverage, Listed, Statistics};
 use crate::words::method_key;
 
 #[derive(Serialize)]
 pub(crate) struct Sweep<'a> {
     #[serde(flatten)]
-    question: Question,
+    question: Asked,
     verdict: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
             violating: tally.violating,
         };
         Self {
-            question: Question::of(&sweep.setting, &sweep.caveats),
+            question: Asked::of(&sweep.setting, &sweep.caveats),
             verdict: sweep.verdict().to_string(),
             reason: sweep.stopped.as_ref().map(ToString::to_string),
             coverage: Coverage::of(&sweep.setting, &sweep.coverage, &sweep.reach),

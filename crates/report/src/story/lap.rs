@@ -111,16 +111,27 @@ impl Trap<'_> {
     }
 
     fn without_needless_loops(&self, protocol: &Protocol, mut walk: Vec<Hop>) -> Vec<Hop> {
-        while walk.len() <= LONGEST_TO_CUT {
-            let stretches = (0..walk.len()).flat_map(|first| (first..walk.len()).map(move |last| (first, last)));
-            let loops = stretches.filter(|&(first, last)| walk[first].from == walk[last].to);
-            let cut = loops.map(|(first, last)| [&walk[..first], &walk[last + 1..]].concat());
-            let fair =
-                cut.filter(|rest| !rest.is_empty() && !self.lacks_lapse(rest) && self.owed(protocol, rest).is_empty());
-            let Some(shorter) = fair.min_by_key(Vec::len) else { break };
+        while walk.len() <= LONGEST_TO_CUT
+            && let Some(shorter) = self.without_longest_loop(protocol, &walk)
+        {
             walk = shorter;
         }
         walk
+    }
+
+    /// The shortest walk that lacks one loop of this one, and is still a fair counterexample.
+    fn without_longest_loop(&self, protocol: &Protocol, walk: &[Hop]) -> Option<Vec<Hop>> {
+        let mut shortest: Option<Vec<Hop>> = None;
+        for first in 0..walk.len() {
+            for last in (first..walk.len()).filter(|&last| walk[first].from == walk[last].to) {
+                let rest = [&walk[..first], &walk[last + 1..]].concat();
+                let is_shorter = !rest.is_empty() && shortest.as_ref().is_none_or(|known| rest.len() < known.len());
+                if is_shorter && !self.lacks_lapse(&rest) && self.owed(protocol, &rest).is_empty() {
+                    shortest = Some(rest);
+                }
+            }
+        }
+        shortest
     }
 
     fn hops(&self, from: usize) -> impl Iterator<Item = Hop> {

@@ -23,9 +23,9 @@ pub(super) fn show(screen: &mut Screen, table: &Table) {
                 let Cell { text, tone, .. } =
                     lines.get(line).and_then(|line| line.first()).cloned().unwrap_or_default();
                 let spare = widths[column].saturating_sub(width(text.trim_end()));
-                let (before, after) = if numeric[column] { (spare, 0) } else { (0, spare) };
-                let [before, after] = [before, after + BETWEEN].map(|spaces| Cell::plain(" ".repeat(spaces)));
-                pieces.extend([before, Cell::new(text.trim_end(), tone), after]);
+                let before = if numeric[column] { spare } else { 0 };
+                let spaces = |count: usize| Cell::plain(" ".repeat(count));
+                pieces.extend([spaces(before), Cell::new(text.trim_end(), tone), spaces(spare - before + BETWEEN)]);
             }
             screen.row(&pieces);
         }

@@ -128,7 +128,7 @@ fn junit_is_xml_whatever_the_names() {
     ];
     let suite = Report::Suite(Suite { name: "<s>".to_owned(), claims: outcomes.map(claim).to_vec(), seconds: 1.0 });
     for (report, expected) in [(&suite, [5, 1, 2, 1]), (&violated, [2, 2, 0, 0])] {
-        let written = View::of(&report).junit();
+        let written = View::of(report).junit();
         let document = roxmltree::Document::parse(&written).unwrap();
         let count = |tag| document.descendants().filter(|node| node.has_tag_name(tag)).count();
         assert_eq!(["testcase", "failure", "error", "skipped"].map(count), expected);
