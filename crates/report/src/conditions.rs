@@ -47,6 +47,12 @@ pub(crate) fn conditions(report: &Report) -> Vec<String> {
                 .push(format!("without the {others} of {} that did not stabilize", count(runs.samples.len(), "run")));
         }
     }
+    if let Report::MeasureSweep(sweep) = report
+        && sweep.coverage.hunt.is_none()
+        && sweep.sizes.iter().any(|size| size.undecided > 0)
+    {
+        phrases.push("where graphs are undecided, the true worst case may be larger".to_owned());
+    }
     if report.stopped().is_some() && !matches!(report, Report::Check(_)) {
         phrases.push("unfinished".to_owned());
     }

@@ -17,7 +17,6 @@
 mod conditions;
 mod dot;
 mod figure;
-mod formats;
 mod grouping;
 mod html;
 mod itf;
@@ -37,9 +36,8 @@ mod words;
 
 pub use dot::{NoStateGraph, network_dot, states_dot};
 pub use figure::{NoFigure, Steps};
-pub use formats::Render;
 pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
 pub use options::Options;
 pub use text::{Style, claim_line, error_text, failure_text, printable};
 pub use view::View;
-pub use words::{enclosure, value_text, why_stopped};
+pub use words::{enclosure, value_text};

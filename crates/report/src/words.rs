@@ -6,7 +6,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
 use stabcheck_results::Setting;
-use stabcheck_verdict::{Method, ResourceLimit, Unit, Value};
+use stabcheck_verdict::{Method, Unit, Value};
 
 /// `1 node`, `2 nodes`.
 pub(crate) fn count(number: impl Display, noun: &str) -> String {
@@ -37,11 +37,6 @@ pub(crate) fn big(number: &UBig) -> String {
 
 pub(crate) fn seconds(seconds: f64) -> String {
     if seconds < 10.0 { format!("{seconds:.2} s") } else { format!("{seconds:.0} s") }
-}
-
-/// Why a question is undecided, and what to try, as sentences.
-pub fn why_stopped(stopped: &ResourceLimit) -> String {
-    stopped.to_string()
 }
 
 /// With single spaces for all that separates its words.
@@ -214,11 +209,5 @@ mod tests {
         let third = Value::Exact(power_of_ten(400) / RBig::from(3));
         assert!(value_text(&third).ends_with("/3 (about 3.3e399)"));
         assert_eq!(ends(&third), ("3".repeat(400), "3".repeat(399) + "4"));
-    }
-
-    #[test]
-    fn a_need_just_past_the_limit_is_not_called_equal_to_it() {
-        let why = why_stopped(&ResourceLimit::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
-        assert!(why.starts_with("It needs more than the 3 GiB of memory that is allowed."), "{why}");
     }
 }

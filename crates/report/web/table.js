@@ -74,7 +74,8 @@ class ValueTable {
       const cell = table.querySelector(".new")?.getBoundingClientRect();
       if (!cell) continue;
       const frame = table.getBoundingClientRect();
-      if (cell.top < frame.top || cell.bottom > frame.bottom) table.scrollTop += cell.top - frame.top - frame.height / 2;
+      const middle = frame.top + frame.height / 2;
+      if (cell.top < frame.top || cell.bottom > frame.bottom) table.scrollTop += cell.top - middle;
       if (cell.left < frame.left || cell.right > frame.right) table.scrollLeft += cell.right - frame.right;
     }
   }

@@ -19,18 +19,3 @@ pub struct Reach {
     /// A run in which a number passes the largest value that was tried.
     pub growth: Option<Run>,
 }
-
-impl Reach {
-    /// What a "holds" ends with, such as `, while level <= 12`. Empty if it holds outright.
-    pub fn proviso(&self) -> String {
-        if self.conditions.is_empty() { String::new() } else { format!(", while {}", self.conditions.join(" and ")) }
-    }
-
-    /// What was found, for a report.
-    pub fn sentences(&self) -> impl Iterator<Item = String> {
-        let largest = self.largest.iter().map(|(name, value)| format!("`{name}` goes up to {value}, and no further."));
-        let followed =
-            format!("Runs are followed only while {}; some may go on past that.", self.conditions.join(" and "));
-        largest.chain((!self.conditions.is_empty()).then_some(followed))
-    }
-}

@@ -18,7 +18,8 @@ pub struct Sweep {
     pub first_violation: Option<Check>,
     /// Over all the instances. Its conditions are as the model has them.
     pub reach: Reach,
-    /// The first instance on which a number passes `--max-value` or a run breaks an `assume`, unless something is violated.
+    /// Unless something is violated, the first instance on which a number passes `--max-value` or a run breaks an
+    /// `assume`.
     pub first_growth: Option<Check>,
     /// One instance of each violating graph, or of the first few hundred: the gallery.
     pub violating: Vec<Listed>,

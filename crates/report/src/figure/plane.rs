@@ -121,7 +121,7 @@ impl Rect {
         self.half.x * direction.x.abs() + self.half.y * direction.y.abs()
     }
 
-    /// Whether a segment passes through it. They are apart if the x axis, the y axis or the segment's normal separates them.
+    /// Whether a segment passes through it. It does unless an axis or the segment's normal separates them.
     pub fn is_crossed(self, from: Point, to: Point) -> bool {
         let along = to - from;
         let around = Self { centre: from + along * 0.5, half: point(along.x.abs(), along.y.abs()) * 0.5 };

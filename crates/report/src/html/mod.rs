@@ -14,6 +14,8 @@ use crate::story::Story;
 
 /// More lines of reasons than this would push the drawing off the screen, so they start out folded.
 const OPEN_REASONS: usize = 6;
+/// The browser then refuses any request that a page might make.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 const STYLE: &str = include_str!("../../web/page.css");
 const SCRIPTS: [&str; 8] = [
     include_str!("../../web/elements.js"),
@@ -39,7 +41,7 @@ pub(crate) fn page(page: &Page) -> String {
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <title>{title}</title>
 <style>
 {STYLE}</style>

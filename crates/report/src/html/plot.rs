@@ -165,7 +165,8 @@ fn frame(across: &str, up: &str, labels: &[&str], drawn: &str) -> String {
     let description = escape(&format!("{up} by {across}"));
     let across = text(LEFT + WIDTH / 2.0, BOTTOM + 42.0, "middle", across);
     let up = text(-(TOP + HEIGHT / 2.0), 14.0, "middle", up);
-    format!(
-        r#"<div class="wide"><svg class="plot" viewBox="0 0 760 296" role="img" aria-label="{description}">{drawn}<path class="axis" d="M{LEFT} {BOTTOM}h{WIDTH}"/>{ticks}<g class="title">{across}<g transform="rotate(-90)">{up}</g></g></svg></div>"#
-    )
+    let axis = format!(r#"<path class="axis" d="M{LEFT} {BOTTOM}h{WIDTH}"/>{ticks}"#);
+    let titles = format!(r#"<g class="title">{across}<g transform="rotate(-90)">{up}</g></g>"#);
+    let attributes = format!(r#"class="plot" viewBox="0 0 760 296" role="img" aria-label="{description}""#);
+    format!(r#"<div class="wide"><svg {attributes}>{drawn}{axis}{titles}</svg></div>"#)
 }

@@ -143,7 +143,8 @@ impl Explainer<'_> {
 
     /// A quantifier's own name is in its "for p = 1".
     fn is_told_already(&self, expr: &Expr, text: &str) -> bool {
-        matches!(expr.kind, ExprKind::Local(local) if self.quantified.contains(&local) && self.local_name(local) == text)
+        let ExprKind::Local(local) = expr.kind else { return false };
+        self.quantified.contains(&local) && self.local_name(local) == text
     }
 
     fn text_of(&mut self, expr: &Expr) -> Option<String> {

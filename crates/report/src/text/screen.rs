@@ -14,18 +14,16 @@ pub struct Style {
     pub color: bool,
     /// The columns of the terminal.
     pub width: usize,
-    /// Whether to show every step and state of a trace, however long.
-    pub full: bool,
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { color: false, width: 100, full: false }
+        Self { color: false, width: 100 }
     }
 }
 
 pub(super) struct Screen {
-    pub style: Style,
+    style: Style,
     out: String,
 }
 

@@ -250,3 +250,11 @@ fn a_random_run_that_violates_a_property_is_a_counterexample() {
     assert_says(&view.junit(), &["failures=\"1\""]);
     assert_eq!(replay(view.json().as_bytes()), Replay::Genuine(1));
 }
+
+#[test]
+fn a_need_just_past_the_limit_is_not_called_equal_to_it() {
+    let mut check = checked(setting(DIJKSTRA, "central unfair"), &ring(2));
+    check.findings[0] = Finding::Undecided(ResourceLimit::Memory { needed: (3 << 30) + 9, allowed: 3 << 30 });
+    let said = "`closure` is undecided. It needs more than the 3 GiB of memory that is allowed.";
+    assert_says(&text(&Report::Check(Box::new(check))), &[said]);
+}
