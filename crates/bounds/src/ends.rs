@@ -71,6 +71,11 @@ impl Ends {
         self.cap.is_none_or(|cap| cap > self.floor())
     }
 
+    /// Whether there is a cap that would be of use if no node could starve.
+    pub fn hinges_on_starvation(&self) -> bool {
+        !self.cannot_starve && self.cap.is_some_and(|cap| cap < self.aim.at_least)
+    }
+
     pub fn is_settled(&self) -> bool {
         self.deadlocks() || self.lower() >= self.aim.at_least || (self.cannot_starve && !self.has_gap())
     }

@@ -12,7 +12,7 @@ use stabcheck_verdict::{Budget, NoAnswer, PruningLimit, Reason, ResourceLimit};
 use crate::ends::{Ends, Narrower};
 use crate::failures;
 use crate::lower::{self, Runs};
-use crate::upper::{Rounds, Silence};
+use crate::upper::{Rounds, Silence, Starvation};
 use crate::wait::Wait;
 
 const FIRST_TURN: u64 = 10_000_000;
@@ -38,12 +38,13 @@ pub fn narrow(wait: &Wait<'_>, ends: &mut Ends, means: Means<'_>) -> Result<Opti
     let systems = lower::systems(wait);
     let mut methods: Vec<Box<dyn Narrower + '_>> = Vec::new();
     if let Some(cost_of_a_round) = wait.cost_of_a_round() {
-        methods.push(Box::new(Rounds::new(wait, cost_of_a_round, &meter)));
+        methods.push(Box::new(Rounds::new(wait, cost_of_a_round, &meter)?));
     }
     for system in &systems {
         methods.push(Box::new(Runs::new(wait, system, &meter)?));
     }
     methods.push(Box::new(Silence::new(wait, means.cache, &meter)));
+    methods.push(Box::new(Starvation::new(wait, &meter)));
     let limit = take_turns(methods, ends, &meter);
     if ends.is_settled() {
         return Ok(None);

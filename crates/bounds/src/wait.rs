@@ -37,6 +37,8 @@ pub struct Wait<'a> {
     pub fails: Term,
     /// The nodes come first, so that turn `p` is node `p`'s.
     pub turns: Vec<Turn>,
+    /// For each node, the positions of its turns.
+    pub turns_of: Vec<Vec<usize>>,
 }
 
 impl<'a> Wait<'a> {
@@ -57,7 +59,11 @@ impl<'a> Wait<'a> {
         if need_search(&system.ground, &predicates) {
             return Err(PruningLimit::NeedsSearch.into());
         }
-        Ok(Self { system, unit, first, later, outside, fails, turns })
+        let mut turns_of = vec![Vec::new(); system.ground.nodes.len()];
+        for (position, turn) in turns.iter().enumerate() {
+            turns_of[turn.constraint.node].push(position);
+        }
+        Ok(Self { system, unit, first, later, outside, fails, turns, turns_of })
     }
 
     pub fn nodes(&self) -> usize {

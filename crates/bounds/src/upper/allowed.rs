@@ -5,7 +5,8 @@ use stabcheck_diagram::{Diagram, FALSE, TRUE};
 use stabcheck_sat::meter::Limited;
 use stabcheck_sat::{Lit, Path};
 
-use super::store::{Level, Store};
+use super::levels::Level;
+use super::store::Store;
 
 /// [`FALSE`], [`TRUE`], or two more than a position among the branches.
 type Vertex = u32;
@@ -37,7 +38,7 @@ impl Allowed {
         if let Some(&copy) = copies.get(&diagram) {
             return copy;
         }
-        let Level::Slot { slot, .. } = store.levels.all[store.forest.level(diagram) as usize] else {
+        let Level::Slot(slot) = store.levels.all[store.forest.level(diagram) as usize] else {
             unreachable!("a set reads only slots")
         };
         let mut runs = Vec::new();
@@ -50,6 +51,11 @@ impl Allowed {
         self.branches.push(Branch { slot, runs });
         copies.insert(diagram, copy);
         copy
+    }
+
+    pub fn bytes(&self) -> usize {
+        let runs: usize = self.branches.iter().map(|branch| size_of_val(&branch.runs[..])).sum();
+        runs + size_of_val(&self.branches[..]) + size_of_val(&self.roots[..])
     }
 
     pub fn contains(&self, digits: &[u64]) -> bool {

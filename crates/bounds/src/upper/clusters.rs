@@ -4,8 +4,15 @@ use std::collections::BTreeSet;
 
 use stabcheck_ground::Term;
 use stabcheck_ground::reads::digits;
+use stabcheck_sat::meter::Limited;
 use stabcheck_sat::system::System;
 use stabcheck_sat::terms::of_moves;
+use stabcheck_verdict::PruningLimit;
+
+/// The most slots of a cluster or a view. Operations on diagrams recurse twice for each.
+const MOST_SLOTS: usize = 512;
+/// The most pairs of edges that share a node.
+const MOST_OVERLAPS: usize = 1 << 22;
 
 /// Some nodes, ascending.
 pub type Nodes = Vec<usize>;
@@ -14,6 +21,8 @@ pub type Nodes = Vec<usize>;
 pub struct Dependencies {
     /// A channel or a shared variable, which two nodes write, is nobody's. It may have any value at any time.
     pub homes: Vec<Option<usize>>,
+    /// For each node, the slots of its state.
+    pub states: Vec<Vec<usize>>,
     /// For each node, itself and the nodes that it reads.
     pub views: Vec<Nodes>,
 }
@@ -30,15 +39,20 @@ impl Dependencies {
             }
         }
         let mut homes = Vec::new();
-        for (slot, writers) in instance.slots.iter().zip(writers) {
-            homes.push((writers.len() <= 1).then(|| writers.first().copied().unwrap_or(slot.owner)));
+        let mut states = vec![Vec::new(); ground.nodes.len()];
+        for (slot, writers) in writers.iter().enumerate() {
+            let home = writers.first().copied().unwrap_or(instance.slots[slot].owner);
+            if writers.len() <= 1 {
+                states[home].push(slot);
+            }
+            homes.push((writers.len() <= 1).then_some(home));
         }
         let mut views = Vec::new();
         for (index, node) in ground.nodes.iter().enumerate() {
             let read = digits(&ground.terms, &of_moves(node)).into_iter().filter_map(|slot| homes[slot]);
             views.push(ascending(read.chain([index])));
         }
-        Self { homes, views }
+        Self { homes, states, views }
     }
 
     /// The nodes whose states a term reads. `None` if it reads a slot that is nobody's.
@@ -60,9 +74,10 @@ impl Dependencies {
 }
 
 /// Groups of nodes that cover every pair of neighbours. None is part of another.
-#[derive(Clone)]
 pub struct Clusters {
     pub members: Vec<Nodes>,
+    /// For each node, the clusters that it is in.
+    pub of_node: Vec<Vec<usize>>,
     /// For each cluster, those that share a node with it, itself among them.
     pub overlapping: Vec<Vec<usize>>,
 }
@@ -70,7 +85,7 @@ pub struct Clusters {
 impl Clusters {
     /// Width 0 gives the pairs of neighbours, and width 1 each node with all its neighbours. Each further width takes
     /// the clusters of two widths before, with all their neighbours. On a path, a cluster has `width + 2` nodes.
-    pub fn new(dependencies: &Dependencies, width: usize) -> Self {
+    pub fn new(dependencies: &Dependencies, width: usize) -> Limited<Self> {
         let neighborhoods = dependencies.neighborhoods();
         let mut groups = BTreeSet::new();
         for (node, near) in neighborhoods.iter().enumerate() {
@@ -83,7 +98,14 @@ impl Clusters {
             let grown = |group: &Nodes| ascending(group.iter().flat_map(|&node| &neighborhoods[node]).copied());
             groups = groups.iter().map(grown).collect();
         }
-        Self::of_largest(groups, neighborhoods.len())
+        let slots = |nodes: &Nodes| nodes.iter().map(|&node| dependencies.states[node].len()).sum::<usize>();
+        let pairs_at_nodes: usize = neighborhoods.iter().map(|near| near.len().pow(2)).sum();
+        if groups.iter().chain(&dependencies.views).any(|nodes| slots(nodes) > MOST_SLOTS)
+            || pairs_at_nodes > MOST_OVERLAPS
+        {
+            return Err(PruningLimit::NodeTooLarge.into());
+        }
+        Ok(Self::of_largest(groups, neighborhoods.len()))
     }
 
     fn of_largest(groups: BTreeSet<Nodes>, nodes: usize) -> Self {
@@ -101,7 +123,8 @@ impl Clusters {
             members.push(group);
         }
         let overlapping = |group: &Nodes| ascending(group.iter().flat_map(|&node| &of_node[node]).copied());
-        Self { overlapping: members.iter().map(overlapping).collect(), members }
+        let overlapping = members.iter().map(overlapping).collect();
+        Self { members, of_node, overlapping }
     }
 
     /// Whether no cluster reads another, so that no wider ones exist.

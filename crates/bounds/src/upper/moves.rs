@@ -6,41 +6,65 @@ use stabcheck_lang::Scheduler;
 use stabcheck_sat::meter::Limited;
 
 use super::clusters::Dependencies;
-use super::store::{Hidden, Part, Store};
+use super::levels::Part;
+use super::store::{Hidden, Store};
 use crate::wait::Wait;
 
-/// All that a node may do in a step: its part, its next state, and which of its turns it has then had. A turn is
-/// had by taking it, or by being disabled for it before the step.
-pub fn of_node(store: &mut Store<'_>, wait: &Wait<'_>, dependencies: &Dependencies, node: usize) -> Limited<Diagram> {
-    let own: Vec<_> = (0..dependencies.homes.len()).filter(|&slot| dependencies.homes[slot] == Some(node)).collect();
-    let ground = &wait.system.ground.nodes[node];
-    let mut moves = FALSE;
-    for (index, choice) in ground.choices.iter().enumerate() {
-        let writes = of_choice(store, &own, choice)?;
-        let turns = turns_after(store, wait, node, Some(index))?;
-        let taken = store.forest.and(writes, turns);
-        moves = store.forest.or(moves, taken);
-    }
-    let mut stays = turns_after(store, wait, node, None)?;
-    for &slot in own.iter().rev() {
-        let same = store.stays(store.levels.of_slot[slot]);
-        stays = store.forest.and(stays, same);
+/// What one node can do, whoever else moves.
+#[derive(Clone)]
+pub struct Moves {
+    /// For each choice, where it can be taken and what the node's slots may become.
+    pub choices: Vec<Diagram>,
+    /// That its slots keep their values.
+    pub stays: Diagram,
+}
+
+impl Moves {
+    pub fn new(store: &mut Store<'_>, wait: &Wait<'_>, dependencies: &Dependencies, node: usize) -> Limited<Self> {
+        let own = &dependencies.states[node];
+        let choices = wait.system.ground.nodes[node].choices.iter().map(|choice| of_choice(store, own, choice));
+        let choices = choices.collect::<Limited<_>>()?;
+        let mut stays = TRUE;
+        for &slot in own.iter().rev() {
+            let same = store.stays(store.levels.of_slot[slot]);
+            stays = store.forest.and(stays, same);
+        }
+        Ok(Self { choices, stays })
     }
 
-    let mut parts = vec![(Part::Moves, moves), (Part::Stays, stays)];
-    if wait.scheduler() == Scheduler::Synchronous {
-        let enabled = store.of_term(ground.enabled)?;
-        parts.push((Part::Idles, store.forest.without(stays, enabled)));
+    pub fn diagrams(&mut self) -> impl Iterator<Item = &mut Diagram> {
+        self.choices.iter_mut().chain([&mut self.stays])
     }
-    let mut steps = FALSE;
-    for (part, step) in parts {
-        // The distributed scheduler allows any parts together, so nobody need know them.
-        let plays = if wait.scheduler() == Scheduler::Distributed { TRUE } else { store.plays(node, part) };
-        let step = store.and_hide(plays, step, Hidden::SlotsOfNobody);
-        steps = store.forest.or(steps, step);
+
+    /// The same, together with which of its turns the node has had afterwards.
+    pub fn with_turns(mut self, store: &mut Store<'_>, wait: &Wait<'_>, node: usize) -> Limited<Self> {
+        for (index, choice) in self.choices.iter_mut().enumerate() {
+            let turns = turns_after(store, wait, node, Some(index))?;
+            *choice = store.forest.and(*choice, turns);
+        }
+        let turns = turns_after(store, wait, node, None)?;
+        self.stays = store.forest.and(self.stays, turns);
+        Ok(self)
     }
-    store.forest.check()?;
-    Ok(steps)
+
+    /// All that the node may do in a step, with the part that it then plays.
+    pub fn steps(&self, store: &mut Store<'_>, wait: &Wait<'_>, node: usize) -> Limited<Diagram> {
+        let moves = self.choices.iter().fold(FALSE, |any, &choice| store.forest.or(any, choice));
+        let mut parts = vec![(Part::Moves, moves), (Part::Stays, self.stays)];
+        if wait.scheduler() == Scheduler::Synchronous {
+            let enabled = store.of_term(wait.system.ground.nodes[node].enabled)?;
+            parts.push((Part::Idles, store.forest.without(self.stays, enabled)));
+        }
+        let mut steps = FALSE;
+        for (part, step) in parts {
+            // The distributed scheduler allows any parts together, so nobody need know them.
+            let plays = if wait.scheduler() == Scheduler::Distributed { TRUE } else { store.plays(node, part) };
+            let step = store.and_hide(plays, step, Hidden::SlotsOfNobody);
+            steps = store.forest.or(steps, step);
+        }
+        store.forest.check()?;
+        Ok(steps)
+    }
 }
 
 /// Where a choice can be taken, and what the node's own slots may become, however the coins fall.
@@ -66,10 +90,12 @@ fn of_choice(store: &mut Store<'_>, own: &[usize], choice: &Choice) -> Limited<D
     Ok(any)
 }
 
-/// Which of its turns a node has had after taking a choice, or after staying.
+/// Which of its turns a node has had after taking a choice, or after staying. A turn is had by taking it, or by being
+/// disabled for it before the step.
 fn turns_after(store: &mut Store<'_>, wait: &Wait<'_>, node: usize, choice: Option<usize>) -> Limited<Diagram> {
     let mut all = TRUE;
-    for (index, turn) in wait.turns.iter().enumerate().filter(|(_, turn)| turn.constraint.node == node) {
+    for &index in &wait.turns_of[node] {
+        let turn = &wait.turns[index];
         let level = store.levels.of_turn[index];
         let has_had = if choice.is_some_and(|choice| turn.is_taken_by[choice]) {
             TRUE
@@ -84,9 +110,19 @@ fn turns_after(store: &mut Store<'_>, wait: &Wait<'_>, node: usize, choice: Opti
     Ok(all)
 }
 
+/// The steps of some nodes together, given those of each.
+pub fn together(store: &mut Store<'_>, wait: &Wait<'_>, nodes: &[usize], steps: &[Diagram]) -> Diagram {
+    let all = steps.iter().rev().fold(TRUE, |all, &steps| store.forest.and(all, steps));
+    if wait.scheduler() == Scheduler::Distributed {
+        return all;
+    }
+    let scheduled = scheduled(store, wait, nodes);
+    store.and_hide(all, scheduled, Hidden::Parts)
+}
+
 /// The parts that some nodes may play in one step. They may always all stay, so that it is seen who is disabled at
 /// the very end of a round.
-pub fn scheduled(store: &mut Store<'_>, wait: &Wait<'_>, nodes: &[usize]) -> Diagram {
+fn scheduled(store: &mut Store<'_>, wait: &Wait<'_>, nodes: &[usize]) -> Diagram {
     let scheduler = wait.scheduler();
     let mut allowed = TRUE;
     for (position, &p) in nodes.iter().enumerate() {

@@ -9,21 +9,29 @@ use stabcheck_sat::terms::conjuncts;
 
 use super::allowed::Allowed;
 use super::clusters::{Clusters, Dependencies, is_subset, without};
-use super::moves;
-use super::store::{Hidden, Store};
+use super::levels::Order;
+use super::moves::{self, Moves};
+use super::store::{Direction, Hidden, Store};
 use crate::wait::Wait;
+
+/// The effort that a node's steps may take in an order before another order is tried.
+const EFFORT_FOR_A_NODE: u64 = 4_000_000;
+/// With the levels by variable, a diagram may grow exponentially with the nodes that it reads.
+const MOST_NODES_BY_VARIABLE: usize = 5;
 
 pub struct Sets<'a> {
     wait: &'a Wait<'a>,
-    dependencies: Dependencies,
+    pub dependencies: Dependencies,
     pub clusters: Clusters,
     pub store: Store<'a>,
     /// For each node, what it may do in a step.
     steps: Vec<Diagram>,
     /// For each cluster.
-    sets: Vec<Diagram>,
+    pub sets: Vec<Diagram>,
     /// For each cluster, whether its set shrank in the last round.
     has_shrunk: Vec<bool>,
+    /// The sets after the present round, of the clusters that have been through it.
+    next: Vec<Diagram>,
     /// The rounds that have ended.
     pub rounds: u64,
 }
@@ -32,15 +40,22 @@ impl<'a> Sets<'a> {
     /// The sets before any round has ended, if this much effort finds them.
     pub fn new(wait: &'a Wait<'a>, width: usize, effort: u64, meter: &'a Meter<'a>) -> Limited<Self> {
         let dependencies = Dependencies::new(&wait.system);
-        let clusters = Clusters::new(&dependencies, width);
-        let mut store = Store::new(wait, &dependencies, meter)?;
+        let clusters = Clusters::new(&dependencies, width)?;
+        let (mut store, steps) = in_a_good_order(wait, &dependencies, &clusters, effort, meter)?;
         store.allow(effort);
-        let steps = (0..wait.nodes()).map(|node| moves::of_node(&mut store, wait, &dependencies, node));
-        let steps = steps.collect::<Limited<_>>()?;
         let count = clusters.members.len();
         let has_shrunk = vec![true; count];
-        let mut sets =
-            Self { wait, dependencies, clusters, store, steps, sets: vec![TRUE; count], has_shrunk, rounds: 0 };
+        let mut sets = Self {
+            wait,
+            dependencies,
+            clusters,
+            store,
+            steps,
+            sets: vec![TRUE; count],
+            has_shrunk,
+            next: Vec::new(),
+            rounds: 0,
+        };
         if wait.later.is_some() {
             sets.keep_reachable(wait.starts())?;
         }
@@ -76,11 +91,11 @@ impl<'a> Sets<'a> {
             if self.sets[cluster] == bounds[cluster] {
                 continue;
             }
-            self.store.tidy(&mut [&mut self.steps, &mut self.sets, &mut bounds]);
+            self.tidy(bounds.iter_mut());
             let steps = self.steps_of(cluster);
             let had_all = self.turns_are(cluster, true);
             let from = self.store.forest.and(self.sets[cluster], had_all);
-            let reached = self.store.reach(steps, from, bounds[cluster])?;
+            let reached = self.store.reach(Direction::Forward, steps, from, bounds[cluster])?;
             let reached = self.store.hide(reached, Hidden::Turns);
             self.store.forest.check()?;
             if reached != self.sets[cluster] {
@@ -91,16 +106,17 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
-    /// Moves on by one round, and tells whether any set shrank. If it meets a limit, nothing has changed.
+    /// Moves on by one round, and tells whether any set shrank. After a limit, the next call goes on from there.
     pub fn next_round(&mut self) -> Limited<bool> {
-        let mut next = self.sets.clone();
-        for cluster in 0..next.len() {
-            if self.clusters.overlapping[cluster].iter().any(|&other| self.has_shrunk[other]) {
-                self.store.tidy(&mut [&mut self.steps, &mut self.sets, &mut next]);
-                next[cluster] = self.after_round(cluster)?;
-            }
+        for cluster in self.next.len()..self.sets.len() {
+            self.tidy(std::iter::empty());
+            let may_shrink = self.clusters.overlapping[cluster].iter().any(|&other| self.has_shrunk[other]);
+            let next = if may_shrink { self.after_round(cluster)? } else { self.sets[cluster] };
+            self.next.push(next);
         }
+        let mut next = self.next.clone();
         self.make_consistent(&mut next)?;
+        self.next.clear();
         self.has_shrunk = next.iter().zip(&self.sets).map(|(next, set)| next != set).collect();
         self.sets = next;
         self.rounds += 1;
@@ -114,7 +130,7 @@ impl<'a> Sets<'a> {
         let had_none = self.turns_are(cluster, false);
         let had_all = self.turns_are(cluster, true);
         let from = self.store.forest.and(set, had_none);
-        let reached = self.store.reach(steps, from, set)?;
+        let reached = self.store.reach(Direction::Forward, steps, from, set)?;
         let next = self.store.and_hide(reached, had_all, Hidden::Turns);
         self.store.forest.check()?;
         Ok(next)
@@ -123,9 +139,9 @@ impl<'a> Sets<'a> {
     /// That every turn of the cluster's nodes has been had, or that none has.
     fn turns_are(&mut self, cluster: usize, had: bool) -> Diagram {
         let mut all = TRUE;
-        for (index, turn) in self.wait.turns.iter().enumerate() {
-            if self.clusters.members[cluster].contains(&turn.constraint.node) {
-                let is = self.store.forest.is(self.store.levels.of_turn[index], had.into());
+        for &node in self.clusters.members[cluster].iter().rev() {
+            for &turn in &self.wait.turns_of[node] {
+                let is = self.store.forest.is(self.store.levels.of_turn[turn], had.into());
                 all = self.store.forest.and(all, is);
             }
         }
@@ -134,25 +150,25 @@ impl<'a> Sets<'a> {
 
     /// The steps of a cluster's nodes together.
     fn steps_of(&mut self, cluster: usize) -> Diagram {
+        let steps = self.clusters.members[cluster].iter().map(|&node| self.steps[node]).collect();
+        self.together(cluster, steps)
+    }
+
+    /// The same, given some steps for each of its nodes.
+    pub fn together(&mut self, cluster: usize, mut steps: Vec<Diagram>) -> Diagram {
         let members = self.clusters.members[cluster].clone();
-        let mut together = TRUE;
-        for &node in members.iter().rev() {
-            let steps = self.steps_seen_in(cluster, node);
-            together = self.store.forest.and(together, steps);
+        for (&node, steps) in members.iter().zip(&mut steps) {
+            *steps = self.seen_in(cluster, node, *steps);
         }
-        match moves::scheduled(&mut self.store, self.wait, &members) {
-            TRUE if self.wait.scheduler() == stabcheck_lang::Scheduler::Distributed => together,
-            scheduled => self.store.and_hide(together, scheduled, Hidden::Parts),
-        }
+        moves::together(&mut self.store, self.wait, &members, &steps)
     }
 
     /// A node's steps, for some states of its neighbours outside the cluster that the sets allow. Those neighbours
     /// are hidden one at a time, each with the sets that speak of it, so that no diagram has them all.
-    fn steps_seen_in(&mut self, cluster: usize, node: usize) -> Diagram {
+    pub fn seen_in(&mut self, cluster: usize, node: usize, mut steps: Diagram) -> Diagram {
         let members = &self.clusters.members;
         let strangers = without(&self.dependencies.views[node], &members[cluster]);
         let mut unused = self.clusters.overlapping[cluster].clone();
-        let mut steps = self.steps[node];
         for &stranger in &strangers {
             let mut context = TRUE;
             for other in unused.extract_if(.., |other| members[*other].contains(&stranger)) {
@@ -184,8 +200,40 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
+    /// Now and then drops all diagrams but its own and these.
+    pub fn tidy<'d>(&'d mut self, kept: impl Iterator<Item = &'d mut Diagram>) {
+        self.store.tidy(kept.chain(&mut self.steps).chain(&mut self.sets).chain(&mut self.next));
+    }
+
     /// The configurations that all the sets allow.
     pub fn allowed(&self) -> Allowed {
         Allowed::new(&self.store, &self.sets)
     }
+}
+
+/// A store and each node's steps in it. Small diagrams for the steps are a good sign that the sets will be small too.
+fn in_a_good_order<'a>(
+    wait: &'a Wait<'a>,
+    dependencies: &Dependencies,
+    clusters: &Clusters,
+    effort: u64,
+    meter: &'a Meter<'a>,
+) -> Limited<(Store<'a>, Vec<Diagram>)> {
+    let attempt = |order, effort| {
+        let mut store = Store::new(wait, dependencies, order, meter)?;
+        store.allow(effort);
+        let mut steps = Vec::new();
+        for node in 0..wait.nodes() {
+            let moves = Moves::new(&mut store, wait, dependencies, node)?.with_turns(&mut store, wait, node)?;
+            steps.push(moves.steps(&mut store, wait, node)?);
+        }
+        Limited::Ok((store, steps))
+    };
+    let trial = EFFORT_FOR_A_NODE * wait.nodes() as u64;
+    if clusters.members.iter().all(|members| members.len() <= MOST_NODES_BY_VARIABLE)
+        && let Ok(found) = attempt(Order::ByNode, trial).or_else(|_| attempt(Order::ByVariable, trial))
+    {
+        return Ok(found);
+    }
+    attempt(Order::ByNode, effort)
 }

@@ -24,7 +24,7 @@ impl<'a> Silence<'a> {
 
 impl Narrower for Silence<'_> {
     fn is_needed(&self, ends: &Ends) -> bool {
-        !ends.cannot_starve && ends.cap.is_some_and(|cap| cap < ends.aim.at_least)
+        ends.hinges_on_starvation()
     }
 
     /// Pruning cannot be resumed, and there is no upper end without it. So it takes all that it needs in one turn.

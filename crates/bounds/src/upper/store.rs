@@ -1,4 +1,4 @@
-//! The decision diagrams of one instance, and what their levels stand for.
+//! The decision diagrams of one instance.
 
 use hashbrown::HashMap;
 use stabcheck_diagram::{Diagram, Forest, Operation, TRUE, TermDiagrams, Watch};
@@ -6,32 +6,16 @@ use stabcheck_ground::{Term, Terms};
 use stabcheck_sat::meter::{Limited, Meter};
 
 use super::clusters::{Dependencies, Nodes};
+use super::levels::{Level, Levels, Order, Part};
 use crate::wait::Wait;
 
 /// About what it takes to visit one child of a branch.
 const NANOSECONDS_FOR_A_CHILD: u64 = 20;
 
-/// What a node does in a step.
 #[derive(Clone, Copy)]
-pub enum Part {
-    Stays,
-    Moves,
-    /// It stays, and is disabled. Only the synchronous scheduler tells this from staying.
-    Idles,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    /// A [`Part`].
-    Part,
-    /// Whether a turn has been taken in this round.
-    Turn,
-    Slot {
-        slot: usize,
-        home: Option<usize>,
-    },
-    /// The level just above, after a step.
-    After,
+pub enum Direction {
+    Forward,
+    Backward,
 }
 
 /// Levels to quantify.
@@ -45,51 +29,10 @@ pub enum Hidden {
     SlotsOfNobody,
 }
 
-/// The levels go node by node: its part in a step, its turns, and then its slots.
-#[derive(Default)]
-pub struct Levels {
-    pub all: Vec<Level>,
-    pub is_after: Vec<bool>,
-    pub of_part: Vec<u32>,
-    pub of_turn: Vec<u32>,
-    pub of_slot: Vec<u32>,
-    sizes: Vec<u32>,
-}
-
-impl Levels {
-    fn new(wait: &Wait<'_>, dependencies: &Dependencies) -> Self {
-        let slots = &wait.system.instance.slots;
-        let sizes = wait.system.ground.terms.sizes();
-        let mut levels = Self { of_turn: vec![0; wait.turns.len()], of_slot: vec![0; slots.len()], ..Self::default() };
-        for node in 0..wait.nodes() {
-            let part = levels.add(Level::Part, Part::Idles as u32 + 1);
-            levels.of_part.push(part);
-            for turn in (0..wait.turns.len()).filter(|&turn| wait.turns[turn].constraint.node == node) {
-                levels.of_turn[turn] = levels.add(Level::Turn, 2);
-                levels.add(Level::After, 2);
-            }
-            for (slot, &home) in dependencies.homes.iter().enumerate() {
-                if home.unwrap_or(slots[slot].owner) == node {
-                    // The solver has taken every slot, so none has more than 2^16 values.
-                    levels.of_slot[slot] = levels.add(Level::Slot { slot, home }, sizes[slot] as u32);
-                    levels.add(Level::After, sizes[slot] as u32);
-                }
-            }
-        }
-        levels
-    }
-
-    fn add(&mut self, level: Level, size: u32) -> u32 {
-        self.all.push(level);
-        self.is_after.push(level == Level::After);
-        self.sizes.push(size);
-        self.all.len() as u32 - 1
-    }
-}
-
 pub struct Store<'a> {
     pub forest: Forest<Watch<'a>>,
     pub levels: Levels,
+    homes: Vec<Option<usize>>,
     terms: &'a Terms,
     of_terms: TermDiagrams,
     /// Each quantifier keeps its name, so that the forest's cache serves from one use to the next.
@@ -99,8 +42,8 @@ pub struct Store<'a> {
 }
 
 impl<'a> Store<'a> {
-    pub fn new(wait: &'a Wait<'a>, dependencies: &Dependencies, meter: &'a Meter<'a>) -> Limited<Self> {
-        let levels = Levels::new(wait, dependencies);
+    pub fn new(wait: &'a Wait<'a>, dependencies: &Dependencies, order: Order, meter: &'a Meter<'a>) -> Limited<Self> {
+        let levels = Levels::new(wait, dependencies, order);
         let mut held = meter.hold(0)?;
         let permit = move |work, bytes| {
             // Each of the forest's tables may be about to double.
@@ -114,6 +57,7 @@ impl<'a> Store<'a> {
             terms: &wait.system.ground.terms,
             of_terms: TermDiagrams::new(levels.of_slot.clone()),
             levels,
+            homes: dependencies.homes.clone(),
             quantifiers: HashMap::new(),
             cells_kept: 0,
         })
@@ -156,21 +100,29 @@ impl<'a> Store<'a> {
         }
         let operation = *self.quantifiers.entry(hidden.clone()).or_insert_with(|| self.forest.fresh_operation());
         let is_hidden = |level: u32| match (self.levels.all[level as usize], &hidden) {
-            (Level::Part, Hidden::Parts) | (Level::Turn, Hidden::Turns) => true,
-            (Level::Slot { home: None, .. }, Hidden::SlotsOfNobody) => true,
-            (Level::Slot { home: Some(home), .. }, Hidden::StatesOf(nodes)) => nodes.contains(&home),
+            (Level::Part(_), Hidden::Parts) | (Level::Turn(_), Hidden::Turns) => true,
+            (Level::Slot(slot), Hidden::SlotsOfNobody) => self.homes[slot].is_none(),
+            (Level::Slot(slot), Hidden::StatesOf(nodes)) => self.homes[slot].is_some_and(|home| nodes.contains(&home)),
             _ => false,
         };
         self.forest.and_exists(operation, a, b, &is_hidden)
     }
 
-    /// All that steps lead to from a set without leaving another.
-    pub fn reach(&mut self, steps: Diagram, from: Diagram, within: Diagram) -> Limited<Diagram> {
+    /// What one step leads to from a set, or leads from into it.
+    pub fn image(&mut self, direction: Direction, steps: Diagram, set: Diagram) -> Diagram {
+        match direction {
+            Direction::Forward => self.forest.after(steps, set, &self.levels.is_after),
+            Direction::Backward => self.forest.before(steps, set, &self.levels.is_after),
+        }
+    }
+
+    /// The same for any number of steps that do not leave another set.
+    pub fn reach(&mut self, direction: Direction, steps: Diagram, from: Diagram, within: Diagram) -> Limited<Diagram> {
         let mut reached = from;
         loop {
-            let after = self.forest.after(steps, reached, &self.levels.is_after);
-            let after = self.forest.and(after, within);
-            let more = self.forest.or(reached, after);
+            let next = self.image(direction, steps, reached);
+            let next = self.forest.and(next, within);
+            let more = self.forest.or(reached, next);
             self.forest.check()?;
             if more == reached {
                 return Ok(reached);
@@ -180,16 +132,17 @@ impl<'a> Store<'a> {
     }
 
     /// Drops all diagrams but these, once most of the forest is garbage.
-    pub fn tidy(&mut self, kept: &mut [&mut [Diagram]]) {
+    pub fn tidy<'d>(&mut self, kept: impl Iterator<Item = &'d mut Diagram>) {
         // A smaller forest is not worth the loss of its cache.
         const FEW_CELLS: u32 = 1 << 22;
         if self.forest.cells_before(self.forest.age()) / 2 < self.cells_kept.max(FEW_CELLS) {
             return;
         }
-        let mut all: Vec<_> = kept.iter().flat_map(|diagrams| diagrams.iter().copied()).collect();
+        let kept: Vec<_> = kept.collect();
+        let mut all: Vec<_> = kept.iter().map(|diagram| **diagram).collect();
         self.of_terms.forget();
         self.forest.keep_only(self.first_age, &mut all);
-        for (diagram, renamed) in kept.iter_mut().flat_map(|diagrams| diagrams.iter_mut()).zip(all) {
+        for (diagram, renamed) in kept.into_iter().zip(all) {
             *diagram = renamed;
         }
         self.cells_kept = self.forest.cells_before(self.forest.age());

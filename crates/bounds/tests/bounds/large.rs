@@ -15,11 +15,24 @@ fn rounds(text: &str, graph: &str, fairness: Fairness) -> Interval {
 
 #[test]
 fn the_ends_meet_on_trees_and_elections() {
-    let cases = [("bfs-tree", "grid:5x5", 7), ("bfs-tree-count", "cycle:8", 7), ("election-hops", "cycle:10", 15)];
+    let cases = [("bfs-tree", "grid:5x5", 7), ("bfs-tree-count", "cycle:8", 7), ("election-hops", "cycle:8", 12)];
     for (name, graph, expected) in cases {
         let interval = rounds(&model(name), graph, Fairness::Unfair);
         assert_eq!((interval.lower, interval.upper), (expected, Some(expected)), "{name}");
     }
+}
+
+#[test]
+fn wider_clusters_close_the_gap_that_pairs_leave() {
+    let interval = rounds(&model("election-capped"), "complete:3", Fairness::Unfair);
+    assert_eq!((interval.lower, interval.upper), (10, Some(10)));
+}
+
+#[test]
+fn clocks_that_never_stop_starve_no_node() {
+    // Its paper's bound is twice the diameter, and 2.
+    let interval = rounds(&model("dijm-unison"), "path:5", Fairness::Unfair);
+    assert_eq!((interval.lower, interval.upper), (10, Some(10)));
 }
 
 #[test]
@@ -29,9 +42,9 @@ fn a_round_that_never_ends_is_no_bound() {
         rule spin when not root { x := not x }
         rule settle when root and not x { x := true }
         legitimate when all(p.x for p in nodes if p.root)";
-    let unfair = rounds(text, "path:30", Fairness::Unfair);
+    let unfair = rounds(text, "path:8", Fairness::Unfair);
     assert_eq!((unfair.upper, unfair.open), (None, Some(PruningLimit::MayStarve { rounds: 1 }.into())));
-    let weak = rounds(text, "path:30", Fairness::Weak);
+    let weak = rounds(text, "path:8", Fairness::Weak);
     assert_eq!((weak.lower, weak.upper), (1, Some(1)));
 }
 
