@@ -1,7 +1,7 @@
 //! What must be ruled out for a property to hold.
 
 use stabcheck_ground::{Form, Ground, Term};
-use stabcheck_lang::Instance;
+use stabcheck_lang::{Configuration, Instance};
 use stabcheck_sat::Bad;
 use stabcheck_sat::system::System;
 use stabcheck_sat::terms::{conjuncts, need_search};
@@ -65,6 +65,14 @@ fn legitimate_fails(instance: &Instance, ground: &Ground, property: usize) -> Op
     ground.legitimate.filter(|_| is_about_it).map(|legitimate| legitimate.fails)
 }
 
+/// The configurations and the steps in which evaluating a property fails.
+pub fn failures(system: &mut System<'_>, property: usize) -> [Bad; 2] {
+    let legitimate_fails = legitimate_fails(system.instance, &system.ground, property);
+    let Ground { terms, properties, .. } = &mut system.ground;
+    let fails = terms.or(legitimate_fails.into_iter().chain([properties[property].fails]));
+    [Bad::Configuration(fails), Bad::Step(properties[property].step_fails)]
+}
+
 /// Holds where some node's rules fail.
 pub fn some_node_fails(ground: &mut Ground) -> Bad {
     Bad::Configuration(ground.terms.or(ground.nodes.iter().map(|node| node.fails)))
@@ -87,11 +95,10 @@ impl Claim {
         if !supports(system.instance, &system.ground, property) {
             return None;
         }
-        let legitimate_fails = legitimate_fails(system.instance, &system.ground, property);
+        let failures = failures(system, property);
         let Ground { terms, properties, starts, .. } = &mut system.ground;
-        let stated = &properties[property];
         let mut cases = Vec::new();
-        for case in &stated.cases {
+        for case in &properties[property].cases {
             let (premise, target) = match case.form {
                 Form::Always(predicate) => {
                     cases.push(Case::Safety(Bad::Configuration(terms.not(predicate))));
@@ -111,8 +118,7 @@ impl Claim {
             let deadlock = terms.and([missed, system.terminal]);
             cases.push(Case::Liveness(Target { premise, missed, deadlock }));
         }
-        let fails = terms.or(legitimate_fails.into_iter().chain([stated.fails]));
-        Some(Self { property, failures: [Bad::Configuration(fails), Bad::Step(stated.step_fails)], cases })
+        Some(Self { property, failures, cases })
     }
 
     pub fn is_about_liveness(&self) -> bool {
@@ -137,6 +143,6 @@ pub fn violation(run: Run, bad: Bad) -> Counterexample {
 }
 
 /// The configuration in which the model fails, given a run in which that failure happens last.
-pub fn failing(run: &Run, failure: Bad) -> stabcheck_lang::Configuration {
+pub fn failing(run: &Run, failure: Bad) -> Configuration {
     run.after(run.steps.len() - failure.steps_until(0)).clone()
 }

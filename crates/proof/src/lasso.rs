@@ -1,5 +1,7 @@
 //! Looks with the solver for a run that misses its target: one that ends, or one that loops.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
 use stabcheck_ground::fairness::Constraint;
@@ -20,6 +22,7 @@ pub const LENGTHS: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 pub const CONFLICTS: u64 = 2_000;
 /// The most cases of one node's live moves that are told to the solver.
 const MAX_CASES: usize = 4_000;
+const NANOSECONDS_FOR_A_LIVE_MOVE: usize = 100;
 
 /// A target that runs must reach.
 pub struct Goal {
@@ -246,7 +249,8 @@ impl<'a> Lasso<'a> {
     /// each neighbour in a state that one of those moves allows.
     fn only_live_moves(&mut self, pruned: &Pruned<'_>, node: usize, time: usize) -> Limited<()> {
         let live = &pruned.lives[node];
-        let mut cases = std::collections::BTreeMap::new();
+        // For each choice and state of the node, the classes of each neighbour that some live move allows.
+        let mut cases = BTreeMap::new();
         for index in live.real_moves() {
             let choice = live.choice(index);
             let nothing = || live.views.iter().map(|view| vec![0; words(view.classes())]).collect::<Vec<_>>();
@@ -255,12 +259,13 @@ impl<'a> Lasso<'a> {
                 unite(mask, live.mask(index, layer));
             }
         }
-        self.meter.spend(100 * live.moves.len())?;
+        self.meter.spend(NANOSECONDS_FOR_A_LIVE_MOVE * live.moves.len())?;
         if cases.len() > MAX_CASES {
             return Ok(());
         }
         let encoder = &mut self.path.encoder;
-        let (circuit, digits) = (&mut encoder.circuit, &encoder.digits[time]);
+        let circuit = &mut encoder.circuit;
+        let digits = &encoder.digits[time];
         let mut allowed = vec![Vec::new(); encoder.taken[time][node].len()];
         let mut known = HashMap::new();
         for (&(choice, state), masks) in &cases {

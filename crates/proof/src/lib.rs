@@ -32,6 +32,6 @@ mod trap;
 
 pub use claim::supports;
 pub use count::count;
-pub use prove::{Effort, MAX_NODES, Prover, admit, prove};
+pub use prove::{Effort, MAX_NODES, Prover, admit};
 pub use pruning::{Cache, falls_silent};
 pub use refute::refute;

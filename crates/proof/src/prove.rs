@@ -6,7 +6,7 @@
 
 use std::sync::atomic::AtomicU64;
 
-use stabcheck_ground::Ground;
+use stabcheck_ground::{Ground, Term};
 use stabcheck_lang::Instance;
 use stabcheck_reference::Unconfirmed;
 use stabcheck_sat::Bad;
@@ -17,7 +17,7 @@ use stabcheck_verdict::{
     Budget, Checked, Counterexample, Finding, Method, NoAnswer, ProofLimit, Reason, ResourceLimit, Statistics, Task,
 };
 
-use crate::claim::{Case, Claim, Conclusion, failing, some_node_fails, stated_invariants, violation};
+use crate::claim::{Case, Claim, Conclusion, failing, failures, some_node_fails, stated_invariants, violation};
 use crate::deadlock::{self, Pending, Remaining};
 use crate::livelock::Livelocks;
 use crate::pruning::{self, Cache, Idling};
@@ -53,19 +53,6 @@ pub fn admit(instance: &Instance) -> Limited<()> {
         return Err(ProofLimit::Nodes { most: MAX_NODES }.into());
     }
     Ok(())
-}
-
-/// [`Prover::prove`] with every property open.
-pub fn prove(
-    instance: &Instance,
-    ground: &Ground,
-    task: &Task,
-    effort: Effort,
-    cache: &Cache,
-    budget: &Budget,
-) -> Result<Checked, NoAnswer> {
-    let all = Vec::from_iter(0..ground.properties.len());
-    Prover { instance, ground, task: *task, effort, cache, budget }.prove(&all, &[])
 }
 
 #[derive(Clone, Copy)]
@@ -150,6 +137,36 @@ impl Prover<'_> {
         Ok(checked)
     }
 
+    /// Makes sure that there is a start, and that neither the rules nor these properties fail in anything that is
+    /// reachable. The properties may be of any kind. Other methods can then take each term to mean what it says.
+    pub fn rule_out_failures(&self, properties: &[usize], holding: &[usize]) -> Result<(), NoAnswer> {
+        let mut system = System::new(self.instance, self.ground.clone(), self.task);
+        let mut all = vec![some_node_fails(&mut system.ground)];
+        all.extend(properties.iter().flat_map(|&property| failures(&mut system, property)));
+        all.retain(|failure| failure.term() != Term::FALSE);
+        let mut roots: Vec<_> = all.iter().map(|failure| failure.term()).collect();
+        roots.extend(self.ground.starts.iter().flat_map(|starts| [starts.holds, starts.fails]));
+        if roots.is_empty() {
+            return Ok(());
+        } else if need_search(&system.ground, &roots) {
+            return Err(ResourceLimit::from(ProofLimit::NeedsSearch).into());
+        }
+        admit(self.instance)?;
+
+        let held = AtomicU64::new(0);
+        let solving = Meter::new(self.budget, &held, self.effort.proving);
+        let hunt = Meter::new(self.budget, &held, self.effort.hunting);
+        let mut safety = Safety::new(&system, &solving, &hunt)?;
+        safety.work = MOST_WORK_FOR_IC3;
+        self.study_starts(&mut safety, &[], holding)?;
+        match all.into_iter().try_for_each(|failure| rule_out(&mut safety, failure)) {
+            Err(NoAnswer::ResourceLimit(_)) if solving.work_left() == 0 => {
+                Err(ResourceLimit::from(Reason::OutOfEffort).into())
+            }
+            result => result,
+        }
+    }
+
     /// Makes sure that there are starts, and finds what induction can tell of the configurations that they reach.
     fn study_starts(&self, safety: &mut Safety<'_>, open: &[usize], holding: &[usize]) -> Result<(), NoAnswer> {
         let Some(starts) = self.ground.starts else { return Ok(()) };
@@ -157,12 +174,26 @@ impl Prover<'_> {
             return Err(NoAnswer::ModelError(safety.system.configuration(&digits)));
         }
         safety.example(&[starts.holds])?.ok_or(NoAnswer::NoStart)?;
-        let invariants = |properties: &[usize]| {
-            let stated = properties.iter().flat_map(|&property| stated_invariants(self.ground, property));
-            stated.filter(|&predicate| !need_search(self.ground, &[predicate])).collect()
-        };
-        safety.rely_on(invariants(holding));
-        Ok(safety.induce(starts.holds, invariants(open))?)
+        // Another method may have relied on the bound of the fairness. Its counters start afresh at the premise of a
+        // `leads to`, so a run that misses its target could leave such an invariant.
+        if self.task.fairness.bound().is_none() {
+            let proved = self.usable_invariants(safety, holding);
+            safety.rely_on(proved);
+        }
+        let guesses = self.usable_invariants(safety, open);
+        Ok(safety.induce(starts.holds, guesses)?)
+    }
+
+    /// What the properties say of every reachable configuration, as far as the solver can be told it.
+    fn usable_invariants(&self, safety: &mut Safety<'_>, properties: &[usize]) -> Vec<Term> {
+        let mut usable = Vec::new();
+        for &property in properties {
+            let invariants = stated_invariants(self.ground, property);
+            if !need_search(self.ground, &invariants) && safety.can_encode(&invariants) {
+                usable.extend(invariants);
+            }
+        }
+        usable
     }
 
     /// One status for each claim, with nothing pending.
@@ -176,10 +207,12 @@ impl Prover<'_> {
         let system = safety.system;
         let has_liveness = claims.iter().any(|claim| claim.is_about_liveness());
         // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
-        let skips_liveness =
-            has_liveness && self.effort.proving < Effort::FULL.proving && safety.example(&[system.terminal])?.is_none();
+        let skips_liveness = has_liveness
+            && self.effort.proving < Effort::FULL.proving
+            && safety.example(&[system.terminal]) == Ok(None);
 
         let region = safety.invariant.predicates.clone();
+        // The pruning is called off if the solver leaves it nothing to do.
         let mut general = Err(ResourceLimit::Cancelled);
         let mut statuses = rayon::in_place_scope(|scope| {
             if has_liveness && !skips_liveness {

@@ -21,6 +21,8 @@ use crate::stuck::{self, Hazard};
 pub const MAX_DEPTH: usize = 32;
 /// The work allowed for finding a shorter run than IC3's.
 const WORK_TO_SHORTEN: u64 = 300_000_000;
+/// Where IC3 has found nothing, unrolling gets one part in so many of its work.
+const UNROLLING_SHARE: u64 = 8;
 
 pub enum Reached {
     /// These lemmas rule it out, if it took any.
@@ -54,6 +56,10 @@ impl<'a> Safety<'a> {
         known.extend(predicates);
         known.sort_unstable();
         known.dedup();
+    }
+
+    pub fn can_encode(&mut self, predicates: &[Term]) -> bool {
+        self.path.each(0, predicates).is_ok()
     }
 
     /// The digits of a configuration that satisfies these predicates and those of the invariant.
@@ -139,47 +145,44 @@ impl<'a> Safety<'a> {
     /// Asks IC3 about the runs that begin in a reachable configuration. Unless `from` is the starts, a run that comes
     /// back may begin in one that is not.
     pub fn answer(&self, question: Reachability<'_>, hazard: Hazard) -> Limited<Reached> {
-        let (times, work, otherwise) = match ic3::reach(self.system, question, &self.invariant, self.work, self.meter)?
-        {
+        let unrolled = |times, work| self.shortest_run(question, times, &self.hunt.part(work)).unwrap_or(None);
+        let (run, why) = match ic3::reach(self.system, question, &self.invariant, self.work, self.meter)? {
             Answer::Never(lemmas) => return Ok(Reached::Never(lemmas)),
             Answer::By { trace, safe_times } => {
                 let time = trace.steps.len() - question.bad.steps_until(0);
                 match walk(self.system, trace) {
                     Some(run) if !self.system.task.witnesses => return Ok(Reached::By(run)),
-                    Some(run) => (safe_times..time, WORK_TO_SHORTEN, Reached::By(run)),
-                    None => (safe_times..time + 1, u64::MAX, Reached::Unknown(stuck::unfair_run(hazard))),
+                    Some(run) => return Ok(Reached::By(unrolled(safe_times..time, WORK_TO_SHORTEN).unwrap_or(run))),
+                    None => (unrolled(safe_times..time + 1, self.work), stuck::unfair_run(hazard)),
                 }
             }
+            // A run that is a little longer than there are frames may still be easy to find.
             Answer::Open(progress) => {
-                let why = stuck::no_invariant(self.system, hazard, &progress);
-                (progress.safe_times..MAX_DEPTH, self.work, Reached::Unknown(why))
+                let run = unrolled(progress.safe_times..MAX_DEPTH, self.work / UNROLLING_SHARE);
+                (run, stuck::no_invariant(self.system, hazard, &progress))
             }
         };
-        if let Ok(Some(run)) = self.shortest_run(question, times, &self.hunt.part(work)) {
-            return Ok(Reached::By(run));
-        }
-        if matches!(otherwise, Reached::Unknown(_)) {
-            self.hunt.check_cancelled()?;
-        }
-        Ok(otherwise)
+        self.hunt.check_cancelled()?;
+        Ok(run.map_or(Reached::Unknown(why), Reached::By))
     }
 
     /// A run in which the bad thing happens at the first of these times at which it can.
     fn shortest_run(&self, question: Reachability<'_>, times: Range<usize>, meter: &Meter<'_>) -> Limited<Option<Run>> {
+        if times.is_empty() {
+            return Ok(None);
+        }
         let mut path = Path::new(self.system, meter)?;
-        let mut assumptions = Vec::new();
-        for time in times {
-            if assumptions.is_empty() {
-                assumptions.push(path.all(0, question.from)?);
+        let mut is_allowed = path.all(0, question.from)?;
+        for time in 0..times.end {
+            if times.contains(&time) {
+                let happens = question.bad.happens(&mut path, time)?;
+                if path.circuit().solve(&[is_allowed, happens])? {
+                    return Ok(walk(self.system, path.trace(question.bad.steps_until(time))));
+                }
             }
-            for earlier in assumptions.len() - 1..time {
-                path.step(earlier)?;
-                assumptions.push(path.all(earlier, question.during)?);
-            }
-            let happens = question.bad.happens(&mut path, time)?;
-            if path.circuit().solve(&[&assumptions[..], &[happens]].concat())? {
-                return Ok(walk(self.system, path.trace(question.bad.steps_until(time))));
-            }
+            path.step(time)?;
+            let may_step = path.all(time, question.during)?;
+            is_allowed = path.circuit().and([is_allowed, may_step]);
         }
         Ok(None)
     }

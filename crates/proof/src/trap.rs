@@ -14,10 +14,17 @@ use stabcheck_verdict::{Move, TrapState};
 
 use crate::components::{self, Action};
 
+/// No further state is expanded past one of these.
 const MAX_STATES: usize = 2_000;
 const MAX_STEPS: usize = 100_000;
+const MAX_STEPS_TO_FINISH_A_STATE: usize = 2 * MAX_STEPS;
 /// The most choices of the scheduler in one state, and the most outcomes of one choice.
 const MAX_BRANCHES: usize = 4_096;
+const NANOSECONDS_FOR_A_TERM: usize = 10;
+const NANOSECONDS_FOR_A_STEP: usize = 300;
+const BYTES_FOR_A_STEP: usize = 200;
+/// In the list, in the table of numbers, and in their spare room.
+const COPIES_OF_A_STATE: usize = 3;
 
 /// Follows the loop's steps from the end of the walk, and extends the walk into a livelock in the region.
 pub fn find(
@@ -49,6 +56,7 @@ pub fn find(
         }
         (Fairness::Weak | Fairness::Strong | Fairness::Bounded(_), _) => &[&in_loop, &of_all],
     };
+    // The loop's own steps give the smallest livelock, if they are enough.
     for &menu in menus {
         let mut graph = Graph::new(system, &order, walk.state.clone());
         graph.explore(menu, region, meter)?;
@@ -126,20 +134,21 @@ impl<'a> Graph<'a> {
         let mut numbers = HashMap::<State, u32>::from([(self.states[0].clone(), 0)]);
         let mut held = meter.hold(0)?;
         let mut steps = 0;
+        let evaluation = NANOSECONDS_FOR_A_TERM * self.order.len();
         while let Some(state) = self.states.get(self.enabled.len()).cloned() {
             let from = self.enabled.len();
             if from >= MAX_STATES || steps >= MAX_STEPS {
                 break;
             }
             let values = system.values(self.order, &state.digits);
-            meter.spend(10 * self.order.len())?;
+            meter.spend(evaluation)?;
             self.enabled.push(guards.iter().map(|guards| guards.iter().any(|&guard| values.holds(guard))).collect());
             if !region.iter().all(|&predicate| values.holds(predicate)) {
                 continue;
             }
             let first_action = self.actions.len();
             for choice in menu(&state.digits, &values).into_iter().filter(|choice| state.allows(system, choice)) {
-                let Some(falls) = self.falls(&values, &choice).filter(|_| steps < 2 * MAX_STEPS) else {
+                let Some(falls) = self.falls(&values, &choice).filter(|_| steps < MAX_STEPS_TO_FINISH_A_STATE) else {
                     // A state with only some of its choices would pass for one that has them all.
                     self.actions.truncate(first_action);
                     self.choices.truncate(first_action);
@@ -149,7 +158,7 @@ impl<'a> Graph<'a> {
                 let mut outcomes = Vec::new();
                 for step in falls {
                     let next = state.after(system, self.order, &values, &step);
-                    meter.spend(if next.counters.is_some() { 10 * self.order.len() } else { 300 })?;
+                    meter.spend(if next.counters.is_some() { evaluation } else { NANOSECONDS_FOR_A_STEP })?;
                     outcomes.push(*numbers.entry(next).or_insert_with_key(|next| {
                         self.states.push(next.clone());
                         self.parents.push((from, step));
@@ -158,7 +167,7 @@ impl<'a> Graph<'a> {
                 }
                 self.actions.push(Action { from: from as u32, outcomes });
                 self.choices.push(choice);
-                held.grow_to(steps * 200 + 3 * self.states.len() * state.bytes())?;
+                held.grow_to(steps * BYTES_FOR_A_STEP + COPIES_OF_A_STATE * self.states.len() * state.bytes())?;
             }
         }
         Ok(())
@@ -187,7 +196,11 @@ impl<'a> Graph<'a> {
             let actions: Vec<_> = candidate.iter().map(|&action| &self.actions[action]).collect();
             let (components, is_inside) = components::of_one(self.states.len(), &actions, meter)?;
             let component = |&action: &usize| components[self.actions[action].from as usize];
-            let mut inside: Vec<_> = candidate.iter().zip(is_inside).filter(|it| it.1).map(|it| *it.0).collect();
+            let mut inside: Vec<_> = candidate
+                .iter()
+                .zip(is_inside)
+                .filter_map(|(&action, is_inside)| is_inside.then_some(action))
+                .collect();
             inside.sort_by_key(component);
             for actions in inside.chunk_by(|a, b| component(a) == component(b)) {
                 let is_enabled = |action: usize, at: usize| self.enabled[self.actions[action].from as usize][at];

@@ -14,11 +14,16 @@ const NANOSECONDS_FOR_A_PROPAGATION: usize = 80;
 const NANOSECONDS_FOR_A_CONFLICT: u64 = 20_000;
 /// A literal's share of the clauses, the watch lists and the table of gates, as they double.
 const BYTES_FOR_A_LITERAL: usize = 64;
+const BYTES_FOR_A_LEARNT_LITERAL: usize = 16;
+/// Fewer new literals than this are not worth a call of the meter.
+const LITERALS_FOR_A_CHARGE: usize = 1_000;
+const POLLS_FOR_A_LOOK_AT_THE_CLOCK: u32 = 256;
+/// The solver stops to be charged after so many conflicts, and then after twice as many, up to the most.
 const FIRST_CONFLICTS: u64 = 200;
 const MOST_CONFLICTS: u64 = 50_000;
 
 /// Stops the solver after some conflicts, or once the time is up.
-struct Watch<'a> {
+struct Brake<'a> {
     meter: &'a Meter<'a>,
     conflicts_left: u64,
     learnt_literals: usize,
@@ -26,7 +31,7 @@ struct Watch<'a> {
     is_cancelled: Cell<bool>,
 }
 
-impl Callbacks for Watch<'_> {
+impl Callbacks for Brake<'_> {
     fn on_new_clause(&mut self, clause: &[Lit], _: ClauseKind) {
         self.conflicts_left = self.conflicts_left.saturating_sub(1);
         self.learnt_literals += clause.len();
@@ -38,7 +43,7 @@ impl Callbacks for Watch<'_> {
 
     fn stop(&self) -> bool {
         self.polls.set(self.polls.get().wrapping_add(1));
-        if self.polls.get().is_multiple_of(256) {
+        if self.polls.get().is_multiple_of(POLLS_FOR_A_LOOK_AT_THE_CLOCK) {
             self.is_cancelled.set(self.meter.check_cancelled().is_err());
         }
         self.conflicts_left == 0 || self.is_cancelled.get()
@@ -46,7 +51,7 @@ impl Callbacks for Watch<'_> {
 }
 
 pub struct Circuit<'a> {
-    solver: Solver<Watch<'a>>,
+    solver: Solver<Brake<'a>>,
     meter: &'a Meter<'a>,
     held: Held<'a>,
     truth: Lit,
@@ -58,9 +63,9 @@ pub struct Circuit<'a> {
 
 impl<'a> Circuit<'a> {
     pub fn new(meter: &'a Meter<'a>) -> Limited<Self> {
-        let watch =
-            Watch { meter, conflicts_left: 0, learnt_literals: 0, polls: Cell::new(0), is_cancelled: Cell::new(false) };
-        let mut solver = Solver::new(SolverOpts::default(), watch);
+        let brake =
+            Brake { meter, conflicts_left: 0, learnt_literals: 0, polls: Cell::new(0), is_cancelled: Cell::new(false) };
+        let mut solver = Solver::new(SolverOpts::default(), brake);
         let truth = Lit::new(solver.new_var_default(), true);
         solver.add_clause_reuse(&mut vec![truth]);
         let held = meter.hold(0)?;
@@ -94,7 +99,7 @@ impl<'a> Circuit<'a> {
 
     /// Charges the clauses that were added, once there are enough to matter.
     pub fn charge(&mut self) -> Limited<()> {
-        if self.literals - self.metered_literals < 1000 {
+        if self.literals - self.metered_literals < LITERALS_FOR_A_CHARGE {
             return Ok(());
         }
         let new = self.literals - std::mem::replace(&mut self.metered_literals, self.literals);
@@ -206,7 +211,9 @@ impl<'a> Circuit<'a> {
         let answer = self.solver.solve_limited(assumptions);
         // Any configuration that takes no step satisfies the clauses. If nothing did, everything would be "proved".
         assert!(self.solver.is_ok(), "the clauses contradict each other");
-        self.held.grow_to(self.literals * BYTES_FOR_A_LITERAL + self.solver.cb().learnt_literals * 16)?;
+        self.held.grow_to(
+            self.literals * BYTES_FOR_A_LITERAL + self.solver.cb().learnt_literals * BYTES_FOR_A_LEARNT_LITERAL,
+        )?;
         self.meter.spend((self.solver.num_propagations() - before) as usize * NANOSECONDS_FOR_A_PROPAGATION)?;
         Ok((answer != lbool::UNDEF).then_some(answer == lbool::TRUE))
     }

@@ -10,6 +10,9 @@ use crate::meter::Limited;
 use crate::number::{Number, Sum};
 use crate::terms::{entry, operands, passes};
 
+/// Products of a few numbers below this stay far from overflow.
+const SMALL: u64 = 1 << 20;
+
 /// A term in the configuration after this many steps.
 type Timed = (usize, Term);
 
@@ -89,7 +92,7 @@ impl<'a> Encoder<'a> {
 
     /// Whether a multiple of a sum can be opened up inside another sum, with no risk of overflow.
     fn is_small(&self, factor: i64, offset: i64, parts: &[(Term, i64)]) -> bool {
-        let is_small = |value: i64| value.unsigned_abs() < 1 << 20;
+        let is_small = |value: i64| value.unsigned_abs() < SMALL;
         let is_small_part = |&(part, times): &(Term, i64)| {
             let bounds = self.ground.terms.bounds(part);
             is_small(bounds.low.saturating_mul(times)) && is_small(bounds.high.saturating_mul(times))
@@ -121,7 +124,8 @@ impl<'a> Encoder<'a> {
         // sees that a part which stays the same adds nothing, whatever its value.
         parts.sort_unstable_by_key(|&((time, term), _)| (term, time));
         let mut numbers = Vec::new();
-        for group in parts.chunk_by(|a, b| parts.len() > 2 && a.0.1 == b.0.1) {
+        // Two parts are set against each other anyway.
+        for group in parts.chunk_by(|((_, a), _), ((_, b), _)| parts.len() > 2 && a == b) {
             let multiple = |&(part, factor): &(Timed, i64)| self.numbers[&part].map(&mut self.circuit, |x| x * factor);
             let mut multiples: Vec<_> = group.iter().map(multiple).collect();
             numbers.push(match group {

@@ -87,7 +87,3 @@ impl Drop for Held<'_> {
         self.total.fetch_sub(self.bytes, Relaxed);
     }
 }
-
-pub fn too_large(what: &str) -> ResourceLimit {
-    ResourceLimit::GaveUp(Reason::Other(format!("{what} for a proof")))
-}

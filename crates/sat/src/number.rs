@@ -13,15 +13,25 @@ use stabcheck_verdict::ProofLimit;
 use crate::circuit::Circuit;
 use crate::meter::Limited;
 
+/// The most values of one variable.
 const MAX_VALUES: usize = 1 << 16;
 /// The most combinations of values that one operation's operands may have.
 const MAX_CASES: usize = 1 << 20;
+/// The most pairs of values that are added to find a sum's values.
+const MAX_ADDITIONS: usize = 1 << 24;
 /// A sum's gates are made by one level of recursion for each part.
 const MAX_PARTS: usize = 2048;
 
 /// Its possible values, ascending, each with the literal for "at least this". The first is always true.
 #[derive(Clone, Debug)]
 pub struct Number(Rc<[(i64, Lit)]>);
+
+/// Neighbouring values that a function maps to one image, by their positions.
+struct Stretch {
+    image: i64,
+    first: usize,
+    last: usize,
+}
 
 impl Number {
     /// Leaves out the values whose literal shows that they are never taken.
@@ -111,24 +121,31 @@ impl Number {
         }
     }
 
+    /// A function that only rises or only falls takes no gate.
     pub fn map(&self, circuit: &mut Circuit<'_>, f: impl Fn(i64) -> i64) -> Self {
-        // The runs of values that have one image, each with its first and last position.
-        let mut runs: Vec<(i64, usize, usize)> = Vec::new();
+        let mut stretches: Vec<Stretch> = Vec::new();
         for (position, image) in self.values().map(f).enumerate() {
-            match runs.last_mut() {
-                Some(run) if run.0 == image => run.2 = position,
-                _ => runs.push((image, position, position)),
+            match stretches.last_mut() {
+                Some(stretch) if stretch.image == image => stretch.last = position,
+                _ => stretches.push(Stretch { image, first: position, last: position }),
             }
         }
-        if runs.is_sorted() {
-            return Self(runs.iter().map(|&(image, first, _)| (image, self.0[first].1)).collect());
+        if stretches.is_sorted_by_key(|stretch| stretch.image) {
+            return Self(stretches.iter().map(|stretch| (stretch.image, self.0[stretch.first].1)).collect());
         }
-        if runs.iter().rev().is_sorted() {
+        if stretches.iter().rev().is_sorted_by_key(|stretch| stretch.image) {
             return Self(
-                runs.iter().rev().map(|&(image, _, last)| (image, !self.at_position(circuit, last + 1))).collect(),
+                stretches
+                    .iter()
+                    .rev()
+                    .map(|stretch| (stretch.image, !self.at_position(circuit, stretch.last + 1)))
+                    .collect(),
             );
         }
-        let cases = runs.into_iter().map(|(image, first, last)| (image, self.among(circuit, first, last))).collect();
+        let cases = stretches
+            .into_iter()
+            .map(|stretch| (stretch.image, self.among(circuit, stretch.first, stretch.last)))
+            .collect();
         Self::by_cases(circuit, cases)
     }
 
@@ -244,7 +261,7 @@ impl Sum {
     pub fn number(mut self, circuit: &mut Circuit<'_>) -> Limited<Number> {
         let mut values = vec![0];
         for part in &self.parts {
-            if values.len() * part.0.len() > 16 * MAX_CASES {
+            if values.len() * part.0.len() > MAX_ADDITIONS {
                 return Err(ProofLimit::ValuesOfSum.into());
             }
             values = part.values().flat_map(|value| values.iter().map(move |sum| sum + value)).collect();

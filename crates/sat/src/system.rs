@@ -85,11 +85,12 @@ impl<'a> System<'a> {
 
     /// What [`Self::values`] must evaluate to take a step, and to know some other terms, in order.
     pub fn evaluation_order(&self, others: &[Term]) -> Vec<Term> {
-        let choices = self.ground.nodes.iter().flat_map(|node| &node.choices);
-        let picks =
-            choices.flat_map(|choice| choice.outcomes.iter().flat_map(|outcome| &outcome.coins).chain(&choice.chosen));
-        let mut roots: Vec<_> = self.ground.nodes.iter().flat_map(of_moves).collect();
-        roots.extend(picks.map(|&(_, term)| term).chain(others.iter().copied()));
+        let mut roots = others.to_vec();
+        roots.extend(self.ground.nodes.iter().flat_map(of_moves));
+        for choice in self.ground.nodes.iter().flat_map(|node| &node.choices) {
+            let coins = choice.outcomes.iter().flat_map(|outcome| &outcome.coins);
+            roots.extend(coins.chain(&choice.chosen).map(|&(_, term)| term));
+        }
         self.ground.terms.below(&roots, |_| true)
     }
 

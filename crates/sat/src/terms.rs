@@ -48,14 +48,6 @@ pub fn conjuncts(terms: &Terms, term: Term) -> Vec<Term> {
     }
 }
 
-/// The digits that the terms read, ascending.
-pub fn digits(terms: &Terms, roots: &[Term]) -> Vec<usize> {
-    let digit = |term| if let Op::Digit(digit) = terms.op(term) { Some(*digit) } else { None };
-    let mut digits: Vec<_> = terms.below(roots, |_| true).into_iter().filter_map(digit).collect();
-    digits.sort_unstable();
-    digits
-}
-
 /// Whether the terms hold a quantity, `faults` or `stable`, whose values depend on other configurations.
 pub fn need_search(ground: &Ground, roots: &[Term]) -> bool {
     ground.terms.below(roots, |_| true).into_iter().any(|term| match ground.terms.op(term) {

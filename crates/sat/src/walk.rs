@@ -23,7 +23,8 @@ impl State {
     }
 
     pub fn bytes(&self) -> usize {
-        64 + 8 * self.digits.len() + self.counters.iter().flatten().map(|row| 24 + 4 * row.len()).sum::<usize>()
+        let rows = self.counters.iter().flatten().map(|row| size_of_val(row) + size_of_val(&row[..]));
+        size_of::<Self>() + size_of_val(&self.digits[..]) + rows.sum::<usize>()
     }
 
     /// Whether the step keeps within the bound. The counters of a node that is not enabled are all 0.
@@ -67,7 +68,9 @@ impl<'a> Walk<'a> {
 
     /// `None` if bounded fairness forbids the step, which the solver does not know about.
     pub fn take(&mut self, step: &[Selection]) -> Option<()> {
-        self.state.allows(self.system, step).then_some(())?;
+        if !self.state.allows(self.system, step) {
+            return None;
+        }
         let values = self.system.values(&self.order, &self.state.digits);
         self.state = self.state.after(self.system, &self.order, &values, step);
         let moves = step.iter().map(|&selection| self.system.describe(&values, selection)).collect();

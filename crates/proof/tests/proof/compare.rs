@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use stabcheck_ground::{Form, Op};
+use stabcheck_ground::{Form, Ground, Op};
 use stabcheck_lang::Instance;
 use stabcheck_proof::{Cache, Effort, Prover};
 use stabcheck_verdict::{Budget, Checked, Ending, Finding, NoAnswer, ProofLimit, ResourceLimit, Task};
@@ -83,6 +83,8 @@ pub fn compare(
     let mut tally = Tally::default();
     let ground = stabcheck_ground::unroll(instance).unwrap();
     let needs_search = ResourceLimit::from(ProofLimit::NeedsSearch);
+    compare_failures(instance, &ground, task, expected, cache);
+    compare_refutation(instance, &ground, task, expected);
     match (prove(instance, task, EFFORT, cache), expected) {
         (_, Err(NoAnswer::ResourceLimit(_))) | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => {}
         (Err(NoAnswer::ResourceLimit(limit)), _) if limit == needs_search => {}
@@ -126,6 +128,41 @@ pub fn compare(
         }
     }
     tally
+}
+
+/// Panics unless the model fails for both or for neither.
+fn compare_failures(
+    instance: &Instance,
+    ground: &Ground,
+    task: &Task,
+    expected: &std::result::Result<Checked, NoAnswer>,
+    cache: &Cache,
+) {
+    let budget = &Budget::with_memory(1 << 31);
+    let all = Vec::from_iter(0..ground.properties.len());
+    let found = Prover { instance, ground, task: *task, effort: EFFORT, cache, budget }.rule_out_failures(&all, &[]);
+    match (found, expected) {
+        (Err(NoAnswer::ResourceLimit(_)), _) | (_, Err(NoAnswer::ResourceLimit(_))) => {}
+        (Ok(()), Ok(_)) | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => {}
+        (Err(NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => {}
+        (found, expected) => panic!("the failures are {found:?}, and should be {:?}", expected.as_ref().err()),
+    }
+}
+
+/// Panics if a look for short counterexamples finds one that is none.
+fn compare_refutation(
+    instance: &Instance,
+    ground: &Ground,
+    task: &Task,
+    expected: &std::result::Result<Checked, NoAnswer>,
+) {
+    const A_GLANCE: u64 = 1_000_000;
+    let budget = Budget::with_memory(1 << 31);
+    if expected.is_ok()
+        && let Some((property, found)) = stabcheck_proof::refute(instance, ground, task, A_GLANCE, &budget).unwrap()
+    {
+        stabcheck_reference::replay(instance, task, property, &found, &budget).unwrap();
+    }
 }
 
 /// Adds the context to the message of any panic.

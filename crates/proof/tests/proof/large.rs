@@ -70,6 +70,20 @@ fn planted_bugs_are_found() {
 }
 
 #[test]
+fn a_short_counterexample_is_found_with_no_proof() {
+    let ending = |bug: &str| {
+        let request = Request { set: vec![("bug".into(), bug.into())], ..request(&model("election-hops")) };
+        let instance = instance(&request, "cycle:4").unwrap();
+        let ground = stabcheck_ground::unroll(&instance).unwrap();
+        let found = stabcheck_proof::refute(&instance, &ground, &usual(), 100_000_000, &Budget::with_memory(1 << 30));
+        found.unwrap().map(|(_, counterexample)| counterexample.ending)
+    };
+    assert_eq!(ending("0"), None);
+    assert_eq!(ending("1"), Some(Ending::Deadlock));
+    assert!(matches!(ending("2"), Some(Ending::Livelock(_))));
+}
+
+#[test]
 fn each_property_has_its_method() {
     let instance = instance(&request(&model("bfs-tree")), "cycle:9").unwrap();
     let checked = prove(&instance, &usual(), EFFORT, &Cache::new(0)).unwrap();

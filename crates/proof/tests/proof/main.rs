@@ -6,10 +6,12 @@
 //! | `STABCHECK_MUTANTS` | if set, every mutant is tried on the larger networks too | every seventh |
 
 mod compare;
+mod ic3;
 mod large;
 mod mutants;
 mod random;
 mod silent;
+mod starts;
 
 use std::sync::Arc;
 

@@ -14,14 +14,14 @@ use crate::{instance, request, silent, task};
 const FAIRNESS: [Fairness; 6] =
     [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
 
-fn seeds(usual: Range<u64>) -> Range<u64> {
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
     let Ok(text) = std::env::var("STABCHECK_SEEDS") else { return usual };
     let number = |text: &str| text.parse::<u64>().expect("a seed, or a range such as 0..100");
     text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
 }
 
 /// Seven has no factor in common with 24, so the turns go through every pair.
-fn scheduling(instance: &Instance, seed: u64, turn: u64) -> Task {
+pub fn scheduling(instance: &Instance, seed: u64, turn: u64) -> Task {
     let pair = ((seed + 7 * turn) % 24) as usize;
     let scheduler = if instance.protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::ALL[pair % 4] };
     task(scheduler, FAIRNESS[pair / 4])

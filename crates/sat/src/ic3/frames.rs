@@ -5,17 +5,18 @@
 
 use batsat::Lit;
 
-use super::lift::{Evaluator, Wishes};
+use super::lift::{Evaluator, Lifted, Wishes};
 use super::netlist::Netlist;
 use super::solver::{ClauseId, FOR_EVER, Solver};
 use super::vocabulary::{Cube, Vocabulary, Word};
 use crate::meter::{Held, Limited, Meter};
 use crate::system::Trace;
 
-const NANOSECONDS_TO_LIFT_A_GATE: usize = 40;
 const NANOSECONDS_TO_COMPARE_CUBES: usize = 3;
 /// Each new lemma makes the earlier ones count for so much less in a word's activity.
 const ACTIVITY_DECAY: f64 = 0.99;
+/// Past this the activities are scaled down, lest they overflow.
+const LARGEST_INCREMENT: f64 = 1e100;
 
 struct Blocked {
     cube: Cube,
@@ -30,7 +31,7 @@ pub struct Frames<'a> {
     held: Held<'a>,
     /// For each frame, the cubes that it is the last to block.
     blocked: Vec<Vec<Blocked>>,
-    /// The first frame that has changed since lemmas were last pushed.
+    /// The first frame that has had to block a cube since lemmas were last moved on.
     first_changed: usize,
     steps: Solver<'a>,
     /// It has no lemmas, so its queries are small.
@@ -39,7 +40,6 @@ pub struct Frames<'a> {
     /// For each ladder, how much recent lemmas have used it.
     activities: Vec<f64>,
     increment: f64,
-    pub stats: [usize; 6],
 }
 
 impl<'a> Frames<'a> {
@@ -50,6 +50,7 @@ impl<'a> Frames<'a> {
         known: &[Vec<Lit>],
         meter: &'a Meter<'a>,
     ) -> Limited<Self> {
+        // The netlist is there three times: by itself, and in each solver.
         let held = meter.hold(3 * netlist.bytes())?;
         let mut steps = Solver::new(netlist, meter);
         for clause in known {
@@ -67,7 +68,6 @@ impl<'a> Frames<'a> {
             evaluator: Evaluator::new(netlist, vocabulary),
             activities: vec![0.0; vocabulary.len() as usize],
             increment: 1.0,
-            stats: [0; 6],
         })
     }
 
@@ -75,25 +75,21 @@ impl<'a> Frames<'a> {
         self.blocked.len() - 1
     }
 
-    pub fn activity(&self, word: Word) -> f64 {
+    fn activity(&self, word: Word) -> f64 {
         self.activities[self.vocabulary[word].ladder as usize]
     }
 
     /// A bad cube that meets the last frame, with the wishes that make it so.
-    pub fn bad_cube(&mut self) -> Limited<Option<(Wishes, Cube)>> {
+    pub fn bad_cube(&mut self) -> Limited<Option<Lifted>> {
         let bad = [self.netlist.bad];
         if self.steps.solve(self.last() as u32, &bad, None)? { self.lift(&bad).map(Some) } else { Ok(None) }
     }
 
-    fn lift(&mut self, targets: &[Lit]) -> Limited<(Wishes, Cube)> {
-        self.stats[3] += 1;
-        let (wishes, cube, gates) = self.evaluator.lift(&self.steps, targets);
-        self.meter.spend(gates * NANOSECONDS_TO_LIFT_A_GATE)?;
-        Ok((wishes, cube))
+    fn lift(&mut self, targets: &[Lit]) -> Limited<Lifted> {
+        self.evaluator.lift(&self.steps, targets, self.meter)
     }
 
     pub fn has_start(&mut self, cube: &[Word]) -> Limited<bool> {
-        self.stats[2] += 1;
         let mut assumptions = vec![self.netlist.start];
         assumptions.extend(self.most_active_first(cube).into_iter().map(|word| self.vocabulary[word].now));
         self.starts.solve(0, &assumptions, None)
@@ -104,7 +100,7 @@ impl<'a> Frames<'a> {
         self.evaluator.run(&self.starts, steps, ends_in_step)
     }
 
-    fn most_active_first(&self, cube: &[Word]) -> Vec<Word> {
+    pub fn most_active_first(&self, cube: &[Word]) -> Vec<Word> {
         let mut words = cube.to_vec();
         words.sort_by(|&a, &b| self.activity(b).total_cmp(&self.activity(a)));
         words
@@ -116,9 +112,7 @@ impl<'a> Frames<'a> {
         let mut assumptions = Vec::from_iter((frame == 1).then_some(self.netlist.start));
         assumptions.extend(self.most_active_first(cube).into_iter().map(|word| self.vocabulary[word].next));
         let outside = self.clause(cube);
-        let r = self.steps.solve(frame as u32 - 1, &assumptions, Some(&outside))?;
-        self.stats[r as usize] += 1;
-        Ok(r)
+        self.steps.solve(frame as u32 - 1, &assumptions, Some(&outside))
     }
 
     fn clause(&self, cube: &[Word]) -> Vec<Lit> {
@@ -126,14 +120,9 @@ impl<'a> Frames<'a> {
     }
 
     /// After [`Self::is_entered`] said yes: a cube from which the same wishes always enter this one.
-    pub fn predecessor(&mut self, cube: &[Word]) -> Limited<(Wishes, Cube)> {
+    pub fn predecessor(&mut self, cube: &[Word]) -> Limited<Lifted> {
         let targets: Vec<_> = cube.iter().map(|&word| self.vocabulary[word].next).collect();
         self.lift(&targets)
-    }
-
-    /// After [`Self::is_entered`] said yes: the part of the cube that held before the step already.
-    pub fn part_that_held(&self, cube: &[Word]) -> Cube {
-        cube.iter().copied().filter(|&word| self.steps.holds(self.vocabulary[word].now)).collect()
     }
 
     /// After [`Self::is_entered`] said no of a cube with no start: a part of it of which the same is true.
@@ -167,21 +156,19 @@ impl<'a> Frames<'a> {
 
     /// Blocks a cube that this frame can block, and in as many later frames as can. Returns the last of those.
     pub fn block(&mut self, mut cube: Cube, mut frame: usize) -> Limited<usize> {
+        self.first_changed = self.first_changed.min(frame);
         while frame < self.last() && !self.is_entered(&cube, frame + 1)? {
             cube = self.needed_part(&cube)?;
             frame += 1;
         }
         self.increment /= ACTIVITY_DECAY;
-        if self.increment > 1e100 {
+        if self.increment > LARGEST_INCREMENT {
             self.activities.iter_mut().for_each(|activity| *activity /= self.increment);
             self.increment = 1.0;
         }
         for &word in &cube {
             self.activities[self.vocabulary[word].ladder as usize] += self.increment;
         }
-        self.stats[4] += 1;
-        self.stats[5] += cube.len();
-        self.first_changed = 1;
         self.insert(cube, frame)?;
         Ok(frame)
     }
@@ -200,7 +187,7 @@ impl<'a> Frames<'a> {
             }
         }
         self.blocked[frame].push(Blocked { cube, signature, clause });
-        self.held.grow_to(self.netlist.bytes() + 2 * self.steps.bytes() + self.starts.bytes())?;
+        self.held.grow_to(self.netlist.bytes() + self.steps.bytes() + self.starts.bytes())?;
         self.meter.spend(compared * NANOSECONDS_TO_COMPARE_CUBES)
     }
 
@@ -224,9 +211,5 @@ impl<'a> Frames<'a> {
         }
         self.first_changed = self.last();
         Ok(None)
-    }
-
-    pub fn sizes(&self) -> Vec<usize> {
-        self.blocked.iter().map(Vec::len).collect()
     }
 }

@@ -9,14 +9,23 @@ use super::netlist::Netlist;
 use super::solver::Solver;
 use super::vocabulary::{Cube, Vocabulary};
 use crate::gate::{position, positive, truth, variable};
+use crate::meter::{Limited, Meter};
 use crate::system::{Selection, Trace};
 
 /// The cost of a literal that is false.
 const FALSE: u32 = u32::MAX;
+/// Costs count a condition once for each way to it, so they could grow without this limit.
 const MOST_COST: u32 = 1 << 16;
+const NANOSECONDS_FOR_A_GATE: usize = 50;
 
 /// The wishes that are made in one step, by their positions.
 pub type Wishes = Vec<u32>;
+
+/// In every configuration of the cube, the wishes have the same effect.
+pub struct Lifted {
+    pub cube: Cube,
+    pub wishes: Wishes,
+}
 
 pub struct Evaluator<'a> {
     netlist: &'a Netlist,
@@ -113,8 +122,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// From a solution in which the targets hold: some wishes, and a cube in all of which they make the targets hold.
-    /// The third value is the number of gates that this took.
-    pub fn lift(&mut self, solution: &Solver<'_>, targets: &[Lit]) -> (Wishes, Cube, usize) {
+    pub fn lift(&mut self, solution: &Solver<'_>, targets: &[Lit], meter: &Meter<'_>) -> Limited<Lifted> {
         // A wish that is not valid changes nothing, and leaving it out spares the cube from saying why.
         let all = self.netlist.wishes.iter().zip(0..);
         let wishes = all.filter(|(wish, _)| solution.holds(wish.is_valid)).map(|(_, at)| at).collect();
@@ -128,7 +136,8 @@ impl<'a> Evaluator<'a> {
         targets.iter().for_each(|&target| self.is_marked[variable(target)] = true);
         for &gate in cone.iter().rev() {
             if std::mem::take(&mut self.is_marked[gate]) {
-                let meaning = self.vocabulary.meaning(positive(gate).apply_sign(self.holds(positive(gate))));
+                let true_literal = positive(gate).apply_sign(self.holds(positive(gate)));
+                let meaning = self.vocabulary.meaning(true_literal);
                 words.extend(meaning);
                 if meaning.is_empty()
                     && let Some((clause, _)) = self.cheapest_reason(gate)
@@ -137,11 +146,17 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        (wishes, self.vocabulary.cube(words), cone.len())
+        meter.spend(self.netlist.variables() + cone.len() * NANOSECONDS_FOR_A_GATE)?;
+        Ok(Lifted { cube: self.vocabulary.cube(words), wishes })
     }
 
     /// The run from a solution's configuration under these wishes, up to the first bad configuration or step.
-    pub fn run<'w>(&mut self, solution: &Solver<'_>, steps: impl Iterator<Item = &'w Wishes>, is_step: bool) -> Trace {
+    pub fn run<'w>(
+        &mut self,
+        solution: &Solver<'_>,
+        steps: impl Iterator<Item = &'w Wishes>,
+        ends_in_step: bool,
+    ) -> Trace {
         let netlist = self.netlist;
         self.set_digits(|threshold| solution.holds(threshold));
         let digit = |thresholds: &Vec<Lit>| thresholds.iter().filter(|&&it| self.holds(it)).count() as u64;
@@ -152,7 +167,7 @@ impl<'a> Evaluator<'a> {
             let granted = netlist.wishes.iter().filter(|wish| self.holds(wish.is_granted));
             let step: Vec<Selection> = granted.map(|wish| wish.selection).collect();
             if self.holds(netlist.bad) {
-                trace.steps.extend(is_step.then_some(step));
+                trace.steps.extend(ends_in_step.then_some(step));
                 return trace;
             }
             if !step.is_empty() {

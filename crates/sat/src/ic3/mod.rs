@@ -32,6 +32,7 @@ use stabcheck_verdict::{Reason, ResourceLimit};
 
 pub use self::condition::{Invariant, Lemma};
 use self::frames::Frames;
+use self::lift::Wishes;
 use self::netlist::Netlist;
 use self::obligations::{End, Obligations};
 use self::vocabulary::Vocabulary;
@@ -44,7 +45,7 @@ use crate::system::{Selection, System, Trace};
 pub enum Answer {
     /// With what was known, these lemmas hold along every run that was asked about, and rule out the bad thing.
     Never(Vec<Lemma>),
-    /// Nothing bad happens earlier in the run. It need not be a shortest one.
+    /// Nothing bad happens earlier in the run. It need not be a shortest one: see [`Progress::safe_times`].
     By { trace: Trace, safe_times: usize },
     /// The work ran out.
     Open(Progress),
@@ -57,14 +58,6 @@ pub struct Progress {
     pub safe_times: usize,
     /// The steps that lead to the bad thing from the last cube that it tried to rule out.
     pub last_steps: Vec<Vec<Selection>>,
-}
-
-pub(crate) fn knob(name: &'static str, usual: usize) -> usize {
-    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(usual, |it| it.1)
 }
 
 /// Answers a question, with at most `work` for IC3 itself. `known` must hold along the runs that it is about.
@@ -83,16 +76,7 @@ pub fn reach(
     let mut frames = Frames::new(&netlist, &vocabulary, &known_clauses, &part)?;
     let mut obligations = Obligations::new(&part)?;
     let end = obligations.settle(&mut frames);
-    if knob("STATS", 0) > 0 {
-        eprintln!(
-            "vars {} words {} unsat/sat/start/lift/lemmas/lits {:?} work {}M frames {:?}",
-            netlist.variables(),
-            vocabulary.len(),
-            frames.stats,
-            (work - part.work_left()) / 1000000,
-            frames.sizes()
-        );
-    }
+    // Frame 1 is there before anything has been asked, and each later one once its forerunner has nothing bad.
     let safe_times = if frames.last() > 1 { frames.last() } else { 0 };
     match end {
         Ok(End::Blocked(cubes)) => {
@@ -100,14 +84,13 @@ pub fn reach(
             assert!(is_proof(system, question, known, &lemmas, meter)?, "IC3's invariant is wrong");
             Ok(Answer::Never(lemmas))
         }
-        Ok(End::Start(number)) => {
-            let trace = frames.run(obligations.steps_from(number), matches!(question.bad, Bad::Step(_)));
+        Ok(End::Start) => {
+            let trace = frames.run(obligations.steps(), matches!(question.bad, Bad::Step(_)));
             Ok(Answer::By { trace, safe_times })
         }
         Err(ResourceLimit::GaveUp(Reason::OutOfEffort)) => {
-            let steps = obligations.newest().into_iter().flat_map(|number| obligations.steps_from(number));
-            let selections =
-                |wishes: &Vec<u32>| wishes.iter().map(|&at| netlist.wishes[at as usize].selection).collect();
+            let steps = obligations.steps();
+            let selections = |wishes: &Wishes| wishes.iter().map(|&at| netlist.wishes[at as usize].selection).collect();
             let last_steps = steps.filter(|wishes| !wishes.is_empty()).map(selections).collect();
             Ok(Answer::Open(Progress { safe_times, last_steps }))
         }

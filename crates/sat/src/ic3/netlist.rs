@@ -2,7 +2,7 @@
 
 use batsat::Lit;
 
-use crate::gate::{positive, truth, variable};
+use crate::gate::{position, positive, truth, variable};
 use crate::machine::{Machine, Wish};
 
 pub struct Netlist {
@@ -10,6 +10,8 @@ pub struct Netlist {
     pub clauses: Lists<Box<[Lit]>>,
     /// For each variable, those that must have values for it to have one. The thresholds of a digit need each other.
     pub operands: Lists<u32>,
+    /// For each literal, those that clauses of two literals make true with it.
+    pub implied: Lists<Lit>,
     /// For each slot, its thresholds before the step, ascending.
     pub before: Vec<Vec<Lit>>,
     pub after: Vec<Vec<Lit>>,
@@ -50,7 +52,8 @@ impl Netlist {
             clauses.push(own);
             operands.push(needed.into_iter().map(|operand| variable(operand) as u32));
         }
-        Self { clauses, operands, before, after, wishes, start, bad }
+        let implied = implications(&clauses, &before, gates.len());
+        Self { clauses, operands, implied, before, after, wishes, start, bad }
     }
 
     pub fn variables(&self) -> usize {
@@ -63,6 +66,20 @@ impl Netlist {
         const BYTES_FOR_A_VARIABLE: usize = 160;
         self.clauses.items.len() * BYTES_FOR_A_CLAUSE + self.variables() * BYTES_FOR_A_VARIABLE
     }
+}
+
+/// Each threshold of a digit implies the one below it.
+fn implications(clauses: &Lists<Box<[Lit]>>, digits: &[Vec<Lit>], variables: usize) -> Lists<Lit> {
+    let of_digits = digits.iter().flat_map(|digit| digit.windows(2)).map(|pair| [pair[0], !pair[1]]);
+    let of_gates = clauses.items.iter().filter_map(|clause| <[Lit; 2]>::try_from(&clause[..]).ok());
+    let mut implied = vec![Vec::new(); 2 * variables];
+    for [a, b] in of_digits.chain(of_gates) {
+        implied[position(!a)].push(b);
+        implied[position(!b)].push(a);
+    }
+    let mut lists = Lists::new();
+    implied.into_iter().for_each(|list| lists.push(list));
+    lists
 }
 
 /// The clause with no constant and no literal twice, in descending order; `None` if it always holds.
@@ -81,15 +98,11 @@ pub struct Lists<T> {
 }
 
 impl<T> Lists<T> {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self { items: Vec::new(), ends: vec![0] }
     }
 
-    pub fn empty() -> Self {
-        Self { items: Vec::new(), ends: Vec::new() }
-    }
-
-    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+    fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.ends.push(self.items.len() as u32);
     }

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::frames::Frames;
-use super::generalize::{Detours, generalize};
-use super::knob;
-use super::lift::Wishes;
+use super::generalize::generalize;
+use super::lift::{Lifted, Wishes};
 use super::vocabulary::Cube;
 use crate::meter::{Held, Limited, Meter};
+
+const SETBACKS_FOR_A_DETOUR: usize = 5;
+const MOST_DETOURS: usize = 3;
 
 /// A cube from all of which something bad can be reached.
 struct Obligation {
@@ -16,21 +18,27 @@ struct Obligation {
     /// These lead into the successor's cube, or make the bad thing happen if there is none.
     wishes: Wishes,
     successor: Option<usize>,
-    /// How many successors there are in all.
-    distance: usize,
+    /// How many predecessors have stood in its way. It is halved whenever a frame blocks the cube.
+    setbacks: usize,
+}
+
+/// An obligation that a frame is to block. The earliest frame comes first, and there the newest obligation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Due {
+    frame: Reverse<usize>,
+    number: usize,
 }
 
 pub enum End {
-    /// These cubes have no start and all that is bad, and no step enters them.
+    /// These cubes have no start and cover all that is bad, and no step enters them.
     Blocked(Vec<Cube>),
-    /// The obligation with this number has a start, which the frames have just found.
-    Start(usize),
+    /// The newest obligation has a start, which the frames have just found.
+    Start,
 }
 
 pub struct Obligations<'a> {
     all: Vec<Obligation>,
-    /// Each open obligation with the frame that is to block it. The earliest frame comes first.
-    queue: BinaryHeap<(Reverse<usize>, isize, usize)>,
+    queue: BinaryHeap<Due>,
     held: Held<'a>,
     bytes: usize,
 }
@@ -42,69 +50,66 @@ impl<'a> Obligations<'a> {
 
     pub fn settle(&mut self, frames: &mut Frames<'_>) -> Limited<End> {
         loop {
-            let (found, successor, frame) = match self.queue.peek() {
-                Some(&(Reverse(frame), _, number)) if frame <= frames.last() => match self.try_to_block(frames)? {
-                    Some(predecessor) => (predecessor, Some(number), frame - 1),
+            if let Some(&Due { frame: Reverse(frame), number }) = self.queue.peek() {
+                match self.try_to_block(frames, number, frame)? {
+                    Some(predecessor) => self.add(predecessor, Some(number), frame - 1)?,
                     None => continue,
-                },
-                _ => match frames.bad_cube()? {
-                    Some(bad) => (bad, None, frames.last()),
-                    None => match frames.advance()? {
-                        Some(cubes) => return Ok(End::Blocked(cubes)),
-                        None => continue,
-                    },
-                },
-            };
-            let (wishes, cube) = found;
-            let has_start = frames.has_start(&cube)?;
-            let number = self.add(cube, wishes, successor)?;
-            if has_start {
-                return Ok(End::Start(number));
+                }
+            } else if let Some(bad) = frames.bad_cube()? {
+                self.add(bad, None, frames.last())?;
+            } else if let Some(cubes) = frames.advance()? {
+                return Ok(End::Blocked(cubes));
+            } else {
+                continue;
             }
-            self.enqueue(number, frame);
+            if frames.has_start(&self.all[self.all.len() - 1].cube)? {
+                return Ok(End::Start);
+            }
         }
     }
 
-    fn add(&mut self, cube: Cube, wishes: Wishes, successor: Option<usize>) -> Limited<usize> {
+    fn add(&mut self, Lifted { cube, wishes }: Lifted, successor: Option<usize>, frame: usize) -> Limited<()> {
         self.bytes += 2 * (size_of::<Obligation>() + size_of_val(&cube[..]) + size_of_val(&wishes[..]));
         self.held.grow_to(self.bytes)?;
-        let distance = successor.map_or(0, |successor| self.all[successor].distance + 1);
-        self.all.push(Obligation { cube, wishes, successor, distance });
-        Ok(self.all.len() - 1)
+        self.queue.push(Due { frame: Reverse(frame), number: self.all.len() });
+        self.all.push(Obligation { cube, wishes, successor, setbacks: 0 });
+        Ok(())
     }
 
-    fn enqueue(&mut self, number: usize, frame: usize) {
-        let d = self.all[number].distance as isize;
-        self.queue.push((Reverse(frame), if knob("DEEP", 1) > 0 { d } else { -d }, number));
-    }
-
-    /// Blocks the first obligation, or else returns a predecessor of it.
-    fn try_to_block(&mut self, frames: &mut Frames<'_>) -> Limited<Option<(Wishes, Cube)>> {
-        let &(Reverse(frame), _, number) = self.queue.peek().expect("there is an obligation");
+    /// Blocks the first obligation of the queue, or else returns a predecessor of it.
+    fn try_to_block(&mut self, frames: &mut Frames<'_>, number: usize, frame: usize) -> Limited<Option<Lifted>> {
         let cube = &self.all[number].cube;
         let blocked_until = match frames.last_to_block(cube, frame) {
             Some(last) => last,
-            None if frames.is_entered(cube, frame)? => return frames.predecessor(cube).map(Some),
+            None if frames.is_entered(cube, frame)? => {
+                let predecessor = frames.predecessor(cube)?;
+                self.all[number].setbacks += 1;
+                return Ok(Some(predecessor));
+            }
             None => {
                 let needed = frames.needed_part(cube)?;
-                let wide = generalize(frames, needed, frame, Detours(knob("CTG", 3)))?;
+                let wide = generalize(frames, needed, frame, self.detours(number))?;
                 frames.block(wide, frame)?
             }
         };
-        // It must be blocked in the later frames too. Trying that early finds runs longer than there are frames.
         self.queue.pop();
-        if blocked_until < frames.last() || knob("KEEP", 1) > 0 {
-            self.enqueue(number, blocked_until + 1);
+        self.all[number].setbacks /= 2;
+        // It must be blocked in the later frames too. Trying that early finds runs longer than there are frames.
+        if blocked_until < frames.last() {
+            self.queue.push(Due { frame: Reverse(blocked_until + 1), number });
         }
         Ok(None)
     }
 
-    /// The wishes of each step, from an obligation to the bad thing.
-    pub fn steps_from(&self, number: usize) -> impl Iterator<Item = &Wishes> {
-        std::iter::successors(Some(number), |&at| self.all[at].successor).map(|at| &self.all[at].wishes)
+    /// Detours cost more than they gain, unless one narrow lemma after another fails to block the successor.
+    fn detours(&self, number: usize) -> usize {
+        let setbacks = self.all[number].successor.map_or(0, |successor| self.all[successor].setbacks);
+        (setbacks / SETBACKS_FOR_A_DETOUR).min(MOST_DETOURS)
     }
 
-    pub fn newest(&self) -> Option<usize> {
-        self.all.len().checked_sub(1)
+    /// The wishes of each step, from the newest obligation to the bad thing.
+    pub fn steps(&self) -> impl Iterator<Item = &Wishes> {
+        let newest = self.all.last();
+        std::iter::successors(newest, |earlier| earlier.successor.map(|at| &self.all[at])).map(|it| &it.wishes)
     }
 }

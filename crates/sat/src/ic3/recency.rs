@@ -29,6 +29,7 @@ impl Recency {
         Self { links, stamps: (0..variables as u64).rev().collect(), newest: 0, cursor: 0 }
     }
 
+    #[inline]
     pub fn stamp(&self, variable: usize) -> u64 {
         self.stamps[variable]
     }

@@ -12,7 +12,7 @@
 
 use batsat::Lit;
 
-use super::netlist::{Lists, Netlist, simplified};
+use super::netlist::{Netlist, simplified};
 use super::recency::Recency;
 use crate::gate::{position, positive, truth, variable};
 use crate::meter::{Limited, Meter};
@@ -20,8 +20,12 @@ use crate::meter::{Limited, Meter};
 /// The last frame of a clause that holds in all of them.
 pub const FOR_EVER: u32 = u32::MAX;
 const CONFLICTS_BEFORE_A_RESTART: u64 = 100;
-const FIRST_MOST_LEARNT: usize = 2_000;
-const NANOSECONDS_FOR_A_TICK: usize = 6;
+/// Few learnt clauses help with a later query, and each one slows them all.
+const MOST_LEARNT: usize = 600;
+/// A tick is about one look at a clause or a variable.
+const NANOSECONDS_FOR_A_TICK: usize = 9;
+const TICKS_TO_LOAD_A_VARIABLE: usize = 100;
+const TICKS_TO_RESOLVE_A_VARIABLE: usize = 8;
 
 pub type ClauseId = u32;
 
@@ -30,6 +34,12 @@ enum Value {
     Open,
     True,
     False,
+}
+
+/// The values of a variable's two literals.
+#[inline]
+fn both_values(values: &mut [Value], variable: usize) -> &mut [Value] {
+    &mut values[2 * variable..][..2]
 }
 
 /// Where a clause holds.
@@ -85,15 +95,12 @@ struct Assignment {
 pub struct Solver<'a> {
     netlist: &'a Netlist,
     meter: &'a Meter<'a>,
-    /// For each literal, those that the circuit's clauses of two literals make true with it.
-    implied: Lists<Lit>,
     /// For each literal, the clauses to look at when it becomes false.
     watches: Vec<Vec<Watch>>,
     clauses: Vec<Clause>,
     unused: Vec<ClauseId>,
     units: Vec<ClauseId>,
     learnt: Vec<ClauseId>,
-    most_learnt: usize,
     temporary: Vec<ClauseId>,
     stored_literals: usize,
 
@@ -123,13 +130,11 @@ impl<'a> Solver<'a> {
         let mut solver = Self {
             netlist,
             meter,
-            implied: Lists::new(),
             watches: vec![Vec::new(); 2 * variables],
             clauses: Vec::new(),
             unused: Vec::new(),
             units: Vec::new(),
             learnt: Vec::new(),
-            most_learnt: super::knob("LEARNT", FIRST_MOST_LEARNT),
             temporary: Vec::new(),
             stored_literals: 0,
             domain: Vec::new(),
@@ -145,33 +150,21 @@ impl<'a> Solver<'a> {
             is_seen: vec![false; variables],
             core: Vec::new(),
             conflicts: 0,
-            ticks: netlist.bytes() / NANOSECONDS_FOR_A_TICK,
+            ticks: netlist.variables() * TICKS_TO_LOAD_A_VARIABLE,
         };
         solver.load_circuit();
         solver
     }
 
     fn load_circuit(&mut self) {
-        let mut implied = vec![Vec::new(); self.values.len()];
-        let mut add_binary = |a: Lit, b: Lit| {
-            implied[position(!a)].push(b);
-            implied[position(!b)].push(a);
-        };
-        for digit in &self.netlist.before {
-            digit.windows(2).for_each(|pair| add_binary(pair[0], !pair[1]));
-        }
         for output in 0..self.netlist.variables() {
-            for clause in &self.netlist.clauses[output] {
-                match clause[..] {
-                    [a, b] => add_binary(a, b),
-                    _ => _ = self.store(clause, Validity::ALWAYS),
-                }
+            for clause in self.netlist.clauses[output].iter().filter(|clause| clause.len() != 2) {
+                self.store(clause, Validity::ALWAYS);
             }
         }
-        implied.into_iter().for_each(|list| self.implied.push(list));
         self.store(&[truth()], Validity::ALWAYS);
         self.fix(&[truth()]);
-        // Once the wishes and the digits have values, the gates follow.
+        // The digits are the first variables anyway. Once they and the wishes have values, the gates follow.
         for wish in &self.netlist.wishes {
             self.recency.move_to_front(variable(wish.input));
         }
@@ -224,7 +217,10 @@ impl<'a> Solver<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.netlist.bytes() + 2 * (self.clauses.len() * size_of::<Clause>() + self.stored_literals * size_of::<Lit>())
+        // Vectors may be half empty, and the frames have each lemma again as a cube.
+        const SLACK: usize = 4;
+        self.netlist.bytes()
+            + SLACK * (self.clauses.len() * size_of::<Clause>() + self.stored_literals * size_of::<Lit>())
     }
 
     /// Forgets the last query.
@@ -232,7 +228,7 @@ impl<'a> Solver<'a> {
         self.unassign_from(0);
         self.decisions.clear();
         for outside in self.domain.drain(self.fixed..) {
-            self.values[2 * outside as usize..][..2].fill(Value::True);
+            both_values(&mut self.values, outside as usize).fill(Value::True);
         }
         while let Some(id) = self.temporary.pop() {
             self.remove(id);
@@ -251,7 +247,7 @@ impl<'a> Solver<'a> {
         let Self { domain, values, .. } = self;
         let mut next = domain.len();
         let mut enter = |domain: &mut Vec<u32>, variable: u32| {
-            let values = &mut values[2 * variable as usize..][..2];
+            let values = both_values(values, variable as usize);
             if values[0] == Value::True {
                 values.fill(Value::Open);
                 domain.push(variable);
@@ -277,10 +273,8 @@ impl<'a> Solver<'a> {
             self.temporary.push(id);
         }
         self.ticks += self.domain.len();
-        if super::knob("WISH", 1) > 0 {
-            // A step in which few nodes move has few conditions, and so many predecessors.
-            self.netlist.wishes.iter().for_each(|wish| self.phases[variable(wish.input)] = false);
-        }
+        // A step in which few nodes move has few conditions, and so many predecessors.
+        self.netlist.wishes.iter().for_each(|wish| self.phases[variable(wish.input)] = false);
         let conflict = match self.assume(assumptions) {
             Ok(()) => self.search()?,
             Err(conflict) => Some(conflict),
@@ -338,7 +332,7 @@ impl<'a> Solver<'a> {
                     self.charge()?;
                 }
                 Ok(()) => {
-                    let open = self.recency.first(|variable| self.values[2 * variable] == Value::Open);
+                    let open = self.recency.first(|variable| self.values[position(positive(variable))] == Value::Open);
                     self.decisions.push(self.trail.len());
                     self.assign(positive(open).apply_sign(self.phases[open]), Reason::Chosen);
                 }
@@ -365,13 +359,7 @@ impl<'a> Solver<'a> {
     }
 
     fn propagate(&mut self) -> Result<(), Conflict> {
-        let implied = std::mem::replace(&mut self.implied, Lists::empty());
-        let result = self.propagate_with(&implied);
-        self.implied = implied;
-        result
-    }
-
-    fn propagate_with(&mut self, implied: &Lists<Lit>) -> Result<(), Conflict> {
+        let implied = &self.netlist.implied;
         while let Some(&literal) = self.trail.get(self.propagated) {
             self.propagated += 1;
             for &consequence in &implied[position(literal)] {
@@ -464,7 +452,7 @@ impl<'a> Solver<'a> {
         };
         validity = validity.and(self.shorten(&mut clause));
 
-        self.ticks += 8 * seen.len();
+        self.ticks += TICKS_TO_RESOLVE_A_VARIABLE * seen.len();
         seen.sort_unstable_by_key(|&variable| self.recency.stamp(variable));
         for variable in seen {
             self.is_seen[variable] = false;
@@ -476,7 +464,11 @@ impl<'a> Solver<'a> {
         }
         self.backtrack(clause.get(1).map_or(0, |&latest| level_of(latest)));
         let id = self.store(&clause, validity);
-        if validity.is_temporary { &mut self.temporary } else { &mut self.learnt }.push(id);
+        if validity.is_temporary {
+            self.temporary.push(id);
+        } else {
+            self.learnt.push(id);
+        }
         self.assign(clause[0], Reason::Clause(id));
     }
 
@@ -531,7 +523,7 @@ impl<'a> Solver<'a> {
 
     fn unassign_from(&mut self, first: usize) {
         for literal in self.trail.drain(first..) {
-            self.values[2 * variable(literal)..][..2].fill(Value::Open);
+            both_values(&mut self.values, variable(literal)).fill(Value::Open);
             self.phases[variable(literal)] = literal.sign();
         }
         self.propagated = first;
@@ -540,9 +532,9 @@ impl<'a> Solver<'a> {
 
     /// Drops the half of the learnt clauses that has lain idle the longest, once there are too many.
     fn forget_old_clauses(&mut self) {
-        if self.learnt.len() > self.most_learnt {
+        if self.learnt.len() > MOST_LEARNT {
             self.learnt.sort_by_key(|&id| std::cmp::Reverse(self.clauses[id as usize].last_used));
-            for id in self.learnt.split_off(self.most_learnt / 2) {
+            for id in self.learnt.split_off(MOST_LEARNT / 2) {
                 self.remove(id);
             }
         }

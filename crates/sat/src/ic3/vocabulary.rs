@@ -71,7 +71,7 @@ impl Vocabulary {
         roots.extend(question.during);
         roots.push(question.bad.term());
         for term in system.ground.terms.below(&roots, |_| true) {
-            if is_atom(system, term) && super::knob("ATOMS", 1) > 0 {
+            if is_atom(system, term) {
                 vocabulary.add_atom(machine, term)?;
             }
         }
@@ -164,17 +164,13 @@ impl Vocabulary {
     pub fn lemma(&self, cube: &[Word]) -> Lemma {
         Lemma(cube.iter().map(|&word| self[word].condition).collect())
     }
-
-    pub fn is_atom(&self, word: Word) -> bool {
-        matches!(self[word].condition, Condition::Atom { .. })
-    }
 }
 
 fn is_unordered(system: &System<'_>, slot: usize) -> bool {
     let slot = &system.instance.slots[slot];
     let is_range = matches!(system.instance.protocol.variables[slot.variable.0].ty, Type::Range(..));
     let is_number = is_range && !matches!(slot.domain, Domain::Queue(_));
-    !is_number && (3..=MOST_UNORDERED_VALUES).contains(&slot.domain.size()) && super::knob("HOT", 1) > 0
+    !is_number && (3..=MOST_UNORDERED_VALUES).contains(&slot.domain.size())
 }
 
 /// Whether a term is a comparison that says more than a few conditions on one digit could.
