@@ -1,4 +1,5 @@
-# Builds a wheel for each platform and tries it there. A tag such as v0.1.0 also makes a release with the wheels.
+# Builds a wheel for each platform and tries it there. A tag such as v0.1.0 also makes a release with the wheels
+# and the VS Code extension.
 name: release
 
 on:
@@ -28,7 +29,7 @@ jobs:
     steps:
       # The built-in models go into the command byte for byte, and must be the same on every platform.
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -41,30 +42,46 @@ jobs:
           # On Linux this builds in a container with an old glibc, as clusters have.
           manylinux: "2014"
           args: --release --out dist
-      - name: Install the wheel and run a sweep
+      - name: Install the wheel and run a sweep, also from Python
         run: |
+          python -m pip install networkx
           python -m pip install --no-index dist/*.whl
           cd "$RUNNER_TEMP"
           stabcheck sweep crossover-token --up-to 3 --property convergence
-      - uses: actions/upload-artifact@v4
+          python -c 'import networkx, stabcheck; assert stabcheck.sweep("coloring", networkx.cycle_graph(4))'
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.target }}
           path: dist/*.whl
           if-no-files-found: error
 
+  extension:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: npm install --no-audit && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v7
+        with:
+          name: extension
+          path: editors/vscode/*.vsix
+          if-no-files-found: error
+
   release:
     if: github.ref_type == 'tag'
-    needs: wheel
+    needs: [wheel, extension]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
-      - name: Attach the wheels to a release of the tag's version
+      - name: Attach the wheels and the extension to a release of the tag's version
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" "dist/stabcheck-${GITHUB_REF_NAME#v}"-*.whl --generate-notes
+        run: gh release create "$GITHUB_REF_NAME" "dist/stabcheck-${GITHUB_REF_NAME#v}"-*.whl dist/*.vsix --generate-notes
