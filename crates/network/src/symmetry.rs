@@ -28,6 +28,18 @@ pub(crate) fn members(mut set: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+impl Network {
+    /// Up to `limit` automorphisms that keep the root and the inputs, each as the image of every node, without the
+    /// identity. They need not keep the ports, the identifiers or the direction. A large network gets none.
+    pub fn automorphisms(&self, limit: usize) -> Vec<Vec<usize>> {
+        if self.nodes() > Symmetry::MAX_NODES || limit == 0 {
+            return Vec::new();
+        }
+        let symmetry = Symmetry::new(self.nodes(), &self.edges()).keeping_inputs(self).keeping_node(self.root);
+        symmetry.fixing([]).map_or(Vec::new(), |colours| symmetry.automorphisms(&colours, limit))
+    }
+}
+
 impl Symmetry {
     pub const MAX_NODES: usize = 64;
     /// Enough to list the whole group of the complete graph on 8 nodes.

@@ -4,7 +4,7 @@ use super::error::ReadError;
 use crate::decode;
 
 pub const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"];
-/// How many lines at the top are searched for a separator, a header or a comment on the direction.
+/// How many lines at the top, or columns on the left, are searched for a separator, a header or a stated direction.
 pub const OPENING: usize = 50;
 /// Old DOS tools end a file with Ctrl-Z.
 pub const END_OF_FILE: char = '\x1a';

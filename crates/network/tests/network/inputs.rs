@@ -232,6 +232,14 @@ fn an_automorphism_must_keep_the_inputs() {
 }
 
 #[test]
+fn the_listed_automorphisms_keep_the_root_and_the_inputs() {
+    let cycle = |weights| given("cycle:4", Family::Graphs, &weight(), weights).unwrap();
+    assert_eq!([0, 3, 99].map(|limit| cycle("1").automorphisms(limit).len()), [0, 3, 7]);
+    assert_eq!(cycle("2,1,1,1").automorphisms(99), [[1, 0, 3, 2]]);
+    assert_eq!(Network { root: Some(0), ..cycle("1") }.automorphisms(99), [[0, 3, 2, 1]]);
+}
+
+#[test]
 fn an_instance_keeps_its_inputs_in_json_and_in_its_arguments() {
     let graph = given("cycle:3", Family::Graphs, &weight(), "1,2,3").unwrap();
     for network in all_instances(&graph, Family::Graphs, Visibility { outs: PortOrder::Seen, ..ROOT }) {

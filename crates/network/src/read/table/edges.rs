@@ -74,7 +74,8 @@ impl EdgeList<'_> {
         let commented_way = listing.commented_way();
         // Gephi has a column that says `Directed` or `Undirected`.
         let way_column = self.headings.iter().position(|heading| heading.eq_ignore_ascii_case("type"));
-        let headings = self.headings_of_values(wanted, &mut listing)?;
+        let mut headings = self.headings_of_values(wanted, &mut listing)?;
+        headings.retain(|(heading, _)| wanted.iter().any(|input| input.is_given_by(heading)));
         let spelling = Spelling::of(self.names());
         for row in self.rows.iter().filter(|row| !row.cells().eq(self.headings.iter().copied())) {
             let [source, target] = self.ends.map(|end| row.cell(end));

@@ -161,7 +161,7 @@ fn opens_with_header(
     if is_placeholder(first) && !may_be_edge {
         return Ok(are_words || body.iter().all(|row| is_word(row.cell(ends[1]))));
     }
-    let heads_values = are_words && (0..first.len()).any(|position| heads_numbers(rows, position));
+    let heads_values = are_words && (0..first.len().min(OPENING)).any(|position| heads_numbers(rows, position));
     if heads_values && may_be_edge {
         let cause = format!(
             "`{}` may be an edge or a header; if it is a header, name its two columns of nodes with --columns, \

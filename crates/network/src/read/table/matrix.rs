@@ -1,6 +1,6 @@
 //! Adjacency matrices, with or without labels. An entry other than 0 is an edge from its row to its column.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::edges::Spelling;
 use super::row::{Kind, Row, are_distinct, column, is_numbering, is_rectangle, is_word, kind, width};
@@ -198,6 +198,7 @@ impl<'r> Matrix<'r> {
             (Some(rows), Some(columns)) if rows.iter().zip(columns).all(is_respelt) => rows,
             (Some(rows), Some(columns)) if is_numbering(rows.iter().copied()) => columns,
             (Some(rows), Some(columns)) => {
+                let rows: HashSet<_> = rows.iter().collect();
                 let odd = columns.iter().find(|label| !rows.contains(label));
                 return Err(odd.map_or_else(
                     || "two columns of the matrix have the same label".to_owned(),
