@@ -3,7 +3,7 @@
 # Needs `pip install pytest networkx pandas nbclient ipykernel`.
 set -euo pipefail
 repository=$(realpath "$(dirname "$0")/..")
-command=$(realpath -e "${1:-$repository/target/debug/stabcheck}")
+command=$(realpath -es "${1:-$repository/target/debug/stabcheck}")
 PATH=$(dirname "$command"):$PATH
 export PYTHONPATH=$repository/python
 

@@ -3,7 +3,7 @@
 # Needs Neovim 0.11 or later, and Node.js.
 set -euo pipefail
 repository=$(realpath "$(dirname "$0")/..")
-command=$(realpath -e "${1:-$repository/target/debug/stabcheck}")
+command=$(realpath -es "${1:-$repository/target/debug/stabcheck}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -46,10 +46,12 @@ class Result:
         return f"Result(verdict={self.verdict!r}, rows={self.rows!r})"
 
     def _repr_html_(self) -> str:
+        # Without a base, a link within the page would lead to the notebook's own address.
+        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
         # The frame keeps the page's styles and script apart from the notebook's.
         return (
             f'<iframe title="stabcheck report" sandbox="allow-scripts allow-downloads" '
-            f'style="width: 100%; height: {_PAGE_HEIGHT}; border: 0" srcdoc="{html.escape(self.html)}"></iframe>'
+            f'style="width: 100%; height: {_PAGE_HEIGHT}; border: 0" srcdoc="{html.escape(page)}"></iframe>'
         )
 
 

@@ -101,7 +101,9 @@ def test_the_page_shows_in_a_frame_and_can_be_kept(tmp_path: Path) -> None:
     result = stabcheck.check("dijkstra", "ring:4", set={"K": 2}, html=tmp_path / "page.html")
     frame = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', result._repr_html_())
     assert frame
-    assert html.unescape(frame[1]) == (tmp_path / "page.html").read_text("utf-8")
+    base = '<base href="about:srcdoc">'
+    assert base in html.unescape(frame[1])
+    assert html.unescape(frame[1]).replace(base, "") == (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_errors_are_exceptions() -> None:

@@ -184,9 +184,9 @@ impl<'a> Declaration<'a> {
     fn open(&mut self, opening: usize, head: &Head) {
         // A declaration opens with a word, so there is a token before.
         let before = opening - 1;
-        let has_parameters = head.name.is_some_and(|(name, role)| {
-            name == before && matches!(role, Role::Definition | Role::Action | Role::Rule)
-        });
+        let has_parameters = head
+            .name
+            .is_some_and(|(name, role)| name == before && matches!(role, Role::Definition | Role::Action | Role::Rule));
         let lists = match (self.outline.word(before), self.outline.word(opening)) {
             ("enum", "{") => Some(Role::Variant),
             (_, "(") if self.group().lists == Some(Role::Variant) => Some(Role::Field),

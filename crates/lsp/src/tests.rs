@@ -70,7 +70,8 @@ fn start(range: &Value) -> [u64; 2] {
 #[test]
 fn an_error_is_placed_in_the_editors_units_and_goes_with_its_cause() {
     let text = "protocol main on graphs\r\nvar δ: bool\r\nrule flip when /* 😀 */ δ and tru { δ := false }\r\n";
-    let mended = json!({"textDocument": {"uri": MAIN, "version": 2}, "contentChanges": [{"text": text.replace("tru", "true")}]});
+    let mended =
+        json!({"textDocument": {"uri": MAIN, "version": 2}, "contentChanges": [{"text": text.replace("tru", "true")}]});
     let replies = converse(vec![open(MAIN, text), note("textDocument/didChange", mended)]);
     let error = &replies[0]["params"]["diagnostics"][0];
     assert_eq!(start(&error["range"]), [2, 30]);
