@@ -14,6 +14,11 @@ impl Dice {
         Self(generator)
     }
 
+    /// Other dice, which are independent of what these go on to draw.
+    pub fn split(&mut self) -> Self {
+        Self::new(self.0.next_u64(), 0)
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
         // The last, incomplete cycle of remainders would favour the small ones.
         let bound = bound as u64;

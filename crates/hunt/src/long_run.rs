@@ -1,5 +1,7 @@
 //! A costly run on one instance, which bounds its worst case from below.
 
+use std::time::Duration;
+
 use stabcheck_lang::model::{Expr, StmtKind};
 use stabcheck_lang::{Instance, Protocol};
 use stabcheck_semantics::steps::admit;
@@ -8,10 +10,14 @@ use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Run, Ta
 
 use crate::compiled::Program;
 use crate::dice::Dice;
-use crate::guided::{Aim, Annealer, Found, Plan};
+use crate::guided::{Aim, Annealer, Finisher, Found, Plan, can_finish};
+use crate::starts::Formula;
 use crate::walker::Answer;
 use crate::watch::{self, Watch, needs_search};
 use crate::witness::Symptom;
+
+/// A run that was found as the time ran out may take this much longer to replay.
+const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LongRun {
@@ -61,19 +67,48 @@ pub(crate) struct Lengthening<'a> {
 }
 
 impl Lengthening<'_> {
-    pub fn find(&self, earlier: Option<&Plan>, dice: Dice, effort: u64) -> Answer<Found> {
+    pub fn find(&self, earlier: Option<&Plan>, mut dice: Dice, effort: u64) -> Answer<Found> {
         let Self { instance, task, unit, goal, budget } = *self;
         admit(Interpreter::within(instance, budget).context(), task)?;
         admit_long_runs(&instance.protocol, task, goal).map_err(ResourceLimit::from)?;
         let mut watch = Watch::new(&instance.protocol, []);
         watch.goal = goal.clone();
         let program = Program::new(instance, &watch, budget)?;
-        Annealer::new(instance, task, Aim { unit, has_goal: true }, &program, dice, budget)?.search(earlier, effort)
+        let starts = Formula::new(instance, budget)?;
+        let aim = Aim { unit, has_goal: true };
+        let mut annealer = Annealer::new(instance, task, aim, &program, &starts, dice.split(), budget);
+        if let Some(plan) = earlier {
+            annealer.resume(plan)?;
+        }
+        if !can_finish(instance, task, unit) {
+            return annealer.search(effort);
+        }
+        // A third of the effort is for annealing, a third for going back, and the rest for whichever is of use.
+        let third = effort / 3;
+        let mut found = annealer.search(third)?;
+        if found.symptom.is_some() {
+            return Ok(found);
+        }
+        let mut finisher = Finisher::new(instance, &program, unit, budget);
+        finisher.go_back(&found.run, third)?;
+        let has_reached_the_start = finisher.has_reached_the_start;
+        if has_reached_the_start {
+            finisher.climb(&found.run.start, &starts, &mut dice, 2 * third)?;
+        }
+        if let Some((run, cost)) = finisher.longer_than(&found.run)? {
+            found = Found { run, cost, ..found };
+        }
+        if has_reached_the_start {
+            return Ok(found);
+        }
+        let later = annealer.search(third)?;
+        Ok(if later.symptom.is_some() || later.cost > found.cost { later } else { Found { plan: later.plan, ..found } })
     }
 
     /// Holds what the terms said against the interpreter.
     pub fn confirm(&self, Found { run, cost, symptom, .. }: Found) -> Answer<LongRun> {
-        let Self { instance, task, unit, goal, budget } = *self;
+        let Self { instance, task, unit, goal, .. } = *self;
+        let budget = &Budget { deadline: self.budget.deadline.map(|deadline| deadline + GRACE), ..self.budget.clone() };
         match confirm_run(instance, task, &run, budget) {
             Ok(()) => {}
             Err(stabcheck_semantics::Unconfirmed::ResourceLimit(stopped)) => return Err(stopped.into()),

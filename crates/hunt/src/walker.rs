@@ -2,12 +2,20 @@
 
 use stabcheck_lang::Configuration;
 use stabcheck_lang::model::RuleId;
-use stabcheck_verdict::{Move, NoAnswer};
+use stabcheck_verdict::{Move, NoAnswer, ResourceLimit};
 
 use crate::dice::Dice;
 use crate::watch::Signal;
 
 pub(crate) type Answer<T> = Result<T, NoAnswer>;
+
+/// For work whose best result so far is worth having when the time is up.
+pub(crate) fn unless_out_of_time<T>(answer: Answer<T>) -> Answer<Option<T>> {
+    match answer {
+        Err(NoAnswer::ResourceLimit(ResourceLimit::TimedOut)) => Ok(None),
+        answer => answer.map(Some),
+    }
+}
 
 /// It holds one configuration, and after a step evaluates again only what the step can have changed.
 pub(crate) trait Walker {

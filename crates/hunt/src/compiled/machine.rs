@@ -11,7 +11,7 @@ use stabcheck_verdict::{Budget, Move, NoAnswer, Pick};
 use super::gates::Gates;
 use super::program::Program;
 use super::views::{View, Views, Way, Write};
-use crate::dice::Dice;
+use crate::dice::{Dice, mix};
 use crate::walker::{Answer, Walker};
 use crate::watch::Signal;
 
@@ -92,18 +92,53 @@ impl<'a> Machine<'a> {
 
     /// How many more nodes would be enabled after this move alone.
     pub fn gain_in_enabled(&mut self, turn: Turn) -> i32 {
-        self.turns.clear();
-        self.turns.push(turn);
-        self.write();
+        self.try_out(turn);
+        self.touch();
         let mut gain = 0;
         for &node in &self.touched {
             let after = self.views.find(node, &self.digits);
             gain += i32::from(after.ways > 0) - i32::from(self.current[node].ways > 0);
         }
+        self.take_back();
+        gain
+    }
+
+    /// Of the configuration.
+    pub fn hash(&self) -> u64 {
+        self.digits.iter().fold(0, |hash, &digit| mix(hash, digit as u64))
+    }
+
+    /// Of the configuration after this move alone.
+    pub fn hash_after(&mut self, turn: Turn) -> u64 {
+        self.try_out(turn);
+        let hash = self.hash();
+        self.take_back();
+        hash
+    }
+
+    fn try_out(&mut self, turn: Turn) {
+        self.turns.clear();
+        self.turns.push(turn);
+        self.write();
+    }
+
+    fn take_back(&mut self) {
         for &(slot, digit) in self.changes.iter().rev() {
             self.digits[slot] = digit;
         }
-        gain
+    }
+
+    /// Goes to other digits, which is cheap if few of them differ.
+    pub fn jump(&mut self, digits: &[i64]) -> Answer<()> {
+        self.changes.clear();
+        for (slot, (digit, &new)) in self.digits.iter_mut().zip(digits).enumerate() {
+            if *digit != new {
+                self.changes.push((slot, *digit));
+                *digit = new;
+            }
+        }
+        self.touch();
+        self.refresh()
     }
 
     pub fn step(&mut self, turns: &[Turn]) -> Answer<()> {
@@ -122,12 +157,13 @@ impl<'a> Machine<'a> {
             self.step_values[term.index()] = self.gates.value(term);
         }
         self.write();
+        self.touch();
         self.refresh()?;
         self.judge_step()
     }
 
-    /// Changes the digits as the turns say, and notes who reads them. A sender appends to a channel as it was, so
-    /// what the receiver takes is still there afterwards.
+    /// Changes the digits as the turns say. A sender appends to a channel as it was, so what
+    /// the receiver takes is still there afterwards.
     fn write(&mut self) {
         self.changes.clear();
         let mut takes = false;
@@ -146,6 +182,10 @@ impl<'a> Machine<'a> {
         if takes {
             self.receive();
         }
+    }
+
+    /// Notes who reads the changed slots.
+    fn touch(&mut self) {
         self.touched.clear();
         for &(slot, _) in &self.changes {
             for &node in &self.program.readers[slot] {

@@ -2,12 +2,17 @@
 //!
 //! Random runs are poor at that, since the worst schedules are rare and the worst starts are needles. So the
 //! scheduler is a `plan`, which scores each move and takes the best. A `rollout` follows a plan, and `annealing` makes
-//! small changes to the plan, of which it keeps those that do not make the run much cheaper.
+//! small `changes` to the plan, of which it keeps those that do not make the run much cheaper. `finish` then searches
+//! exactly, by `heights`, from as early in the run as it can afford.
 
 mod annealing;
+mod changes;
+mod finish;
+mod heights;
 mod plan;
 mod rollout;
 
 pub(crate) use self::annealing::{Annealer, Found};
+pub(crate) use self::finish::{Finisher, can_finish};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::rollout::Aim;

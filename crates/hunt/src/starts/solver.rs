@@ -21,6 +21,7 @@ const EFFORT: u64 = 10_000_000_000;
 const MOST_WISHES: usize = 1000;
 /// A wish that takes more conflicts than this is dropped.
 const CONFLICTS_FOR_A_WISH: u64 = 100;
+const WORK_FOR_A_TERM: u64 = 6;
 
 pub(crate) struct Formula {
     /// With no rules and no properties.
@@ -46,9 +47,9 @@ impl Formula {
         Ok(Self { ground, starts, order })
     }
 
-    /// How many terms [`Self::holds`] evaluates.
-    pub fn size(&self) -> usize {
-        self.order.len()
+    /// About the nanoseconds that [`Self::holds`] takes.
+    pub fn work(&self) -> u64 {
+        WORK_FOR_A_TERM * self.order.len() as u64
     }
 
     /// Whether a configuration within the instance's domains is a start.
