@@ -13,7 +13,7 @@ use crate::dice::Dice;
 use crate::guided::{Aim, Annealer, Finisher, Found, Plan, can_finish};
 use crate::starts::Formula;
 use crate::walker::Answer;
-use crate::watch::{self, Watch, needs_search};
+use crate::watch::{Watch, admit_starts, needs_search};
 use crate::witness::Symptom;
 
 /// A run that was found as the time ran out may take this much longer to replay.
@@ -52,10 +52,10 @@ pub fn admit_long_runs(protocol: &Protocol, task: &Task, goal: &Expr) -> Result<
     if has_coins || task.fairness.is_random() {
         return Err(ReferenceLimit::TimeIsAMean);
     }
-    if watch::starts(protocol).iter().chain([goal]).any(needs_search) {
+    if needs_search(goal) {
         return Err(ReferenceLimit::NotSteerable);
     }
-    Ok(())
+    admit_starts(protocol)
 }
 
 pub(crate) struct Lengthening<'a> {

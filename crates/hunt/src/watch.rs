@@ -5,6 +5,7 @@ use stabcheck_lang::build::{all, boolean, make};
 use stabcheck_lang::model::{
     Aggregator, Clause, Expr, ExprKind, Form, Generator, Goal, List, Property, SELF, Sort, Span,
 };
+use stabcheck_verdict::ReferenceLimit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Signal {
@@ -86,6 +87,15 @@ pub(crate) fn needs_search(predicate: &Expr) -> bool {
 /// Whether a run can be checked against the property without a search.
 pub fn is_checkable(property: &Property) -> bool {
     !property.form.predicates().into_iter().any(needs_search)
+}
+
+/// Refuses starts that a hunt cannot draw.
+pub fn admit_starts(protocol: &Protocol) -> Result<(), ReferenceLimit> {
+    if starts(protocol).is_some_and(|starts| needs_search(&starts)) {
+        Err(ReferenceLimit::NotSteerable)
+    } else {
+        Ok(())
+    }
 }
 
 /// Every `assume`, as one predicate of the whole network.

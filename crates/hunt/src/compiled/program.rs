@@ -75,6 +75,10 @@ impl Program {
         let domains = instance.slots.into_iter().map(|slot| slot.domain).collect();
         Ok(Self { ground, domains, nodes, readers, wiring, signals, fails, steps })
     }
+
+    pub fn terms(&self) -> usize {
+        self.ground.terms.count()
+    }
 }
 
 fn predicate(form: GroundForm) -> Term {
