@@ -4,12 +4,19 @@ use std::time::Instant;
 
 use stabcheck_decide::error::or_limit;
 use stabcheck_decide::failure::explain;
+use stabcheck_decide::{Question, Result};
+use stabcheck_hunt::{Costs, End, Sampling, Simulated, Violation, is_simulated};
+use stabcheck_lang::Instance;
+use stabcheck_lang::model::Property;
 use stabcheck_network::Network;
-use stabcheck_reference::{End, Simulated};
-use stabcheck_results::{Sample, SampleEnd, Simulation};
+use stabcheck_results::{Check, Covered, Reach, Sample, SampleEnd, Setting, Simulation};
+use stabcheck_verdict::{Finding, ReferenceLimit, Statistics};
 
-use stabcheck_decide::Question;
-use stabcheck_decide::Result;
+/// A run is cut off after this many steps for each node, and no sooner than the least.
+const STEPS_FOR_A_NODE: u64 = 1000;
+const LEAST_STEPS: u64 = 100_000;
+/// Without `legitimate` a run has no goal and may never end, so it is kept short enough to read.
+const STEPS_WITHOUT_A_GOAL: u64 = 100;
 
 pub fn simulate(
     question: &Question,
@@ -19,23 +26,26 @@ pub fn simulate(
     max_steps: Option<u64>,
 ) -> Result<Simulation> {
     let started = Instant::now();
-    let limit = max_steps.unwrap_or_else(|| usual_step_limit(question, network));
-    let asked = stabcheck_reference::Simulation { seed, runs, max_steps: limit, record: runs == 1 };
+    let usual_limit = match question.protocol.legitimate {
+        Some(_) => LEAST_STEPS.max(STEPS_FOR_A_NODE * network.nodes() as u64),
+        None => STEPS_WITHOUT_A_GOAL,
+    };
+    let limit = max_steps.unwrap_or(usual_limit);
+    let sampling = Sampling { seed, runs, max_steps: limit, record: runs == 1, compile: true };
+    let setting = question.with_notes(left_out(question, is_simulated)).setting;
     question.resources.install(|budget| {
         let instance = question.instantiate(network)?;
-        let simulated = stabcheck_reference::simulate(&instance, &question.task(), &asked, budget);
-        let Simulated { samples, run, stopped } =
+        let simulated = stabcheck_hunt::simulate(&instance, &question.task(), &sampling, budget);
+        let Simulated { samples, run, violation, stopped } =
             or_limit(simulated.map_err(|why| explain(question, why, &instance, budget)))?
                 .unwrap_or_else(|stopped| Simulated { stopped: Some(stopped), ..Simulated::default() });
-        let setting = question.setting.clone();
-        let samples = samples.into_iter().map(sample).collect();
         Ok(Simulation {
+            violation: violation.map(|violation| check_of(&setting, instance.clone(), violation)),
             setting,
             instance,
             seed,
             limit,
-            samples,
-            violation: None,
+            samples: samples.into_iter().map(sample).collect(),
             run,
             stopped,
             seconds: started.elapsed().as_secs_f64(),
@@ -43,16 +53,41 @@ pub fn simulate(
     })
 }
 
-/// Without `legitimate` a run has no goal and may never end, so it is kept short enough to read.
-fn usual_step_limit(question: &Question, network: &Network) -> u64 {
-    if question.protocol.legitimate.is_some() { 100_000.max(1000 * network.nodes() as u64) } else { 100 }
-}
-
-fn sample(stabcheck_reference::Sample { steps, moves, rounds, end }: stabcheck_reference::Sample) -> Sample {
-    let end = match end {
+fn sample(sample: stabcheck_hunt::Sample) -> Sample {
+    let Costs { steps, moves, rounds } = sample.costs;
+    let end = match sample.end {
         End::Legitimate => SampleEnd::Legitimate,
         End::Terminal => SampleEnd::Terminal,
         End::StepLimit => SampleEnd::Limit,
+        End::BrokenAssumption => SampleEnd::BrokeAssumption,
+        End::Violation => SampleEnd::Violation,
     };
     Sample { steps, moves, rounds, end }
+}
+
+/// A note that names the properties which runs are not checked against, if there are any.
+pub fn left_out(question: &Question, is_checked: fn(&Property) -> bool) -> Option<String> {
+    let others = question.protocol.properties.iter().filter(|property| !is_checked(property));
+    let names: Vec<_> = others.map(|property| property.name.as_str()).collect();
+    (!names.is_empty()).then(|| format!("Not checked, since that takes a search: {}.", names.join(", ")))
+}
+
+/// A violation as `check` would report it. The other properties are undecided.
+pub fn check_of(setting: &Setting, instance: Instance, violation: Violation) -> Check {
+    let mut findings = vec![Finding::Undecided(ReferenceLimit::Sampled.into()); instance.protocol.properties.len()];
+    let counterexample = Some(Box::new(violation.counterexample));
+    findings[violation.property] = Finding::Violated { violations: None, counterexample };
+    Check {
+        setting: Setting { only_time: false, ..setting.clone() },
+        instance,
+        legitimate: None,
+        findings,
+        outlines: Vec::new(),
+        quantities: Vec::new(),
+        caveats: Vec::new(),
+        reach: Reach::default(),
+        covered: Covered::default(),
+        statistics: Statistics::default(),
+        seconds: 0.0,
+    }
 }

@@ -26,7 +26,6 @@ mod measure;
 mod persistence;
 mod quantities;
 mod reachable;
-mod simulate;
 mod solve;
 mod starts;
 mod trap;
@@ -37,7 +36,6 @@ pub use costs::{cost_of_run, round_ends};
 pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
 pub use quantities::{QuantityValue, quantities, replay};
-pub use simulate::{End, Sample, Simulated, Simulation, simulate};
 pub use stabcheck_semantics::{
     Failure, Interpreter, NoValue, Unconfirmed, confirm_run, instantiate, instantiate_within, unmet_requirement,
     unmet_requirement_within,

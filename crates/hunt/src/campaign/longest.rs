@@ -52,7 +52,7 @@ pub struct Record {
 
 pub struct Longest {
     pub hunted: Hunted,
-    /// Ascending.
+    /// Those on which an attempt was made, ascending.
     pub sizes: Vec<usize>,
     /// For each objective and each size.
     pub records: Vec<Vec<Option<Record>>>,
@@ -123,15 +123,20 @@ impl Hunter<'_> {
             };
             let attempts: Vec<_> = jobs.par_iter().with_max_len(1).enumerate().map(work).collect();
             first_number += jobs.len();
+            let mut smallest = None;
             for (job, attempt) in jobs.iter().zip(attempts) {
                 let Some((instance, Some(contender))) = longest.hunted.count(attempt?) else { continue };
                 longest.offer(job, &instance, &contender, objectives);
                 if let Some(violation) = contender.violation {
-                    longest.hunted.catch = Some(self.shrink(&networks, instance, violation, violations::FIRST_EFFORT));
-                    return Ok(longest);
+                    smallest = Some((instance, violation));
                 }
             }
+            if let Some((instance, violation)) = smallest {
+                longest.hunted.catch = Some(self.shrink(&networks, instance, violation, violations::FIRST_EFFORT));
+                break;
+            }
         }
+        longest.drop_untried_sizes();
         Ok(longest)
     }
 
@@ -184,6 +189,17 @@ impl Longest {
                     limit: limit.clone(),
                     plan: plan.clone(),
                 });
+            }
+        }
+    }
+
+    fn drop_untried_sizes(&mut self) {
+        for position in (0..self.sizes.len()).rev() {
+            if !self.hunted.attempts.contains_key(&self.sizes[position]) {
+                self.sizes.remove(position);
+                for records in &mut self.records {
+                    records.remove(position);
+                }
             }
         }
     }

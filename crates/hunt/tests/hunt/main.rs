@@ -1,5 +1,6 @@
 //! The simulator, the guided runs and the hunts, against the interpreter and the reference checker.
 
+mod hunts;
 mod long_runs;
 mod simulate;
 
