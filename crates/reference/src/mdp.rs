@@ -7,10 +7,10 @@ use std::ops::Range;
 use stabcheck_lang::model::{Cost, Expr, Goal};
 use stabcheck_semantics::bounds::{self, Counters};
 use stabcheck_semantics::failure::Eval;
-use stabcheck_semantics::fairness::keeps_waiting;
+use stabcheck_semantics::fairness::{Constraint, Round, keeps_waiting};
 use stabcheck_semantics::property::PropertyScope;
 
-use crate::costs::{Pending, Rounds, correct_moves};
+use crate::costs::correct_moves;
 use crate::graph::{Numbered, StateGraph};
 
 /// The state of every run that has met the goal. It has no choices.
@@ -40,7 +40,7 @@ impl<'a> From<&'a Goal> for Until<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Memory {
     counters: Option<Counters>,
-    pending: Pending,
+    round: Round,
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl Mdp {
         cost: &Cost,
     ) -> Eval<Self> {
         let counters = bounds::zero(graph.task.fairness, graph.context.nodes(), graph.context.budget)?;
-        let fresh = Memory { counters, pending: Pending::new() };
+        let fresh = Memory { counters, round: Round::default() };
         let mdp = Self {
             seeds: Vec::new(),
             states: Numbered::from_iter([(usize::MAX, FRESH)]),
@@ -92,8 +92,7 @@ impl Mdp {
             first_branch: vec![0],
             branches: Vec::new(),
         };
-        let rounds = Rounds::new(graph.context.instance, &graph.task);
-        let mut explorer = Explorer { graph, mdp, rounds, property_scope, until, cost, in_goal: Vec::new() };
+        let mut explorer = Explorer { graph, mdp, property_scope, until, cost, in_goal: Vec::new() };
         for &seed in seeds {
             let state = if explorer.is_goal(seed)? { DONE } else { explorer.mdp.states.insert_full((seed, FRESH)).0 };
             explorer.mdp.seeds.push(state);
@@ -214,7 +213,6 @@ impl Path {
 struct Explorer<'a, 'w> {
     graph: &'a mut StateGraph<'w>,
     mdp: Mdp,
-    rounds: Rounds<'w>,
     property_scope: PropertyScope<'a>,
     until: Until<'a>,
     cost: &'a Cost,
@@ -254,7 +252,7 @@ impl Explorer<'_, '_> {
         mdp.first_choice.push(mdp.choice_count());
         let nodes = self.graph.context.nodes();
         let counter_rows = nodes * (size_of::<Vec<u32>>() + nodes * size_of::<u32>());
-        let bytes_for_a_memory = counter_rows + nodes * size_of::<usize>();
+        let bytes_for_a_memory = counter_rows + nodes * size_of::<Constraint>();
         self.graph.check_budget(
             BYTES_FOR_A_BRANCH * mdp.branches.len()
                 + BYTES_FOR_A_STATE * mdp.len()
@@ -269,7 +267,7 @@ impl Explorer<'_, '_> {
         let cost = match self.cost {
             Cost::Steps => correct_moves.min(1),
             Cost::Moves => correct_moves,
-            Cost::Rounds => self.rounds.begins(&memory.pending, moves).into(),
+            Cost::Rounds => (memory.round.is_over() && correct_moves > 0).into(),
             Cost::Count(counted) => self.graph.holds_over(self.property_scope, before, transition, counted)?.into(),
         };
         let after = self.graph.target(transition);
@@ -296,8 +294,11 @@ impl Explorer<'_, '_> {
         let is = self.graph.enabled(after);
         let moves = self.graph.moves(transition);
         let stays_enabled = |node: usize| keeps_waiting(self.graph.context.instance, &was[node], &is[node]);
-        let pending = if counts_rounds { self.rounds.after(&memory.pending, was, moves, is) } else { Pending::new() };
+        let mut round = memory.round.clone();
+        if counts_rounds {
+            round.follow(&self.graph.context.instance.protocol, self.graph.task.fairness, was, moves, is);
+        }
         let counters = memory.counters.as_ref().map(|counters| bounds::after(counters, moves, stays_enabled));
-        Ok(self.mdp.memories.insert_full(Memory { counters, pending }).0)
+        Ok(self.mdp.memories.insert_full(Memory { counters, round }).0)
     }
 }
