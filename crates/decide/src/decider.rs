@@ -3,7 +3,6 @@
 //! A search is sure to decide, at a cost that can be estimated. A proof may be far quicker or may get stuck, so each
 //! proof gets a share of that cost first. If the search then fails too, the proofs get all that a property is worth.
 
-use std::cell::OnceCell;
 use std::sync::atomic::Ordering;
 
 use stabcheck_lang::Instance;
@@ -13,7 +12,7 @@ use stabcheck_verdict::{Budget, Finding, NoAnswer, Reason, Task};
 use crate::experience::{Experience, Venture};
 use crate::findings::Findings;
 use crate::methods::{self, Caches, Cost, Engine, Method, Problem, Wanted};
-use crate::policy::{self, FIRST_LOOK, FIRST_TRY, LONG_SEARCH, RETRY_FACTOR, Rival, STAGES, UNLIMITED};
+use crate::policy::{self, FIRST_LOOK, FIRST_TRY, LONG_SEARCH, PROVING_SHARE, RETRY_FACTOR, Rival, STAGES, UNLIMITED};
 
 #[derive(Clone, Copy)]
 pub struct Decider<'a> {
@@ -27,10 +26,14 @@ pub struct Decider<'a> {
 }
 
 impl Decider<'_> {
+    pub fn problem<'a>(&'a self, instance: &'a Instance) -> Problem<'a> {
+        let &Self { task, wanted, caches, experience, budget, .. } = self;
+        Problem { instance, task, wanted, caches, experience, budget, derived: Default::default() }
+    }
+
     pub fn decide(&self, instance: &Instance) -> Result<Findings, NoAnswer> {
-        let &Self { engine, task, wanted, caches, experience, budget } = self;
-        let problem = Problem { instance, task, wanted, caches, experience, budget, ground: OnceCell::new() };
-        let mut contest = Contest::new(&problem, engine);
+        let problem = self.problem(instance);
+        let mut contest = Contest::new(&problem, self.engine);
         contest.settle(|role| role != Role::Remark)?;
         contest.settle(|role| role == Role::Remark)?;
         contest.count()?;
@@ -135,9 +138,15 @@ impl<'a> Contest<'a> {
 
     /// Of the proofs that are worth a try beside this search, the one that has had the least so far.
     fn next_proof(&mut self, open: &[usize], rival: Option<Rival>) -> Option<(usize, Turn)> {
+        if rival.is_some_and(|rival| rival.cost < policy::least_rival(self.problem.experience.is_some())) {
+            return None;
+        }
         let spent = |proof: &Contender| open.iter().map(|&property| proof.tried[property]).min();
         let mut order = Vec::from_iter(0..self.proofs.len());
-        order.sort_by_key(|&position| spent(&self.proofs[position]));
+        order.sort_by_cached_key(|&position| {
+            let proof = &self.proofs[position];
+            (spent(proof), !proof.method.is_promising())
+        });
         order.into_iter().find_map(|position| Some((position, self.turn_of_proof(position, open, rival)?)))
     }
 
@@ -161,7 +170,7 @@ impl<'a> Contest<'a> {
     }
 
     fn stake(&mut self, position: usize, properties: &[usize], rival: Rival) -> Option<u64> {
-        let Some(experience) = self.problem.experience else { return policy::stake(rival) };
+        let Some(experience) = self.problem.experience else { return Some(rival.cost / PROVING_SHARE) };
         let drawn_for = Some((properties.to_vec(), rival.cost));
         if self.proofs[position].last_stake == drawn_for {
             return None;

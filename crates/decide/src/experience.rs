@@ -5,11 +5,11 @@
 //! balance depends on the order in which threads finish, and decides only what is tried first, never a verdict.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::lock;
-use crate::policy::{FIRST_LOOK, PROVING_SHARE, Rival, TINY_SEARCH};
+use crate::policy::{FIRST_LOOK, FIRST_TRY, PROVING_SHARE, Rival, TINY_SEARCH};
 
 /// After so many failures in a row, the savings that the next try needs stop doubling.
 const MOST_DOUBLINGS: u32 = 16;
@@ -18,8 +18,9 @@ const MOST_DOUBLINGS: u32 = 16;
 pub struct Experience {
     accounts: Mutex<HashMap<Venture, Account>>,
     last_proof_worked: AtomicBool,
-    /// Whether some search could cost much less than the size of its instance suggests.
-    needs_plans: AtomicBool,
+    /// The share of its configurations that the last planned search would have visited, if that was known.
+    reduction: Mutex<Option<f64>>,
+    pub falls_silent: OnceLock<bool>,
 }
 
 /// A method, by its position in the list, with the names of the properties that it is given.
@@ -37,13 +38,13 @@ struct Account {
 }
 
 impl Experience {
-    /// Whether a proof is likely to work, on a model that no reduction has helped.
-    pub fn can_skip_plan(&self) -> bool {
-        self.last_proof_worked.load(Relaxed) && !self.needs_plans.load(Relaxed)
+    /// The reduction that the next search may be presumed to get, while proofs work and no search is likely to run.
+    pub fn presumed_reduction(&self) -> Option<f64> {
+        lock(&self.reduction).filter(|_| self.last_proof_worked.load(Relaxed))
     }
 
-    pub fn note_useful_plan(&self) {
-        self.needs_plans.store(true, Relaxed);
+    pub fn note_reduction(&self, reduction: Option<f64>) {
+        *lock(&self.reduction) = reduction;
     }
 
     /// Pays in for one instance, and gives the effort that the savings allow, if a try is due.
@@ -54,7 +55,7 @@ impl Experience {
         let paid_for = if rival.is_presumed && account.failures > 0 { FIRST_LOOK } else { rival.cost };
         account.balance = account.balance.saturating_add(paid_for / PROVING_SHARE);
         let savings_needed = (2 * TINY_SEARCH) << account.failures.min(MOST_DOUBLINGS);
-        let is_due = rival.cost >= TINY_SEARCH && account.balance >= savings_needed;
+        let is_due = account.balance >= savings_needed;
         // The estimate is mostly too low, so a proof that takes twice as much may still be the cheaper way.
         let most = if rival.is_presumed { rival.cost / PROVING_SHARE } else { rival.cost.saturating_mul(2) };
         is_due.then_some(account.balance.min(most))
@@ -63,7 +64,7 @@ impl Experience {
     pub fn record_success(&self, venture: Venture, spared: u64) {
         let mut accounts = lock(&self.accounts);
         let account = accounts.entry(venture).or_default();
-        account.balance = account.balance.saturating_add(spared);
+        account.balance = account.balance.saturating_add(spared.min(FIRST_TRY));
         account.failures = 0;
         self.last_proof_worked.store(true, Relaxed);
     }

@@ -93,7 +93,7 @@ impl From<Checked> for Findings {
         let mut properties = Vec::new();
         for (position, finding) in findings.into_iter().enumerate() {
             let method = statistics.methods.get(position).copied().unwrap_or(Method::Search);
-            properties.push(Known { finding, method, stuck: Vec::new(), outline: None });
+            properties.push(Known::by(method, finding));
         }
         Self { legitimate, properties, statistics }
     }
@@ -101,7 +101,11 @@ impl From<Checked> for Findings {
 
 impl Known {
     pub fn undecided(why: ResourceLimit) -> Self {
-        Self { finding: Finding::Undecided(why), method: Method::Search, stuck: Vec::new(), outline: None }
+        Self::by(Method::Search, Finding::Undecided(why))
+    }
+
+    pub fn by(method: Method, finding: Finding) -> Self {
+        Self { finding, method, stuck: Vec::new(), outline: None }
     }
 
     fn merge(&mut self, later: Self) {

@@ -51,8 +51,19 @@ pub const COUNTING: u64 = 100 * MILLISECOND;
 pub const COST_OF_A_BYTE: u64 = 10;
 /// A state in the hash store costs as much as so many that are bits.
 pub const STORED_STATE: f64 = 30.0;
-/// A sweep skips the search for reductions while none has shrunk an instance by this factor.
-pub const USEFUL_REDUCTION: f64 = 2.0;
+/// A random run that makes so many steps for each node is taken for one that never ends.
+pub const STEPS_TO_FALL_SILENT: u64 = 100;
+
+/// A search takes about so many times longer for a time than for a verdict.
+pub const COST_OF_MEASURING: u64 = 8;
+/// Only a search gives the mean and the histogram, so one instance is first bounded only if that would cost more.
+pub const LONG_MEASUREMENT: u64 = 60 * SECOND;
+/// The same for one of many instances, of which only the worst time is shown.
+pub const LONG_MEASUREMENT_OF_MANY: u64 = 200 * MILLISECOND;
+/// The bounds on rounds mostly meet, so they get one part in only so many of the search's cost.
+pub const BOUNDING_SHARE: u64 = 4;
+/// No search of one configuration costs more than this, so below it an instance needs no estimate.
+pub const DEAREST_STATE: u64 = 10_000;
 
 /// The most that a search may cost for the sake of one property.
 pub fn search_worth(role: Role) -> u64 {
@@ -92,7 +103,7 @@ pub struct Rival {
     pub is_presumed: bool,
 }
 
-/// The effort for a proof of one instance by itself; `None` if none is worth trying.
-pub fn stake(rival: Rival) -> Option<u64> {
-    (rival.cost >= QUICK_SEARCH).then_some(rival.cost / PROVING_SHARE)
+/// No proof is tried beside a search that costs less than this.
+pub fn least_rival(is_in_sweep: bool) -> u64 {
+    if is_in_sweep { TINY_SEARCH } else { QUICK_SEARCH }
 }

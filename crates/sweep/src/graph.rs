@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use stabcheck_decide::check::check;
 use stabcheck_decide::error::or_limit;
 use stabcheck_decide::graph::{Graph, MOST_INSTANCES};
-use stabcheck_decide::measure::{Measuring, with_bounds};
+use stabcheck_decide::measure::{Company, Measuring, with_bounds};
 use stabcheck_decide::{Question, Resources, Result, vacuity};
 use stabcheck_network::Part;
 use stabcheck_results::{Check, Coverage, Covered, Measure, MeasureSweep, Reach, Starts, Verdict};
@@ -147,7 +147,7 @@ fn times_of(question: &Question, graph: &Graph, measuring: &Measuring) -> Result
     let started = Instant::now();
     let asked = with_bounds(question, &measuring.bounds)?;
     let listed =
-        asked.resources.install(|budget| times::answer(&asked, &asked.instantiate(&graph.listed)?, measuring, budget));
+        asked.resources.install(|budget| times::answer(&asked, &asked.instantiate(&graph.listed)?, measuring, |_| Company::Alone, budget));
     let listed = or_limit(listed)?.unwrap_or_else(|why| Answer::undecided(why, 1));
     let mut stopped = listed.stopped.clone();
     let is_settled = stopped.is_some() || listed.settles_graph();

@@ -1,13 +1,14 @@
 //! `measure` as a table: the worst time of each size, for each cost, and how each bound fares.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use stabcheck_decide::error::or_limit;
-use stabcheck_decide::measure::{self, Measuring, Times, about_stabilization, confirm_longest_run, with_bounds};
+use stabcheck_decide::measure::{self, Company, Measuring, Times, about_stabilization, confirm_longest_run, with_bounds};
 use stabcheck_decide::question::instantiate;
-use stabcheck_decide::{Error, Question, Result};
+use stabcheck_decide::{Error, Question, Result, lock};
 use stabcheck_lang::Instance;
 use stabcheck_results::{
     Check, ClaimedBound, Coverage, Covered, Listed, Measure, MeasureSweep, Tightest, Verdict, WorstOfSize,
@@ -36,12 +37,36 @@ pub fn measure_sweep(
 
 pub fn instance_check(measuring: &Measuring) -> InstanceCheck {
     let measuring = measuring.clone();
-    Box::new(move |question, instance, budget| answer(question, &instance, &measuring, budget))
+    let longest = Mutex::new(HashMap::<_, u64>::new());
+    Box::new(move |question, instance, budget| {
+        let key = |unit| (instance.network.nodes(), measuring.position(unit));
+        // An instance that ties with the worst so far is still measured, so that the first of them is always the one
+        // that is shown. The slack of a bound needs every time.
+        let company = |unit| {
+            let known = lock(&longest).get(&key(unit)).copied().filter(|_| measuring.bounds.is_empty());
+            Company::Among { beaten: known.unwrap_or(0).saturating_sub(1) }
+        };
+        let answer = answer(question, &instance, &measuring, company, budget)?;
+        for (&unit, time) in measuring.costs.iter().zip(&answer.learnt.times) {
+            if let Value::Exact(time) = &time.worst.0 {
+                let mut longest = lock(&longest);
+                let known = longest.entry(key(unit)).or_default();
+                *known = u64::try_from(time.floor()).unwrap_or(0).max(*known);
+            }
+        }
+        Ok(answer)
+    })
 }
 
 /// An instance has one verdict here, which says only whether all was measured.
-pub fn answer(question: &Question, instance: &Instance, measuring: &Measuring, budget: &Budget) -> Result<Answer> {
-    let Times { costs, limits, is_unstable, reach } = measure::measure(question, instance, measuring, budget)?;
+pub fn answer(
+    question: &Question,
+    instance: &Instance,
+    measuring: &Measuring,
+    company: impl Fn(Unit) -> Company,
+    budget: &Budget,
+) -> Result<Answer> {
+    let Times { costs, limits, is_unstable, reach } = measure::measure(question, instance, measuring, company, budget)?;
     let network = &instance.network;
     let mut learnt = Learnt { largest: reach.largest, ..Learnt::default() };
     for (bound, limit) in measuring.bounds.iter().zip(limits) {
@@ -139,7 +164,7 @@ fn worst(question: &Question, time: &Time, unit: Unit) -> Result<Measure> {
     let mut values = instance.slots.iter().zip(&time.worst_start);
     let fits = instance.slots.len() == time.worst_start.len()
         && values.all(|(slot, &value)| slot.domain.position(value).is_some());
-    if !fits {
+    if !fits && !time.worst_start.is_empty() {
         return Err(Error::input("the journal is damaged: a worst start is no configuration of its network"));
     }
     let mut measured = time.whole.as_deref().cloned().unwrap_or_else(|| Measured {
@@ -172,7 +197,7 @@ fn again(question: &Question, failing: &Tightest, unit: Unit, measuring: &Measur
     let measuring = Measuring { costs: vec![unit], bounds: Vec::new(), ..measuring.clone() };
     let asked = with_bounds(question, &[])?;
     let answer =
-        asked.resources.install(|budget| answer(&asked, &asked.instantiate(&failing.network)?, &measuring, budget));
+        asked.resources.install(|budget| answer(&asked, &asked.instantiate(&failing.network)?, &measuring, |_| Company::Alone, budget));
     let Ok(answer) = or_limit(answer)? else { return Ok(None) };
     worst(question, &answer.learnt.times[0], unit).map(Some)
 }

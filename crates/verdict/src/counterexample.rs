@@ -51,8 +51,8 @@ pub struct Counterexample {
     /// The property's `for`, in order.
     pub binding: Vec<Pick>,
     pub run: Run,
-    /// For `P leads to Q`, the number of steps after which P holds; otherwise 0. From there on the
-    /// target never holds, and there the counters of `bounded:K` return to zero.
+    /// For `P leads to Q`, the number of steps after which P holds; for an overrun, see there; otherwise 0.
+    /// From there on the target never holds, and there the counters of `bounded:K` return to zero.
     pub premise: usize,
     pub ending: Ending,
 }
@@ -61,6 +61,8 @@ pub struct Counterexample {
 pub enum Ending {
     /// The predicate of `always` is false at the end.
     Configuration,
+    /// It is false after the run's `premise` steps, since the later ones cost more than its bound on `most` allows.
+    Overrun,
     /// The last step breaks a step property.
     Step,
     /// No node is enabled at the end.

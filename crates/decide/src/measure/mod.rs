@@ -7,13 +7,13 @@ mod time;
 use dashu_ratio::RBig;
 use stabcheck_lang::Instance;
 use stabcheck_results::{Reach, Verdict};
-use stabcheck_verdict::{Budget, DecidingLimit, Measurement, ResourceLimit, Unit, Value};
+use stabcheck_verdict::{Budget, DecidingLimit, Measured, Measurement, ResourceLimit, Unit, Value};
 
 pub use self::bound::{UNITS, WrittenBound, limits, with_bounds, word};
 pub use self::stabilization::about_stabilization;
-use self::stabilization::{is_unstable, until_legitimate};
+use self::stabilization::{Stabilization, stabilization, until_legitimate};
 use self::time::time;
-pub use self::time::{Timed, confirm_longest_run};
+pub use self::time::{Company, Timed, confirm_longest_run};
 use crate::error::{Error, Result, or_limit};
 use crate::methods::with_properties;
 use crate::question::Question;
@@ -73,7 +73,7 @@ pub struct Times {
 }
 
 /// For an instance of [`with_bounds`]. If nothing is known of some time, the error says why.
-pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, budget: &Budget) -> Result<Times> {
+pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, company: impl Fn(Unit) -> Company, budget: &Budget) -> Result<Times> {
     let limits = limits(instance, budget)?;
     let claims = Vec::from_iter(0..instance.protocol.properties.len() - limits.len());
     let instance = with_properties(instance, &claims);
@@ -90,9 +90,9 @@ pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, 
             };
             found.open.is_none() && bounds.iter().any(is_undecided)
         };
-        let mut found = time(question, &timed, measuring.of(unit), budget)?;
+        let mut found = time(question, &timed, measuring.of(unit), company(unit), budget)?;
         if is_too_close(&found) {
-            found = time(question, &timed, Measurement { exact: true, ..measuring.of(unit) }, budget)?;
+            found = time(question, &timed, Measurement { exact: true, ..measuring.of(unit) }, company(unit), budget)?;
         }
         if is_too_close(&found) {
             return Err(Error::undecided(DecidingLimit::TooCloseToBound));
@@ -105,6 +105,13 @@ pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, 
         Value::Between(_, upper) => upper.is_finite(),
         Value::Infinite => false,
     });
-    let is_unstable = or_limit(is_unstable(question, &finite, is_finite, budget))?;
+    let stabilization = or_limit(stabilization(question, &finite, is_finite, budget))?;
+    if stabilization == Ok(Stabilization::Diverges) {
+        for found in costs.iter_mut().filter(|found| found.open.is_some()) {
+            found.measured = Measured { worst: Value::Infinite, worst_start: Vec::new(), longest_run: None, ..found.measured.clone() };
+            found.open = None;
+        }
+    }
+    let is_unstable = stabilization.map(|found| found != Stabilization::Holds);
     Ok(Times { costs, limits, is_unstable, reach })
 }

@@ -47,29 +47,37 @@ fn target(form: &Form) -> Option<&Expr> {
     if let Form::Converges(target) = form { Some(target) } else { None }
 }
 
-/// An instance of [`about_stabilization`] as the methods measure it: until `legitimate`, and with no property.
+/// An instance of [`about_stabilization`] as the methods measure it: until `legitimate`, with its convergence alone.
 pub(super) fn until_legitimate(instance: &Instance) -> Instance {
     let mut timed = instance.clone();
     let protocol = Arc::make_mut(&mut timed.protocol);
     protocol.legitimate = protocol.properties.iter().find_map(|property| target(&property.form)).cloned();
-    protocol.properties.clear();
+    protocol.properties.retain(|property| target(&property.form).is_some());
     timed
 }
 
-/// Whether a finite instance of [`about_stabilization`] violates a property. A finite time shows convergence. An
-/// infinite one does not refute it, since a fair scheduler may delay for as long as it likes.
-pub(super) fn is_unstable(question: &Question, instance: &Instance, is_finite: bool, budget: &Budget) -> Result<bool> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stabilization {
+    Holds,
+    NotClosed,
+    Diverges,
+}
+
+/// For a finite instance of [`about_stabilization`]. A finite time shows convergence. An infinite one does not refute
+/// it, since a fair scheduler may delay for as long as it likes.
+pub(super) fn stabilization(question: &Question, instance: &Instance, is_finite: bool, budget: &Budget) -> Result<Stabilization> {
     let properties = &instance.protocol.properties;
-    let open: Vec<_> =
-        (0..properties.len()).filter(|&at| !is_finite || target(&properties[at].form).is_none()).collect();
+    let is_convergence = |property: usize| target(&properties[property].form).is_some();
+    let open: Vec<_> = (0..properties.len()).filter(|&property| !is_finite || !is_convergence(property)).collect();
     let (checked, _) = decide(question, &with_properties(instance, &open), budget)?;
-    let mut stopped = None;
-    for finding in checked.findings {
+    let mut found = Ok(Stabilization::Holds);
+    for (property, finding) in open.into_iter().zip(checked.findings) {
         match finding {
-            Finding::Violated { .. } => return Ok(true),
-            Finding::Undecided(why) => stopped = Some(why),
-            Finding::Holds => {}
+            Finding::Violated { .. } if is_convergence(property) => return Ok(Stabilization::Diverges),
+            Finding::Violated { .. } => found = Ok(Stabilization::NotClosed),
+            Finding::Undecided(why) if matches!(found, Ok(Stabilization::Holds)) => found = Err(Error::undecided(why)),
+            Finding::Undecided(_) | Finding::Holds => {}
         }
     }
-    stopped.map_or(Ok(false), |why| Err(Error::undecided(why)))
+    found
 }

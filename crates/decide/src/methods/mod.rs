@@ -3,19 +3,24 @@
 mod problem;
 mod proof;
 mod reference;
+mod rounds;
 mod search;
+mod stairs;
 
 use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 pub use self::problem::{Caches, Problem, Wanted, with_properties};
+pub use self::search::Search;
 use crate::findings::Findings;
 
 /// The methods, in the order in which they are tried.
 pub fn all<'a>(problem: &'a Problem<'a>) -> Vec<Box<dyn Method + 'a>> {
     vec![
-        Box::new(proof::Proof::new(problem)),
+        Box::new(proof::Proof(problem)),
+        Box::new(stairs::Stairs(problem)),
+        Box::new(rounds::Rounds(problem)),
         Box::new(search::Search::new(problem)),
-        Box::new(reference::Reference::new(problem)),
+        Box::new(reference::Reference(problem)),
     ]
 }
 
@@ -27,6 +32,11 @@ pub trait Method {
     /// Whether it can take the property at all, and if not, why.
     fn supports(&self, _property: usize) -> Result<(), ResourceLimit> {
         Ok(())
+    }
+
+    /// Whether it should have its turn before the other proofs.
+    fn is_promising(&self) -> bool {
+        false
     }
 
     /// What it takes to decide these for sure. A proof may get stuck, so it has no such cost.

@@ -7,13 +7,7 @@ use super::{Engine, Method, Problem, Wanted};
 use crate::findings::Findings;
 use crate::policy::{COUNTING, FIRST_TRY, HUNTING_SHARE};
 
-pub struct Proof<'a>(&'a Problem<'a>);
-
-impl<'a> Proof<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
-        Self(problem)
-    }
-}
+pub struct Proof<'a>(pub &'a Problem<'a>);
 
 impl Method for Proof<'_> {
     fn engine(&self) -> Engine {
@@ -25,18 +19,9 @@ impl Method for Proof<'_> {
     }
 
     fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {
-        let Problem { instance, task, wanted, caches, budget, .. } = self.0;
+        let Problem { instance, wanted, budget, .. } = self.0;
         let ground = self.0.ground()?;
-        let hunting = if effort >= FIRST_TRY { Effort::FULL.hunting } else { effort / HUNTING_SHARE };
-        let prover = Prover {
-            instance,
-            ground,
-            task: *task,
-            effort: Effort { proving: effort, hunting },
-            cache: &caches.pruning,
-            budget,
-        };
-        let mut proved = prover.prove(properties, &known.holding())?;
+        let mut proved = prover(self.0, effort)?.prove(properties, &known.holding())?;
 
         // Once `closure` or `convergence` is decided, `legitimate` is known not to fail, and can be counted.
         let is_safe_to_count = properties.iter().zip(&proved.findings).any(|(&property, finding)| {
@@ -50,4 +35,16 @@ impl Method for Proof<'_> {
         }
         Ok(proved.into())
     }
+}
+
+pub fn prover<'a>(problem: &'a Problem<'a>, effort: u64) -> Result<Prover<'a>, ResourceLimit> {
+    let hunting = if effort >= FIRST_TRY { Effort::FULL.hunting } else { effort / HUNTING_SHARE };
+    Ok(Prover {
+        instance: problem.instance,
+        ground: problem.ground()?,
+        task: problem.task,
+        effort: Effort { proving: effort, hunting },
+        cache: &problem.caches.pruning,
+        budget: problem.budget,
+    })
 }

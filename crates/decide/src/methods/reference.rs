@@ -5,13 +5,7 @@ use stabcheck_verdict::NoAnswer;
 use super::{Cost, Engine, Method, Problem, with_properties};
 use crate::findings::Findings;
 
-pub struct Reference<'a>(&'a Problem<'a>);
-
-impl<'a> Reference<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
-        Self(problem)
-    }
-}
+pub struct Reference<'a>(pub &'a Problem<'a>);
 
 impl Method for Reference<'_> {
     fn engine(&self) -> Engine {

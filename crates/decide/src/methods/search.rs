@@ -7,7 +7,7 @@ use stabcheck_verdict::{Budget, Finding, NoAnswer, Reason, ResourceLimit};
 
 use super::{Cost, Engine, Method, Problem, with_properties};
 use crate::findings::Findings;
-use crate::policy::{self, COST_OF_A_BYTE, QUICK_SEARCH, STORED_STATE, TINY_SEARCH, UNLIMITED, USEFUL_REDUCTION};
+use crate::policy::{self, COST_OF_A_BYTE, QUICK_SEARCH, STORED_STATE, TINY_SEARCH, UNLIMITED};
 
 const BITS_IN_A_BYTE: f64 = 8.0;
 /// A stored state takes at least a word.
@@ -19,30 +19,31 @@ pub struct Search<'a> {
     plan: Option<Plan<'a>>,
     /// The last estimate, with the properties that it was for.
     estimate: Option<(Vec<usize>, Cost)>,
-    may_skip_plan: bool,
+    /// It stands in for a plan in the first estimate.
+    presumed_reduction: Option<f64>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Self {
-        let may_skip_plan = problem.experience.is_some_and(|experience| experience.can_skip_plan());
-        Self { problem, plan: None, estimate: None, may_skip_plan }
+        let presumed_reduction = problem.experience.and_then(|experience| experience.presumed_reduction());
+        Self { problem, plan: None, estimate: None, presumed_reduction }
     }
 
     fn estimate(&mut self, properties: &[usize]) -> Result<Cost, ResourceLimit> {
         let Problem { instance, task, experience, budget, .. } = self.problem;
         let ground = self.problem.ground()?;
         // On a large instance, looking for reductions can cost more than the proof that is likely to work.
-        if std::mem::take(&mut self.may_skip_plan) {
-            return Ok(Cost::exactly((configurations(ground) * cost_of_a_state(ground, task.scheduler)) as u64));
+        if let Some(reduction) = self.presumed_reduction.take() {
+            let states = reduction * configurations(ground);
+            return Ok(Cost::exactly((states * cost_of_a_state(ground, task.scheduler)) as u64));
         }
         if let Some((_, cost)) = self.estimate.as_ref().filter(|(known, _)| known == properties) {
             return Ok(*cost);
         }
         let cost = if self.problem.is_everything(properties) {
             let plan = self.plan.insert(Plan::of_ground(instance, ground.clone(), task, budget));
-            let is_reduced = USEFUL_REDUCTION * plan.states() as f64 <= configurations(ground);
-            if let Some(experience) = experience.filter(|_| is_reduced || ground.starts.is_some()) {
-                experience.note_useful_plan();
+            if let Some(experience) = experience {
+                experience.note_reduction(ground.starts.is_none().then(|| plan.states() as f64 / configurations(ground)));
             }
             estimate(plan, task.scheduler, budget)
         } else {

@@ -1,0 +1,31 @@
+//! A proved bound on the rounds, which settles a bound on `most` and some claims of convergence.
+
+use stabcheck_verdict::{NoAnswer, ResourceLimit};
+
+use super::{Engine, Method, Problem};
+use crate::findings::{Findings, Known};
+
+pub struct Rounds<'a>(pub &'a Problem<'a>);
+
+impl Method for Rounds<'_> {
+    fn engine(&self) -> Engine {
+        Engine::Proof
+    }
+
+    fn supports(&self, _property: usize) -> Result<(), ResourceLimit> {
+        stabcheck_proof::admit(self.0.instance)
+    }
+
+    fn run(&mut self, properties: &[usize], _known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {
+        let Problem { instance, task, caches, budget, .. } = self.0;
+        let ground = self.0.ground()?;
+        let mut found = Findings::open(properties.len());
+        for (known, &property) in found.properties.iter_mut().zip(properties) {
+            if stabcheck_bounds::supports(ground, property) {
+                let finding = stabcheck_bounds::decide(instance, ground, task, property, effort, &caches.pruning, budget)?;
+                *known = Known::by(stabcheck_verdict::Method::Rounds, finding);
+            }
+        }
+        Ok(found)
+    }
+}
