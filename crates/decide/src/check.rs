@@ -97,7 +97,8 @@ fn confirm(
     // Without a search of its own, a replay is as short as its run, and no trace is lost for want of time.
     let mut predicates = claim.form.predicates().into_iter().chain(&instance.protocol.starts);
     let searches = predicates.any(|it: &Expr| it.has_quantity() || it.uses_stable() || it.uses_faults());
-    let budget = if searches { budget.clone() } else { Budget::with_memory(budget.memory) };
+    let budget =
+        if searches && found.ending != Ending::Overrun { budget.clone() } else { Budget::with_memory(budget.memory) };
     match stabcheck_reference::replay(instance, &question.task(), property, found, &budget) {
         Ok(()) => Ok(None),
         Err(Unconfirmed::Rejected(why)) => {
@@ -119,7 +120,9 @@ fn quantities(question: &Question, check: &Check, budget: &Budget) -> Vec<Quanti
     let mut all = Vec::new();
     for (property, (claim, finding)) in check.properties().enumerate() {
         let Finding::Violated { counterexample: Some(found), .. } = finding else { continue };
-        if !claim.form.predicates().iter().any(|predicate| predicate.has_quantity()) {
+        // An overrun shows its own run, on an instance that may be too large for a search.
+        if found.ending == Ending::Overrun || !claim.form.predicates().iter().any(|predicate| predicate.has_quantity())
+        {
             continue;
         }
         let Run { start, steps } = &found.run;

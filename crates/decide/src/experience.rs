@@ -5,8 +5,8 @@
 //! balance depends on the order in which threads finish, and decides only what is tried first, never a verdict.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use crate::lock;
 use crate::policy::{FIRST_LOOK, FIRST_TRY, PROVING_SHARE, Rival, TINY_SEARCH};

@@ -146,8 +146,9 @@ pub fn measure_table(question: &Question, graph: &Graph, measuring: &Measuring) 
 fn times_of(question: &Question, graph: &Graph, measuring: &Measuring) -> Result<(MeasureSweep, Reach)> {
     let started = Instant::now();
     let asked = with_bounds(question, &measuring.bounds)?;
-    let listed =
-        asked.resources.install(|budget| times::answer(&asked, &asked.instantiate(&graph.listed)?, measuring, |_| Company::Alone, budget));
+    let listed = asked.resources.install(|budget| {
+        times::answer(&asked, &asked.instantiate(&graph.listed)?, measuring, |_| Company::Alone, budget)
+    });
     let listed = or_limit(listed)?.unwrap_or_else(|why| Answer::undecided(why, 1));
     let mut stopped = listed.stopped.clone();
     let is_settled = stopped.is_some() || listed.settles_graph();

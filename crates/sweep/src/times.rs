@@ -1,12 +1,14 @@
 //! `measure` as a table: the worst time of each size, for each cost, and how each bound fares.
 
-use std::path::Path;
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use stabcheck_decide::error::or_limit;
-use stabcheck_decide::measure::{self, Company, Measuring, Times, about_stabilization, confirm_longest_run, with_bounds};
+use stabcheck_decide::measure::{
+    self, Company, Measuring, Times, about_stabilization, confirm_longest_run, with_bounds,
+};
 use stabcheck_decide::question::instantiate;
 use stabcheck_decide::{Error, Question, Result, lock};
 use stabcheck_lang::Instance;
@@ -196,8 +198,9 @@ fn again(question: &Question, failing: &Tightest, unit: Unit, measuring: &Measur
     question.resources.set_status("finding a longest run");
     let measuring = Measuring { costs: vec![unit], bounds: Vec::new(), ..measuring.clone() };
     let asked = with_bounds(question, &[])?;
-    let answer =
-        asked.resources.install(|budget| answer(&asked, &asked.instantiate(&failing.network)?, &measuring, |_| Company::Alone, budget));
+    let answer = asked.resources.install(|budget| {
+        answer(&asked, &asked.instantiate(&failing.network)?, &measuring, |_| Company::Alone, budget)
+    });
     let Ok(answer) = or_limit(answer)? else { return Ok(None) };
     worst(question, &answer.learnt.times[0], unit).map(Some)
 }

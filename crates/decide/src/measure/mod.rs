@@ -73,7 +73,13 @@ pub struct Times {
 }
 
 /// For an instance of [`with_bounds`]. If nothing is known of some time, the error says why.
-pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, company: impl Fn(Unit) -> Company, budget: &Budget) -> Result<Times> {
+pub fn measure(
+    question: &Question,
+    instance: &Instance,
+    measuring: &Measuring,
+    company: impl Fn(Unit) -> Company,
+    budget: &Budget,
+) -> Result<Times> {
     let limits = limits(instance, budget)?;
     let claims = Vec::from_iter(0..instance.protocol.properties.len() - limits.len());
     let instance = with_properties(instance, &claims);
@@ -108,7 +114,12 @@ pub fn measure(question: &Question, instance: &Instance, measuring: &Measuring, 
     let stabilization = or_limit(stabilization(question, &finite, is_finite, budget))?;
     if stabilization == Ok(Stabilization::Diverges) {
         for found in costs.iter_mut().filter(|found| found.open.is_some()) {
-            found.measured = Measured { worst: Value::Infinite, worst_start: Vec::new(), longest_run: None, ..found.measured.clone() };
+            found.measured = Measured {
+                worst: Value::Infinite,
+                worst_start: Vec::new(),
+                longest_run: None,
+                ..found.measured.clone()
+            };
             found.open = None;
         }
     }

@@ -65,7 +65,12 @@ pub enum Stabilization {
 
 /// For a finite instance of [`about_stabilization`]. A finite time shows convergence. An infinite one does not refute
 /// it, since a fair scheduler may delay for as long as it likes.
-pub(super) fn stabilization(question: &Question, instance: &Instance, is_finite: bool, budget: &Budget) -> Result<Stabilization> {
+pub(super) fn stabilization(
+    question: &Question,
+    instance: &Instance,
+    is_finite: bool,
+    budget: &Budget,
+) -> Result<Stabilization> {
     let properties = &instance.protocol.properties;
     let is_convergence = |property: usize| target(&properties[property].form).is_some();
     let open: Vec<_> = (0..properties.len()).filter(|&property| !is_finite || !is_convergence(property)).collect();

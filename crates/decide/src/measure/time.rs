@@ -3,7 +3,9 @@
 use stabcheck_lang::{Instance, Scheduler};
 use stabcheck_semantics::{Unconfirmed, confirm_run};
 use stabcheck_verdict::interval::Interval;
-use stabcheck_verdict::{Budget, DecidingLimit, Measured, Measurement, NoAnswer, ResourceLimit, Statistics, Unit, Value};
+use stabcheck_verdict::{
+    Budget, DecidingLimit, Measured, Measurement, NoAnswer, ResourceLimit, Statistics, Unit, Value,
+};
 
 use crate::decider::Decider;
 use crate::error::{Error, Result};
@@ -26,7 +28,9 @@ pub struct Timed {
 pub enum Company {
     Alone,
     /// Others, of which only the worst is shown. A time up to this one need not be known exactly.
-    Among { beaten: u64 },
+    Among {
+        beaten: u64,
+    },
 }
 
 /// For an instance whose one property is its convergence.
@@ -43,7 +47,9 @@ pub(super) fn time(
         Engine::Auto => timer.by_cheaper_way(),
         Engine::Search => timer.by_search(),
         Engine::Proof => timer.by_bounds(FIRST_TRY),
-        Engine::Reference => stabcheck_reference::measure(instance, &decider.task, &measurement, budget).map(Timed::from),
+        Engine::Reference => {
+            stabcheck_reference::measure(instance, &decider.task, &measurement, budget).map(Timed::from)
+        }
     };
     timed.map_err(|why| explain(question, why, instance, budget))
 }
@@ -76,19 +82,28 @@ impl Timer<'_> {
         bounded.filter(says_something).ok_or(limit.into())
     }
 
+    /// Whether an upper end can be proved. Under the synchronous scheduler, a step is a round.
+    fn can_meet(&self) -> bool {
+        match self.measurement.unit {
+            Unit::Rounds => true,
+            Unit::Steps => self.problem.task.scheduler == Scheduler::Synchronous,
+            Unit::Moves => false,
+        }
+    }
+
     /// What the bounds get first, unless the search is short.
     fn effort_before_search(&self) -> Option<u64> {
-        let Problem { instance, task, .. } = self.problem;
-        let can_meet = self.measurement.unit == Unit::Rounds || task.scheduler == Scheduler::Synchronous;
+        let instance = self.problem.instance;
         let long = match self.company {
-            Company::Among { .. } if can_meet => LONG_MEASUREMENT_OF_MANY,
+            Company::Among { .. } if self.can_meet() => LONG_MEASUREMENT_OF_MANY,
             Company::Among { .. } | Company::Alone => LONG_MEASUREMENT,
         };
         if instance.configurations() < (long / DEAREST_STATE).into() || stabcheck_proof::admit(instance).is_err() {
             return None;
         }
         let cost = Search::new(self.problem).cost(&[0])?.least.saturating_mul(COST_OF_MEASURING);
-        let is_worth_it = cost == UNLIMITED || (cost > long && (can_meet || self.problem.budget.deadline.is_some()));
+        let is_worth_it =
+            cost == UNLIMITED || (cost > long && (self.can_meet() || self.problem.budget.deadline.is_some()));
         is_worth_it.then_some((cost / BOUNDING_SHARE).min(FIRST_TRY))
     }
 
@@ -106,9 +121,8 @@ impl Timer<'_> {
             Company::Among { beaten } => beaten,
         };
         // Guided runs find the most moves and steps, and the solver the most rounds.
-        let can_meet = unit == Unit::Rounds || task.scheduler == Scheduler::Synchronous;
         let for_guided_runs = effort / BOUNDING_SHARE;
-        let for_solver = if can_meet { effort - for_guided_runs } else { for_guided_runs };
+        let for_solver = if self.can_meet() { effort - for_guided_runs } else { for_guided_runs };
         let options = stabcheck_bounds::Options { unit, known, converges: false, effort: for_solver };
         let mut interval =
             stabcheck_bounds::measure(instance, self.problem.ground()?, task, &options, &caches.pruning, budget)?;
@@ -149,7 +163,10 @@ impl Timer<'_> {
         let Some(target) = &instance.protocol.legitimate else { return Ok(()) };
         match stabcheck_hunt::long_run(instance, task, self.measurement.unit, target, effort, budget) {
             Ok(found) if found.is_endless || found.cost > interval.lower => {
-                assert!(interval.upper.is_none_or(|upper| !found.is_endless && found.cost <= upper), "a run is past its proved bound");
+                assert!(
+                    interval.upper.is_none_or(|upper| !found.is_endless && found.cost <= upper),
+                    "a run is past its proved bound"
+                );
                 interval.lower = found.cost;
                 interval.deadlocks = found.is_endless;
                 interval.run = Some(found.run);

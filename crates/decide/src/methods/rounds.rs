@@ -22,7 +22,8 @@ impl Method for Rounds<'_> {
         let mut found = Findings::open(properties.len());
         for (known, &property) in found.properties.iter_mut().zip(properties) {
             if stabcheck_bounds::supports(ground, property) {
-                let finding = stabcheck_bounds::decide(instance, ground, task, property, effort, &caches.pruning, budget)?;
+                let finding =
+                    stabcheck_bounds::decide(instance, ground, task, property, effort, &caches.pruning, budget)?;
                 *known = Known::by(stabcheck_verdict::Method::Rounds, finding);
             }
         }

@@ -43,7 +43,8 @@ impl<'a> Search<'a> {
         let cost = if self.problem.is_everything(properties) {
             let plan = self.plan.insert(Plan::of_ground(instance, ground.clone(), task, budget));
             if let Some(experience) = experience {
-                experience.note_reduction(ground.starts.is_none().then(|| plan.states() as f64 / configurations(ground)));
+                experience
+                    .note_reduction(ground.starts.is_none().then(|| plan.states() as f64 / configurations(ground)));
             }
             estimate(plan, task.scheduler, budget)
         } else {

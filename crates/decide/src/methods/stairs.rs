@@ -39,10 +39,14 @@ impl Method for Stairs<'_> {
         let mut statuses = vec![Status::Ignored; ground.properties.len()];
         lemmas.iter().for_each(|&lemma| statuses[lemma] = Status::Holds);
         wanted.iter().for_each(|&property| statuses[property] = Status::Wanted);
-        let mut conclusions = stabcheck_stairs::prove(instance, ground, task, &statuses, effort, &caches.stairs, budget)?;
+        let mut conclusions =
+            stabcheck_stairs::prove(instance, ground, task, &statuses, effort, &caches.stairs, budget)?;
         for (known, &property) in found.properties.iter_mut().zip(properties) {
             if let Some(conclusion) = conclusions[property].take() {
-                *known = Known { outline: conclusion.outline, ..Known::by(stabcheck_verdict::Method::Stairs, conclusion.finding) };
+                *known = Known {
+                    outline: conclusion.outline,
+                    ..Known::by(stabcheck_verdict::Method::Stairs, conclusion.finding)
+                };
             }
         }
         Ok(found)

@@ -75,6 +75,7 @@ impl Model<'_> {
             }
             (_, Some(_)) => Err(tampered(path, "only a livelock has a `trap`")),
             (saved::Ending::Configuration, None) => Ok(Ending::Configuration),
+            (saved::Ending::Overrun, None) => Ok(Ending::Overrun),
             (saved::Ending::Step, None) => Ok(Ending::Step),
             (saved::Ending::Deadlock, None) => Ok(Ending::Deadlock),
         }

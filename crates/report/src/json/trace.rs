@@ -36,6 +36,7 @@ pub(super) struct LazyRun<'a> {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Ending {
     Configuration,
+    Overrun,
     Step,
     Deadlock,
     Livelock,
@@ -81,6 +82,7 @@ impl<'a> LazyCounterexample<'a> {
     pub fn of(names: Names<'a>, property: &Property, found: &'a verdict::Counterexample) -> Self {
         let (ending, trap) = match &found.ending {
             verdict::Ending::Configuration => (Ending::Configuration, None),
+            verdict::Ending::Overrun => (Ending::Overrun, None),
             verdict::Ending::Step => (Ending::Step, None),
             verdict::Ending::Deadlock => (Ending::Deadlock, None),
             verdict::Ending::Livelock(trap) => (Ending::Livelock, Some(trap)),

@@ -30,6 +30,7 @@ pub(crate) fn in_short(property: &Property, found: &Counterexample) -> String {
     match found.ending {
         Ending::Configuration if property.name == property.text => format!("it is false {when}"),
         Ending::Configuration => format!("{claim} is false {when}"),
+        Ending::Overrun => format!("a run costs more than {claim} allows"),
         Ending::Step if property.of_legitimacy => "a step leaves the legitimate configurations".to_owned(),
         Ending::Step => format!("a step breaks {claim}"),
         Ending::Deadlock => format!("a run is stuck in a deadlock {when}, and {missed}"),
