@@ -84,7 +84,7 @@ impl<'a> Case<'a> {
         }
         match self.found.ending {
             Ending::Configuration => (run.end(), None, None),
-            Ending::Overrun => (run.after(found.premise), None, None),
+            Ending::Overrun => (run.after(self.found.premise), None, None),
             Ending::Step => (run.after(taken.saturating_sub(1)), run.steps.last(), None),
             Ending::Deadlock => (run.end(), None, Some("At the end".to_owned())),
             Ending::Livelock(_) => (run.end(), None, Some("Where the livelock begins".to_owned())),
