@@ -29,6 +29,7 @@ mod model;
 mod range;
 mod replay;
 mod simulate;
+mod start;
 mod suite;
 
 pub use api::{Cost, Count, Error, ErrorKind, Fairness, Measurement, Options, Report, Scheduler, Time, Verdict};

@@ -7,6 +7,8 @@ use stabcheck_decide::Question;
 use stabcheck_decide::Resources;
 use stabcheck_decide::{Error, Result};
 
+pub const LARGEST_REPORT: u64 = 1024 * stabcheck_decide::MIB;
+
 pub struct Replay {
     /// Which counterexample it is, as a phrase.
     pub subject: String,

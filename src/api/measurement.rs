@@ -4,7 +4,6 @@ use std::fmt;
 
 use stabcheck_report::{Style, View};
 use stabcheck_results::{Measure, Report, Status};
-use stabcheck_verdict::Value;
 
 use super::error::Result;
 use super::values::{Time, Verdict};
@@ -23,10 +22,7 @@ pub struct Measurement {
 impl Measurement {
     pub(super) fn new(question: &Question, measure: Measure) -> Result<Self> {
         let measured = measure.outcome.as_ref().map_err(|stopped| Error::undecided(stopped.clone()))?;
-        let mut worst = Time(measured.worst.clone());
-        if measure.covered.total != Some(measure.covered.tried) && !worst.is_infinite() {
-            worst = Time(Value::Between(worst.lower(), f64::INFINITY));
-        }
+        let worst = Time(measured.worst.clone());
         let mean = Time(measured.mean.clone());
         let mut whole = Report::Measure(Box::new(measure));
         question.resources.afford_traces(&mut whole);

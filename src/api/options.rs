@@ -107,6 +107,15 @@ impl Options {
         self
     }
 
+    /// Keeps only the starts with these values, such as `x=0,2,1`, or the one that a saved report shows.
+    pub fn start(mut self, values: &str) -> Self {
+        match crate::start::entries(values, std::path::Path::new("")) {
+            Ok(entries) => self.setting.start.extend(entries),
+            Err(why) => self.mistake = Some(crate::error::message(&why)),
+        }
+        self
+    }
+
     /// Covers every set of at most so many Byzantine nodes, in place of the model's `assume`.
     pub fn byzantine(mut self, most: u32) -> Self {
         self.setting.fault_model.byzantine = Some(most);
@@ -116,6 +125,18 @@ impl Options {
     /// For one graph: makes this node Byzantine.
     pub fn byzantine_at(mut self, node: &str) -> Self {
         self.setting.fault_model.byzantine_at.push(node.to_owned());
+        self
+    }
+
+    /// A Byzantine node shows all its neighbours the same values.
+    pub fn broadcast(mut self) -> Self {
+        self.setting.fault_model.lies = Some(stabcheck_lang::Lies::Broadcast);
+        self
+    }
+
+    /// A Byzantine node may show each neighbour other values in the same step.
+    pub fn equivocating(mut self) -> Self {
+        self.setting.fault_model.lies = Some(stabcheck_lang::Lies::Equivocating);
         self
     }
 

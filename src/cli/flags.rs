@@ -1,7 +1,7 @@
 //! The flags that several commands share.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -58,10 +58,16 @@ pub struct ModelArgs {
     /// Only the starts that satisfy this predicate, such as 'faults <= 1'
     #[arg(long, value_name = "PREDICATE")]
     from: Option<String>,
+    /// Only the starts with these values, such as 'x=0,2,1', or the start that a report's JSON shows (repeatable)
+    #[arg(long, value_name = "VALUES", value_parser = parse_start)]
+    start: Vec<Start>,
     /// Accept networks outside the model's family and `requires`
     #[arg(long)]
     force: bool,
 }
+
+#[derive(Clone)]
+struct Start(Vec<String>);
 
 #[derive(Args, Default)]
 pub struct PropertyArgs {
@@ -221,6 +227,7 @@ impl ModelArgs {
             properties,
             prove,
             from: self.from.clone(),
+            start: self.start.iter().flat_map(|Start(entries)| entries.clone()).collect(),
             scheduler,
             fairness,
             force,
@@ -318,4 +325,8 @@ fn parse_assignment(text: &str) -> Result<(String, String), String> {
 
 fn parse_input(text: &str) -> Result<(String, String), &'static str> {
     parse_assignment(text).map_err(|_| "expected NAME=LIST, such as weight=2,1,3")
+}
+
+fn parse_start(text: &str) -> Result<Start, String> {
+    crate::start::entries(text, Path::new("")).map(Start).map_err(|error| crate::error::message(&error))
 }

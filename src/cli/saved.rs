@@ -12,11 +12,9 @@ use super::exit::Exit;
 use super::terminal;
 use super::watch::Watch;
 use crate::files::read_bytes;
+use crate::replay::LARGEST_REPORT;
 use crate::suite::Suite;
-use stabcheck_decide::MIB;
 use stabcheck_decide::Result;
-
-const LARGEST_REPORT: u64 = 1024 * MIB;
 
 pub fn suite(args: &SuiteArgs) -> Result<Exit> {
     let suite = Arc::new(Suite::load(&args.files)?.only(&args.claims)?);

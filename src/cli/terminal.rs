@@ -15,7 +15,7 @@ pub fn width() -> usize {
 }
 
 pub fn style() -> Style {
-    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: width(), ..Style::default() }
+    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: width() }
 }
 
 pub fn print(text: &str) -> Result<()> {

@@ -10,7 +10,9 @@ use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
 use super::number::Number;
+use crate::error::message;
 use crate::model::Edit;
+use crate::start;
 use stabcheck_decide::Result;
 use stabcheck_decide::graph::GraphArgument;
 use stabcheck_decide::measure::WrittenBound;
@@ -21,6 +23,7 @@ const QUESTION: &[&str] = &[
     "scheduler",
     "fairness",
     "from",
+    "start",
     "force",
     "byzantine",
     "byzantine-at",
@@ -152,7 +155,7 @@ impl Reader<'_> {
         let test = Test {
             folder: self.folder.to_owned(),
             model: keys.require("model")?.text()?,
-            settings: settings(&keys, parameters(lineage)?, &edits)?,
+            settings: settings(&keys, parameters(lineage)?, &edits, self.folder)?,
             expectation: expectation(&keys, &networks, by_default)?,
             edits,
             networks,
@@ -224,7 +227,7 @@ fn edit(item: Item) -> Result<Edit> {
     Ok(Edit { file: keys.read("file", Item::text)?, replace, with })
 }
 
-fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit]) -> Result<Vec<Setting>> {
+fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit], folder: &Path) -> Result<Vec<Setting>> {
     fn choices<T: FromStr<Err = String>>(keys: &Keys, key: &str) -> Result<Vec<Option<T>>> {
         let listed = keys.list(key, |item| item.parse(T::from_str).map(Some))?;
         Ok(if listed.is_empty() { vec![None] } else { listed })
@@ -242,6 +245,9 @@ fn settings(keys: &Keys, set: Vec<(String, String)>, edits: &[Edit]) -> Result<V
         inputs: keys.read("input", inputs)?.unwrap_or_default(),
         max_value: keys.read("max-value", |item| item.parse(i64::from_str))?,
         from: keys.read("from", Item::text)?,
+        start: keys
+            .list("start", |item| item.parse(|text| start::entries(text, folder).map_err(|it| message(&it))))?
+            .concat(),
         until: keys.read("until", Item::text)?,
         force: keys.read("force", Item::boolean)?.unwrap_or(false),
         fault_model: FaultModel {

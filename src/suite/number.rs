@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-use stabcheck_results::Bound;
+use stabcheck_results::Endpoint;
 use stabcheck_verdict::Value;
 
 const LONGEST: usize = 2000;
@@ -21,7 +21,7 @@ impl Number {
     pub fn matches(&self, found: &Value) -> bool {
         match self.ends.clone() {
             Some((low, high)) => {
-                Bound::Finite(low) <= Bound::upper(found) && Bound::lower(found) <= Bound::Finite(high)
+                Endpoint::Finite(low) <= Endpoint::upper(found) && Endpoint::lower(found) <= Endpoint::Finite(high)
             }
             None => *found == Value::Infinite,
         }

@@ -20,6 +20,7 @@ mod released;
 mod released_api;
 mod replays;
 mod simulations;
+mod starts;
 mod suites;
 mod sweeps;
 mod tables;

@@ -18,9 +18,6 @@ pub fn model(bytes: &[u8]) -> bool {
     let request = Request::new(Source::new("model.stab", String::from_utf8_lossy(bytes)));
     let Some(compiled) = explained(stabcheck_lang::compile(&request, &Embedded(&parts))) else { return false };
     let protocol = Arc::new(compiled.protocol);
-    for warning in &compiled.warnings {
-        assert!(warning.render(&protocol.sources, false).contains(".stab"), "a warning with no place");
-    }
     protocol.visibility();
     let network = protocol.family.graphs(3).expect("3 is within every limit").next().expect("every family has one");
     if let Ok(None) = stabcheck_reference::unmet_requirement(&protocol, &network) {

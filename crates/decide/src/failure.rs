@@ -11,9 +11,12 @@ pub fn explain(question: &Question, no_answer: NoAnswer, instance: &Instance, bu
     let configuration = match no_answer {
         NoAnswer::ResourceLimit(stopped) => return Error::undecided(stopped),
         NoAnswer::NoStart => {
-            let predicate = if question.setting.from.is_some() { "`init` and `--from`" } else { "`init`" };
+            let mut conditions = vec!["`init`"];
+            conditions.extend(question.setting.from.is_some().then_some("`--from`"));
+            conditions.extend((!question.setting.start.is_empty()).then_some("`--start`"));
+            let conditions = conditions.join(" and ");
             return Error::input(format!(
-                "there is no start: no configuration satisfies {predicate}, so nothing was checked"
+                "there is no start: no configuration satisfies {conditions}, so nothing was checked"
             ));
         }
         NoAnswer::ModelError(configuration) => configuration,

@@ -55,7 +55,12 @@ impl GraphArgument {
         let mut listed = listed.map_err(Error::network)?;
         listed.reversed = family.is_reversible() && (listed.reversed || self.reversed);
         let stated = reading.stated();
-        let open = Part::ALL.into_iter().filter(|part| !self.fixes(*part) && !stated.contains(part)).collect();
+        let mut open: Vec<_> =
+            Part::ALL.into_iter().filter(|part| !self.fixes(*part) && !stated.contains(part)).collect();
+        // A start's values are those of one instance: they may be its ports and its identifiers.
+        if !question.setting.start.is_empty() {
+            open.clear();
+        }
         Ok(Graph { listed, open, notes, warnings: reading.warnings })
     }
 

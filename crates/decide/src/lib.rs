@@ -8,8 +8,8 @@
 //! | `error`, `policy`, `findings` | why there is no result, the numbers that choose between methods, and what is known so far |
 //! | `experience`, then `methods` | how proofs have fared in a sweep, and each way to decide |
 //! | `decider` | the loop that gives the open properties of a finite instance to the methods |
-//! | `resources`, then `question` | what a command may spend, and a model compiled with what is asked of it |
-//! | `inputs`, `graph`, `failure` | the network as a user names it, and failures of the model as errors |
+//! | `resources`, `inputs`, `start`, then `question` | what a command may spend, the values that a user gives, and a model compiled with what is asked of it |
+//! | `graph`, `failure` | the network as a user names it, and failures of the model as errors |
 //! | `unbounded` | numbers without a bound and `assume`, as a series of finite instances |
 //! | `check`, then `vacuity`, `measure` | the entry points |
 
@@ -26,6 +26,7 @@ mod methods;
 mod policy;
 pub mod question;
 pub mod resources;
+pub mod start;
 pub mod unbounded;
 pub mod vacuity;
 

@@ -15,6 +15,7 @@ use crate::experience::Experience;
 use crate::inputs::Inputs;
 use crate::methods::Wanted;
 use crate::resources::Resources;
+use crate::start;
 
 /// A [`Setting`] with its model compiled, and the resources to answer it.
 #[derive(Clone)]
@@ -59,13 +60,9 @@ impl Question {
     pub fn of(Compiled { protocol, .. }: Compiled, mut setting: Setting, resources: &Resources) -> Result<Self> {
         let usual = if protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::default() };
         let scheduler = *setting.scheduler.get_or_insert(protocol.scheduler.unwrap_or(usual));
-        setting.fairness.get_or_insert(protocol.fairness.unwrap_or_default());
-        if protocol.has_shared_variable() && scheduler.moves_several() {
-            return Err(Error::input(format!(
-                "{} has a `shared var`, which two nodes could write at once under the {scheduler} scheduler; use \
-                 `--scheduler central`",
-                setting.model,
-            )));
+        let fairness = *setting.fairness.get_or_insert(protocol.fairness.unwrap_or_default());
+        if let Some(refusal) = protocol.refusal_under(scheduler, fairness) {
+            return Err(Error::diagnostic(refusal, &protocol.sources));
         }
         Ok(Self {
             inputs: Inputs::new(&protocol, &setting)?,
@@ -162,7 +159,11 @@ impl Question {
     }
 
     pub fn instantiate(&self, network: &Network) -> Result<Instance> {
-        instantiate(&self.protocol, network, &self.resources.budget)
+        self.instantiate_within(network, &self.resources.budget)
+    }
+
+    pub fn instantiate_within(&self, network: &Network, budget: &Budget) -> Result<Instance> {
+        start::narrowed(instantiate(&self.protocol, network, budget)?, &self.setting.start)
     }
 
     /// The instance on a network, unless `requires` rules it out.
@@ -170,7 +171,7 @@ impl Question {
         if !self.setting.force && self.unmet_requirement(network, budget)?.is_some() {
             return Ok(None);
         }
-        instantiate(&self.protocol, network, budget).map(Some)
+        self.instantiate_within(network, budget).map(Some)
     }
 
     /// The report of a question whose budget ran out before it had any other.
@@ -209,7 +210,7 @@ impl Loader for Saved<'_> {
     }
 }
 
-pub fn instantiate(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance> {
+pub(crate) fn instantiate(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance> {
     // Only `--force` lets such a network come this far.
     if network.nodes() == 0 {
         return Err(Error::network("the graph has no nodes"));

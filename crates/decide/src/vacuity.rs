@@ -130,7 +130,7 @@ impl Probe {
     fn property(&self) -> Property {
         let never = not(self.condition.clone(), self.condition.span);
         let form = if never.is_about_a_step() { Form::Step(never) } else { Form::Always(never) };
-        let name = self.caveat.sentence();
+        let name = self.caveat.to_string();
         Property {
             text: name.clone(),
             name,

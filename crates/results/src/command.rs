@@ -19,6 +19,7 @@ impl Setting {
         flags.extend(self.prove.iter().map(|property| ("--prove", property.clone())));
         flags.extend(self.from.iter().map(|predicate| ("--from", predicate.clone())));
         flags.extend(self.until.iter().map(|predicate| ("--until", predicate.clone())));
+        flags.extend((!self.start.is_empty()).then(|| ("--start", self.start.join("; "))));
         flags.extend(self.max_value.map(|most| ("--max-value", most.to_string())));
 
         let mut command = format!("stabcheck {verb} {} {}", quoted(&self.model_argument()), network.arguments());

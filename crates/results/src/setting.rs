@@ -22,6 +22,8 @@ pub struct Setting {
     pub prove: Vec<String>,
     /// A predicate that narrows the starts.
     pub from: Option<String>,
+    /// Values that narrow the starts too, each as `x=0,2,1` or `x[2]=1`.
+    pub start: Vec<String>,
     /// The predicate that a time is measured until, in place of `legitimate`.
     pub until: Option<String>,
     /// Each input's name and list of values, as `--input` gives them. The networks get them as they are read.

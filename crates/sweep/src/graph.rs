@@ -14,6 +14,7 @@ use stabcheck_network::Part;
 use stabcheck_results::{Check, Coverage, Covered, Measure, MeasureSweep, Reach, Starts, Verdict};
 use stabcheck_verdict::{Budget, DecidingLimit, Finding, Measurement, Reason, ResourceLimit};
 
+use crate::learnt::Time;
 use crate::plan::{InstanceCheck, SweepResults, run_job};
 use crate::queue::{End, Entry, JobQueue, Networks};
 use crate::record::{Answer, GraphRecord, Place, Summary};
@@ -162,7 +163,11 @@ fn times_of(question: &Question, graph: &Graph, measuring: &Measuring) -> Result
         covered = Covered { tried: 1, total: None, open };
         if !is_settled {
             let others = sweep_others(&asked, graph, vec![String::new()], times::instance_check(measuring))?;
+            let lacks_some = others.stopped.is_some() || !others.summary.undecided.is_empty();
             summary.add_instances(others.summary);
+            if lacks_some {
+                summary.learnt.values_mut().flat_map(|learnt| &mut learnt.times).for_each(Time::drop_upper_end);
+            }
             stopped = others.stopped;
             covered = others.covered;
         }

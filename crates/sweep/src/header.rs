@@ -30,6 +30,8 @@ pub struct Header {
     from: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     until: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    start: Vec<String>,
     pub force: bool,
     scheduler: String,
     fairness: String,
@@ -92,6 +94,7 @@ impl Header {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             model,
             sources: sources.into_iter().map(|Source { name, text }| (name, text)).collect(),
+            start: question.setting.start.clone(),
             edition: question.setting.edition,
             set,
             properties,
@@ -145,6 +148,7 @@ impl Header {
                 model,
                 sources,
                 edition: self.edition,
+                start: self.start.clone(),
                 set,
                 prove,
                 from,
@@ -203,6 +207,7 @@ impl Header {
             (self.prove != other.prove, other_flag("--prove")),
             (self.checked != other.checked, other_flag("--property")),
             (self.from != other.from, other_flag("--from")),
+            (self.start != other.start, other_flag("--start")),
             (self.until != other.until, other_flag("--until")),
             (self.force != other.force, other_flag("--force")),
             (self.given_ports != other.given_ports, other_flag("--ports")),

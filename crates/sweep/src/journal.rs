@@ -190,7 +190,7 @@ impl Contents {
 
 impl Journal {
     /// Begins a journal, or resumes one of the same sweep and gives the graphs that it has decided.
-    pub fn open(path: &Path, header: &Header, flaw: Option<Flaw>, budget: &Budget) -> Result<(Self, Recalled)> {
+    pub fn open(path: &Path, header: &Header, flaw: Option<&Flaw>, budget: &Budget) -> Result<(Self, Recalled)> {
         let failed = |cause| Error::file("write the journal", path, cause);
         // Not for appending, since Windows would then refuse to cut off a torn line.
         let mut file =

@@ -112,6 +112,13 @@ fn add_each<T>(known: &mut Vec<T>, later: Vec<T>, add: fn(&mut T, T)) {
 }
 
 impl Time {
+    /// An instance that was not measured may be slower by any amount.
+    pub fn drop_upper_end(&mut self) {
+        if self.worst.0 != Value::Infinite {
+            self.worst.0 = value::larger(&self.worst.0, &Value::Between(0.0, f64::INFINITY));
+        }
+    }
+
     /// The later instance is shown only if it is provably slower, or has the longer run, so that the last digits of
     /// an expected time never decide.
     fn add(&mut self, later: Self) {

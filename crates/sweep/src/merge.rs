@@ -35,6 +35,7 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Report> {
 
     let measuring = header.measuring();
     let flaw = Flaw::of(&question.protocol, &header);
+    let flaw = flaw.as_ref();
     let is_incomplete = |record: &GraphRecord| flaw.is_some_and(|flaw| flaw.affects(record.revision));
     // A journal does not hold its graphs, so only a family's can be checked again here.
     let scope = header.scope();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use stabcheck_lang::{Diagnostic, Instance, Protocol};
-use stabcheck_network::{Family, Instances, Network, Visibility};
-use stabcheck_results::{Coverage, Setting, Starts};
+use stabcheck_network::{Family, Instances, Network, Part, Visibility};
+use stabcheck_results::{BUILT_IN_FOLDER, Coverage, Multiplier, Setting, Starts};
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::header::{Header, checked};
@@ -17,10 +17,10 @@ use crate::scope::{Graphs, Scope, Shard};
 use crate::stream::{StreamInfo, StreamedGraph};
 use crate::workers::{Entries, RunJob};
 use crate::{stream, workers};
-use stabcheck_decide::Engine;
 use stabcheck_decide::error::{Error, ErrorKind, Result, or_limit};
 use stabcheck_decide::measure::Measuring;
 use stabcheck_decide::question::Question;
+use stabcheck_decide::{Engine, start};
 
 #[derive(Clone)]
 pub struct SweepPlan {
@@ -51,6 +51,13 @@ impl SweepPlan {
             )
             .note("Use `--byzantine 1`, and narrow it if need be, as with `--from 'not root.byzantine'`."));
         }
+        let start = &question.setting.start;
+        if !matches!(scope.graphs, Graphs::One(_)) && !start.iter().all(|entry| start::is_uniform(entry)) {
+            return Err(Error::input(
+                "`--start` has values for the nodes of one network, and a sweep renumbers its networks",
+            )
+            .note("Give each variable one value for all, or name the network with --graph."));
+        }
         let protocol = &question.protocol;
         let node_order_use = question.node_order_use();
         // One given graph has its own node numbers, just as it has for `check`.
@@ -70,8 +77,9 @@ impl SweepPlan {
             assumed: Vec::new(),
             ..Protocol::clone(protocol)
         };
-        // The reference engine is a second opinion on the choice of instances too.
-        let reduces = question.resources.reduce && question.resources.engine != Engine::Reference;
+        // The reference engine is a second opinion on the choice of instances too. The values of a start may be
+        // ports or nodes, which the analysis of the model does not see.
+        let reduces = question.resources.reduce && start.is_empty() && question.resources.engine != Engine::Reference;
         let plan = Self {
             question: question.with_resources(question.resources.for_sweep()),
             scope: scope.clone(),
@@ -163,7 +171,8 @@ impl SweepPlan {
         let resources = &self.question.resources;
         let (stream, info) = stream::open(&self.scope, &self.question)?;
         let header = Header::new(&self.question, &self.scope, keep_going, self.measuring.as_ref());
-        let open = |path| Journal::open(path, &header, Flaw::of(&self.question.protocol, &header), &resources.budget);
+        let flaw = Flaw::of(&self.question.protocol, &header);
+        let open = |path| Journal::open(path, &header, flaw.as_ref(), &resources.budget);
         let (mut writer, recalled) = journal.map(open).transpose()?.unzip();
         let Recalled { graphs: decided, note } = recalled.unwrap_or_default();
         // A shard that is killed still tells `merge` how many graphs there are.
@@ -267,8 +276,13 @@ impl EntryMaker {
             (None, _) => {
                 let instances = self.plan.instances(&graph);
                 let reductions = instances.as_ref().map(Instances::reductions).unwrap_or_default();
+                let varied = instances.as_ref().map(Instances::visible_parts).unwrap_or_default();
                 let instances = instances.map(|instances| Box::new(instances) as Networks);
-                Ok(Entry { record: GraphRecord { reductions, ..GraphRecord::new(place) }, instances, ends_size })
+                Ok(Entry {
+                    record: GraphRecord { reductions, varied, ..GraphRecord::new(place) },
+                    instances,
+                    ends_size,
+                })
             }
         }
     }
@@ -296,4 +310,23 @@ fn status(queue: &JobQueue, total: Option<u64>) -> String {
         violating => format!(", {violating} violating"),
     };
     format!("{done}{total} graphs, {} instances{violating}", queue.answered)
+}
+
+/// The places in the model that make a sweep try several port numberings, or several orders of identifiers.
+pub fn multipliers(question: &Question, summary: &Summary) -> Vec<Multiplier> {
+    if summary.total(|size| size.instances) <= summary.total(|size| size.graphs - size.untried) {
+        return Vec::new();
+    }
+    let sources = &question.protocol.sources;
+    let sightings = question.protocol.sightings();
+    let mut multipliers = Vec::new();
+    for (part, span) in [(Part::Ports, sightings.ports), (Part::Identifiers, sightings.ids)] {
+        if let Some(span) = span.filter(|_| summary.varied.contains(&part)) {
+            let source = &sources[span.source as usize];
+            let line = 1 + source.text[..span.start as usize].matches('\n').count();
+            let file = source.name.strip_prefix(BUILT_IN_FOLDER).unwrap_or(&source.name);
+            multipliers.push(Multiplier { part, place: format!("{file}:{line}"), text: span.text(sources).to_owned() });
+        }
+    }
+    multipliers
 }

@@ -6,7 +6,7 @@ use std::hash::Hasher;
 
 use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
-use stabcheck_network::{MAX_NODES, Network, Reduction};
+use stabcheck_network::{MAX_NODES, Network, Part, Reduction};
 use stabcheck_results::{Listed, Size, Tally, Verdict};
 use stabcheck_verdict::{Method, ResourceLimit, Statistics};
 
@@ -172,6 +172,9 @@ pub struct GraphRecord {
     pub learnt: Learnt,
     #[serde(skip)]
     pub from_journal: bool,
+    /// The parts in which its instances differ.
+    #[serde(skip)]
+    pub varied: Vec<Part>,
     /// For each property, how many of the instances each method decided.
     #[serde(skip)]
     pub methods: Vec<BTreeMap<Method, u64>>,
@@ -259,6 +262,7 @@ pub struct Summary {
     pub violating: Vec<Listed>,
     pub undecided: Vec<Listed>,
     pub reductions: BTreeSet<Reduction>,
+    pub varied: BTreeSet<Part>,
     /// The vacuity probes that no graph has met; absent before the first graph.
     pub unmet: Option<Vec<usize>>,
     /// How many graphs an earlier run checked.
@@ -293,6 +297,7 @@ impl Summary {
         }
         self.unmet.get_or_insert_with(|| record.unmet.clone()).retain(|probe| record.unmet.contains(probe));
         self.reductions.extend(record.reductions);
+        self.varied.extend(record.varied);
         self.from_journal += u64::from(record.from_journal);
         self.methods.resize_with(self.tallies.len(), BTreeMap::new);
         for (sums, counts) in self.methods.iter_mut().zip(record.methods) {

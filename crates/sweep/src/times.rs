@@ -9,7 +9,6 @@ use stabcheck_decide::error::or_limit;
 use stabcheck_decide::measure::{
     self, Company, Measuring, Times, about_stabilization, confirm_longest_run, with_bounds,
 };
-use stabcheck_decide::question::instantiate;
 use stabcheck_decide::{Error, Question, Result, lock};
 use stabcheck_lang::Instance;
 use stabcheck_results::{
@@ -18,7 +17,7 @@ use stabcheck_results::{
 use stabcheck_verdict::{Budget, DecidingLimit, Measured, Statistics, Unit, Value};
 
 use crate::learnt::{Fraction, Learnt, SavedValue, Slack, Time};
-use crate::plan::{InstanceCheck, SweepPlan, SweepResults};
+use crate::plan::{InstanceCheck, SweepPlan, SweepResults, multipliers};
 use crate::record::{Answer, Verdicts};
 use crate::scope::Scope;
 use crate::verdicts::witness;
@@ -105,7 +104,9 @@ pub fn report(
     measuring: &Measuring,
     started: Instant,
 ) -> Result<MeasureSweep> {
-    let mut question = question.with_resources(question.resources.with_grace_period());
+    // A ghost has slots only where a property reads it, so the runs are those of the question that was measured.
+    let mut question = with_bounds(question, &[])?.with_resources(question.resources.with_grace_period());
+    let coverage = Coverage { multipliers: multipliers(&question, &summary), ..coverage };
     question.setting = setting;
     let sizes: Vec<_> = summary.sizes.values().filter(|size| size.graphs > 0).collect();
     let mut costs = Vec::new();
@@ -162,7 +163,7 @@ pub fn report(
 fn worst(question: &Question, time: &Time, unit: Unit) -> Result<Measure> {
     let budget = &question.resources.budget;
     // It was built once, so it needs no deadline, and the times must not be lost to one.
-    let instance = instantiate(&question.protocol, &time.network, &Budget::with_memory(budget.memory))?;
+    let instance = question.instantiate_within(&time.network, &Budget::with_memory(budget.memory))?;
     let mut values = instance.slots.iter().zip(&time.worst_start);
     let fits = instance.slots.len() == time.worst_start.len()
         && values.all(|(slot, &value)| slot.domain.position(value).is_some());
@@ -197,9 +198,8 @@ fn worst(question: &Question, time: &Time, unit: Unit) -> Result<Measure> {
 fn again(question: &Question, failing: &Tightest, unit: Unit, measuring: &Measuring) -> Result<Option<Measure>> {
     question.resources.set_status("finding a longest run");
     let measuring = Measuring { costs: vec![unit], bounds: Vec::new(), ..measuring.clone() };
-    let asked = with_bounds(question, &[])?;
-    let answer = asked.resources.install(|budget| {
-        answer(&asked, &asked.instantiate(&failing.network)?, &measuring, |_| Company::Alone, budget)
+    let answer = question.resources.install(|budget| {
+        answer(question, &question.instantiate(&failing.network)?, &measuring, |_| Company::Alone, budget)
     });
     let Ok(answer) = or_limit(answer)? else { return Ok(None) };
     worst(question, &answer.learnt.times[0], unit).map(Some)

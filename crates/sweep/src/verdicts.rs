@@ -14,7 +14,7 @@ use stabcheck_results::{Check, Coverage, Reach, Sweep, Verdict};
 use stabcheck_verdict::{Budget, Finding};
 
 use crate::learnt::Learnt;
-use crate::plan::{InstanceCheck, SweepPlan, SweepResults};
+use crate::plan::{InstanceCheck, SweepPlan, SweepResults, multipliers};
 use crate::record::{Answer, Verdicts};
 use crate::scope::Scope;
 
@@ -87,6 +87,7 @@ fn unmet(
 
 pub fn report(question: &Question, results: SweepResults, coverage: Coverage, started: Instant) -> Result<Sweep> {
     let SweepResults { setting, mut summary, stopped } = results;
+    let coverage = Coverage { multipliers: multipliers(question, &summary), ..coverage };
     let learnt = summary.take_learnt();
     let mut first_violation = None;
     let mut first_growth = None;

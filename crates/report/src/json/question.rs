@@ -56,6 +56,8 @@ pub(super) struct Request {
     #[serde(skip_serializing_if = "Option::is_none")]
     until: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    start: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     properties: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     force: bool,
@@ -73,6 +75,7 @@ impl Request {
             set: setting.set.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str()))).collect(),
             prove: setting.prove.clone(),
             from: setting.from.clone(),
+            start: setting.start.clone(),
             until: setting.until.clone(),
             properties: setting.properties.clone(),
             force: setting.force,
@@ -89,6 +92,7 @@ impl Request {
             set: self.set.into_iter().map(|(name, value)| (name, expression(value))).collect(),
             prove: self.prove,
             from: self.from,
+            start: self.start,
             until: self.until,
             properties: self.properties,
             force: self.force,
