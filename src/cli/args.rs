@@ -12,6 +12,7 @@ use super::flags::{
     BudgetArgs, GraphArgs, JournalArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs,
     family, one_of,
 };
+use super::info::InfoArgs;
 use stabcheck_decide::measure::{Measuring, UNITS, WrittenBound, require_precision};
 use stabcheck_sweep::{parse_size, parse_sizes};
 
@@ -39,6 +40,9 @@ pub enum Command {
     #[command(mut_arg("as_listed", |as_listed| as_listed.conflicts_with_all(SCOPES)))]
     #[command(mut_arg("graph", |graph| graph.conflicts_with_all(["family", "ports", "instance_timeout", "journal", "shard"])))]
     Measure(MeasureArgs),
+    /// Check a model with no network, or forecast the work on a graph or a sweep
+    #[command(after_help = examples::INFO)]
+    Info(InfoArgs),
     /// Check claims against their expected verdicts and values
     #[command(after_help = examples::SUITE)]
     Suite(SuiteArgs),

@@ -35,6 +35,12 @@ Examples:
   stabcheck measure dijkstra --graph ring:5 --from 'faults <= 1' --cost rounds
   stabcheck measure dijkstra --up-to 5 --latex";
 
+pub const INFO: &str = "\
+Examples:
+  stabcheck info dijkstra
+  stabcheck info matching --graph star:4
+  stabcheck info matching --up-to 4";
+
 pub const SUITE: &str = "\
 A suite is a TOML file of claims such as this one:
   [[claim]]

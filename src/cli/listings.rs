@@ -35,22 +35,20 @@ pub fn models(name: Option<&str>) -> Result<Exit> {
     terminal::print(&source.text).map(|()| Exit::Success)
 }
 
-/// Each name with the first paragraph of its file's `///` comment.
+/// Each name with the first line of its file's `///` comment, cut to the width.
 fn model_list(width: usize) -> String {
     let column = built_in_models().map(|(name, _)| name.len() + 2).max().unwrap_or(0);
-    let entry = |(name, text): (&str, &str)| {
-        let comment =
-            text.lines().skip_while(|line| !line.starts_with("///")).map_while(|line| line.strip_prefix("/// "));
-        let (first, indent) =
-            if width >= column + 40 { (format!("{name:column$}"), column) } else { (format!("{name}\n  "), 2) };
-        let lines = textwrap::wrap(
-            &comment.collect::<Vec<_>>().join(" "),
-            textwrap::Options::new(width - indent).word_splitter(textwrap::WordSplitter::NoHyphenation),
-        )
-        .join(&format!("\n{:indent$}", ""));
-        format!("{first}{lines}").trim_end().to_owned()
-    };
-    built_in_models().map(entry).collect::<Vec<_>>().join("\n")
+    let mut lines = Vec::new();
+    for (name, text) in built_in_models() {
+        let summary = text.lines().find_map(|line| line.strip_prefix("/// ")).unwrap_or_default();
+        let mut line = format!("{name:column$}{summary}");
+        if let Some((end, _)) = line.char_indices().nth(width.max(column) - 1).filter(|_| line.chars().count() > width)
+        {
+            line.replace_range(end.., "…");
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {

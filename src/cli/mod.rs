@@ -4,6 +4,7 @@ mod args;
 mod examples;
 mod exit;
 mod flags;
+mod info;
 mod listings;
 mod output;
 mod questions;
@@ -34,6 +35,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Measure(args) => questions::measure(args),
         Command::Simulate(args) => questions::simulate(args),
         Command::Export(args) => questions::export(args),
+        Command::Info(args) => info::info(args),
         Command::Suite(args) => saved::suite(&args),
         Command::Replay(args) => saved::replay(&args),
         Command::Merge(args) => saved::merge(&args),

@@ -8,6 +8,7 @@ mod faults;
 mod graph_files;
 mod harness;
 mod hunts;
+mod info;
 mod inputs;
 mod instances;
 mod journals;

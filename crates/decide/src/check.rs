@@ -1,6 +1,6 @@
 //! Deciding the properties of one instance.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Expr;
@@ -10,9 +10,11 @@ use stabcheck_results::{Check, Covered, QuantityAtEnd, Reach};
 use stabcheck_semantics::Unconfirmed;
 use stabcheck_verdict::{Budget, Checked, DecidingLimit, Ending, Finding, Method, ResourceLimit, Run};
 
+use crate::decider::Decider;
 use crate::error::{Error, Result};
 use crate::findings::Findings;
-use crate::methods::Wanted;
+use crate::methods::{Method as _, Search, Wanted};
+use crate::policy::UNLIMITED;
 use crate::question::Question;
 use crate::resources::{TOO_LARGE_A_TRACE, trace_allowance};
 use crate::unbounded;
@@ -71,6 +73,14 @@ pub fn decide(question: &Question, instance: &Instance, budget: &Budget) -> Resu
         confirm(question, instance, property, finding, checked.statistics.methods[property], budget)?;
     }
     Ok((checked, reach))
+}
+
+/// Roughly the least that a search of all the properties would take, unless it cannot fit in memory.
+pub fn search_time(question: &Question, instance: &Instance, budget: &Budget) -> Option<Duration> {
+    let decider = Decider { experience: None, ..question.decider(Wanted::Verdicts, budget) };
+    let all = Vec::from_iter(0..instance.protocol.properties.len());
+    let cost = Search::new(&decider.problem(instance)).cost(&all)?;
+    (cost.least < UNLIMITED).then(|| Duration::from_nanos(cost.least))
 }
 
 fn stuck_proofs(instance: &Instance, findings: &Findings) -> Vec<String> {

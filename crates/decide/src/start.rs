@@ -114,7 +114,8 @@ impl Reader<'_> {
                 let texts = if inside.is_empty() { Vec::new() } else { listed_values(inside) };
                 let messages: Option<Vec<_>> = texts.into_iter().map(parse).collect();
                 let fits = |messages: &Vec<i64>| {
-                    messages.len() <= queue.capacity as usize && messages.iter().all(|&it| queue.messages.contains(it))
+                    messages.len() <= queue.capacity as usize
+                        && messages.iter().all(|&it| queue.messages.position(it).is_some())
                 };
                 messages.filter(fits).map(|messages| queue.encode(&messages))
             }

@@ -18,6 +18,7 @@ use crate::learnt::Time;
 use crate::plan::{InstanceCheck, SweepResults, run_job};
 use crate::queue::{End, Entry, JobQueue, Networks};
 use crate::record::{Answer, GraphRecord, Place, Summary};
+use crate::status::Status;
 use crate::{times, verdicts, workers};
 
 /// Where there are too many instances, one in so many of the first is tried, in case it shows a violation.
@@ -261,7 +262,8 @@ fn work_through(
     let job = run_job(question.with_resources(resources.clone()), properties.len(), check);
     let keep_going = false;
     let queue = JobQueue::new(Summary::new(properties.into_iter()), resources.threads, keep_going, None);
-    let status = |queue: &JobQueue| format!("{} instances", queue.answered + 1);
+    let counted = Box::new(graph.instances(question).take(MOST_INSTANCES as usize)) as Networks;
+    let status = Status::new(Some(1), Some(Box::new(std::iter::once(counted))));
     workers::run(queue, Box::new(std::iter::once(Ok(entry))), job, resources, status, |queue| {
         let stopped = match queue.end.replace(End::Exhausted) {
             Some(End::Failed(error)) => return Err(error),

@@ -14,6 +14,7 @@ use crate::queue::{End, Entry, JobQueue, Networks};
 use crate::record::{Answer, GraphRecord, Summary};
 use crate::revision::Flaw;
 use crate::scope::{Graphs, Scope, Shard};
+use crate::status::Status;
 use crate::stream::{StreamInfo, StreamedGraph};
 use crate::workers::{Entries, RunJob};
 use crate::{stream, workers};
@@ -218,8 +219,20 @@ impl SweepPlan {
         let summary = Summary::new(self.checked().into_iter());
         let queue = JobQueue::new(summary, resources.threads, keep_going, journal);
         let total = info.counts.as_ref().map(|counts| counts.own.values().sum());
-        let status = |queue: &JobQueue| status(queue, total);
+        let status = Status::new(total, self.second_listing());
         workers::run(queue, entries, run_job, resources, status, |queue| self.conclude(queue, info))
+    }
+
+    /// Each graph's instances again, only to be counted. Nothing is read before the first is asked for.
+    fn second_listing(&self) -> Option<Box<dyn Iterator<Item = Networks>>> {
+        if self.scope.is_piped() {
+            return None;
+        }
+        let reader = self.clone();
+        let opened = std::iter::once_with(move || stream::open(&reader.scope, &reader.question));
+        let graphs = opened.flatten().flat_map(|(stream, _)| stream).flatten();
+        let plan = self.clone();
+        Some(Box::new(graphs.map(move |it| Box::new(plan.instances(&it.graph).into_iter().flatten()) as Networks)))
     }
 
     fn conclude(&self, queue: &mut JobQueue, info: &StreamInfo) -> Result<SweepResults> {
@@ -300,16 +313,6 @@ pub fn require_graphs(summary: &Summary, question: &Question) -> Result<()> {
         0 => error.note("The family has no graph of these sizes."),
         _ => error.note(format!("Every graph is outside the family of {model}, which is {family}, or its `requires`.")),
     })
-}
-
-fn status(queue: &JobQueue, total: Option<u64>) -> String {
-    let done = queue.summary.total(|size| size.graphs + size.skipped);
-    let total = total.map_or_else(String::new, |total| format!(" of {total}"));
-    let violating = match queue.summary.total(|size| size.violating) {
-        0 => String::new(),
-        violating => format!(", {violating} violating"),
-    };
-    format!("{done}{total} graphs, {} instances{violating}", queue.answered)
 }
 
 /// The places in the model that make a sweep try several port numberings, or several orders of identifiers.

@@ -12,6 +12,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::queue::{End, Entry, Job, JobQueue};
 use crate::record::Answer;
+use crate::status::{Done, Status};
 use stabcheck_decide::error::{Error, Result};
 use stabcheck_decide::lock;
 use stabcheck_decide::resources::{Resources, pool, spawn};
@@ -44,7 +45,7 @@ pub fn run<T>(
     stream: Entries,
     run_job: RunJob,
     resources: &Resources,
-    status: impl Fn(&JobQueue) -> String,
+    mut status: Status,
     conclude: impl FnOnce(&mut JobQueue) -> T,
 ) -> T {
     let shared = Arc::new(Shared {
@@ -62,8 +63,11 @@ pub fn run<T>(
 
     let mut queue = lock(&shared.queue);
     while queue.end.is_none() {
-        shared.resources.set_status(&status(&queue));
-        queue = shared.has_ended.wait_timeout(queue, POLL).unwrap_or_else(PoisonError::into_inner).0;
+        let done = Done::of(&queue);
+        drop(queue);
+        shared.resources.set_status(&status.line(done));
+        let waited = shared.has_ended.wait_timeout_while(lock(&shared.queue), POLL, |queue| queue.end.is_none());
+        queue = waited.unwrap_or_else(PoisonError::into_inner).0;
         if let Some(stopped) = shared.resources.stopped() {
             queue.stop(stopped);
         }
