@@ -7,7 +7,7 @@ use dashu_int::UBig;
 use stabcheck_decide::{Question, Result};
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Home;
-use stabcheck_report::{big, method_word, printable};
+use stabcheck_report::{big, method_name, printable};
 use stabcheck_sweep::{Forecast, Precision, forecast_graph, forecast_size, parse_size, rough_time};
 
 use super::exit::Exit;
@@ -122,7 +122,7 @@ fn forecast_row(forecast: &Forecast) -> Vec<String> {
         Precision::About => "about ",
         Precision::AtLeast => "at least ",
     };
-    let mut methods = listed(forecast.methods.iter().map(|&method| method_word(method)));
+    let mut methods = listed(forecast.methods.iter().map(|&method| method_name(method)));
     let mut time = rough_time(forecast.seconds);
     if forecast.is_beyond_search {
         methods = "a proof, if one is found".to_owned();

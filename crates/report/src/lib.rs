@@ -40,4 +40,4 @@ pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
 pub use options::Options;
 pub use text::{Style, claim_line, error_text, failure_text, printable};
 pub use view::View;
-pub use words::{enclosure, value_text};
+pub use words::{big, enclosure, method_name, value_text};

@@ -24,7 +24,7 @@ pub(crate) fn abridged(mut items: impl Iterator<Item = String>, most: usize, sep
 }
 
 /// A count in full, or if it is too long to read, as `9.5e16`.
-pub(crate) fn big(number: &UBig) -> String {
+pub fn big(number: &UBig) -> String {
     const LONGEST: usize = 9;
     let length = number.to_string().len();
     if length <= LONGEST {
@@ -74,7 +74,7 @@ pub(crate) fn unit(unit: Unit) -> &'static str {
 }
 
 /// For a person.
-pub(crate) fn method_name(method: Method) -> &'static str {
+pub fn method_name(method: Method) -> &'static str {
     match method {
         Method::Search => "search",
         Method::Sat => "SAT",

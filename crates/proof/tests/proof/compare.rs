@@ -104,7 +104,7 @@ pub fn compare(
                     Finding::Holds if ground.properties[index].cases.iter().all(is_safety) => Result::SafetyHolds,
                     Finding::Holds => Result::LivenessHolds,
                     Finding::Violated { counterexample, .. } => match counterexample.as_ref().map(|it| &it.ending) {
-                        Some(Ending::Configuration | Ending::Step) => Result::SafetyViolated,
+                        Some(Ending::Configuration | Ending::Overrun | Ending::Step) => Result::SafetyViolated,
                         Some(Ending::Deadlock) => Result::Deadlock,
                         Some(Ending::Livelock(_)) | None => Result::Livelock,
                     },

@@ -25,7 +25,7 @@ fn verdicts(request: &Request, graph: &str, task: Task) -> Vec<String> {
         Finding::Undecided(ResourceLimit::GaveUp(why)) => why.to_string(),
         Finding::Undecided(limit) => panic!("{limit:?}"),
         Finding::Violated { counterexample, .. } => match counterexample.unwrap().ending {
-            Ending::Configuration | Ending::Step => "violated".to_owned(),
+            Ending::Configuration | Ending::Overrun | Ending::Step => "violated".to_owned(),
             Ending::Deadlock => "deadlock".to_owned(),
             Ending::Livelock(_) => "livelock".to_owned(),
         },
