@@ -3,7 +3,7 @@
 set positional-arguments
 
 # The commit that the benchmarks compare with
-released := "2be1448"
+released := "4807b27"
 
 # The tests that need only cargo, the quick suites among them
 test:
@@ -60,6 +60,14 @@ browser: build
 # pdfLaTeX compiles the figures and the tables
 latex: build
     python3 tests/browser/test_print.py
+
+# The language server in a real Neovim, and the VS Code extension as a .vsix
+editors: build
+    scripts/editors.sh
+
+# The Python package, and the example notebook
+python: build
+    python/test.sh
 
 # The job-array script, on a real one-node Slurm; needs root
 slurm: build

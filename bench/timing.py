@@ -55,7 +55,7 @@ def timed(command: list[str], limit: float, gives_up_with: tuple[int, ...] = (UN
         return Timing(limit, mebibytes, None)
     if process.returncode in gives_up_with:
         return Timing(seconds, mebibytes, None, gave_up=True)
-    if process.returncode not in (0, 1) or not output.strip():
+    if process.returncode not in (0, 1, UNDECIDED) or not output.strip():
         raise RuntimeError(f"{' '.join(command)} failed")
     if "graphs" in command:
         return Timing(seconds, mebibytes, output.count("\n"))

@@ -133,7 +133,7 @@ pub(crate) fn built_in(name: &str) -> Option<Source> {
 }
 
 /// The file beside `from`, or failing that the built-in model of that name.
-fn find(from: &str, path: &str) -> Result<Source, String> {
+pub(crate) fn find(from: &str, path: &str) -> Result<Source, String> {
     let name = relative_name(from, path);
     let within_built_ins = name.strip_prefix(BUILT_IN_FOLDER);
     if within_built_ins.is_none() {

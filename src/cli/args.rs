@@ -67,6 +67,8 @@ pub enum Command {
         /// The model to print
         name: Option<String>,
     },
+    /// Serve an editor: errors, hover, go to definition and completion
+    Lsp,
     /// Print a script that completes commands and flags
     #[command(after_help = examples::COMPLETIONS)]
     Completions {

@@ -41,6 +41,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Merge(args) => saved::merge(&args),
         Command::Graphs(args) => listings::graphs(args),
         Command::Models { name } => listings::models(name.as_deref()),
+        Command::Lsp => stabcheck_lsp::serve(&crate::model::find).map(|()| Exit::Success).map_err(Error::input),
         Command::Completions { shell } => listings::completions(shell),
     }
 }

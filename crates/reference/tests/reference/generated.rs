@@ -50,7 +50,7 @@ fn counterexamples_replay_and_failures_are_explained() {
                         .unwrap_or_else(|why| panic!("{why:?}\n{case}"));
                     replay_damaged(&instance, &task, property, counterexample);
                     see(match counterexample.ending {
-                        Ending::Configuration => "configuration",
+                        Ending::Configuration | Ending::Overrun => "configuration",
                         Ending::Step => "step",
                         Ending::Deadlock => "deadlock",
                         Ending::Livelock(_) => "livelock",
