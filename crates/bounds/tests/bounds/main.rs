@@ -4,8 +4,7 @@
 
 mod large;
 mod random;
-#[path = "../../../proof/tests/proof/silent.rs"]
-mod silent;
+mod settling;
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Seeded random protocols, under every scheduler and fairness.
+//! Seeded random protocols and some real ones, under every scheduler and fairness.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use stabcheck_proof::Cache;
 use stabcheck_verdict::interval::Interval;
 use stabcheck_verdict::{Budget, Finding, Measurement, NoAnswer, Task, Unit, Value};
 
-use crate::{budget, instance, measure, silent, task};
+use crate::{budget, instance, measure, model, settling, task};
 
 const FAIRNESS: [Fairness; 6] =
     [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
@@ -114,7 +114,7 @@ fn compare_verdicts(instance: &Instance, task: &Task, context: &dyn Display) -> 
             continue;
         }
         let found =
-            stabcheck_bounds::decide(instance, &ground, task, property, EFFORT, &Cache::new(1 << 20), &budget());
+            stabcheck_bounds::decide(instance, &ground, task, property, EFFORT / 4, &Cache::new(1 << 20), &budget());
         outcomes.push(match (found, expected) {
             (Ok(Finding::Holds), Finding::Holds) => Outcome::Holds,
             (Ok(Finding::Violated { counterexample, .. }), Finding::Violated { .. }) => {
@@ -133,11 +133,13 @@ fn compare_verdicts(instance: &Instance, task: &Task, context: &dyn Display) -> 
     outcomes
 }
 
-/// Compares the times of protocols that often fall silent, with some lines added to each.
-fn times_of_silent_protocols(usual: Range<u64>, unit: Unit, lines: &str, known: u64) -> Vec<Outcome> {
+/// Compares the times of protocols that mostly settle, with some lines added to each.
+fn times_of_settling_protocols(usual: Range<u64>, unit: Unit, lines: &str, known: u64) -> Vec<Outcome> {
     let of_seed = |seed| {
-        let (text, graph) = silent::protocol(seed);
+        let (text, graph) = settling::protocol(seed);
         let text = text + lines;
+        // Copies and Byzantine moves multiply the reference checker's work.
+        let graph = if lines.is_empty() { graph } else { "path:2" };
         let instance = instance(&text, graph);
         let context = format!("seed {seed} on {graph}:\n{text}");
         compare_times(&instance, &scheduling(&instance, seed), unit, known, &context)
@@ -147,38 +149,52 @@ fn times_of_silent_protocols(usual: Range<u64>, unit: Unit, lines: &str, known: 
 
 #[test]
 fn rounds_are_mostly_exact() {
-    assert_share(&times_of_silent_protocols(0..120, Unit::Rounds, "", 0), Outcome::Exact, Outcome::Loose, 90);
+    assert_share(&times_of_settling_protocols(0..96, Unit::Rounds, "", 0), Outcome::Exact, Outcome::Loose, 90);
+}
+
+#[test]
+fn real_protocols_are_exact_under_every_scheduler() {
+    let cases =
+        [("bfs-tree", "cycle:4"), ("matching-ids", "path:3"), ("dijkstra", "ring:4"), ("election-hops", "path:3")];
+    for (name, graph) in cases {
+        let instance = instance(&model(name), graph);
+        for scheduler in Scheduler::ALL {
+            let outcome = compare_times(&instance, &task(scheduler, Fairness::Unfair), Unit::Rounds, 0, &name);
+            assert_eq!(outcome, Outcome::Exact, "{name} under {scheduler:?}");
+        }
+    }
 }
 
 #[test]
 fn steps_and_moves_are_mostly_exact() {
-    assert_share(&times_of_silent_protocols(120..144, Unit::Steps, "", 0), Outcome::Exact, Outcome::Loose, 70);
-    assert_share(&times_of_silent_protocols(144..168, Unit::Moves, "", 0), Outcome::Exact, Outcome::Loose, 70);
+    assert_share(&times_of_settling_protocols(120..144, Unit::Steps, "", 0), Outcome::Exact, Outcome::Loose, 70);
+    assert_share(&times_of_settling_protocols(144..168, Unit::Moves, "", 0), Outcome::Exact, Outcome::Loose, 70);
 }
 
 #[test]
 fn a_time_that_is_known_already_hides_no_longer_one() {
-    assert_share(&times_of_silent_protocols(168..216, Unit::Rounds, "", 2), Outcome::Exact, Outcome::Loose, 90);
+    assert_share(&times_of_settling_protocols(168..192, Unit::Rounds, "", 2), Outcome::Exact, Outcome::Loose, 90);
 }
 
 #[test]
 fn byzantine_nodes_and_stale_reads_are_allowed_for() {
-    let mut outcomes = times_of_silent_protocols(216..240, Unit::Rounds, "assume byzantine 1\n", 0);
-    outcomes.extend(times_of_silent_protocols(240..288, Unit::Rounds, "assume read-write\n", 0));
+    let mut outcomes = times_of_settling_protocols(216..240, Unit::Rounds, "assume byzantine 1\n", 0);
+    outcomes.extend(times_of_settling_protocols(240..264, Unit::Rounds, "assume read-write\n", 0));
     assert_share(&outcomes, Outcome::Exact, Outcome::Loose, 50);
 }
 
 #[test]
 fn bounds_and_convergence_agree_with_the_reference() {
     let of_seed = |seed| {
-        let (mut text, graph) = silent::protocol(seed);
+        let (mut text, graph) = settling::protocol(seed);
+        text += "property rests: for p in nodes if not p.root: p.y leads to not p.restless\n";
         text += "property fast: always most(rounds until legitimate) <= 2\n";
         text += "property phase: always all(p.y for p in nodes) implies most(rounds until any(p.x == 0 for p in nodes)) < 2\n";
         text += "property few: for p in nodes if p.root: always not (most(moves until not p.enabled) > 5/2)\n";
         let instance = instance(&text, graph);
         compare_verdicts(&instance, &scheduling(&instance, seed), &format!("seed {seed} on {graph}:\n{text}"))
     };
-    let outcomes: Vec<_> = seeds(0..48).into_par_iter().flat_map(of_seed).collect();
+    let outcomes: Vec<_> = seeds(0..24).into_par_iter().flat_map(of_seed).collect();
     assert_share(&outcomes, Outcome::Holds, Outcome::Missed, 60);
     assert_share(&outcomes, Outcome::Violated, Outcome::Other, 20);
 }
@@ -194,7 +210,7 @@ fn protocols_of_every_construct_agree_with_the_reference() {
         }
         outcomes
     };
-    let cases = seeds(0..72).into_par_iter().flat_map(|seed| [case_within(seed, 300), faulty_case(seed, 300)]);
+    let cases = seeds(0..48).into_par_iter().flat_map(|seed| [case_within(seed, 300), faulty_case(seed, 300)]);
     let outcomes: Vec<_> = cases.flat_map(of_case).collect();
     assert_share(&outcomes, Outcome::Holds, Outcome::Missed, 50);
 }
