@@ -25,6 +25,7 @@ mod api;
 mod cli;
 mod error;
 mod files;
+mod hunt;
 mod model;
 mod range;
 mod replay;

@@ -13,6 +13,7 @@ use super::flags::{
     family, one_of,
 };
 use super::info::InfoArgs;
+use super::hunt::HuntArgs;
 use stabcheck_decide::measure::{Measuring, UNITS, WrittenBound, require_precision};
 use stabcheck_sweep::{parse_size, parse_sizes};
 
@@ -52,6 +53,8 @@ pub enum Command {
     /// Sample random runs, also on networks far too large to check
     #[command(after_help = examples::SIMULATE, mut_arg("graph", |graph| graph.required(true)))]
     Simulate(SimulateArgs),
+    /// Look for a violation, or for the longest runs, on networks too large to check
+    Hunt(HuntArgs),
     /// Write an instance for PRISM and Storm, or its network as DOT
     #[command(after_help = examples::EXPORT, mut_arg("graph", |graph| graph.required(true)))]
     Export(ExportArgs),

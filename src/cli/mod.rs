@@ -5,6 +5,7 @@ mod examples;
 mod exit;
 mod flags;
 mod info;
+mod hunt;
 mod listings;
 mod output;
 mod questions;
@@ -34,6 +35,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Sweep(args) => questions::sweep(args),
         Command::Measure(args) => questions::measure(args),
         Command::Simulate(args) => questions::simulate(args),
+        Command::Hunt(args) => hunt::hunt(args),
         Command::Export(args) => questions::export(args),
         Command::Info(args) => info::info(args),
         Command::Suite(args) => saved::suite(&args),

@@ -83,7 +83,8 @@ pub fn with_bounds(question: &Question, bounds: &[WrittenBound]) -> Result<Quest
     Ok(asked)
 }
 
-fn limit(property: &Property) -> Option<&Expr> {
+/// The expression of the bound that a property of [`with_bounds`] stands for, if it is one of those.
+pub fn limit(property: &Property) -> Option<&Expr> {
     let Form::Always(Expr { kind: ExprKind::Compare(Comparison::LessOrEqual, _, limit), .. }) = &property.form else {
         return None;
     };

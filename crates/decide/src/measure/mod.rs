@@ -9,7 +9,7 @@ use stabcheck_lang::Instance;
 use stabcheck_results::{Reach, Verdict};
 use stabcheck_verdict::{Budget, DecidingLimit, Measured, Measurement, ResourceLimit, Unit, Value};
 
-pub use self::bound::{UNITS, WrittenBound, limits, with_bounds, word};
+pub use self::bound::{UNITS, WrittenBound, limit, limits, with_bounds, word};
 pub use self::stabilization::about_stabilization;
 use self::stabilization::{Stabilization, stabilization, until_legitimate};
 use self::time::time;
