@@ -10,7 +10,7 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::model::Property;
 use stabcheck_network::Network;
 use stabcheck_results::{Check, Covered, Reach, Sample, SampleEnd, Setting, Simulation};
-use stabcheck_verdict::{Finding, ReferenceLimit, Statistics};
+use stabcheck_verdict::{Finding, Method, ReferenceLimit, Statistics};
 
 /// A run is cut off after this many steps for each node, and no sooner than the least.
 const STEPS_FOR_A_NODE: u64 = 1000;
@@ -77,6 +77,7 @@ pub fn check_of(setting: &Setting, instance: Instance, violation: Violation) -> 
     let mut findings = vec![Finding::Undecided(ReferenceLimit::Sampled.into()); instance.protocol.properties.len()];
     let counterexample = Some(Box::new(violation.counterexample));
     findings[violation.property] = Finding::Violated { violations: None, counterexample };
+    let statistics = Statistics { methods: vec![Method::Run; findings.len()], ..Statistics::default() };
     Check {
         setting: Setting { only_time: false, ..setting.clone() },
         instance,
@@ -87,7 +88,7 @@ pub fn check_of(setting: &Setting, instance: Instance, violation: Violation) -> 
         caveats: Vec::new(),
         reach: Reach::default(),
         covered: Covered::default(),
-        statistics: Statistics::default(),
+        statistics,
         seconds: 0.0,
     }
 }

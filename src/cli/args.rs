@@ -12,8 +12,8 @@ use super::flags::{
     BudgetArgs, GraphArgs, JournalArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs,
     family, one_of,
 };
-use super::info::InfoArgs;
 use super::hunt::HuntArgs;
+use super::info::InfoArgs;
 use stabcheck_decide::measure::{Measuring, UNITS, WrittenBound, require_precision};
 use stabcheck_sweep::{parse_size, parse_sizes};
 

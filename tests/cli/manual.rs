@@ -126,9 +126,10 @@ fn the_examples_of_help() {
     let help = run("suite --help").stdout;
     folder.write("paper.toml", &help[help.find("[[claim]]").unwrap()..help.find("Examples:").unwrap()]);
     folder.run("sweep fair-token --up-to 4 --property lemma1 --shard 1/2 --journal part-1.jsonl").exits(0);
-    for command in
-        ["", "check", "sweep", "measure", "suite", "replay", "simulate", "export", "graphs", "merge", "models"]
-    {
+    for command in [
+        "", "check", "sweep", "measure", "suite", "replay", "simulate", "hunt", "info", "export", "graphs", "merge",
+        "models",
+    ] {
         let help = run(&format!("{command} --help")).exits(0).stdout;
         let examples = help.split("Examples:").nth(1).expect(command).lines().map(str::trim);
         for example in examples.filter(|line| line.starts_with("stabcheck ")) {

@@ -81,6 +81,7 @@ pub fn method_name(method: Method) -> &'static str {
         Method::Induction => "induction",
         Method::Stairs => "stairs",
         Method::Rounds => "a bound on rounds",
+        Method::Run => "a run that was tried",
         Method::Pruning => "pruning and SAT",
     }
 }
@@ -93,6 +94,7 @@ pub(crate) fn method_key(method: Method) -> &'static str {
         Method::Induction => "induction",
         Method::Stairs => "stairs",
         Method::Rounds => "rounds",
+        Method::Run => "run",
         Method::Pruning => "pruning",
     }
 }

@@ -68,6 +68,8 @@ pub enum Method {
     Stairs,
     /// By a proved bound on the rounds.
     Rounds,
+    /// By a random or a guided run, which can only refute.
+    Run,
 }
 
 #[derive(Clone, Debug, PartialEq)]
