@@ -86,6 +86,11 @@ fn the_command_reference() {
 }
 
 #[test]
+fn the_recipes() {
+    follow(include_str!("../../docs/how-to.md"));
+}
+
+#[test]
 fn the_page_on_proofs() {
     follow(include_str!("../../docs/proofs.md"));
 }

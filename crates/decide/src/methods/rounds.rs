@@ -4,6 +4,7 @@ use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
 use super::{Engine, Method, Problem};
 use crate::findings::{Findings, Known};
+use crate::policy::FIRST_TRY;
 
 pub struct Rounds<'a>(pub &'a Problem<'a>);
 
@@ -20,6 +21,10 @@ impl Method for Rounds<'_> {
         let Problem { instance, task, caches, budget, .. } = self.0;
         let ground = self.0.ground()?;
         let mut found = Findings::open(properties.len());
+        // It never gets stuck, but tries ever wider clusters and longer runs, so its first try is its last.
+        if effort > FIRST_TRY {
+            return Ok(found);
+        }
         for (known, &property) in found.properties.iter_mut().zip(properties) {
             if stabcheck_bounds::supports(ground, property) {
                 let finding =
