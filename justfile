@@ -73,12 +73,12 @@ python: build
 slurm: build
     $([ "$(id -u)" = 0 ] || echo sudo) scripts/test-slurm.sh target/debug/stabcheck
 
-# Times stabcheck beside the last release, Storm and SPIN, for docs/performance.md; takes 40 minutes and needs spin and GNU time
+# Times stabcheck beside ABC, Storm, SPIN and the last release; takes an hour, and needs berkeley-abc, spin and GNU time
 bench *flags:
-    cargo build --release
+    cargo build --release --workspace --bin stabcheck --example circuit
     [ -d target/{{released}} ] || git archive --prefix {{released}}/ {{released}} | tar x -C target
     cargo build --release --locked --manifest-path target/{{released}}/Cargo.toml
-    python3 bench/run.py target/release/stabcheck target/{{released}}/target/release/stabcheck "$@"
+    python3 bench/run.py target/release/stabcheck target/{{released}}/target/release/stabcheck target/release/examples/circuit "$@"
 
 # The table of docs/classics.md; about 10 minutes of CPU time
 classics *flags:

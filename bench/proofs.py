@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from timing import against, cell, medians, on_export, ours, outcome
+from timing import against, cell, listed, medians, on_export, ours, outcome
 
 CLAIMS = "--property closure --property convergence"
 
@@ -12,7 +12,7 @@ def numbered(model: str, graph: str, nodes: int, flags: str = "") -> str:
     return f"{model}.stab --graph {graph} --ids {','.join(str(node + 1) for node in range(nodes))} {flags}".strip()
 
 
-# Each with its cap in seconds. The first is one that the release finishes, for a ratio.
+# Each with its cap in seconds.
 CHECKS = [
     (numbered("election-capped", "path:4", 4), 60),
     (numbered("election-capped", "complete:5", 5), 20),
@@ -40,26 +40,26 @@ def result(answer: Any) -> str:
     return ", ".join(endings) or str(answer["verdict"])
 
 
-def checks(binary: str, release: str, only: str) -> None:
-    print("| `check` | Configurations | Result | Cap | stabcheck | Release | Storm sparse | Storm symbolic |")
-    print("|---|---|---|---|---|---|---|---|")
+def checks(binary: str, only: str) -> None:
+    print("| `check` | Configurations | Result | Cap | stabcheck | Storm sparse | Storm symbolic |")
+    print("|---|---|---|---|---|---|---|")
     for instance, cap in CHECKS:
         command = f"check {instance} {CLAIMS}"
         if only not in command:
             continue
-        [own], [old] = (medians(ours(program, command, cap)) for program in (binary, release))
+        [own] = medians(ours(binary, listed(command), cap))
         peers = on_export(binary, instance, "convergence closure", cap)
-        verdicts = {run.answer["verdict"] == "holds" for run in (own, old) if run.answer is not None}
+        verdicts = set() if own.answer is None else {own.answer["verdict"] == "holds"}
         verdicts |= {run.answer for run in peers if run is not None and run.answer is not None}
         if len(verdicts) > 1:
             raise RuntimeError(f"the programs disagree on {command}")
         size = f"{float(own.answer['configurations']):.0e}".replace("+", "") if own.answer else ""
-        others = " | ".join("no export" if run is None else against(run, own) for run in [old, *peers])
+        others = " | ".join("no export" if run is None else against(run, own) for run in peers)
         print(f"| `{instance}` | {size} | {result(own.answer)} | {cap} s | {cell(own)} | {others} |", flush=True)
 
 
-def tables(binary: str, release: str, only: str) -> None:
-    checks(binary, release, only)
+def tables(binary: str, only: str) -> None:
+    checks(binary, only)
     print("\n| `sweep` | Result | Instances | Cap | stabcheck |\n|---|---|---|---|---|")
     for scope, cap in SWEEPS:
         command = f"sweep {scope} {CLAIMS}"

@@ -16,7 +16,6 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 UNDECIDED = 3
-# The release has no other engine, and no such value for the flag.
 SEARCH = "--engine search"
 # How Storm ends when its tables are full: by an abort, a segmentation fault or the kernel's kill.
 OUT_OF_MEMORY = (134, 137, 139)
@@ -77,6 +76,11 @@ def medians(*contenders: Callable[[], Timing], seconds: float = 10) -> list[Timi
 
 def ours(binary: str, command: str, limit: float) -> Callable[[], Timing]:
     return lambda: timed([binary, *shlex.split(command), *([] if command.startswith("graphs") else ["--json"])], limit)
+
+
+def listed(command: str) -> str:
+    """A peer gets one instance, and so did the last release."""
+    return f"{command} --as-listed" if " --graph " in command else command
 
 
 def theirs(peer: str, question: str, limit: float) -> Timing:
