@@ -3,40 +3,27 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use stabcheck_lang::{Edition, FaultModel, Source, same_tokens};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+use stabcheck_decide::measure::{Measuring, UNITS, require_precision, word};
+use stabcheck_decide::{Engine, Error, Question, Result};
+use stabcheck_lang::{Source, same_tokens};
 use stabcheck_network::Ports;
 use stabcheck_results::{Coverage, Setting};
 
 use crate::scope::{Graphs, Scope, Shard};
-use stabcheck_decide::Engine;
-use stabcheck_decide::error::{Error, Result};
-use stabcheck_decide::measure::{Measuring, UNITS, require_precision, word};
-use stabcheck_decide::question::Question;
 
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Header {
     /// The one that began the journal.
     version: String,
     model: String,
     /// Names and texts.
     sources: Vec<(String, String)>,
-    /// A later line changes it, if a later version has resumed the sweep.
-    #[serde(default = "first_edition")]
-    pub edition: Edition,
-    set: Vec<(String, String)>,
-    properties: Vec<String>,
-    prove: Vec<String>,
-    from: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    until: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    start: Vec<String>,
-    pub force: bool,
+    pub request: Setting,
     scheduler: String,
     fairness: String,
-    #[serde(default, skip_serializing_if = "FaultModel::is_unset")]
-    fault_model: FaultModel,
     family: String,
     /// Absent where the graphs came from a file.
     sizes: Option<(usize, usize)>,
@@ -47,14 +34,29 @@ pub struct Header {
     pub shard: Shard,
     /// The properties, in the order of each line's verdicts.
     pub checked: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    inputs: Vec<(String, String)>,
-    /// Like a budget, it decides no verdict. `merge` needs it to show the run that passes it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    max_value: Option<i64>,
     /// Present in the journal of a `measure`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     measure: Option<Times>,
+}
+
+impl Serialize for Header {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Header {
+    /// Before revision 2, the keys of the request stood among the others, and `set` was a list of pairs.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut header = Map::deserialize(deserializer)?;
+        if !header.contains_key("request") {
+            let mut request = header.clone();
+            let pairs = request.remove("set").map_or(Ok(Vec::new()), Vec::<(String, Value)>::deserialize);
+            request.insert("set".to_owned(), Map::from_iter(pairs.map_err(serde::de::Error::custom)?).into());
+            header.insert("request".to_owned(), request.into());
+        }
+        Self::deserialize(Value::Object(header)).map_err(serde::de::Error::custom)
+    }
 }
 
 /// What a `measure` was asked, as its flags spell it.
@@ -88,23 +90,16 @@ impl Times {
 
 impl Header {
     pub fn new(question: &Question, scope: &Scope, keep_going: bool, measuring: Option<&Measuring>) -> Self {
-        let Setting { model, sources, mut set, prove, from, until, properties, force, .. } = question.setting.clone();
-        set.sort();
+        let setting = &question.setting;
+        let mut request = setting.clone();
+        request.set.sort();
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            model,
-            sources: sources.into_iter().map(|Source { name, text }| (name, text)).collect(),
-            start: question.setting.start.clone(),
-            edition: question.setting.edition,
-            set,
-            properties,
-            prove,
-            from,
-            until,
-            force,
-            scheduler: question.setting.scheduler().to_string(),
-            fairness: question.setting.fairness().to_string(),
-            fault_model: question.setting.fault_model.clone(),
+            model: setting.model.clone(),
+            sources: setting.sources.iter().map(|source| (source.name.clone(), source.text.clone())).collect(),
+            request,
+            scheduler: setting.scheduler().to_string(),
+            fairness: setting.fairness().to_string(),
             family: scope.family.unwrap_or(question.protocol.family).to_string(),
             sizes: match &scope.graphs {
                 Graphs::Sizes(sizes) => Some((*sizes.start(), *sizes.end())),
@@ -116,15 +111,13 @@ impl Header {
             reference: question.resources.engine == Engine::Reference,
             shard: scope.shard,
             checked: checked(question, measuring),
-            inputs: question.setting.inputs.clone(),
-            max_value: question.setting.max_value,
             measure: measuring.map(Times::of),
         }
     }
 
     /// Takes the model as a later version has read it.
     pub fn upgrade(&mut self, later: Self) {
-        self.edition = later.edition;
+        self.request.edition = later.request.edition;
         self.sources = later.sources;
     }
 
@@ -134,37 +127,19 @@ impl Header {
 
     /// The question and its networks, unless the header is damaged.
     pub fn sweep(&self) -> Option<(Setting, Coverage)> {
-        let Self { model, sources, set, properties, prove, from, until, force, given_ports, .. } = self.clone();
-        let sources = sources.into_iter().map(|(name, text)| Source { name, text }).collect();
-        let scheduler = Some(self.scheduler.parse().ok()?);
-        let fairness = Some(self.fairness.parse().ok()?);
-        let family = self.family.parse().ok()?;
         if self.measure.is_some() && self.measuring().is_none() {
             return None;
         }
-        let coverage = Coverage { family: self.sizes.map(|_| family), given_ports, ..Coverage::default() };
-        Some((
-            Setting {
-                model,
-                sources,
-                edition: self.edition,
-                start: self.start.clone(),
-                set,
-                prove,
-                from,
-                until,
-                properties,
-                force,
-                scheduler,
-                fairness,
-                fault_model: self.fault_model.clone(),
-                inputs: self.inputs.clone(),
-                max_value: self.max_value,
-                only_time: self.measure.is_some(),
-                ..Setting::default()
-            },
-            coverage,
-        ))
+        let setting = Setting {
+            model: self.model.clone(),
+            sources: self.sources.iter().map(|(name, text)| Source::new(name, text)).collect(),
+            scheduler: Some(self.scheduler.parse().ok()?),
+            fairness: Some(self.fairness.parse().ok()?),
+            only_time: self.measure.is_some(),
+            ..self.request.clone()
+        };
+        let family = self.family.parse().ok()?;
+        Some((setting, Coverage { family: self.sizes.map(|_| family), given_ports: self.given_ports, ..Coverage::default() }))
     }
 
     /// The graphs of all the shards, unless they came from a file.
@@ -182,11 +157,13 @@ impl Header {
         })
     }
 
-    /// The first thing in which the other sweep differs, apart from which shard it is. A model may have moved to another folder,
-    /// and its comments may have changed.
+    /// The first thing in which the other sweep differs, apart from which shard it is. A model may have moved
+    /// to another folder, and its comments may have changed. `--max-value` is like a budget.
     pub fn difference(&self, other: &Self) -> Option<String> {
+        let own = &self.request;
+        let theirs = &other.request;
         let is_same = |a: &str, b: &str| {
-            a == b || same_tokens(a, b) || (self.edition != other.edition && same_tokens(&respelt(a), &respelt(b)))
+            a == b || same_tokens(a, b) || (own.edition != theirs.edition && same_tokens(&respelt(a), &respelt(b)))
         };
         let is_same_text = self.sources.len() == other.sources.len()
             && self.sources.iter().zip(&other.sources).all(|((_, a), (_, b))| is_same(a, b));
@@ -198,18 +175,18 @@ impl Header {
             (!is_same_text, "another text of the model".to_owned()),
             (self.scheduler != other.scheduler, format!("--scheduler {}", other.scheduler)),
             (self.fairness != other.fairness, format!("--fairness {}", other.fairness)),
-            (self.fault_model != other.fault_model, other_flag("--byzantine or --atomicity")),
+            (own.fault_model != theirs.fault_model, other_flag("--byzantine or --atomicity")),
             (self.family != other.family, format!("--family {}", other.family)),
             (self.sizes != other.sizes, other_flag("--up-to, --nodes, --graph or --graphs")),
-            (self.set != other.set, other_flag("--set")),
-            (self.inputs != other.inputs, other_flag("--input")),
+            (own.set != theirs.set, other_flag("--set")),
+            (own.inputs != theirs.inputs, other_flag("--input")),
             (self.measure != other.measure, other_flag("--cost, --bound, --precision or --exact")),
-            (self.prove != other.prove, other_flag("--prove")),
+            (own.prove != theirs.prove, other_flag("--prove")),
             (self.checked != other.checked, other_flag("--property")),
-            (self.from != other.from, other_flag("--from")),
-            (self.start != other.start, other_flag("--start")),
-            (self.until != other.until, other_flag("--until")),
-            (self.force != other.force, other_flag("--force")),
+            (own.from != theirs.from, other_flag("--from")),
+            (own.start != theirs.start, other_flag("--start")),
+            (own.until != theirs.until, other_flag("--until")),
+            (own.force != theirs.force, other_flag("--force")),
             (self.given_ports != other.given_ports, other_flag("--ports")),
             (self.keep_going != other.keep_going, other_flag("--keep-going")),
             (self.reduce != other.reduce, other_flag("--no-reduce")),
@@ -218,10 +195,6 @@ impl Header {
         ];
         differences.into_iter().find(|(differs, _)| *differs).map(|(_, difference)| difference)
     }
-}
-
-fn first_edition() -> Edition {
-    Edition::First
 }
 
 /// Without the words by which a model of the first edition says in the second what it meant.

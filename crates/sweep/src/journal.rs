@@ -220,7 +220,7 @@ impl Journal {
             journal.append(&first_line).map_err(Error::undecided)?;
             return Ok((journal, Recalled::default()));
         };
-        if contents.header.edition != header.edition {
+        if contents.header.request.edition != header.request.edition {
             journal.append(&Line::Upgrade(header)).map_err(Error::undecided)?;
         }
         journal.counts = contents.counts;

@@ -65,10 +65,10 @@ fn before_revision_2(protocol: &Protocol, header: &Header) -> Option<String> {
 fn before_revision_1(protocol: &Protocol, header: &Header) -> Option<&'static str> {
     let seen = protocol.visibility();
     let ports = if header.given_ports { PortOrder::Unseen } else { seen.outs.max(seen.ins) };
-    let runs_on_cycles = protocol.family == Family::Cycles || (header.force && protocol.family == Family::Chains);
+    let runs_on_cycles = protocol.family == Family::Cycles || (header.request.force && protocol.family == Family::Chains);
     if runs_on_cycles && seen.direction && ports == PortOrder::Seen {
         Some("left out the instances of a cycle in which every node's port 0 leads to `pred`")
-    } else if header.force && header.reduce && !protocol.family.is_directed() && ports == PortOrder::Cyclic {
+    } else if header.request.force && header.reduce && !protocol.family.is_directed() && ports == PortOrder::Cyclic {
         Some("left out some port numberings of graphs with one-way edges")
     } else if has_quantity(protocol, |quantity| matches!(quantity, Quantity::Expected(..))) {
         Some("misjudged expected values that are too large for floating point")

@@ -75,8 +75,8 @@ impl Scope {
 /// A number of nodes, or a range such as `4..6`.
 pub fn parse_sizes(text: &str) -> Result<RangeInclusive<usize>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let (first, last) = (parse_size(first)?, parse_size(last)?);
-    if first <= last { Ok(first..=last) } else { Err("the range is empty".to_owned()) }
+    let sizes = parse_size(first)?..=parse_size(last)?;
+    if sizes.is_empty() { Err("the range is empty".to_owned()) } else { Ok(sizes) }
 }
 
 pub fn parse_size(text: &str) -> Result<usize, String> {

@@ -156,7 +156,8 @@ impl<'a> Lowering<'a> {
         let Variable { home, span, .. } = &self.real.variables[variable.0];
         let sort = if matches!(home, Home::Node { .. }) { Sort::Node } else { Sort::Edge };
         let held = read(*variable, make(ExprKind::Literal(*at as i64), sort, *span));
-        let [low, high] = [0, domain.size() - 1].map(|position| integer(domain.value(position), *span));
+        let low = integer(domain.value(0), *span);
+        let high = integer(domain.value(domain.size() - 1), *span);
         let in_order = |a, b| compare(Comparison::LessOrEqual, a, b, *span);
         all(vec![in_order(low, held.clone()), in_order(held, high)], *span)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
-use stabcheck_lang::{Edition, FaultModel, Instance};
+use stabcheck_lang::Instance;
 use stabcheck_network::{Network, Part};
 use stabcheck_results::{self as results, Caveat, Reach, Setting, Starts};
 
@@ -24,7 +24,7 @@ pub(super) struct Asked {
     pub model: String,
     pub scheduler: String,
     pub fairness: String,
-    pub request: OneLine<Request>,
+    pub request: OneLine<Setting>,
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
 }
@@ -38,68 +38,8 @@ impl Asked {
             model: setting.model.clone(),
             scheduler: setting.scheduler().to_string(),
             fairness: setting.fairness().to_string(),
-            request: OneLine(Request::of(setting)),
+            request: OneLine(setting.clone()),
             notes,
-        }
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Request {
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    set: Map<String, Json>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    prove: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    from: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    until: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    start: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    properties: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    force: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max_value: Option<i64>,
-    #[serde(skip_serializing_if = "FaultModel::is_unset")]
-    fault_model: FaultModel,
-    /// The first reports named none.
-    edition: Option<Edition>,
-}
-
-impl Request {
-    fn of(setting: &Setting) -> Self {
-        Self {
-            set: setting.set.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str()))).collect(),
-            prove: setting.prove.clone(),
-            from: setting.from.clone(),
-            start: setting.start.clone(),
-            until: setting.until.clone(),
-            properties: setting.properties.clone(),
-            force: setting.force,
-            max_value: setting.max_value,
-            fault_model: setting.fault_model.clone(),
-            edition: Some(setting.edition),
-        }
-    }
-
-    /// The part of a setting that a request holds.
-    pub fn into_setting(self) -> Setting {
-        let expression = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Setting {
-            set: self.set.into_iter().map(|(name, value)| (name, expression(value))).collect(),
-            prove: self.prove,
-            from: self.from,
-            start: self.start,
-            until: self.until,
-            properties: self.properties,
-            force: self.force,
-            max_value: self.max_value,
-            fault_model: self.fault_model,
-            edition: self.edition.unwrap_or(Edition::First),
-            ..Setting::default()
         }
     }
 }

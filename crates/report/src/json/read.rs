@@ -120,7 +120,7 @@ fn setting(check: &Value, path: &str) -> Result<Setting, Malformed> {
         sources: sources.into_iter().map(|source| Source::new(source.name, source.text)).collect(),
         scheduler: Some(question.scheduler.parse().map_err(|why| malformed(&format!("{path}.scheduler"), why))?),
         fairness: Some(question.fairness.parse().map_err(|why| malformed(&format!("{path}.fairness"), why))?),
-        ..question.request.0.into_setting()
+        ..question.request.0
     })
 }
 
