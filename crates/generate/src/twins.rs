@@ -16,7 +16,11 @@ pub fn unbounded_twins(seed: u64) -> [Case; 2] {
 /// A protocol with an `assume` that no run breaks, and the same without it.
 pub fn assume_twins(seed: u64) -> [Case; 2] {
     grafted(seed, |dice, stock| {
-        let declared = dice.word(&["var u: 0.. from 0..1", "var u: 0..5\ninit when all(w.u <= 1 for w in nodes)"]);
+        let declared = match stock.constructs().byzantine_nodes {
+            // A Byzantine node would give it every value of its type.
+            true => "var u: 0..4",
+            false => dice.word(&["var u: 0.. from 0..1", "var u: 0..5\ninit when all(w.u <= 1 for w in nodes)"]),
+        };
         let counter = counter(dice, stock).with(declared);
         let assumption =
             dice.word(&["assume u <= 4", "assume u != 5 or b0", "assume sum(w.u for w in nodes) <= 4 * n"]);
