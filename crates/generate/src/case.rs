@@ -62,11 +62,12 @@ impl Case {
             ..Constructs::default()
         };
         for rule in &protocol.rules {
-            // The first statement of an indexed rule only names its item.
-            for statement in &rule.body[usize::from(rule.index.is_some())..] {
+            // The `choose` of an indexed rule only names its item.
+            let index = rule.index.as_ref().map(|index| index.local);
+            for statement in &rule.body {
                 statement.walk(&mut |inner| {
                     constructs.coins |= matches!(inner.kind, StmtKind::With { .. } | StmtKind::Draw(..));
-                    constructs.choices |= matches!(inner.kind, StmtKind::Choose(..));
+                    constructs.choices |= matches!(inner.kind, StmtKind::Choose(local, _) if Some(local) != index);
                 });
             }
         }

@@ -1,4 +1,4 @@
-//! Errors and warnings as data, and their form on a terminal.
+//! Errors as data, and their form on a terminal. There are no warnings: what could mislead is refused.
 
 use std::fmt;
 
@@ -11,15 +11,8 @@ const LONGEST_QUOTED_LINE: usize = 2000;
 /// Comparing two names takes the product of their lengths.
 pub(crate) const LONGEST_CORRECTED_NAME: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    pub severity: Severity,
     /// Absent where no text is at fault, as for an unknown `--property`.
     pub span: Option<Span>,
     pub message: String,
@@ -31,11 +24,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span: span.into(), message: message.into(), help: None, notes: Vec::new() }
-    }
-
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self { span: span.into(), message: message.into(), help: None, notes: Vec::new() }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -44,11 +33,7 @@ impl Diagnostic {
 
     /// The message with its source lines, without a final newline.
     pub fn render(&self, sources: &[Source], color: bool) -> String {
-        let level = match self.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-        };
-        let mut group = Group::with_title(level.primary_title(self.message.as_str()));
+        let mut group = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
         if let Some(span) = self.span {
             group = quote(group, sources, span, None);
         }
@@ -85,7 +70,7 @@ fn quote<'a>(group: Group<'a>, sources: &'a [Source], span: Span, note: Option<&
 #[derive(Clone, Debug)]
 pub struct Diagnostics {
     pub sources: Vec<Source>,
-    /// At least one is an error.
+    /// Never empty.
     pub list: Vec<Diagnostic>,
 }
 

@@ -44,7 +44,7 @@ mod walk;
 
 pub use analysis::visibility::Sightings;
 pub use check::compile;
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
+pub use diagnostic::{Diagnostic, Diagnostics, nearest};
 pub use edition::{Correction, Edition};
 pub use fault_model::{Atomicity, Corruption, FairGroup, FaultModel, Lies};
 pub use instance::{Configuration, Instance};

@@ -1,7 +1,8 @@
 //! What to compile, and the result.
 
+use crate::edition::Edition;
+use crate::fault_model::FaultModel;
 use crate::model::{Protocol, Source};
-use crate::{Diagnostic, Edition, FaultModel};
 
 /// A model, and what the command line says about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +39,4 @@ impl Request {
 pub struct Compiled {
     /// Its first source is the request's main one.
     pub protocol: Protocol,
-    /// Their spans point into the protocol's sources.
-    pub warnings: Vec<Diagnostic>,
 }

@@ -30,7 +30,7 @@ pub fn compile(request: &Request, loader: &dyn Loader) -> Result<Compiled, Diagn
     let protocol = lower(Typed { protocol, notes, atomicity, lies });
     // A lossy channel tosses coins and an unordered one chooses, so this looks at the lowered rules.
     let errors = coins::choices_after_coins(&protocol);
-    Ok(Compiled { protocol: unless_refused(protocol, errors)?, warnings: Vec::new() })
+    Ok(Compiled { protocol: unless_refused(protocol, errors)? })
 }
 
 fn unless_refused(protocol: Protocol, mut errors: Vec<Diagnostic>) -> Result<Protocol, Diagnostics> {
