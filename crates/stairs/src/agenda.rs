@@ -109,6 +109,11 @@ impl Agenda {
         Ok(())
     }
 
+    /// Whether it has no slice left to try.
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
     fn go_on_from(&mut self, climb: &mut Climb<'_, '_>, purpose: Purpose, cut: &Cut, price: u64) -> Limited<()> {
         let subject = climb.name(purpose).map(str::to_owned);
         let stair = PlannedStair { subject, groups: whole_groups(climb, &cut.kept), price };

@@ -172,6 +172,8 @@ impl Climb<'_, '_> {
             let mut breach = None;
             let states = match other {
                 Purpose::Layer => continue,
+                Purpose::Conjunct(conjunct) if self.slicer.sets.is_subset(recurrent, self.conjuncts[conjunct].set)? => FALSE,
+                Purpose::Conjunct(_) if other != purpose => continue,
                 Purpose::Conjunct(conjunct) => self.slicer.sets.without(recurrent, self.conjuncts[conjunct].set)?,
                 Purpose::Goal(goal) if matches!(self.goals[goal].demand, Demand::Avoids(_)) => {
                     breach = self.breach(goal, cut, recurrent)?;

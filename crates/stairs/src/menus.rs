@@ -3,12 +3,12 @@
 //! A menu names no rule, and lists equal moves and equal outcomes once. So a digit that only decides which rule
 //! makes a change drops out of the diagram, and the slice can do without it.
 
+use std::cmp::Reverse;
+
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use stabcheck_diagram::{Diagram, FALSE};
-use stabcheck_ground::Term;
 use stabcheck_sat::meter::Limited;
-use stabcheck_search::Node;
 
 use crate::digits::Digits;
 use crate::sets::{MeteredForest, Sets, place};
@@ -19,16 +19,18 @@ const RULED_OUT: i64 = 0;
 /// The leaf of the empty set. It is the leaf of truth, so a condition can begin a diagram of sets.
 const EMPTY: i64 = 1;
 
+type Numbered<T> = IndexSet<T, hashbrown::DefaultHashBuilder>;
+
 /// Numbers for sets of numbers, so that a leaf can stand for one. A change is a set of additions, a move has a set
 /// of changes, a menu is a set of moves, and an offer is a set of menus.
 #[derive(Default)]
 struct Leaves {
     /// From the leaf after [`EMPTY`] on.
-    sets: IndexSet<Vec<i64>>,
+    sets: Numbered<Vec<i64>>,
     /// Each with the leaf of its outcomes.
-    moves: IndexSet<(Marks, i64)>,
+    moves: Numbered<(Marks, i64)>,
     /// A digit's place, and what is added to it.
-    additions: IndexSet<(usize, u32)>,
+    additions: Numbered<(usize, u32)>,
 }
 
 impl Leaves {
@@ -149,21 +151,62 @@ pub enum Seen {
     Changes,
 }
 
-/// All that a node's diagram of menus is made from.
+/// What an outcome adds to the kept digits: their places, and the diagrams of the amounts.
+type Additions = Vec<(usize, Diagram)>;
+
+/// A node's choice, with diagrams in place of its terms.
 #[derive(PartialEq, Eq, Hash)]
-struct Recipe {
-    node: usize,
-    marks: Vec<Marks>,
-    written: Digits,
-    allowed: Diagram,
+struct Choice {
+    marks: Marks,
+    guard: Diagram,
+    /// Each with where it is possible.
+    outcomes: Vec<(Diagram, Additions)>,
 }
 
 #[derive(Default)]
 pub struct Menus {
     leaves: Leaves,
-    made: HashMap<Recipe, Diagram>,
-    /// By a diagram of menus, and the digits that are hidden of those that it reads.
+    /// By a diagram of changes, and one more addition.
+    changes: HashMap<(Diagram, usize, Diagram), Diagram>,
+    /// By a node's choices, and what the facts allow of the digits that those read.
+    menus: HashMap<(Vec<Choice>, Diagram), Diagram>,
+    /// By a diagram of menus, and the hidden ones among the digits that it reads.
     offers: HashMap<(Diagram, Digits), Diagram>,
+    deciding: HashMap<(Diagram, Digits, Seen), Vec<usize>>,
+}
+
+/// `marks` has those of each of the node's choices.
+fn choices(sets: &mut Sets<'_>, node: usize, marks: &[Marks], kept: &Digits) -> Limited<Vec<Choice>> {
+    let coordinates = sets.coordinates;
+    let mut choices = Vec::new();
+    let mut uses: HashMap<(usize, Diagram), usize> = HashMap::new();
+    for (choice, &marks) in coordinates.quotient.system.nodes[node].choices.iter().zip(marks) {
+        let mut outcomes = Vec::new();
+        for outcome in &choice.outcomes {
+            let mut additions = Additions::new();
+            for &(digit, added) in &outcome.adds {
+                let place = coordinates.place_of[digit];
+                if kept.contains(place) {
+                    let addition = (place, sets.of_reduced(added)?);
+                    *uses.entry(addition).or_default() += 1;
+                    additions.push(addition);
+                }
+            }
+            outcomes.push((sets.of_reduced(outcome.possible)?, additions));
+        }
+        choices.push(Choice { marks, guard: sets.of_reduced(choice.guard)?, outcomes });
+    }
+    // With the commonest first, the outcomes share the work on the additions that they have in common.
+    for (_, additions) in choices.iter_mut().flat_map(|choice| &mut choice.outcomes) {
+        additions.sort_by_key(|addition| (Reverse(uses[addition]), addition.0));
+    }
+    Ok(choices)
+}
+
+fn hidden_reads(sets: &mut Sets<'_>, diagram: Diagram, kept: &Digits) -> Digits {
+    let mut hidden = sets.reads(diagram).clone();
+    hidden.difference_with(kept);
+    hidden
 }
 
 impl Menus {
@@ -176,40 +219,59 @@ impl Menus {
         facts: &[Diagram],
         kept: &Digits,
     ) -> Limited<Diagram> {
-        let coordinates = sets.coordinates;
-        let moves = &coordinates.quotient.system.nodes[node];
-        let mut written = coordinates.none();
-        let mut terms = Vec::new();
-        for choice in &moves.choices {
-            terms.push(choice.guard);
-            for outcome in &choice.outcomes {
-                terms.push(outcome.possible);
-                for &(digit, added) in outcome.adds.iter().filter(|add| kept.contains(coordinates.place_of[add.0])) {
-                    written.insert(coordinates.place_of[digit]);
-                    terms.push(added);
-                }
-            }
+        let choices = choices(sets, node, marks, kept)?;
+        let mut conditions = Vec::from_iter(choices.iter().map(|choice| choice.guard));
+        let mut amounts = Vec::new();
+        for (possible, additions) in choices.iter().flat_map(|choice| &choice.outcomes) {
+            conditions.push(*possible);
+            amounts.extend(additions.iter().map(|&(_, amount)| amount));
         }
-        terms.sort_unstable();
-        terms.dedup();
-        let diagrams = terms.iter().map(|&term| sets.of_reduced(term)).collect::<Limited<Vec<_>>>()?;
-        let reads = sets.reads_of_all(&diagrams);
-        let recipe = Recipe { node, marks: marks.to_vec(), written, allowed: sets.allowed(facts, &reads)? };
-        if let Some(&menus) = self.made.get(&recipe) {
+        let read_by_amounts = sets.reads_of_all(&amounts);
+        let reads = &sets.reads_of_all(&conditions) | &read_by_amounts;
+        let key = (choices, sets.allowed(facts, &reads)?);
+        if let Some(&menus) = self.menus.get(&key) {
             return Ok(menus);
         }
-        let diagram_of = HashMap::from_iter(terms.into_iter().zip(diagrams));
-        let maker = MenuMaker { recipe: &recipe, diagram_of, place_of: &coordinates.place_of };
-        let menus = sets.make(|forest| maker.menus(moves, &mut self.leaves, forest))?;
-        self.made.insert(recipe, menus);
+        // Outside the facts there would be a change for each value of the digits, and most are of no use.
+        let unchanged = sets.allowed(facts, &read_by_amounts)?;
+        let (ref choices, allowed) = key;
+        let mut menus = allowed;
+        for choice in choices {
+            let mut outcomes = unchanged;
+            for (possible, additions) in &choice.outcomes {
+                let changes = self.changes(sets, unchanged, additions)?;
+                outcomes = sets.make(|forest| {
+                    let possible_changes = forest.select(*possible, changes, FALSE);
+                    self.leaves.add_to(forest, outcomes, possible_changes, |_, change| change)
+                })?;
+            }
+            menus = sets.make(|forest| {
+                let enabled_outcomes = forest.select(choice.guard, outcomes, FALSE);
+                self.leaves.add_to(forest, menus, enabled_outcomes, |leaves, outcomes| {
+                    leaves.moves.insert_full((choice.marks, outcomes)).0 as i64
+                })
+            })?;
+        }
+        self.menus.insert(key, menus);
         Ok(menus)
+    }
+
+    fn changes(&mut self, sets: &mut Sets<'_>, mut changes: Diagram, additions: &Additions) -> Limited<Diagram> {
+        for &(place, amount) in additions {
+            let key = (changes, place, amount);
+            if !self.changes.contains_key(&key) {
+                let addition = |leaves: &mut Leaves, added| leaves.additions.insert_full((place, added as u32)).0 as i64;
+                let more = sets.make(|forest| self.leaves.add_to(forest, changes, amount, addition))?;
+                self.changes.insert(key, more);
+            }
+            changes = self.changes[&key];
+        }
+        Ok(changes)
     }
 
     /// The node's part of a slice.
     pub fn mover(&mut self, sets: &mut Sets<'_>, menus: Diagram, kept: &Digits, excludes: u64) -> Limited<Mover> {
-        let mut hidden = sets.reads(menus).clone();
-        hidden.difference_with(kept);
-        let key = (menus, hidden);
+        let key = (menus, hidden_reads(sets, menus, kept));
         let offers = match self.offers.get(&key) {
             Some(&offers) => offers,
             None => sets.make(|forest| {
@@ -218,7 +280,7 @@ impl Menus {
             })?,
         };
         self.offers.insert(key, offers);
-        let mut leaves = IndexSet::new();
+        let mut leaves = Numbered::default();
         let offer_at = sets.table_with(offers, kept, &mut |offer| leaves.insert_full(offer).0 as u32);
         let offers = leaves.into_iter().map(|offer| self.leaves.menus(offer, kept)).collect();
         Ok(Mover { offer_at, offers, excludes })
@@ -233,12 +295,15 @@ impl Menus {
         kept: &Digits,
         seen: Seen,
     ) -> Limited<Vec<usize>> {
+        let key = (menus, hidden_reads(sets, menus, kept), seen);
+        if let Some(deciding) = self.deciding.get(&key) {
+            return Ok(deciding.clone());
+        }
         let mut offers = sets.make(|forest| forest.map(menus, |menu| self.leaves.offer(menu, seen)))?;
         let mut deciding = Vec::new();
         // What is declared later tends to follow from what is declared earlier, so it is hidden first.
         for (position, group) in sets.coordinates.groups.iter().enumerate().rev() {
-            let mut hidden = sets.reads(offers) & &group.digits;
-            hidden.difference_with(kept);
+            let hidden = &hidden_reads(sets, offers, kept) & &group.digits;
             if hidden.is_clear() {
                 continue;
             }
@@ -250,39 +315,7 @@ impl Menus {
                 deciding.push(position);
             }
         }
+        self.deciding.insert(key, deciding.clone());
         Ok(deciding)
-    }
-}
-
-/// A recipe, with the diagrams of the terms that it needs.
-struct MenuMaker<'a> {
-    recipe: &'a Recipe,
-    diagram_of: HashMap<Term, Diagram>,
-    place_of: &'a [usize],
-}
-
-impl MenuMaker<'_> {
-    fn menus(&self, node: &Node, leaves: &mut Leaves, forest: &mut MeteredForest<'_>) -> Diagram {
-        let mut menus = self.recipe.allowed;
-        for (choice, &marks) in node.choices.iter().zip(&self.recipe.marks) {
-            let enabled = forest.and(self.recipe.allowed, self.diagram_of[&choice.guard]);
-            let mut outcomes = enabled;
-            for outcome in &choice.outcomes {
-                let mut changes = forest.and(enabled, self.diagram_of[&outcome.possible]);
-                for (digit, added) in &outcome.adds {
-                    let place = self.place_of[*digit];
-                    if self.recipe.written.contains(place) {
-                        changes = leaves.add_to(forest, changes, self.diagram_of[added], |leaves, added| {
-                            leaves.additions.insert_full((place, added as u32)).0 as i64
-                        });
-                    }
-                }
-                outcomes = leaves.add_to(forest, outcomes, changes, |_, change| change);
-            }
-            menus = leaves.add_to(forest, menus, outcomes, |leaves, outcomes| {
-                leaves.moves.insert_full((marks, outcomes)).0 as i64
-            });
-        }
-        menus
     }
 }

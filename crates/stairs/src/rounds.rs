@@ -43,7 +43,8 @@ fn run(climb: &mut Climb<'_, '_>, searcher: &Searcher<'_>) -> Limited<()> {
         climbed?;
         for goal in climb.open_goals() {
             search_doubts(climb, goal, searcher, price)?;
-            if climb.goals[goal].conclusion.is_none() && !is_rest_searched[goal] {
+            let is_past_help = climb.doubts.get(&Purpose::Goal(goal)).is_some_and(|doubt| doubt.hidden == 0);
+            if climb.goals[goal].conclusion.is_none() && !is_rest_searched[goal] && (is_past_help || agenda.is_empty()) {
                 is_rest_searched[goal] = search_rest(climb, goal, searcher, price)?;
             }
         }
@@ -69,12 +70,6 @@ fn doubts_about(climb: &Climb<'_, '_>, goal: usize) -> Vec<Purpose> {
     purposes
 }
 
-/// The first configuration in some sets that the facts allow too.
-fn suspect(climb: &mut Climb<'_, '_>, sets: &[Diagram]) -> Limited<Option<Vec<u32>>> {
-    let suspects = climb.slicer.sets.all(&[sets, &climb.facts.sets].concat())?;
-    Ok(climb.slicer.sets.first(suspects))
-}
-
 /// Searches from one configuration of each doubt, from which as a rule few others can be reached.
 fn search_doubts(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>, price: u64) -> Limited<()> {
     for purpose in doubts_about(climb, goal).into_iter().take(DOUBTS_TO_SEARCH) {
@@ -82,8 +77,9 @@ fn search_doubts(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>
         if searched_for.contains(&goal) {
             continue;
         }
-        let Some(values) = suspect(climb, &[&climb.goals[goal].sources[..], &[states]].concat())? else { continue };
         let sets = &mut climb.slicer.sets;
+        let suspects = sets.all(&[&climb.goals[goal].sources[..], &[states]].concat())?;
+        let Some(values) = sets.example(suspects, &climb.facts.sets)? else { continue };
         let start = sets.only(&sets.coordinates.all(), &values)?;
         match searcher.search(sets, start, climb.goals[goal].case.clone(), price * BYTES_FOR_A_STATE)? {
             Searched::Violated(finding) => {
@@ -158,7 +154,8 @@ fn failed_stair(climb: &mut Climb<'_, '_>, goal: usize, purpose: Purpose) -> Opt
     };
     // With no effort left to heed the facts, the slice's own word must do.
     let states = climb.doubts[&purpose].states;
-    let mut values = suspect(climb, &[states]).ok().flatten().or_else(|| climb.slicer.sets.first(states))?;
+    let sets = &mut climb.slicer.sets;
+    let mut values = sets.example(states, &climb.facts.sets).unwrap_or_else(|_| sets.first(states))?;
     let Doubt { cut, breach, .. } = &climb.doubts[&purpose];
     let before = coordinates.configuration(&values);
     let obstacle = match breach {

@@ -28,6 +28,8 @@ pub struct Sets<'a> {
     pub moved: Vec<(usize, Option<RuleId>)>,
     forest: MeteredForest<'a>,
     compiled: TermDiagrams,
+    /// The terms that were asked for, most of them many times.
+    roots: HashMap<Term, Diagram>,
     reads: HashMap<Diagram, Digits>,
     projections: HashMap<(Diagram, Digits), Diagram>,
 }
@@ -65,6 +67,7 @@ impl<'a> Sets<'a> {
             moved,
             forest: Forest::new(levels, watch),
             compiled: TermDiagrams::new(coordinates.place_of.iter().map(|&place| level(place)).collect()),
+            roots: HashMap::new(),
             reads: HashMap::new(),
             projections: HashMap::new(),
         })
@@ -90,9 +93,12 @@ impl<'a> Sets<'a> {
 
     /// Of one of the quotient's terms.
     pub fn of_reduced(&mut self, term: Term) -> Limited<Diagram> {
+        if let Some(&diagram) = self.roots.get(&term) {
+            return Ok(diagram);
+        }
         let terms = &self.coordinates.quotient.system.terms;
         let diagram = within_limits(&mut self.forest, |forest| self.compiled.of(forest, terms, term))?;
-        Ok(diagram.expect("one configuration decides the term"))
+        Ok(*self.roots.entry(term).or_insert(diagram.expect("one configuration decides the term")))
     }
 
     /// The steps on which all of these terms of the instance hold.
@@ -145,7 +151,11 @@ impl<'a> Sets<'a> {
     }
 
     pub fn is_subset(&mut self, set: Diagram, other: Diagram) -> Limited<bool> {
-        Ok(self.without(set, other)? == FALSE)
+        self.make(|forest| {
+            let outside = forest.not(other);
+            let operation = forest.fresh_operation();
+            forest.and_exists(operation, set, outside, &|_| true) == FALSE
+        })
     }
 
     /// The diagram's branches and leaves, each once.
@@ -237,6 +247,23 @@ impl<'a> Sets<'a> {
             set = children[value];
         }
         Some(values)
+    }
+
+    /// The digits of a configuration in one set, and in as many of some others as come easily, the last of them
+    /// first. Their intersection may be far larger than all of them together.
+    pub fn example(&mut self, set: Diagram, others: &[Diagram]) -> Limited<Option<Vec<u32>>> {
+        let Some(mut values) = self.first(set) else { return Ok(None) };
+        let mut fixed = self.reads(set).clone();
+        for &other in others.iter().rev() {
+            let fixed_values = Vec::from_iter(fixed.ones().map(|place| values[place]));
+            let so_far = self.only(&fixed, &fixed_values)?;
+            let both = self.all(&[so_far, other])?;
+            if let Some(more) = self.first(both) {
+                values = more;
+                fixed.union_with(self.reads(other));
+            }
+        }
+        Ok(Some(values))
     }
 
     /// The set in which some digits have these values, in order.
