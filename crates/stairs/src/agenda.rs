@@ -164,10 +164,12 @@ impl Agenda {
         let seen = if is_layer { Seen::Changes } else { Seen::Moves };
         let deciding = climb.slicer.deciding_groups(&climb.facts.sets, &cut, seen)?;
 
-        // A layer needs all of these groups. Any other slice takes those that the facts have all but fixed.
+        // A layer needs all of these groups, and any other slice takes those that the facts have all but fixed.
+        // A group that ties the kept digits together is worth having even if it decides nothing.
         let mut kept = cut.kept.clone();
-        for &group in &deciding {
-            if is_layer || climb.slicer.cut(&climb.facts.sets, &(&cut.kept | group))?.count / 2 < cut.count {
+        for group in climb.slicer.sets.coordinates.groups.iter().map(|group| &group.digits) {
+            let wider = climb.slicer.cut(&climb.facts.sets, &(&cut.kept | group))?.count;
+            if wider < cut.count || deciding.contains(&group) && (is_layer || wider / 2 < cut.count) {
                 kept.union_with(group);
             }
         }

@@ -11,7 +11,7 @@ use stabcheck_verdict::outline::Outline;
 use crate::digits::Digits;
 use crate::facts::Facts;
 use crate::safety::Breaking;
-use crate::slice::{Breach, Marks, Slice};
+use crate::slice::{Marks, Slice};
 use crate::slicer::{Cut, Slicer};
 use crate::story::{News, Row, Story};
 
@@ -73,7 +73,6 @@ pub struct Doubt {
     /// How many of the groups that decide the slice's moves it hides. With none, the doubt is all but certain.
     pub hidden: usize,
     pub states: Diagram,
-    pub breach: Option<Breach>,
     /// The goals for which a search from one of the states has come to nothing.
     pub searched_for: Vec<usize>,
 }
@@ -149,6 +148,17 @@ impl Climb<'_, '_> {
         self.goals[goal].conjuncts().iter().map(|&conjunct| self.conjuncts[conjunct].set).collect()
     }
 
+    /// Its text, if it is one conjunct in the source.
+    pub fn words_for_target(&self, goal: usize) -> String {
+        let mut names =
+            Vec::from_iter(self.goals[goal].conjuncts().iter().map(|&conjunct| &self.conjuncts[conjunct].name));
+        names.dedup();
+        match names[..] {
+            [name] => format!("`{name}`"),
+            _ => format!("the target of `{}`", self.name(Purpose::Goal(goal)).unwrap_or_default()),
+        }
+    }
+
     /// Says whether the cut's slice was a stair. `hidden` is as in a [`Doubt`].
     pub fn attempt(&mut self, purpose: Purpose, cut: &Cut, slice: Slice, hidden: usize) -> Limited<bool> {
         let mut decided = self.purposes();
@@ -169,15 +179,22 @@ impl Climb<'_, '_> {
         let mut gain = Gain { moving: answer.moving & !self.facts.moving, prompt: answer.prompt, ..Gain::default() };
         let mut missing = answer.missing.iter();
         for other in decided {
-            let mut breach = None;
             let states = match other {
                 Purpose::Layer => continue,
-                Purpose::Conjunct(conjunct) if self.slicer.sets.is_subset(recurrent, self.conjuncts[conjunct].set)? => FALSE,
+                Purpose::Conjunct(conjunct)
+                    if self.slicer.sets.is_subset(recurrent, self.conjuncts[conjunct].set)? =>
+                {
+                    FALSE
+                }
                 Purpose::Conjunct(_) if other != purpose => continue,
                 Purpose::Conjunct(conjunct) => self.slicer.sets.without(recurrent, self.conjuncts[conjunct].set)?,
-                Purpose::Goal(goal) if matches!(self.goals[goal].demand, Demand::Avoids(_)) => {
-                    breach = self.breach(goal, cut, recurrent)?;
-                    breach.as_ref().map_or(Ok(FALSE), |breach| self.slicer.sets.only(&cut.kept, &breach.before))?
+                Purpose::Goal(goal) if let Demand::Avoids(breaking) = &self.goals[goal].demand => {
+                    let within = Cut { states: recurrent, ..cut.clone() };
+                    let forbidden = breaking.steps(&mut self.slicer.sets)?;
+                    match self.slicer.breach(&self.facts.sets, &within, forbidden, true)? {
+                        Some(breach) => self.slicer.sets.only(&cut.kept, &cut.spread(&breach.before))?,
+                        None => FALSE,
+                    }
                 }
                 Purpose::Goal(_) => self.slicer.sets.of_table(missing.next().expect("it is a target"), &cut.kept)?,
             };
@@ -185,7 +202,7 @@ impl Climb<'_, '_> {
                 Purpose::Conjunct(conjunct) if states == FALSE => gain.conjuncts.push(conjunct),
                 Purpose::Goal(goal) if states == FALSE => gain.goals.push(goal),
                 _ if other == purpose => {
-                    self.doubt(purpose, Doubt { cut: cut.clone(), hidden, states, breach, searched_for: Vec::new() });
+                    self.doubt(purpose, Doubt { cut: cut.clone(), hidden, states, searched_for: Vec::new() });
                 }
                 _ => {}
             }
@@ -195,13 +212,6 @@ impl Climb<'_, '_> {
             gain.values = Some(values);
         }
         self.take_in(gain, cut, recurrent)
-    }
-
-    /// A step within the recurrent states that the goal must avoid.
-    fn breach(&mut self, goal: usize, cut: &Cut, recurrent: Diagram) -> Limited<Option<Breach>> {
-        let Demand::Avoids(breaking) = &self.goals[goal].demand else { return Ok(None) };
-        let forbidden = self.slicer.sets.all(&[&breaking.sources[..], &[breaking.forbidden]].concat())?;
-        self.slicer.breach(&self.facts.sets, &Cut { states: recurrent, ..cut.clone() }, forbidden, true)
     }
 
     fn doubt(&mut self, purpose: Purpose, doubt: Doubt) {
@@ -223,7 +233,7 @@ impl Climb<'_, '_> {
             match &self.goals[goal].demand {
                 Demand::Avoids(_) => push_new(&mut news.unbroken, name),
                 Demand::Meets(target) if target.iter().any(|&conjunct| !self.conjuncts[conjunct].is_proved) => {
-                    push_new(&mut news.met, name);
+                    push_new(&mut news.met, &self.words_for_target(goal));
                 }
                 Demand::Meets(_) | Demand::StaysIn(_) => {}
             }

@@ -2,9 +2,10 @@
 
 use stabcheck_diagram::Diagram;
 use stabcheck_ground::{Case, Ground, Predicate, Property, Term};
+use stabcheck_lang::Scheduler;
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_search::Plan;
-use stabcheck_verdict::{Budget, Finding, NoAnswer, Reason, ResourceLimit, Task};
+use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, Reason, ResourceLimit, Task};
 
 use crate::sets::Sets;
 
@@ -32,39 +33,55 @@ pub enum Searched {
 }
 
 impl Searcher<'_> {
+    /// The same with all enabled nodes moving in each step, if a counterexample there is one here. It leaves the
+    /// scheduler little choice, so few configurations can be reached and a trap is small.
+    pub fn in_lockstep(&self) -> Option<Self> {
+        let is_special_case = self.task.scheduler == Scheduler::Distributed && !self.task.fairness.is_random();
+        is_special_case.then_some(Self { task: Task { scheduler: Scheduler::Synchronous, ..self.task }, ..*self })
+    }
+
     /// Decides a case with other starts, if that takes no more than so many bytes.
-    pub fn search(&self, sets: &Sets<'_>, starts: Diagram, case: Case, bytes: u64) -> Limited<Searched> {
-        if bytes.saturating_mul(NANOSECONDS_FOR_A_BYTE) > self.meter.work_left() {
+    pub fn search(&self, sets: &Sets<'_>, starts: Diagram, case: &Case, bytes: u64) -> Limited<Searched> {
+        let most_work = bytes.saturating_mul(NANOSECONDS_FOR_A_BYTE);
+        if most_work > self.meter.work_left() {
             return Err(Reason::OutOfEffort.into());
         }
-        let mut ground = self.ground.clone();
-        ground.starts = Some(Predicate { holds: sets.term(starts, &mut ground.terms), fails: Term::FALSE });
-        ground.legitimate = None;
-        ground.properties = vec![Property { cases: vec![case], fails: Term::FALSE, step_fails: Term::FALSE }];
-
-        let left = self.budget.minus(sets.forest().bytes().into());
-        let memory = left.memory.min(bytes.saturating_add(ground.bytes_in_use() as u64));
-        let budget = Budget { memory, ..left };
-        let checked = Plan::of_ground(sets.coordinates.instance, ground, &self.task, &budget).run();
+        let checked = self.check(sets, starts, case, bytes);
         self.budget.check_cancelled()?;
-
         let explored = checked.as_ref().map_or(0, |checked| checked.statistics.explored);
         let searched = match checked.map(|mut checked| checked.findings.remove(0)) {
             Ok(Finding::Holds) => Searched::Holds,
-            // The count is of these starts only.
-            Ok(Finding::Violated { counterexample, .. }) => {
+            Ok(Finding::Violated { mut counterexample, .. }) => {
+                // The verdict is in, so its counterexample may take all the memory.
+                if self.task.witnesses
+                    && counterexample.is_none()
+                    && let Ok(mut checked) = self.check(sets, starts, case, u64::MAX)
+                    && let Finding::Violated { counterexample: found, .. } = checked.findings.remove(0)
+                {
+                    counterexample = found;
+                }
+                // The search has counted the violations among these starts only.
                 return Ok(Searched::Violated(Finding::Violated { violations: None, counterexample }));
             }
             Ok(Finding::Undecided(ResourceLimit::Memory { .. }))
             | Err(NoAnswer::ResourceLimit(ResourceLimit::Memory { .. })) => Searched::Unfinished,
             Ok(Finding::Undecided(_)) | Err(_) => Searched::Useless,
         };
-        let most = bytes * NANOSECONDS_FOR_A_BYTE;
         let work = match searched {
-            Searched::Unfinished => most,
-            _ => most.min(explored.saturating_mul(NANOSECONDS_FOR_A_STATE) + NANOSECONDS_FOR_A_SEARCH),
+            Searched::Unfinished => most_work,
+            _ => most_work.min(explored.saturating_mul(NANOSECONDS_FOR_A_STATE) + NANOSECONDS_FOR_A_SEARCH),
         };
         self.meter.spend(work as usize)?;
         Ok(searched)
+    }
+
+    fn check(&self, sets: &Sets<'_>, starts: Diagram, case: &Case, bytes: u64) -> Result<Checked, NoAnswer> {
+        let mut ground = self.ground.clone();
+        ground.starts = Some(Predicate { holds: sets.term(starts, &mut ground.terms), fails: Term::FALSE });
+        ground.legitimate = None;
+        ground.properties = vec![Property { cases: vec![case.clone()], fails: Term::FALSE, step_fails: Term::FALSE }];
+        let left = self.budget.minus(sets.forest().bytes().into());
+        let budget = Budget { memory: left.memory.min(bytes.saturating_add(ground.bytes_in_use() as u64)), ..left };
+        Plan::of_ground(sets.coordinates.instance, ground, &self.task, &budget).run()
     }
 }

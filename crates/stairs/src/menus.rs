@@ -260,7 +260,8 @@ impl Menus {
         for &(place, amount) in additions {
             let key = (changes, place, amount);
             if !self.changes.contains_key(&key) {
-                let addition = |leaves: &mut Leaves, added| leaves.additions.insert_full((place, added as u32)).0 as i64;
+                let addition =
+                    |leaves: &mut Leaves, added| leaves.additions.insert_full((place, added as u32)).0 as i64;
                 let more = sets.make(|forest| self.leaves.add_to(forest, changes, amount, addition))?;
                 self.changes.insert(key, more);
             }

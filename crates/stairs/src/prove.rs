@@ -10,7 +10,7 @@ use stabcheck_lang::Instance;
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_sat::terms::conjuncts;
 use stabcheck_verdict::outline::Obstacle;
-use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Pick, ResourceLimit, Run, StairsLimit, Task};
+use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, Pick, Reason, ResourceLimit, Run, StairsLimit, Task};
 
 use crate::cache::Cache;
 use crate::claims::{closed_predicate, observed, supports};
@@ -27,6 +27,8 @@ use crate::{names, rounds};
 /// The quotient tabulates no larger term. That is enough for the registers around a node, and larger tables would
 /// cost a sweep more than all its slices.
 const LARGEST_TABLE: u64 = 1 << 12;
+/// The slices that might be tried are so many that a proof needs an end of its own.
+const MOST_EFFORT: u64 = 60_000_000_000;
 const NANOSECONDS_FOR_A_TERM: usize = 2_000;
 
 /// What the caller knows of a property, and wants.
@@ -66,7 +68,7 @@ pub fn prove(
 
     let budget = budget.minus(ground.bytes_in_use());
     let held = AtomicU64::new(0);
-    let meter = Meter::new(&budget, &held, effort);
+    let meter = Meter::new(&budget, &held, effort.min(MOST_EFFORT));
     meter.spend(ground.terms.count() * NANOSECONDS_FOR_A_TERM)?;
     let starts = ground.starts.map_or(Vec::new(), |starts| conjuncts(&ground.terms, starts.holds));
     let mut roots = starts.clone();
@@ -90,7 +92,14 @@ pub fn prove(
     let limit = prover.run(&wanted, lemmas).err();
     for property in wanted {
         let undecided = limit.clone().map(|limit| Conclusion { finding: Finding::Undecided(limit), outline: None });
-        prover.conclusions[property] = prover.conclusions[property].take().or(undecided);
+        let conclusion = &mut prover.conclusions[property];
+        *conclusion = conclusion.take().or(undecided);
+        if let Some(Conclusion { finding: Finding::Undecided(limit), .. }) = conclusion
+            && *limit == Reason::OutOfEffort.into()
+            && effort >= MOST_EFFORT
+        {
+            *limit = StairsLimit::TooLarge.into();
+        }
     }
     Ok(prover.conclusions)
 }

@@ -6,9 +6,10 @@ use stabcheck_verdict::outline::Obstacle;
 use stabcheck_verdict::{Finding, ResourceLimit, StairsLimit};
 
 use crate::agenda::Agenda;
-use crate::climb::{Climb, Conclusion, Demand, Doubt, Purpose};
+use crate::climb::{Climb, Conclusion, Demand, Doubt, Goal, Purpose};
 use crate::leftover::{Searched, Searcher};
-use crate::slicer::HIGHEST_PRICE;
+use crate::slice::Slice;
+use crate::slicer::{HIGHEST_PRICE, Slicer};
 use crate::story::{News, Row};
 
 /// The highest price of a slice in each round, in states.
@@ -44,7 +45,8 @@ fn run(climb: &mut Climb<'_, '_>, searcher: &Searcher<'_>) -> Limited<()> {
         for goal in climb.open_goals() {
             search_doubts(climb, goal, searcher, price)?;
             let is_past_help = climb.doubts.get(&Purpose::Goal(goal)).is_some_and(|doubt| doubt.hidden == 0);
-            if climb.goals[goal].conclusion.is_none() && !is_rest_searched[goal] && (is_past_help || agenda.is_empty()) {
+            if climb.goals[goal].conclusion.is_none() && !is_rest_searched[goal] && (is_past_help || agenda.is_empty())
+            {
                 is_rest_searched[goal] = search_rest(climb, goal, searcher, price)?;
             }
         }
@@ -70,18 +72,13 @@ fn doubts_about(climb: &Climb<'_, '_>, goal: usize) -> Vec<Purpose> {
     purposes
 }
 
-/// Searches from one configuration of each doubt, from which as a rule few others can be reached.
+/// Looks for a counterexample where the slices are in doubt.
 fn search_doubts(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>, price: u64) -> Limited<()> {
     for purpose in doubts_about(climb, goal).into_iter().take(DOUBTS_TO_SEARCH) {
-        let Doubt { states, ref searched_for, .. } = climb.doubts[&purpose];
-        if searched_for.contains(&goal) {
+        if climb.doubts[&purpose].searched_for.contains(&goal) {
             continue;
         }
-        let sets = &mut climb.slicer.sets;
-        let suspects = sets.all(&[&climb.goals[goal].sources[..], &[states]].concat())?;
-        let Some(values) = sets.example(suspects, &climb.facts.sets)? else { continue };
-        let start = sets.only(&sets.coordinates.all(), &values)?;
-        match searcher.search(sets, start, climb.goals[goal].case.clone(), price * BYTES_FOR_A_STATE)? {
+        match search_doubt(climb, goal, purpose, searcher, price)? {
             Searched::Violated(finding) => {
                 climb.goals[goal].conclusion = Some(Conclusion { finding, outline: None });
                 break;
@@ -95,6 +92,35 @@ fn search_doubts(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>
     Ok(())
 }
 
+/// Searches from one configuration, from which as a rule few others can be reached.
+fn search_doubt(
+    climb: &mut Climb<'_, '_>,
+    goal: usize,
+    purpose: Purpose,
+    searcher: &Searcher<'_>,
+    price: u64,
+) -> Limited<Searched> {
+    let Climb { slicer, facts, goals, doubts, .. } = climb;
+    let Doubt { states, cut, .. } = &doubts[&purpose];
+    let Goal { sources, case, .. } = &goals[goal];
+    let search = |slicer: &mut Slicer<'_>, searcher: &Searcher<'_>, suspects: &[Diagram]| {
+        let sets = &mut slicer.sets;
+        let suspects = sets.all(&[sources, suspects].concat())?;
+        let Some(values) = sets.example(suspects, &facts.sets)? else { return Ok(Searched::Useless) };
+        let start = sets.only(&sets.coordinates.all(), &values)?;
+        searcher.search(sets, start, case, price * BYTES_FOR_A_STATE)
+    };
+    if let Some(lockstep) = searcher.in_lockstep() {
+        let slice = Slice { is_synchronous: true, ..slicer.slice(&facts.sets, cut)? };
+        let answer = slicer.recurrent(facts, cut, slice, &[], 0)?;
+        let recurrent = slicer.sets.of_table(&answer.states, &cut.kept)?;
+        if let violated @ Searched::Violated(_) = search(slicer, &lockstep, &[*states, recurrent])? {
+            return Ok(violated);
+        }
+    }
+    search(slicer, searcher, &[*states])
+}
+
 /// Searches from all the configurations that the facts allow, if they are few enough. Each fair end component is
 /// among them, so this finds what no slice can see, such as the K of `bounded:K`. Says whether that is done with.
 fn search_rest(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>, price: u64) -> Limited<bool> {
@@ -106,9 +132,8 @@ fn search_rest(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>, 
         return Ok(false);
     }
     let bytes = price * BYTES_FOR_A_STATE;
-    let case = climb.goals[goal].case.clone();
-    let mut searched =
-        if rest == FALSE { Searched::Holds } else { searcher.search(sets, rest, case.clone(), bytes)? };
+    let case = &climb.goals[goal].case;
+    let mut searched = if rest == FALSE { Searched::Holds } else { searcher.search(sets, rest, case, bytes)? };
     let sources = sets.all(&[&climb.goals[goal].sources[..], &[rest]].concat())?;
     if sources != rest && matches!(searched, Searched::Violated(_)) {
         // Only a run from a source is a counterexample, and that there is none proves nothing.
@@ -149,22 +174,33 @@ fn failed_stair(climb: &mut Climb<'_, '_>, goal: usize, purpose: Purpose) -> Opt
     let names = vec![climb.name(purpose)?.to_owned()];
     let news = match (purpose, &climb.goals[goal].demand) {
         (Purpose::Goal(_), Demand::Avoids(_)) => News { unbroken: names, ..News::default() },
-        (Purpose::Goal(_), _) => News { met: names, ..News::default() },
+        (Purpose::Goal(_), _) => News { met: vec![climb.words_for_target(goal)], ..News::default() },
         _ => News { holding: names, ..News::default() },
     };
     // With no effort left to heed the facts, the slice's own word must do.
     let states = climb.doubts[&purpose].states;
     let sets = &mut climb.slicer.sets;
-    let mut values = sets.example(states, &climb.facts.sets).unwrap_or_else(|_| sets.first(states))?;
-    let Doubt { cut, breach, .. } = &climb.doubts[&purpose];
+    let values = sets.example(states, &climb.facts.sets).unwrap_or_else(|_| sets.first(states))?;
     let before = coordinates.configuration(&values);
-    let obstacle = match breach {
-        None => Obstacle::Livelock(before),
-        Some(breach) => {
-            cut.kept.ones().zip(&breach.after).for_each(|(place, &value)| values[place] = value);
-            Obstacle::Step { before, after: coordinates.configuration(&values) }
-        }
+    let obstacle = match after_breach(climb, goal, &values) {
+        Ok(Some(after)) => Obstacle::Step { before, after: coordinates.configuration(&after) },
+        Ok(None) | Err(_) => Obstacle::Livelock(before),
     };
+    let cut = &climb.doubts[&purpose].cut;
     let fact = news.fact(coordinates.instance);
     Some((Row { fact, variables: coordinates.variables(&cut.kept), states: cut.count }, obstacle))
+}
+
+/// The digits after a step from these that the goal must avoid, with nothing hidden.
+fn after_breach(climb: &mut Climb<'_, '_>, goal: usize, values: &[u32]) -> Limited<Option<Vec<u32>>> {
+    let Demand::Avoids(breaking) = &climb.goals[goal].demand else { return Ok(None) };
+    let slicer = &mut *climb.slicer;
+    let all = slicer.sets.coordinates.all();
+    let here = [slicer.sets.only(&all, values)?];
+    let cut = slicer.cut(&here, &all)?;
+    if cut.kept != all {
+        return Ok(None);
+    }
+    let forbidden = breaking.steps(&mut slicer.sets)?;
+    Ok(slicer.breach(&here, &cut, forbidden, false)?.map(|breach| breach.after))
 }

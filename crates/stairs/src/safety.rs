@@ -33,6 +33,11 @@ impl Breaking {
         };
         Ok(Self { sources, forbidden })
     }
+
+    /// All in one diagram, after all.
+    pub fn steps(&self, sets: &mut Sets<'_>) -> Limited<Diagram> {
+        sets.all(&[&self.sources[..], &[self.forbidden]].concat())
+    }
 }
 
 /// Whether it can show that no step from within the invariants is one of these.

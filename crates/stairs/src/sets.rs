@@ -18,7 +18,7 @@ const MOST_DIGITS: usize = 500;
 const LARGEST_DIGIT: u64 = 1 << 16;
 /// In children visited. A diagram that takes more is of no use to a slice.
 const MOST_WORK_AT_ONCE: u64 = 1 << 25;
-const NANOSECONDS_FOR_A_CHILD: u64 = 15;
+const NANOSECONDS_FOR_A_CHILD: u64 = 30;
 
 pub type MeteredForest<'a> = Forest<Watch<'a>>;
 
@@ -255,8 +255,7 @@ impl<'a> Sets<'a> {
         let Some(mut values) = self.first(set) else { return Ok(None) };
         let mut fixed = self.reads(set).clone();
         for &other in others.iter().rev() {
-            let fixed_values = Vec::from_iter(fixed.ones().map(|place| values[place]));
-            let so_far = self.only(&fixed, &fixed_values)?;
+            let so_far = self.only(&fixed, &values)?;
             let both = self.all(&[so_far, other])?;
             if let Some(more) = self.first(both) {
                 values = more;
@@ -266,12 +265,12 @@ impl<'a> Sets<'a> {
         Ok(Some(values))
     }
 
-    /// The set in which some digits have these values, in order.
+    /// The set in which some digits have these values, by place.
     pub fn only(&mut self, digits: &Digits, values: &[u32]) -> Limited<Diagram> {
         self.make(|forest| {
             let mut set = TRUE;
-            for (place, &value) in digits.ones().rev().zip(values.iter().rev()) {
-                let is_value = forest.is(level(place), value);
+            for place in digits.ones().rev() {
+                let is_value = forest.is(level(place), values[place]);
                 set = forest.and(is_value, set);
             }
             set

@@ -31,6 +31,15 @@ pub struct Cut {
     pub count: u64,
 }
 
+impl Cut {
+    /// The digits of a state of the slice, each at its own place among all. The hidden ones are 0.
+    pub fn spread(&self, state: &[u32]) -> Vec<u32> {
+        let mut values = vec![0; self.kept.len()];
+        self.kept.ones().zip(state).for_each(|(place, &value)| values[place] = value);
+        values
+    }
+}
+
 pub struct Slicer<'a> {
     pub sets: Sets<'a>,
     pub task: Task,

@@ -15,7 +15,7 @@ pub struct News {
     pub holding: Vec<String>,
     /// Those that hold now at more of their nodes, but not at all.
     pub partly_holding: Vec<String>,
-    /// The properties whose target is met again and again.
+    /// The targets that are met again and again, each as the subject of a clause.
     pub met: Vec<String>,
     /// The properties that no step breaks any more.
     pub unbroken: Vec<String>,
@@ -37,7 +37,7 @@ impl News {
             [name] => clauses.push(format!("`{name}` holds")),
             names => clauses.push(format!("`{}` hold", names.join("` and `"))),
         }
-        clauses.extend(self.met.iter().map(|name| format!("the target of `{name}` is met again and again")));
+        clauses.extend(self.met.iter().map(|target| format!("{target} holds again and again")));
         clauses.extend(self.unbroken.iter().map(|name| format!("no step breaks `{name}`")));
         let nodes = instance.network.nodes();
         let moving = (0..nodes).filter(|node| self.moving >> node & 1 != 0);
