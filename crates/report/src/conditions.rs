@@ -3,7 +3,7 @@
 //! Each is a phrase that can follow a verdict and a comma.
 
 use stabcheck_lang::Instance;
-use stabcheck_results::{Coverage, Reach, Report, SampleEnd, Setting, Starts, Sweep};
+use stabcheck_results::{Coverage, Reach, Report, SampleEnd, Setting, Starts, Status, Sweep, Verdict};
 
 use crate::words::{count, listing, one_line};
 
@@ -18,7 +18,16 @@ pub(crate) fn limits(report: &Report) -> Vec<String> {
         Report::Measure(measure) => of_instance(&measure.setting, &measure.instance, &Reach::default()),
         Report::MeasureSweep(sweep) => of_networks(&sweep.setting, &sweep.coverage),
         Report::Simulation(runs) => of_instance(&runs.setting, &runs.instance, &Reach::default()),
-        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => Vec::new(),
+        Report::Found(found) => of_instance(&found.check.setting, &found.check.instance, &found.check.reach),
+        Report::Range(_) | Report::Suite(_) | Report::Exploration(_) | Report::Unanswered(_) => Vec::new(),
+    }
+}
+
+/// Whether the result is shown by a run, which is real whatever was left out.
+pub(crate) fn rests_on_a_run(report: &Report) -> bool {
+    match report {
+        Report::Found(found) => found.is_reachable() == Some(true) && found.matches.is_none(),
+        _ => report.status() == Status::Verdict(Verdict::Violated),
     }
 }
 
@@ -67,7 +76,8 @@ fn assumptions(report: &Report) -> &[String] {
         Report::Simulation(runs) => &runs.instance.protocol.assumptions,
         Report::Sweep(sweep) => &sweep.coverage.assumptions,
         Report::MeasureSweep(sweep) => &sweep.coverage.assumptions,
-        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => &[],
+        Report::Found(found) => &found.check.instance.protocol.assumptions,
+        Report::Range(_) | Report::Suite(_) | Report::Exploration(_) | Report::Unanswered(_) => &[],
     }
 }
 

@@ -115,7 +115,8 @@ fn state(names: Names, index: usize, moves: &[Move], configuration: &Configurati
         let sort = if names.edge_of(slot).is_some() { Sort::Edge } else { Sort::Node };
         copies[slot.variable.0].push(json!([value(names, sort, slot.at as i64), names.json(slot, held, data)]));
     }
-    let mut state = Map::from_iter([("#meta".to_owned(), json!({"index": index, "action": names.moves(moves)}))]);
+    let action = if index == 0 { String::new() } else { names.moves(moves) };
+    let mut state = Map::from_iter([("#meta".to_owned(), json!({"index": index, "action": action}))]);
     state.extend(variables.iter().zip(copies).map(|(variable, pairs)| (variable.name.clone(), json!({"#map": pairs}))));
     Value::Object(state)
 }

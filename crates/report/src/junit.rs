@@ -41,7 +41,8 @@ fn seconds(report: &Report) -> f64 {
         Report::Range(range) => range.rows.iter().flat_map(|row| &row.report).map(seconds).sum(),
         Report::Suite(suite) => suite.seconds,
         Report::Simulation(simulation) => simulation.seconds,
-        Report::Unanswered(_) => 0.0,
+        Report::Found(found) => found.check.seconds,
+        Report::Exploration(_) | Report::Unanswered(_) => 0.0,
     }
 }
 

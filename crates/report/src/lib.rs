@@ -1,7 +1,8 @@
 //! The reports and saved formats of stabcheck: results in, text out. It opens no file and decides nothing, though it
 //! runs the interpreter to explain a trace.
 //!
-//! [`View`] is the way in, and [`Document`] reads a saved report back. From the bottom up:
+//! [`View`] is the way in, and [`Document`] reads a saved report back. [`Commentary`] serves a prompt.
+//! From the bottom up:
 //!
 //! | Modules | Job |
 //! |---|---|
@@ -36,8 +37,9 @@ mod words;
 
 pub use dot::{NoStateGraph, network_dot, states_dot};
 pub use figure::{NoFigure, Steps};
-pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, Tampered};
+pub use json::{Document, Malformed, SavedCheck, SavedCounterexample, SavedRun, Tampered};
 pub use options::Options;
-pub use text::{Style, claim_line, error_text, failure_text, printable};
+pub use story::unrolled;
+pub use text::{Commentary, Style, claim_line, error_text, expression_text, failure_text, printable};
 pub use view::View;
 pub use words::{big, enclosure, method_name, value_text};

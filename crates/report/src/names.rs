@@ -12,6 +12,8 @@ use crate::words::{abridged, count, value_text};
 
 /// Lists of nodes or edges in a sentence stop after this many.
 const LISTED: usize = 24;
+/// What a step without moves is called.
+pub(crate) const FAULT: &str = "a fault";
 const LONGEST_ARGUMENTS: usize = 2000;
 
 #[derive(Clone, Copy)]
@@ -238,6 +240,9 @@ impl<'a> Names<'a> {
     }
 
     pub fn moves(self, moves: &[Move]) -> String {
+        if moves.is_empty() {
+            return FAULT.to_owned();
+        }
         abridged(moves.iter().map(|step| self.a_move(step)), LISTED, "; ")
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use stabcheck_lang::Fairness;
-use stabcheck_results::Setting;
+use stabcheck_results::{Setting, Tightest};
 use stabcheck_verdict::{Method, Unit, Value};
 
 /// `1 node`, `2 nodes`.
@@ -63,6 +63,20 @@ pub(crate) fn sentence(text: &str) -> String {
 /// With a space for each character that XML may not hold.
 pub(crate) fn xml_text(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// A bound's value on one network.
+pub(crate) fn limit_text(tightest: &Tightest) -> String {
+    if tightest.is_rounded() { format!("{:.6}", tightest.limit.to_f64().value()) } else { tightest.limit.to_string() }
+}
+
+/// How far a time stays below its bound.
+pub(crate) fn slack_text(tightest: &Tightest) -> String {
+    match (tightest.slack(), &tightest.time) {
+        (None, _) => "-infinite".to_owned(),
+        (Some(Value::Between(slack, _)), Value::Exact(_)) => format!("{slack:.6}"),
+        (Some(slack), _) => value_text(&slack),
+    }
 }
 
 pub(crate) fn unit(unit: Unit) -> &'static str {

@@ -162,6 +162,7 @@ class Player {
     const { account, story } = this;
     account.replaceChildren();
     for (const move of moves.slice(0, LISTED)) add(account, "p", "move", move.text);
+    if (step > 0 && moves.length === 0) add(account, "p", "move", "a fault");
     const changes = [...story.fields.entries()].filter(([i]) => frame.values[i] !== before.values[i]);
     for (const [i, { name, owner, edge }] of changes.slice(0, LISTED)) {
       const place = (edge ?? [owner]).map((p) => story.names[p]).join(">");

@@ -31,10 +31,19 @@ pub struct Tightest {
 }
 
 impl Tightest {
+    /// Whether the limit only stands for an irrational number, as those with `log2` or `sqrt` do.
+    pub fn is_rounded(&self) -> bool {
+        *self.limit.denominator() > u64::MAX.into()
+    }
+
     /// The limit less the time. `None` if the time is infinite.
     pub fn slack(&self) -> Option<Value> {
         let limit = self.limit.to_f64().value();
         match &self.time {
+            Value::Exact(time) if self.is_rounded() => {
+                let slack = (&self.limit - time).to_f64().value();
+                Some(Value::Between(slack.next_down(), slack.next_up()))
+            }
             Value::Exact(time) => Some(Value::Exact(&self.limit - time)),
             Value::Between(lower, upper) => {
                 Some(Value::Between((limit.next_down() - upper).next_down(), (limit.next_up() - lower).next_up()))

@@ -131,6 +131,14 @@ impl Check {
         self.instance.protocol.properties.iter().zip(&self.findings)
     }
 
+    /// The first limit that left a property undecided.
+    pub fn stopped(&self) -> Option<&ResourceLimit> {
+        self.findings.iter().find_map(|finding| match finding {
+            Finding::Undecided(stopped) => Some(stopped),
+            Finding::Holds | Finding::Violated { .. } => None,
+        })
+    }
+
     /// The names of the properties that have this verdict.
     pub fn with_verdict(&self, verdict: Verdict) -> Vec<&str> {
         let having = self.properties().filter(|(_, finding)| Verdict::of(finding) == verdict);

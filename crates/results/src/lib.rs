@@ -2,7 +2,8 @@
 //! protocol, and lays out no report.
 //!
 //! - `setting` and `starts` say what was asked, and `command` how to ask it again.
-//! - `instance` has the results on one network, and `sweep` and `hunt` those on many. `report` wraps them all.
+//! - `instance` and `explored` have the results on one network, and `sweep` and `hunt` those on many. `report` wraps
+//!   them all.
 //! - `verdict`, `reach` and `caveat` say what a result amounts to; `bounds` and `endpoint` compare times.
 //! - `traces` drops the traces that a report has no room for.
 
@@ -10,6 +11,7 @@ mod bounds;
 mod caveat;
 mod command;
 mod endpoint;
+mod explored;
 mod hunt;
 mod instance;
 mod reach;
@@ -24,6 +26,7 @@ pub use bounds::{ClaimedBound, Tightest};
 pub use caveat::Caveat;
 pub use command::BUILT_IN_FOLDER;
 pub use endpoint::{Endpoint, Endpoint as Bound};
+pub use explored::{Exploration, Found, Matches};
 pub use hunt::{Extent, Hunt};
 pub use instance::{Check, Covered, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};
 pub use reach::Reach;

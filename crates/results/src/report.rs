@@ -1,8 +1,8 @@
 //! The result of a whole command. Ranges and suites hold the results of others.
 
-use stabcheck_verdict::{Finding, ResourceLimit};
+use stabcheck_verdict::ResourceLimit;
 
-use crate::{Caveat, Check, Measure, MeasureSweep, Reach, Setting, Simulation, Status, Sweep, Verdict};
+use crate::{Caveat, Check, Exploration, Found, Measure, MeasureSweep, Reach, Setting, Simulation, Status, Sweep, Verdict};
 
 /// The result of one command.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub enum Report {
     Range(Range),
     Suite(Suite),
     Simulation(Box<Simulation>),
+    Exploration(Box<Exploration>),
+    Found(Box<Found>),
     Unanswered(Box<Unanswered>),
 }
 
@@ -89,6 +91,8 @@ impl Report {
             Self::MeasureSweep(sweep) => sweep.status(),
             Self::Simulation(simulation) if simulation.violation.is_some() => Status::Verdict(Verdict::Violated),
             Self::Simulation(simulation) => Status::finished_if(simulation.stopped.is_none()),
+            Self::Exploration(_) => Status::Finished,
+            Self::Found(found) => found.status(),
             Self::Unanswered(open) if open.properties.is_empty() => Status::Unfinished,
             Self::Unanswered(_) => Status::Verdict(Verdict::Undecided),
         }
@@ -97,16 +101,14 @@ impl Report {
     /// The first limit that the work ran into.
     pub fn stopped(&self) -> Option<&ResourceLimit> {
         match self {
-            Self::Check(check) => check.findings.iter().find_map(|finding| match finding {
-                Finding::Undecided(stopped) => Some(stopped),
-                Finding::Holds | Finding::Violated { .. } => None,
-            }),
+            Self::Check(check) => check.stopped(),
             Self::Sweep(sweep) => sweep.stopped.as_ref(),
             Self::Measure(measure) => measure.stopped(),
             Self::MeasureSweep(sweep) => sweep.stopped.as_ref(),
             Self::Simulation(simulation) => simulation.stopped.as_ref(),
             Self::Unanswered(open) => Some(&open.stopped),
-            Self::Range(_) | Self::Suite(_) => None,
+            Self::Found(found) => found.stopped(),
+            Self::Range(_) | Self::Suite(_) | Self::Exploration(_) => None,
         }
     }
 

@@ -52,7 +52,8 @@ impl Allowance<'_> {
                 let sizes = sweep.sizes.iter_mut().chain(sweep.other_costs.iter_mut().flat_map(|(_, sizes)| sizes));
                 failing.chain(sizes.flat_map(|size| &mut size.worst)).for_each(|measure| self.measure(measure));
             }
-            Report::Unanswered(_) => {}
+            Report::Found(found) => self.check(&mut found.check),
+            Report::Exploration(_) | Report::Unanswered(_) => {}
         }
     }
 

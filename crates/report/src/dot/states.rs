@@ -10,6 +10,7 @@ use stabcheck_verdict::{Budget, NoAnswer, Reason, ResourceLimit, Task};
 
 use super::labels::{BOXES, contents, quoted, step_label};
 use crate::Options;
+use crate::names::Names;
 use crate::steps::steps_from;
 use crate::story::Story;
 
@@ -65,8 +66,9 @@ pub fn states_dot(
     let interpreter = Interpreter::within(instance, budget).under(task.scheduler);
     let mut met = starts(&interpreter)?;
     let starts = met.configurations.len();
-    let first = met.configurations.first().ok_or(NoStateGraph::NoAnswer(NoAnswer::NoStart))?;
-    let story = Story::of_configuration(instance, first, options);
+    if starts == 0 {
+        return Err(NoStateGraph::NoAnswer(NoAnswer::NoStart));
+    }
 
     let mut arrows = String::new();
     let mut is_terminal = Vec::new();
@@ -77,7 +79,7 @@ pub fn states_dot(
         steps_left = steps_left.checked_sub(steps.len()).ok_or(NoStateGraph::TooLarge)?;
         for (step, probability) in &steps {
             let target = met.number(&step.configuration).ok_or(NoStateGraph::TooLarge)?;
-            let label = quoted(&step_label(story.names, step, probability));
+            let label = quoted(&step_label(Names::of(instance), step, probability));
             arrows += &format!("  s{} -> s{target} [label={label}];\n", is_terminal.len());
         }
         is_terminal.push(steps.is_empty());
@@ -94,7 +96,7 @@ pub fn states_dot(
         };
         let is_marked_start = number < starts && starts < met.configurations.len();
         let title: Vec<_> = is_marked_start.then_some("start").into_iter().chain(state).collect();
-        let label = contents(&story, &title.join(", "), configuration);
+        let label = contents(&Story::of_configuration(instance, configuration, options), &title.join(", "), configuration);
         let outline = if is_marked_start { ", penwidth=2.5" } else { "" };
         dot += &format!("  s{number} [label={label}, style=\"rounded,filled\", fillcolor={colour}{outline}];\n");
     }

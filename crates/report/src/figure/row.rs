@@ -6,6 +6,7 @@ use super::plane::{Point, Rect, point};
 use super::shape::{Font, Ink, LINE, Markup, Shape};
 use super::steps::Steps;
 use crate::grouping::grouped;
+use crate::names::FAULT;
 use crate::story::{Cast, Frame, Story, Tour};
 use crate::words::count;
 
@@ -116,6 +117,9 @@ fn caption(story: &Story, tour: &Tour, step: usize, frame: &Frame) -> Vec<String
     let mut lines: Vec<_> = alike.iter().map(|(deed, nodes)| format!("{}: {deed}", names.nodes(nodes))).collect();
     if lines.len() > CAPTION_LINES {
         lines = vec![format!("{} move", count(tour.moves(step).len(), "node"))];
+    }
+    if step > 0 && tour.moves(step).is_empty() {
+        lines.push(FAULT.to_owned());
     }
     let state = match (frame.legitimate, frame.enabled.is_empty()) {
         (Some(true), true) => Some("legitimate, terminal"),

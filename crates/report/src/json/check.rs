@@ -49,7 +49,6 @@ impl<'a> Check<'a> {
                 outlines.insert(property.name.clone(), Outline::of(names, outline));
             }
         }
-        let source = |file: &stabcheck_lang::Source| Source { name: file.name.clone(), text: file.text.clone() };
         Self {
             question: Asked::of(&check.setting, &check.caveats),
             verdict: check.verdict().to_string(),
@@ -60,7 +59,7 @@ impl<'a> Check<'a> {
             properties: check.properties().map(|(property, finding)| Property::of(names, property, finding)).collect(),
             growth: check.reach.growth.as_ref().map(|run| LazyRun::of(names, run)),
             breach: check.reach.breach.as_ref().map(|run| LazyRun::of(names, run)),
-            sources: check.setting.sources.iter().map(source).collect(),
+            sources: Source::all(&check.setting),
             statistics: Statistics {
                 methods: Some(methods),
                 outlines,

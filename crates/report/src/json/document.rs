@@ -5,6 +5,7 @@ use serde_json::{Map, Value as Json};
 use stabcheck_results::{self as results, ClaimResult, RangeRow, Report};
 
 use super::check::{Check, Unanswered};
+use super::explored::{Exploration, Found};
 use super::layout::{Lazy, OneLine, is_default};
 use super::measure::{Measure, MeasureSweep};
 use super::numbers::number_or_text;
@@ -22,6 +23,8 @@ pub(crate) enum AnyReport<'a> {
     Range(Range<'a>),
     Suite(Suite<'a>),
     Simulation(Box<Simulation<'a>>),
+    Exploration(Box<Exploration<'a>>),
+    Found(Box<Found<'a>>),
     Unanswered(Box<Unanswered<'a>>),
 }
 
@@ -35,6 +38,8 @@ impl<'a> AnyReport<'a> {
             Report::Range(found) => Self::Range(Range::of(found)),
             Report::Suite(found) => Self::Suite(Suite::of(found)),
             Report::Simulation(found) => Self::Simulation(Box::new(Simulation::of(found))),
+            Report::Exploration(run) => Self::Exploration(Box::new(Exploration::of(run))),
+            Report::Found(found) => Self::Found(Box::new(Found::of(found))),
             Report::Unanswered(open) => Self::Unanswered(Box::new(Unanswered::of(open))),
         }
     }

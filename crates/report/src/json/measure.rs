@@ -12,7 +12,7 @@ use super::question::{Asked, Coverage, Covered, Graph, Listed, OneInstance, Stat
 use super::trace::{Configuration, LazyRun, configuration};
 use crate::names::Names;
 use crate::story::round_ends;
-use crate::words::{enclosure, unit};
+use crate::words::{enclosure, limit_text, unit};
 
 #[derive(Serialize)]
 pub(crate) struct Measure<'a> {
@@ -231,7 +231,7 @@ impl<'a> LeastSlack<'a> {
         Self {
             nodes: tightest.network.nodes(),
             verdict: tightest.verdict.to_string(),
-            bound: number_or_text(&tightest.limit),
+            bound: number_or_text(limit_text(tightest)),
             slack,
             time: Time::of(&tightest.time),
             graph: Graph::of(&tightest.network),

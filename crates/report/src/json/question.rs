@@ -50,6 +50,12 @@ pub(super) struct Source {
     pub text: String,
 }
 
+impl Source {
+    pub fn all(setting: &Setting) -> Vec<Self> {
+        setting.sources.iter().map(|file| Self { name: file.name.clone(), text: file.text.clone() }).collect()
+    }
+}
+
 /// An instance's network, and the flags that give it.
 #[derive(Serialize)]
 pub(super) struct Graph<'a> {

@@ -34,6 +34,26 @@ pub struct SavedCounterexample {
     pub(super) value: Value,
 }
 
+/// The run that `explore` or `find` has saved; [`resolve`](Self::resolve) fits it to its model.
+#[derive(Clone, Debug)]
+pub struct SavedRun {
+    pub setting: Setting,
+    pub network: Network,
+    pub(super) value: Value,
+}
+
+impl SavedRun {
+    /// Nothing, if the file is another kind of report, or none.
+    pub fn read(bytes: &[u8]) -> Result<Option<Self>, Malformed> {
+        let mut document: Value = serde_json::from_str(&decode(bytes)).unwrap_or_default();
+        if document["format"] != FORMAT || document["run"].is_null() || document["sources"].is_null() {
+            return Ok(None);
+        }
+        let network = field(&document, "$", "graph")?;
+        Ok(Some(Self { setting: setting(&document, "$")?, network, value: document["run"].take() }))
+    }
+}
+
 /// The file is not a report with a counterexample.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]

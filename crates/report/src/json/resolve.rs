@@ -9,7 +9,7 @@ use stabcheck_lang::{Configuration, Instance};
 use stabcheck_semantics::notation::Notation;
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
-use super::read::{SavedCounterexample, typed};
+use super::read::{SavedCounterexample, SavedRun, typed};
 use super::trace::{self as saved, Sites, bound_by, place};
 use crate::names::Names;
 
@@ -47,17 +47,21 @@ impl SavedCounterexample {
         if saved.premise > saved.steps.len() {
             return Err(tampered(&format!("{path}.premise"), "the run does not have that many steps"));
         }
-        let model = Model { names: Names::of(instance), notation: Notation::new(instance) };
+        let model = Model::of(instance);
         let counterexample = Counterexample {
             binding: model.picks(&saved.binding, &bound_by(&properties[position]), &format!("{path}.binding"))?,
-            run: Run {
-                start: model.configuration(&saved.start.0, &format!("{path}.start"))?,
-                steps: each(&saved.steps, &format!("{path}.steps"), |step, path| model.step(step, path))?,
-            },
+            run: model.run(&saved.start.0, &saved.steps, path)?,
             premise: saved.premise,
             ending: model.ending(&saved, path)?,
         };
         Ok((position, counterexample))
+    }
+}
+
+impl SavedRun {
+    pub fn resolve(&self, instance: &Instance) -> Result<Run, Tampered> {
+        let saved: saved::Run = typed(&self.value, "$.run").map_err(|(path, cause)| Tampered { path, cause })?;
+        Model::of(instance).run(&saved.start.0, &saved.steps, "$.run")
     }
 }
 
@@ -66,7 +70,18 @@ struct Model<'a> {
     notation: Notation<'a>,
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    fn of(instance: &'a Instance) -> Self {
+        Self { names: Names::of(instance), notation: Notation::new(instance) }
+    }
+
+    fn run(&self, start: &saved::Configuration, steps: &[saved::Step], path: &str) -> Fit<Run> {
+        Ok(Run {
+            start: self.configuration(start, &format!("{path}.start"))?,
+            steps: each(steps, &format!("{path}.steps"), |step, path| self.step(step, path))?,
+        })
+    }
+
     fn ending(&self, saved: &saved::Counterexample, path: &str) -> Fit<Ending> {
         match (saved.ending, saved.trap.as_deref()) {
             (saved::Ending::Livelock, None | Some([])) => Err(tampered(path, "a livelock needs a `trap` with states")),

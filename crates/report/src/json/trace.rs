@@ -26,11 +26,13 @@ pub(super) struct Counterexample<Steps = Vec<Step>, Trap = Vec<TrapState>> {
 
 pub(super) type LazyCounterexample<'a> = Counterexample<Lazy<'a, OneLine<Step>>, Lazy<'a, OneLine<TrapState>>>;
 
-#[derive(Serialize)]
-pub(super) struct LazyRun<'a> {
-    start: OneLine<Configuration>,
-    steps: Lazy<'a, OneLine<Step>>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Run<Steps = Vec<Step>> {
+    pub start: OneLine<Configuration>,
+    pub steps: Steps,
 }
+
+pub(super) type LazyRun<'a> = Run<Lazy<'a, OneLine<Step>>>;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -87,7 +89,7 @@ impl<'a> LazyCounterexample<'a> {
             verdict::Ending::Deadlock => (Ending::Deadlock, None),
             verdict::Ending::Livelock(trap) => (Ending::Livelock, Some(trap)),
         };
-        let LazyRun { start, steps } = LazyRun::of(names, &found.run);
+        let Run { start, steps } = LazyRun::of(names, &found.run);
         Self {
             ending,
             binding: picks(names, &found.binding, &bound_by(property)),

@@ -4,9 +4,9 @@ use stabcheck_results::{Report, Unanswered, Verdict};
 
 use super::blocks::{Cell, Page, Reader, Table, Tone};
 use super::common::{lines, preamble};
-use super::{check, hunting, instances, measure, measure_sweep, range, simulation, suite, sweep};
+use super::{check, explored, hunting, instances, measure, measure_sweep, range, simulation, suite, sweep};
 use crate::Options;
-use crate::conditions::{conditions, limits};
+use crate::conditions::{conditions, limits, rests_on_a_run};
 
 impl<'a> Page<'a> {
     pub fn of(report: &'a Report, options: &'a Options) -> Self {
@@ -24,6 +24,8 @@ impl<'a> Page<'a> {
             Report::Range(found) => range::page(found, options),
             Report::Suite(found) => suite::page(found, options),
             Report::Simulation(found) => simulation::page(found, options),
+            Report::Exploration(run) => explored::exploration(run, options),
+            Report::Found(found) => explored::found(found, options),
             Report::Unanswered(open) => unanswered(open),
         };
         match report {
@@ -31,8 +33,7 @@ impl<'a> Page<'a> {
             Report::Suite(found) => page.blocks.extend(instances::claims(found, options, Self::of)),
             _ => {}
         }
-        // A violation is real whatever was left out.
-        if report.status().shown() != Some(Verdict::Violated) {
+        if !rests_on_a_run(report) {
             page.conclusion.add_limits(&limits(report));
         }
         page
@@ -51,6 +52,8 @@ impl Table {
             Report::Range(found) => range::table(found, reader),
             Report::Suite(found) => suite::table(found, reader),
             Report::Simulation(found) => simulation::table(found),
+            Report::Exploration(run) => explored::steps(run),
+            Report::Found(found) => explored::table(found, reader, Options::DEFAULT),
             Report::Unanswered(open) => {
                 let row = |name: &String| vec![Cell::plain(name), Cell::verdict(Verdict::Undecided)];
                 Self::new(&["property", "verdict"], open.properties.iter().map(row))

@@ -138,7 +138,7 @@ fn subject(report: &Report) -> Option<Cell> {
             Some(judged(Verdict::Violated, "in a random run".to_owned()))
         }
         Report::Simulation(simulation) => simulation.run.as_ref().map(|_| Cell::plain("one random run")),
-        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
+        _ => None,
     }
 }
 
@@ -158,7 +158,7 @@ fn commands(report: &Report) -> Vec<String> {
             let flags = format!("--seed {} --runs {} --max-steps {}", runs.seed, runs.samples.len(), runs.limit);
             command.map(|command| format!("{command} {flags}"))
         }
-        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => None,
+        _ => None,
     };
     Vec::from_iter(single)
 }

@@ -12,7 +12,7 @@ use super::common::{
 use super::{check, instances, measure, times};
 use crate::Options;
 use crate::names::{is_undirected, network_phrase};
-use crate::words::{count, listing, unit, value_text};
+use crate::words::{count, limit_text, listing, slack_text, unit, value_text};
 
 pub(super) fn page<'a>(sweep: &'a MeasureSweep, options: &'a Options) -> Page<'a> {
     let (title, mut blocks) = heading(sweep, options);
@@ -95,7 +95,7 @@ fn judged(sweep: &MeasureSweep, bound: &ClaimedBound) -> Cell {
     let claim = &bound.text;
     let against = |tightest: &Tightest| {
         let time = times::amount(&tightest.time, bound.unit);
-        format!(" on {}: the time is {time}, against {}", network_phrase(&tightest.network), tightest.limit)
+        format!(" on {}: the time is {time}, against {}", network_phrase(&tightest.network), limit_text(tightest))
     };
     let deciding = bound.tightest.iter().flatten().find(|tightest| tightest.verdict == verdict);
     let text = match verdict {
@@ -113,7 +113,8 @@ fn conclusion(sweep: &MeasureSweep) -> Cell {
         bounds.map(|bound| bound.text.as_str()).collect::<Vec<_>>().join(" and ")
     };
     if let Some((bound, failing)) = sweep.bounds.iter().find_map(|bound| Some((bound, bound.failing()?))) {
-        let Tightest { network, time, limit, .. } = failing;
+        let Tightest { network, time, .. } = failing;
+        let limit = limit_text(failing);
         let detail =
             format!("{}, with {} against {limit} on {}", bound.text, value_text(time), network_phrase(network));
         return Cell::conclusion(Verdict::Violated, &detail);
@@ -225,7 +226,7 @@ pub(super) fn table(sweep: &MeasureSweep, reader: Reader) -> Table {
                 bound.tightest.iter().map(move |tightest| tightest.as_ref().map(cell).unwrap_or_default())
             };
             let title = if reader == Reader::Program { named(cost, "bound") } else { bound.limit.clone() };
-            table.push_column(&title, cells(|tightest| Cell::plain(&tightest.limit)));
+            table.push_column(&title, cells(|tightest| Cell::plain(limit_text(tightest))));
             table.push_column(&named(cost, "least slack"), cells(slack));
         }
     }
@@ -257,8 +258,7 @@ fn numbers(numbers: &[usize]) -> Cell {
 }
 
 fn slack(tightest: &Tightest) -> Cell {
-    let slack = tightest.slack().map_or_else(|| "-infinite".to_owned(), |slack| value_text(&slack));
-    Cell::new(slack, if tightest.verdict == Verdict::Violated { Tone::Bad } else { Tone::Plain })
+    Cell::new(slack_text(tightest), if tightest.verdict == Verdict::Violated { Tone::Bad } else { Tone::Plain })
 }
 
 /// Where each figure of the main table comes from.

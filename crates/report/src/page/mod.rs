@@ -8,6 +8,7 @@ mod blocks;
 mod check;
 mod common;
 mod dispatch;
+mod explored;
 mod hunting;
 mod instances;
 mod measure;

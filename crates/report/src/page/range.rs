@@ -47,7 +47,7 @@ fn first_violation(range: &Range) -> Option<Cell> {
         Report::Measure(found) => measure::lead(found),
         Report::MeasureSweep(found) => measure_sweep::lead(found),
         Report::Simulation(found) => simulation::lead(found),
-        Report::Range(_) | Report::Suite(_) | Report::Unanswered(_) => return None,
+        _ => return None,
     };
     let reason = lead.into_iter().find(|line| line.tone == Tone::Bad)?;
     Some(Cell::new(format!("With {}: {}", values_of(range, row), reason.text), Tone::Bad))
@@ -79,7 +79,7 @@ fn heading<'a>(range: &Range, first: Option<&Report>, options: &Options) -> (Str
             on_networks(&sweep.setting, &sweep.coverage, sweep.sizes.iter().map(|size| size.nodes).collect())
         }
         Some(Report::Unanswered(open)) => (open.setting.model.clone(), Vec::new()),
-        Some(Report::Range(_) | Report::Suite(_)) | None => ("The model".to_owned(), Vec::new()),
+        _ => ("The model".to_owned(), Vec::new()),
     }
 }
 
@@ -216,7 +216,7 @@ fn fields(row: &RangeRow, status_column: &str, reader: Reader) -> Vec<(String, C
         }
         Report::Simulation(runs) => fields.extend(simulation::fields(runs, reader)),
         Report::Unanswered(_) => fields = vec![field(status_column, Cell::verdict(Verdict::Undecided))],
-        Report::Range(_) | Report::Suite(_) => {}
+        _ => {}
     }
     fields
 }

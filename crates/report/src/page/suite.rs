@@ -6,7 +6,7 @@ use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
 use super::common::{lines, title};
 use super::{check, instances};
 use crate::Options;
-use crate::conditions::limits;
+use crate::conditions::{limits, rests_on_a_run};
 use crate::grouping::grouped;
 use crate::words::{count, seconds};
 
@@ -88,7 +88,7 @@ fn remarks<'c>(claims: impl Iterator<Item = &'c Claim>) -> Vec<String> {
 
 /// The phrases of the trials that violate nothing, each once.
 pub(crate) fn phrases(claim: &Claim, of_report: fn(&Report) -> Vec<String>) -> Vec<String> {
-    let unviolated = claim.reports.iter().filter(|report| report.status().shown() != Some(Verdict::Violated));
+    let unviolated = claim.reports.iter().filter(|report| !rests_on_a_run(report));
     let all = unviolated.flat_map(of_report).map(|phrase| (phrase, ()));
     grouped(all).into_iter().map(|(phrase, _)| phrase).collect()
 }

@@ -147,7 +147,7 @@ impl Explainer<'_> {
         self.quantified.contains(&local) && self.local_name(local) == text
     }
 
-    fn text_of(&mut self, expr: &Expr) -> Option<String> {
+    pub fn text_of(&mut self, expr: &Expr) -> Option<String> {
         let value = self.scope.value(expr).ok()?;
         match (&expr.kind, &value) {
             // Only the slot knows that a number is a fake identifier, or a stale copy.

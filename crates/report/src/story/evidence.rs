@@ -2,7 +2,7 @@
 
 use stabcheck_lang::model::{Expr, ExprKind, Form, Goal, Property, Quantity};
 use stabcheck_lang::{Configuration, Fairness, Instance, Scheduler, Span};
-use stabcheck_results::{Check, QuantityAtEnd};
+use stabcheck_results::{QuantityAtEnd, Setting};
 use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::number::{Datum, Number};
 use stabcheck_semantics::property::picks;
@@ -35,15 +35,15 @@ pub(super) struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(check: &'a Check, position: usize, found: &'a Counterexample) -> Self {
+    pub fn new(instance: &'a Instance, setting: &Setting, position: usize, found: &'a Counterexample) -> Self {
         Self {
-            instance: &check.instance,
-            property: &check.instance.protocol.properties[position],
+            instance,
+            property: &instance.protocol.properties[position],
             found,
-            quantities: check.quantities.iter().filter(|quantity| quantity.property == position).collect(),
-            scheduler: check.setting.scheduler(),
-            fairness: check.setting.fairness(),
-            interpreter: Interpreter::new(&check.instance).under(check.setting.scheduler()),
+            quantities: Vec::new(),
+            scheduler: setting.scheduler(),
+            fairness: setting.fairness(),
+            interpreter: Interpreter::new(instance).under(setting.scheduler()),
         }
     }
 

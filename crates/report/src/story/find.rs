@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use stabcheck_lang::model::{Cost, Expr, ExprKind, Form, Property, Quantity};
 use stabcheck_lang::{Configuration, Instance};
-use stabcheck_results::{Check, Measure, QuantityAtEnd, Report, Setting, Simulation};
+use stabcheck_results::{Check, Exploration, Found, Measure, QuantityAtEnd, Report, Setting, Simulation};
 use stabcheck_verdict::{Counterexample, Ending, Finding, Run, Task, Unit, Value};
 
 use super::evidence::{Case, Evidence, broken_assumptions};
@@ -12,6 +12,7 @@ use super::run::Story;
 use super::why;
 use crate::Options;
 use crate::names::Names;
+use crate::reasons::Explainer;
 
 impl<'a> Story<'a> {
     pub fn first_of(report: &'a Report, options: &'a Options) -> Option<Self> {
@@ -32,6 +33,8 @@ impl<'a> Story<'a> {
             Report::Range(range) => range.rows.iter().flat_map(|row| &row.report).find_map(of_report),
             Report::Suite(suite) => suite.claims.iter().flat_map(|claim| &claim.reports).find_map(of_report),
             Report::Simulation(simulation) => Self::of_simulation(simulation, options),
+            Report::Exploration(explored) => Some(Self::of_exploration(explored, options)),
+            Report::Found(found) => Self::of_found(found, options),
             Report::Unanswered(_) => None,
         }
     }
@@ -43,13 +46,11 @@ impl<'a> Story<'a> {
     }
 
     /// The run that breaks an assumption, and the one whose values pass their limit.
-    pub fn of_open_runs(check: &'a Check, options: &'a Options) -> impl Iterator<Item = Self> {
-        let breach = check.reach.breach.iter().map(|run| Self::of_breach(&check.instance, run, options));
-        let growth =
-            check.reach.growth.iter().map(|run| {
-                Self::new(&check.instance, "A run in which the values grow", Cow::Borrowed(run), &[], options)
-            });
-        breach.chain(growth)
+    pub fn of_open_runs(check: &'a Check, options: &Options) -> impl Iterator<Item = Self> + use<'a> {
+        let instance = &check.instance;
+        let breach = check.reach.breach.as_ref().map(|run| Self::of_breach(instance, run, options));
+        let growing = |run| Self::new(instance, "A run in which the values grow", Cow::Borrowed(run), &[], options);
+        breach.into_iter().chain(check.reach.growth.as_ref().map(growing))
     }
 
     /// The counterexample to the property at this position, if it has one.
@@ -57,7 +58,8 @@ impl<'a> Story<'a> {
         let Finding::Violated { counterexample: Some(found), .. } = &check.findings[position] else { return None };
         let instance = &check.instance;
         let property = &instance.protocol.properties[position];
-        let case = Case::new(check, position, found);
+        let mut case = Case::new(instance, &check.setting, position, found);
+        case.quantities = check.quantities.iter().filter(|quantity| quantity.property == position).collect();
         let trap = case.trap();
         let Evidence { lines, bound } = case.evidence(trap.as_ref());
         let run = bound.and_then(|bound| bound.run.as_ref()).unwrap_or(&found.run);
@@ -134,11 +136,22 @@ impl<'a> Story<'a> {
 
     pub fn of_simulation(simulation: &'a Simulation, options: &Options) -> Option<Self> {
         let instance = &simulation.instance;
-        let mut subject = target(instance);
-        if subject.is_empty() {
-            subject.extend(instance.protocol.properties.iter().flat_map(|property| property.form.predicates()));
-        }
+        let subject = explored_subject(instance);
         Some(Self::new(instance, "One random run", Cow::Borrowed(simulation.run.as_ref()?), &subject, options))
+    }
+
+    pub fn of_exploration(Exploration { instance, run, .. }: &'a Exploration, options: &Options) -> Self {
+        Self::new(instance, "The run", Cow::Borrowed(run), &explored_subject(instance), options)
+    }
+
+    pub fn of_found(found: &'a Found, options: &Options) -> Option<Self> {
+        let instance = &found.check.instance;
+        let predicate = Found::predicate_of(&instance.protocol)?;
+        let run = found.run()?;
+        let mut story = Self::new(instance, "A run to it", Cow::Borrowed(run), &[predicate], options);
+        story.why.push("The last configuration satisfies the predicate.".to_owned());
+        story.reasons = Explainer::new(story.names, story.interpreter.context().at(run.end())).lines(predicate);
+        Some(story)
     }
 
     /// A run of no steps.
@@ -158,6 +171,15 @@ pub(crate) fn round_ends(instance: &Instance, setting: &Setting, run: &Run) -> V
 
 fn target(instance: &Instance) -> Vec<&Expr> {
     instance.protocol.legitimate.iter().collect()
+}
+
+/// What a run is about that no one property has asked for.
+pub(crate) fn explored_subject(instance: &Instance) -> Vec<&Expr> {
+    let mut subject = target(instance);
+    if subject.is_empty() {
+        subject.extend(instance.protocol.properties.iter().flat_map(|property| property.form.predicates()));
+    }
+    subject
 }
 
 fn title(instance: &Instance, property: &Property, found: &Counterexample) -> String {

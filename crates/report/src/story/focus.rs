@@ -27,8 +27,8 @@ pub(crate) struct Mark {
 }
 
 impl<'a> Focus<'a> {
-    /// The `subject` is the conditions that the trace is about.
-    pub fn new(instance: &'a Instance, subject: &[&Expr], options: &Options) -> Self {
+    /// The `subject` is the conditions that the trace is about. Its `start` says which nodes are Byzantine.
+    pub fn new(instance: &'a Instance, start: Option<&Configuration>, subject: &[&Expr], options: &Options) -> Self {
         let protocol = &instance.protocol;
         let names = Names::of(instance);
         let read: BTreeSet<_> = subject.iter().flat_map(|condition| variables_of(protocol, condition)).collect();
@@ -36,6 +36,9 @@ impl<'a> Focus<'a> {
             let variable = protocol.original_of(slot.variable).unwrap_or(slot.variable);
             let name = &protocol.variables[variable.0].name;
             let is_chosen = options.show.is_empty() || options.show.iter().any(|choice| selects(choice, name));
+            if is_idle_lie(instance, start, slot) {
+                return false;
+            }
             if names.sort(slot) == Sort::Node {
                 // A leaf's parent can have only one value, and the tree is not whole without it.
                 return is_chosen || read.contains(&variable);
@@ -66,6 +69,13 @@ impl<'a> Focus<'a> {
         }
         holdings
     }
+}
+
+/// Whether a slot is what a correct node would show if it equivocated, which nobody reads.
+fn is_idle_lie(instance: &Instance, start: Option<&Configuration>, slot: &Slot) -> bool {
+    let Some((byzantine, start)) = instance.protocol.byzantine.as_ref().zip(start) else { return false };
+    let is_its_flag = |other: &Slot| other.variable == byzantine.flag && other.owner == slot.owner;
+    byzantine.shown.contains(&slot.variable) && instance.slots.iter().position(is_its_flag).is_some_and(|at| start[at] == 0)
 }
 
 fn mark_name(protocol: &Protocol, position: usize) -> &str {

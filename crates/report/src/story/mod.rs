@@ -22,10 +22,12 @@ mod trap;
 mod why;
 
 pub(crate) use cast::{Cast, Field, Frame};
-pub(crate) use find::round_ends;
+pub(crate) use find::{explored_subject, round_ends};
+pub(crate) use focus::Focus;
 pub(crate) use run::Story;
 pub(crate) use scene::Scene;
 pub(crate) use strategy::{Strategy, label};
 pub(crate) use tour::Tour;
+pub use tour::unrolled;
 pub(crate) use trap::Trap;
 pub(crate) use why::in_short;

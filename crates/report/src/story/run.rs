@@ -50,8 +50,8 @@ impl<'a> Story<'a> {
         Self {
             names: Names::of(instance),
             title: title.to_owned(),
+            focus: Focus::new(instance, Some(&run.start), subject, options),
             run,
-            focus: Focus::new(instance, subject, options),
             is_full: options.full_trace,
             milestones: Vec::new(),
             back_to: None,

@@ -1,9 +1,21 @@
 //! A trace as one line of steps: its run, and then one lap of its trap.
 
-use stabcheck_lang::Configuration;
-use stabcheck_verdict::{Move, Step};
+use std::borrow::Cow;
 
+use stabcheck_lang::{Configuration, Instance};
+use stabcheck_results::Setting;
+use stabcheck_verdict::{Counterexample, Move, Run, Step};
+
+use super::evidence::Case;
 use super::run::Story;
+use crate::Options;
+
+/// The counterexample to the property at this position as a run, whose steps have the numbers that a report gives them.
+pub fn unrolled(instance: &Instance, setting: &Setting, position: usize, found: &Counterexample) -> Run {
+    let mut story = Story::new(instance, "", Cow::Borrowed(&found.run), &[], Options::DEFAULT);
+    story.trap = Case::new(instance, setting, position, found).trap();
+    Run { start: found.run.start.clone(), steps: Tour::of(&story).steps.into_iter().cloned().collect() }
+}
 
 pub(crate) struct Tour<'s> {
     start: &'s Configuration,

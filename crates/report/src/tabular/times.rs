@@ -5,7 +5,7 @@ use stabcheck_results::{MeasureSweep, Tightest, WorstOfSize};
 use stabcheck_verdict::Value;
 
 use super::{escape, tabular};
-use crate::words::{ends, unit};
+use crate::words::{ends, limit_text, slack_text, unit};
 
 const GREEK: [&str; 12] =
     ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu", "rho", "sigma", "tau", "Delta"];
@@ -27,9 +27,11 @@ pub(super) fn latex(found: &MeasureSweep, notes: &[String]) -> String {
                 bound.tightest.iter().map(move |it| it.as_ref().map(cell).unwrap_or_default())
             };
             let claim = format!("${} {}$", if bound.is_strict { "<" } else { "\\leq" }, formula(&bound.limit));
-            columns.push(column(&claim, cells(|tightest| format!("${}$", tightest.limit))));
-            let slack = |tightest: &Tightest| {
-                tightest.slack().map_or_else(|| "$-\\infty$".to_owned(), |slack| format!("${}$", number(&slack)))
+            columns.push(column(&claim, cells(|tightest| format!("${}$", limit_text(tightest)))));
+            let slack = |tightest: &Tightest| match tightest.slack() {
+                None => "$-\\infty$".to_owned(),
+                Some(Value::Between(..)) if matches!(tightest.time, Value::Exact(_)) => format!("${}$", slack_text(tightest)),
+                Some(slack) => format!("${}$", number(&slack)),
             };
             columns.push(column("least slack", cells(slack)));
         }
@@ -143,6 +145,7 @@ fn symbol(token: &str) -> String {
         "edge_count" => "|E|",
         "diameter" => "\\mathcal{D}",
         "max_degree" => "\\Delta",
+        "log2" => "\\log_2",
         "mod" => "\\bmod",
         "div" => "\\mathbin{\\mathrm{div}}",
         _ if ["min", "max"].contains(&token) || GREEK.contains(&token) => return format!("\\{token}"),

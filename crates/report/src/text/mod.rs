@@ -1,5 +1,6 @@
 //! Reports for a terminal.
 
+mod commentary;
 mod screen;
 mod table;
 mod trace;
@@ -7,6 +8,7 @@ mod trace;
 use stabcheck_lang::{Diagnostic, Instance, Source};
 use stabcheck_results::{Claim, ModelFailure};
 
+pub use commentary::{Commentary, expression_text};
 pub use screen::Style;
 use screen::{Screen, tied};
 

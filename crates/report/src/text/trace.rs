@@ -4,6 +4,7 @@ use stabcheck_lang::Configuration;
 use stabcheck_verdict::Step;
 
 use super::screen::{Screen, tied, width};
+use crate::names::FAULT;
 use crate::page::{Cell, Tone};
 use crate::story::{Scene, Story, Strategy, Trap};
 use crate::words::count;
@@ -16,7 +17,7 @@ const NODES: usize = 40;
 const MOVES: usize = 12;
 const LINES_OF_REASONS: usize = 60;
 /// The width of a step's number, with its full stop and space.
-const MARGIN: usize = 7;
+pub(super) const MARGIN: usize = 7;
 
 pub(super) fn show(screen: &mut Screen, story: &Story) {
     screen.say(0, Cell::new(&story.title, Tone::Strong));
@@ -115,7 +116,7 @@ fn steps(screen: &mut Screen, story: &Story, start: &Configuration, steps: &[&St
     }
 }
 
-fn one_step(screen: &mut Screen, story: &Story, before: &Configuration, step: &Step, number: usize) {
+pub(super) fn one_step(screen: &mut Screen, story: &Story, before: &Configuration, step: &Step, number: usize) {
     let changes = story.changes(before, step);
     let shown = if story.is_full { step.moves.len() } else { step.moves.len().min(MOVES) };
     let numbered = format!("{number:>5}. ");
@@ -131,7 +132,10 @@ fn one_step(screen: &mut Screen, story: &Story, before: &Configuration, step: &S
         screen.hang(Cell::new(label, Tone::Faint), &[Cell::new(story.names.a_move(made), Tone::Strong), effect]);
     }
     left_out(screen, MARGIN, step.moves.len() - shown, "move");
-    if !changes.shared.is_empty() {
+    if step.moves.is_empty() {
+        let effect = Cell::plain(format!("  {}", tied(&changes.shared)));
+        screen.hang(Cell::new(numbered, Tone::Faint), &[Cell::new(FAULT, Tone::Strong), effect]);
+    } else if !changes.shared.is_empty() {
         screen.say(MARGIN, Cell::plain(tied(&changes.shared)));
     }
     marks(screen, story, Some(&story.scene(before)), &story.scene(&step.configuration), MARGIN);

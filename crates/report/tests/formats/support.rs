@@ -30,7 +30,7 @@ pub const EVERYTHING: &str = "protocol everything on rings
 var mood: enum { calm, busy(0..1, bool) }
 var seen[ins]: bool
 var friend: neighbor or none
-channel link: enum { ping, data(0..1) } capacity 2 lossy
+channel link: enum { ping, data(0..1) } capacity 2 drops when full
 init when all(p.mood == calm and p.friend == none and not p.seen[0] and len(p.outs[0].link) == 0 for p in nodes)
 rule speak when mood == calm {
     choose q in neighbors { friend := q }
