@@ -115,6 +115,9 @@ pub(crate) fn starts(setting: &Setting, starts: &Starts) -> Option<String> {
         ..=LONGEST_PREDICATE => format!("`{from}`"),
         _ => "`--from`".to_owned(),
     }));
+    if !setting.start.is_empty() {
+        predicates.push("`--start`".to_owned());
+    }
     (!predicates.is_empty()).then(|| format!("only from starts that satisfy {}", listing(&predicates)))
 }
 

@@ -26,20 +26,16 @@ impl Caveat {
             Self::NeverEnabled { .. } => None,
         }
     }
-
-    pub fn sentence(&self) -> String {
-        match self {
-            Self::NoBinding { property } => format!("`{property}` holds vacuously: its `for` is empty."),
-            Self::FalsePremise { property, premise } => {
-                format!("`{property}` holds vacuously: its premise `{premise}` is never true.")
-            }
-            Self::NeverEnabled { rule } => format!("The rule `{rule}` is never enabled, in any instance."),
-        }
-    }
 }
 
 impl fmt::Display for Caveat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.sentence())
+        match self {
+            Self::NoBinding { property } => write!(f, "`{property}` holds vacuously: its `for` is empty."),
+            Self::FalsePremise { property, premise } => {
+                write!(f, "`{property}` holds vacuously: its premise `{premise}` is never true.")
+            }
+            Self::NeverEnabled { rule } => write!(f, "The rule `{rule}` is never enabled, in any instance."),
+        }
     }
 }

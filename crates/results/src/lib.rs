@@ -25,7 +25,7 @@ mod verdict;
 pub use bounds::{ClaimedBound, Tightest};
 pub use caveat::Caveat;
 pub use command::BUILT_IN_FOLDER;
-pub use endpoint::{Endpoint, Endpoint as Bound};
+pub use endpoint::Endpoint;
 pub use explored::{Exploration, Found, Matches};
 pub use hunt::{Extent, Hunt};
 pub use instance::{Check, Covered, Measure, ModelFailure, QuantityAtEnd, Sample, SampleEnd, Simulation};

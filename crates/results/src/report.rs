@@ -2,7 +2,9 @@
 
 use stabcheck_verdict::ResourceLimit;
 
-use crate::{Caveat, Check, Exploration, Found, Measure, MeasureSweep, Reach, Setting, Simulation, Status, Sweep, Verdict};
+use crate::{
+    Caveat, Check, Exploration, Found, Measure, MeasureSweep, Reach, Setting, Simulation, Status, Sweep, Verdict,
+};
 
 /// The result of one command.
 #[derive(Clone, Debug)]

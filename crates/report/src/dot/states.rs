@@ -96,7 +96,8 @@ pub fn states_dot(
         };
         let is_marked_start = number < starts && starts < met.configurations.len();
         let title: Vec<_> = is_marked_start.then_some("start").into_iter().chain(state).collect();
-        let label = contents(&Story::of_configuration(instance, configuration, options), &title.join(", "), configuration);
+        let label =
+            contents(&Story::of_configuration(instance, configuration, options), &title.join(", "), configuration);
         let outline = if is_marked_start { ", penwidth=2.5" } else { "" };
         dot += &format!("  s{number} [label={label}, style=\"rounded,filled\", fillcolor={colour}{outline}];\n");
     }

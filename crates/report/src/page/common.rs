@@ -13,6 +13,7 @@ use crate::names::{Names, arguments, network_phrase};
 use crate::words::{abridged, big, count, listing, one_line, scheduling, seconds, sentence};
 
 const UNDECIDED_LISTED: usize = 10;
+const STARTS_LISTED: usize = 8;
 const SHARDS_LISTED: usize = 40;
 
 pub(super) fn title(setting: &Setting, network: &Network) -> String {
@@ -33,6 +34,12 @@ pub(super) fn preamble(setting: &Setting, parameters: &[(String, String)], assum
     let values = parameters.iter().map(|(name, value)| format!("; {name} = {value}"));
     let mut lines = vec![sentence(&(scheduling(setting) + &values.collect::<String>()))];
     lines.extend(setting.from.iter().map(|from| format!("Only from the starts where `{from}`.")));
+    if !setting.start.is_empty() {
+        lines.push(format!(
+            "Only from the starts with {}.",
+            abridged(setting.start.iter().cloned(), STARTS_LISTED, "; ")
+        ));
+    }
     lines.extend(assumptions.iter().map(|assumption| format!("Assumption: {assumption}")));
     lines.extend(setting.notes.iter().map(|note| sentence(note)));
     lines

@@ -77,18 +77,25 @@ impl<'a> Story<'a> {
             story.why.extend(why::quantities(&story, &case.quantities, found));
         }
         story.reasons = lines;
+        // The run goes on past the step where a bound is false, to show the cost.
+        let counted_from = match found.ending {
+            Ending::Overrun => Some(found.premise),
+            _ => bound.map(|_| found.run.steps.len()),
+        };
+        if let Some(from) = counted_from {
+            story.milestones.push((from, "the bound is false, and the count begins".to_owned()));
+            if counts_rounds(property) {
+                story.mark_rounds(&check.setting, from);
+            }
+        }
         if let Some(bound) = bound {
             story.tell_cost(bound, found.run.steps.len());
-            if counts_rounds(property) {
-                story.mark_rounds(&check.setting, found.run.steps.len());
-            }
         }
         Some(story)
     }
 
-    /// The run goes on past the step where its bound is false, to show the cost.
+    /// Says what the steps after `from` cost.
     fn tell_cost(&mut self, bound: &QuantityAtEnd, from: usize) {
-        self.milestones.push((from, "the bound is false, and the count begins".to_owned()));
         if bound.value == Value::Infinite {
             self.back_to = (from..self.run.steps.len()).find(|&steps| self.run.after(steps) == self.run.end());
         }

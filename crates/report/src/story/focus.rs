@@ -75,7 +75,8 @@ impl<'a> Focus<'a> {
 fn is_idle_lie(instance: &Instance, start: Option<&Configuration>, slot: &Slot) -> bool {
     let Some((byzantine, start)) = instance.protocol.byzantine.as_ref().zip(start) else { return false };
     let is_its_flag = |other: &Slot| other.variable == byzantine.flag && other.owner == slot.owner;
-    byzantine.shown.contains(&slot.variable) && instance.slots.iter().position(is_its_flag).is_some_and(|at| start[at] == 0)
+    byzantine.shown.contains(&slot.variable)
+        && instance.slots.iter().position(is_its_flag).is_some_and(|at| start[at] == 0)
 }
 
 fn mark_name(protocol: &Protocol, position: usize) -> &str {

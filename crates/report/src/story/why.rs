@@ -59,11 +59,21 @@ pub(super) fn explain(story: &Story, property: &Property, found: &Counterexample
             let is_terminal = story.scene(found.run.end()).rules.iter().all(Vec::is_empty);
             vec![format!("{claim} is false {place}{}.", if is_terminal { ", where no node is enabled" } else { "" })]
         }
+        (Ending::Overrun, _) => {
+            let place =
+                if found.premise == 0 { "at this start".to_owned() } else { format!("after step {}", found.premise) };
+            let steps = count(found.run.steps.len() - found.premise, "step");
+            let is_terminal = story.scene(found.run.end()).rules.iter().all(Vec::is_empty);
+            let end = if is_terminal { " No node is enabled at its end." } else { "" };
+            vec![format!("{claim} is false {place}: the run of {steps} from there costs more than it allows.{end}")]
+        }
         (Ending::Step, _) if property.of_legitimacy => {
             vec!["The last step goes from a legitimate configuration to one that is not.".to_owned()]
         }
         (Ending::Step, _) => vec![format!("The last step breaks {claim}.")],
-        _ => vec![format!("Deadlock: no node is enabled, so the run ends here and {missed}.")],
+        (Ending::Deadlock | Ending::Livelock(_), None) => {
+            vec![format!("Deadlock: no node is enabled, so the run ends here and {missed}.")]
+        }
     }
 }
 

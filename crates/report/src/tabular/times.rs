@@ -30,7 +30,9 @@ pub(super) fn latex(found: &MeasureSweep, notes: &[String]) -> String {
             columns.push(column(&claim, cells(|tightest| format!("${}$", limit_text(tightest)))));
             let slack = |tightest: &Tightest| match tightest.slack() {
                 None => "$-\\infty$".to_owned(),
-                Some(Value::Between(..)) if matches!(tightest.time, Value::Exact(_)) => format!("${}$", slack_text(tightest)),
+                Some(Value::Between(..)) if matches!(tightest.time, Value::Exact(_)) => {
+                    format!("${}$", slack_text(tightest))
+                }
                 Some(slack) => format!("${}$", number(&slack)),
             };
             columns.push(column("least slack", cells(slack)));

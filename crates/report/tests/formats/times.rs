@@ -3,7 +3,7 @@
 use serde_json::json;
 use stabcheck_network::Network;
 use stabcheck_results::{ClaimedBound, Hunt, Measure, MeasureSweep, Report, Tightest, Verdict, WorstOfSize};
-use stabcheck_verdict::{PruningLimit, Unit, Value};
+use stabcheck_verdict::{Ending, Finding, PruningLimit, Unit, Value};
 
 use crate::support::*;
 
@@ -55,6 +55,25 @@ fn a_run_that_is_measured_in_rounds_shows_where_each_ends() {
     }
     assert!(!text(&report(Unit::Steps)).contains("round"));
     assert_eq!(json(&Report::Measure(Box::new(rising(3, Unit::Rounds))))["round_ends"], json!([3]));
+}
+
+#[test]
+fn a_run_that_overruns_a_bound_is_counted_from_where_that_is_false() {
+    let model =
+        "protocol t on rings\nvar x: 0..3\ninit when all(p.x == 0 for p in nodes)\nrule up when x < 3 { x := x + 1 }";
+    let with =
+        |property: &str| checked(setting(&format!("{model}\nproperty p: {property}"), "synchronous unfair"), &ring(2));
+    let mut check = with("always most(rounds until terminal) <= 1");
+    check.findings = with("always not terminal").findings;
+    let Finding::Violated { counterexample: Some(found), .. } = &mut check.findings[0] else { panic!("it terminates") };
+    found.ending = Ending::Overrun;
+    found.premise = 1;
+    let said = [
+        "here the bound is false, and the count begins\n    2. ",
+        "here round 2 ends",
+        "is false after step 1: the run of 2 steps from there costs more than it allows.",
+    ];
+    assert_says(&text(&Report::Check(Box::new(check))), &said);
 }
 
 #[test]
