@@ -47,15 +47,9 @@ def measure(
     return run("measure", model, {"graph": graph, "graphs": graphs, **flags})
 
 
-def hunt(
-    model: str | PathLike[str],
-    graph: Graph | str | PathLike[str] | None = None,
-    *,
-    graphs: Iterable[Graph] | str | PathLike[str] | None = None,
-    **flags: object,
-) -> Result:
+def hunt(model: str | PathLike[str], graph: Graph | str | PathLike[str] | None = None, **flags: object) -> Result:
     """Look for a violation on networks too large to check. Finding none proves nothing."""
-    return run("hunt", model, {"graph": graph, "graphs": graphs, **flags})
+    return run("hunt", model, {"graph": graph, **flags})
 
 
 def simulate(model: str | PathLike[str], graph: Graph | str | PathLike[str], **flags: object) -> Result:

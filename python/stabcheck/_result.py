@@ -56,6 +56,8 @@ class Result:
 
 
 def rows_of(table: str) -> list[dict[str, str | float | None]]:
+    # One cell may hold a whole graph.
+    csv.field_size_limit(max(csv.field_size_limit(), len(table)))
     return [{heading: _value(cell) for heading, cell in row.items()} for row in csv.DictReader(io.StringIO(table))]
 
 
