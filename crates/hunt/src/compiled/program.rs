@@ -76,6 +76,22 @@ impl Program {
         Ok(Self { ground, domains, nodes, readers, wiring, signals, fails, steps })
     }
 
+    /// For each node, those that can change its view.
+    pub fn writers(&self) -> Vec<Vec<usize>> {
+        let mut writers = vec![Vec::new(); self.nodes.len()];
+        for (writer, node) in self.ground.nodes.iter().enumerate() {
+            let outcomes = node.choices.iter().flat_map(|choice| &choice.outcomes);
+            for &(slot, _) in outcomes.flat_map(|outcome| &outcome.writes) {
+                for &reader in &self.readers[slot] {
+                    if writers[reader].last() != Some(&writer) {
+                        writers[reader].push(writer);
+                    }
+                }
+            }
+        }
+        writers
+    }
+
     pub fn terms(&self) -> usize {
         self.ground.terms.count()
     }

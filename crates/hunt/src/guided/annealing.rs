@@ -17,8 +17,10 @@ use crate::witness::Symptom;
 const FITNESS_OF_A_SYMPTOM: i64 = 1 << 40;
 /// After the first symptom, this many more plans are tried for a shorter one.
 const TRIES_TO_SHORTEN: u64 = 2000;
-/// An episode ends after this many tries for each slot have not bettered its best. Later episodes wait longer.
-const FIRST_PATIENCE: u64 = 20;
+/// An episode ends after this many tries for each value of a slot have not bettered its best. Later episodes wait longer.
+const FIRST_PATIENCE: u64 = 6;
+/// A slot counts with at most this many values.
+const MOST_VALUES: u64 = 32;
 /// Each episode has one of these, in units of cost.
 const TEMPERATURES: [f64; 4] = [0.2, 0.35, 0.6, 1.0];
 /// Random configurations that are tried as a start, before the solver is asked.
@@ -66,11 +68,12 @@ impl<'a> Annealer<'a> {
         aim: Aim,
         program: &'a Program,
         starts: &'a Formula,
-        dice: Dice,
+        mut dice: Dice,
         budget: &'a Budget,
     ) -> Self {
-        let roller = Roller::new(instance, task, aim, program, budget);
-        let patience = FIRST_PATIENCE;
+        let roller = Roller::new(instance, task, aim, program, dice.split(), budget);
+        let values: u64 = instance.slots.iter().map(|slot| slot.domain.size().min(MOST_VALUES)).sum();
+        let patience = FIRST_PATIENCE * values.max(2);
         Self {
             instance,
             task,
@@ -133,7 +136,7 @@ impl<'a> Annealer<'a> {
         let mut candidates = std::mem::take(&mut self.roller.candidates);
         let mut highest = current;
         let mut idle_tries = 0;
-        while idle_tries < self.patience * self.instance.slots.len() as u64 && !self.is_spent() {
+        while idle_tries < self.patience && !self.is_spent() {
             idle_tries += 1;
             self.work += WORK_FOR_A_TRY;
             self.tries_left = self.tries_left.map(|tries| tries - 1);

@@ -1,7 +1,7 @@
 //! Guided runs: a start and a scheduler that are improved together, to keep a run from its goal.
 //!
 //! Random runs are poor at that, since the worst schedules are rare and the worst starts are needles. So the
-//! scheduler is a `plan`, which scores each move and takes the best. A `rollout` follows a plan, and `annealing` makes
+//! scheduler is a `plan`, which `scores` each move and takes the best. A `rollout` follows a plan, and `annealing` makes
 //! small `changes` to the plan, of which it keeps those that do not make the run much cheaper. `finish` then searches
 //! exactly, by `heights`, from as early in the run as it can afford.
 
@@ -11,6 +11,7 @@ mod finish;
 mod heights;
 mod plan;
 mod rollout;
+mod scores;
 
 pub(crate) use self::annealing::{Annealer, Found};
 pub(crate) use self::finish::{Finisher, can_finish};

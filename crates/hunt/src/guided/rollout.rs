@@ -4,9 +4,10 @@ use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_verdict::{Budget, NoAnswer, Task, Unit};
 
 use super::plan::{Plan, Traits};
+use super::scores::{Scored, Scores, traits};
 use crate::capped::has_caps;
 use crate::compiled::{Machine, Program, Turn};
-use crate::dice::mix;
+use crate::dice::Dice;
 use crate::recording::Recording;
 use crate::schedule::{Costs, Schedule};
 use crate::walker::{Answer, Walker};
@@ -17,9 +18,11 @@ use crate::witness::Symptom;
 const MAX_STEPS: usize = 1 << 15;
 /// A run that keeps coming back to a configuration, with no lap that counts, ends after this many laps for each node.
 const LAPS_FOR_A_NODE: usize = 2;
-/// About the nanoseconds for a step, and for scoring one move, beside the machine's own work.
-const WORK_FOR_A_STEP: u64 = 60;
-const WORK_FOR_A_SCORE: u64 = 20;
+/// About the nanoseconds for a step and for each enabled node, beside the work of the machine and of the scores.
+const WORK_FOR_A_STEP: u64 = 100;
+const WORK_FOR_A_NODE: u64 = 6;
+/// A run offers a candidate at one in so many of its steps, and at its first.
+const STEPS_FOR_A_CANDIDATE: usize = 4;
 
 /// What the runs are for.
 #[derive(Clone, Copy)]
@@ -45,20 +48,16 @@ pub(super) struct Candidate {
     pub deficit: i64,
 }
 
-#[derive(Clone, Copy)]
-struct Scored {
-    turn: Turn,
-    score: i64,
-    joins: bool,
-}
-
 pub(super) struct Roller<'a> {
     instance: &'a Instance,
     task: &'a Task,
     aim: Aim,
     machine: Machine<'a>,
     schedule: Schedule<'a>,
-    /// Those of the last run.
+    scores: Scores,
+    /// They draw the candidates, and nothing of the run.
+    dice: Dice,
+    /// Some of those of the last run.
     pub candidates: Vec<Candidate>,
     /// Each enabled node's best move.
     scored: Vec<Scored>,
@@ -80,13 +79,22 @@ struct Checkpoint {
 }
 
 impl<'a> Roller<'a> {
-    pub fn new(instance: &'a Instance, task: &'a Task, aim: Aim, program: &'a Program, budget: &Budget) -> Self {
+    pub fn new(
+        instance: &'a Instance,
+        task: &'a Task,
+        aim: Aim,
+        program: &'a Program,
+        dice: Dice,
+        budget: &Budget,
+    ) -> Self {
         Self {
             instance,
             task,
             aim,
             machine: Machine::new(program, budget),
             schedule: Schedule::new(instance, task),
+            scores: Scores::new(program),
+            dice,
             candidates: Vec::new(),
             scored: Vec::new(),
             turns: Vec::new(),
@@ -98,7 +106,7 @@ impl<'a> Roller<'a> {
 
     /// About the nanoseconds that it has worked.
     pub fn work(&self) -> u64 {
-        self.work + self.machine.work()
+        self.work + self.scores.work + self.machine.work()
     }
 
     pub fn roll(&mut self, plan: &Plan, mut recording: Option<&mut Recording>) -> Answer<Outcome> {
@@ -173,41 +181,21 @@ impl<'a> Roller<'a> {
     }
 
     fn score_moves(&mut self, plan: &Plan, steps: usize) {
-        let first_candidate = self.candidates.len();
+        self.scores.forget(self.machine.touched(), plan);
+        let for_waiting = |node: usize| plan.patience * (steps - self.last_moved[node]) as i64;
         self.scored.clear();
         for &node in self.schedule.enabled() {
-            let waited = (steps - self.last_moved[node]) as i64;
-            let mut best: Option<Scored> = None;
-            for way in 0..self.machine.ways(node).len() {
-                let turn = Turn { node, way };
-                let traits = self.traits(turn);
-                let weight = plan.weight(traits);
-                let mut score = weight.score + plan.patience * waited;
-                if plan.greed != 0 {
-                    score += plan.greed * i64::from(self.machine.gain_in_enabled(turn));
-                }
-                self.candidates.push(Candidate { traits, deficit: -score });
-                if best.is_none_or(|best| score > best.score) {
-                    best = Some(Scored { turn, score, joins: plan.moves_together != weight.is_contrary });
-                }
-            }
-            self.scored.extend(best);
+            let best = self.scores.best(node, plan, &mut self.machine);
+            self.scored.push(Scored { score: best.score + for_waiting(node), ..best });
         }
-        let top = self.scored.iter().map(|scored| scored.score).max().unwrap_or(0);
-        for candidate in &mut self.candidates[first_candidate..] {
-            candidate.deficit += top;
-        }
-        self.work += WORK_FOR_A_STEP + WORK_FOR_A_SCORE * (self.candidates.len() - first_candidate) as u64;
-    }
+        self.work += WORK_FOR_A_STEP + WORK_FOR_A_NODE * self.scored.len() as u64;
 
-    fn traits(&self, turn: Turn) -> Traits {
-        let way = &self.machine.ways(turn.node)[turn.way];
-        let which = mix(way.choice as u64, way.outcome as u64);
-        Traits {
-            rule: way.rule.0,
-            node: turn.node,
-            habit: mix(which, turn.node as u64),
-            situation: mix(which, self.machine.view_hash(turn.node)),
+        if steps == 0 || self.dice.one_in(STEPS_FOR_A_CANDIDATE) {
+            let node = self.dice.pick(&self.scored).turn.node;
+            let turn = Turn { node, way: self.dice.below(self.machine.ways(node).len()) };
+            let score = self.scores.score(turn, plan, &mut self.machine).score + for_waiting(node);
+            let top = self.scored.iter().map(|scored| scored.score).max().unwrap_or(score);
+            self.candidates.push(Candidate { traits: traits(turn, &self.machine), deficit: top - score });
         }
     }
 
