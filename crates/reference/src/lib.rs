@@ -11,7 +11,7 @@
 //! `starts` lists the starts, `graph` keeps each configuration's steps, and `reachable` is what they reach. `mdp` adds
 //! what one question must remember, with its `costs`. `components` finds the fair end components, on which `check` and
 //! `persistence` decide, and `trap` writes one out. `worst` computes the values, by `iterate` or `solve` on
-//! `equations`, for `measure` and `quantities`, and `costliest` shows a run for one.
+//! `equations`, for `measure` and `quantities`, and `costliest` shows a run for one. `overrun` needs no search.
 
 mod check;
 mod components;
@@ -23,9 +23,11 @@ mod graph;
 mod iterate;
 mod mdp;
 mod measure;
+mod overrun;
 mod persistence;
 mod quantities;
 mod reachable;
+mod replay;
 mod solve;
 mod starts;
 mod trap;
@@ -35,7 +37,8 @@ pub use check::check;
 pub use costs::{cost_of_run, round_ends};
 pub use diagnose::{diagnose, diagnose_within};
 pub use measure::measure;
-pub use quantities::{QuantityValue, quantities, replay};
+pub use quantities::{QuantityValue, quantities};
+pub use replay::replay;
 pub use stabcheck_semantics::{
     Failure, Interpreter, NoValue, Unconfirmed, confirm_run, instantiate, instantiate_within, unmet_requirement,
     unmet_requirement_within,

@@ -2,12 +2,12 @@
 
 use stabcheck_lang::model::{Clause, Cost, Expr, ExprKind, Form, Quantity, Span};
 use stabcheck_lang::{Configuration, Instance};
+use stabcheck_semantics::Interpreter;
 use stabcheck_semantics::failure::{Eval, EvalError};
 use stabcheck_semantics::number::{Datum, Number};
 use stabcheck_semantics::property::{PropertyScope, picks};
 use stabcheck_semantics::scope::{Context, Locals, QuantityValues, Scope, lookup};
-use stabcheck_semantics::{Interpreter, QuantitySolver, Unconfirmed};
-use stabcheck_verdict::{Budget, Counterexample, NoAnswer, Pick, Run, Task, Value};
+use stabcheck_verdict::{Budget, NoAnswer, Pick, Run, Task, Value};
 
 use crate::graph::{Numbered, StateGraph};
 use crate::mdp::{Mdp, Until};
@@ -19,13 +19,13 @@ const BYTES_FOR_AN_OCCURRENCE: u128 = 256;
 
 /// A quantity, with the values of the locals that it uses.
 pub(crate) struct Occurrence<'a> {
-    quantity: &'a Quantity,
+    pub quantity: &'a Quantity,
     span: Span,
-    locals: Locals,
+    pub locals: Locals,
 }
 
 impl Occurrence<'_> {
-    fn is(&self, quantity: &Quantity, locals: &Locals) -> bool {
+    pub fn is(&self, quantity: &Quantity, locals: &Locals) -> bool {
         std::ptr::eq(self.quantity, quantity) && self.locals.iter().all(|(local, v)| lookup(locals, *local) == Some(v))
     }
 
@@ -236,25 +236,6 @@ pub(crate) fn with_quantities<T>(
         Err(error) if matches!(*error, EvalError::Unsettled) => attempt(Accuracy::Exact),
         result => result,
     }
-}
-
-/// Whether a counterexample really violates the protocol's property at this position.
-pub fn replay(
-    instance: &Instance,
-    task: &Task,
-    property: usize,
-    counterexample: &Counterexample,
-    budget: &Budget,
-) -> Result<(), Unconfirmed> {
-    let solver: QuantitySolver = |context, task, form, binding, configurations, test| {
-        let mut graph = StateGraph::new(context, task);
-        for configuration in configurations {
-            graph.add(configuration.to_vec());
-            graph.check_budget(0)?;
-        }
-        with_quantities(&mut graph, form, binding, |_, property_scope| test(property_scope))
-    };
-    stabcheck_semantics::replay(instance, task, property, counterexample, solver, budget)
 }
 
 /// What one `most`, `expected` or `chance` of a property comes to.

@@ -3,7 +3,7 @@
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::RuleId;
 use stabcheck_reference::{Unconfirmed, check, replay};
-use stabcheck_verdict::{Counterexample, Ending, Finding, Task, TrapState};
+use stabcheck_verdict::{Counterexample, Ending, Finding, Move, Run, Step, Task, TrapState};
 
 use crate::{budget, instance, pair, task};
 
@@ -126,4 +126,47 @@ fn a_trap_must_be_closed_connected_and_fair() {
     let bounded = Genuine::new(ring("", "not p.root"), task("central", "bounded:2"));
     bounded.rejects("counters that the run ends with", |c| trap(c)[0].counters = None);
     bounded.rejects("lead out", |c| trap(c)[1].counters = Some(vec![vec![u32::MAX; 2]; 2]));
+}
+
+/// Whether the root's counting up by so many steps, from 0, is accepted as an overrun of the claim.
+fn overruns(claim: &str, premise: usize, steps: i64) -> bool {
+    let instance =
+        pair(&format!("var x: 0..5 if root\nrule up when root and x < 5 {{ x := x + 1 }}\nproperty p: {claim}"));
+    let moves = vec![Move { node: 0, rules: vec![RuleId(0)], chosen: Vec::new(), coins: Vec::new() }];
+    let steps = (1..=steps).map(|x| Step { moves: moves.clone(), configuration: vec![x] }).collect();
+    let overrun =
+        Counterexample { binding: Vec::new(), run: Run { start: vec![0], steps }, premise, ending: Ending::Overrun };
+    let task = task("central", "unfair");
+    let is_accepted = replay(&instance, &task, 0, &overrun, &budget()).is_ok();
+    assert!(!is_accepted || check(&instance, &task, &budget()).unwrap().findings != [Finding::Holds], "{claim}");
+    is_accepted
+}
+
+#[test]
+fn an_overrun_must_cost_enough_before_its_goal() {
+    for cost in ["steps", "moves", "rounds", "count(moved(root))"] {
+        let claim = format!("always most({cost} until root.x == 4) <= 2");
+        assert!(overruns(&claim, 0, 3) && overruns(&claim, 1, 4), "{claim}");
+        assert!(!overruns(&claim, 0, 2) && !overruns(&claim, 2, 5), "{claim}");
+    }
+    let until_a_step = "always root.x < 3 implies most(steps until next(root.x) == 3) <= 2";
+    assert!(!overruns(until_a_step, 0, 5));
+    let guarded = "always root.x == 1 implies most(steps until terminal) < 3";
+    assert!(overruns(guarded, 1, 4) && !overruns(guarded, 0, 5));
+    // A step that is not possible, a premise past the end, and other kinds of property.
+    let tight = "always most(steps until terminal) <= 5";
+    assert!(!overruns(tight, 0, 6) && !overruns(tight, 4, 3));
+    assert!(!overruns("always expected(steps until terminal) <= 1", 0, 5) && !overruns("silent", 0, 5));
+}
+
+#[test]
+fn an_overrun_shows_no_upper_end_and_infinity_only_by_a_deadlock() {
+    for claim in
+        ["most(steps until terminal) >= 4", "most(steps until false) == infinite", "most(steps until false) > 99"]
+    {
+        assert!(!overruns(&format!("always {claim}"), 0, 3), "{claim}");
+    }
+    let finite = "always most(steps until false) < infinite";
+    assert!(overruns(finite, 0, 5) && !overruns(finite, 0, 4));
+    assert!(!overruns("always most(count(moved(root)) until false) < infinite", 0, 5));
 }
