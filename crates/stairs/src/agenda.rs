@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 use stabcheck_lang::model::VariableId;
 use stabcheck_sat::meter::Limited;
+use stabcheck_verdict::StairsLimit;
 
 use crate::cache::PlannedStair;
 use crate::climb::{Climb, Purpose};
 use crate::digits::Digits;
-use crate::menus::Seen;
+use crate::leaves::Seen;
 use crate::slice::Slice;
 use crate::slicer::Cut;
 
@@ -98,7 +99,15 @@ impl Agenda {
             let (Turn { price, purpose, .. }, entry) = first.remove_entry();
             match entry {
                 _ if !climb.is_open(purpose) => {}
-                Entry::Unpriced(cut) => self.price(climb, purpose, cut)?,
+                Entry::Unpriced(cut) => match self.price(climb, purpose, cut.clone()) {
+                    // A wide variable that is hidden gives a node too many menus, and one that is kept does not.
+                    Err(limit) if limit == StairsLimit::TooLarge.into() => {
+                        for group in &climb.slicer.sets.coordinates.groups {
+                            self.enqueue(climb, purpose, &(&cut.kept | &group.digits))?;
+                        }
+                    }
+                    priced => priced?,
+                },
                 Entry::Priced { cut, slice, hidden } => {
                     if climb.attempt(purpose, &cut, *slice, hidden)? {
                         self.go_on_from(climb, purpose, &cut, price)?;

@@ -20,6 +20,18 @@ fn predicates(form: Form) -> Vec<Term> {
     }
 }
 
+/// The conjuncts of `legitimate`, which may be stairs to any other target. Where they fail they still have a value,
+/// so a slice that proves one proves a fact.
+pub fn hints(ground: &Ground) -> Vec<Term> {
+    let mut hints = ground.legitimate.map_or(Vec::new(), |legitimate| conjuncts(&ground.terms, legitimate.holds));
+    hints.retain(|&hint| !need_search(ground, &[hint]));
+    hints
+}
+
+pub fn is_safety(ground: &Ground, property: usize) -> bool {
+    ground.properties[property].cases.iter().all(|case| matches!(case.form, Form::Always(_) | Form::Step(_)))
+}
+
 /// Every term of a case that a proof looks at, and that the quotient must therefore keep.
 pub fn observed(terms: &Terms, form: Form) -> Vec<Term> {
     let mut observed = predicates(form);

@@ -24,11 +24,13 @@ pub struct Conclusion {
     pub outline: Option<Outline>,
 }
 
-/// A conjunct of some goal's target, and so a candidate for a fact.
+/// A conjunct of some goal's target or of `legitimate`, and so a candidate for a fact.
 pub struct Conjunct {
     pub set: Diagram,
     pub name: String,
     pub is_proved: bool,
+    /// Whether it is worth proving even if no open goal has it.
+    pub is_hint: bool,
 }
 
 /// What a goal asks of each fair end component. A target is the positions of its conjuncts.
@@ -106,7 +108,8 @@ impl Climb<'_, '_> {
         match purpose {
             Purpose::Layer => goals.next().is_some(),
             Purpose::Conjunct(conjunct) => {
-                !self.conjuncts[conjunct].is_proved && goals.any(|goal| goal.conjuncts().contains(&conjunct))
+                let Conjunct { is_proved, is_hint, .. } = self.conjuncts[conjunct];
+                !is_proved && goals.any(|goal| is_hint || goal.conjuncts().contains(&conjunct))
             }
             // That a run stays in a target is nothing but its conjuncts.
             Purpose::Goal(goal) => {

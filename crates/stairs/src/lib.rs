@@ -8,11 +8,11 @@
 //! |---|---|
 //! | `slice`, then `cache` | a slice as plain data, its fair end components, and the answers that a sweep shares |
 //! | `digits`, then `sets` | the quotient's digits, and sets of their values as decision diagrams |
-//! | `menus`, `facts`, then `slicer` | what a slice sees of each node's moves, given the facts |
+//! | `leaves`, `facts`, then `menus`, then `slicer` | what a slice sees of each node's moves, given the facts |
 //! | `claims`, `names`, `story` | the properties' terms, their text, and the outline |
 //! | `safety`, `leftover` | `step` properties on a slice, and the search for what the stairs leave |
 //! | `climb`, then `agenda`, then `rounds` | what a slice proves, which slice is next, and when to search instead |
-//! | `prove` | the entry point |
+//! | `knowledge`, then `liveness`, then `prove` | what the starts and the lemmas say, the goals of the properties, and the entry point |
 
 mod agenda;
 mod cache;
@@ -20,7 +20,10 @@ mod claims;
 mod climb;
 mod digits;
 mod facts;
+mod knowledge;
+mod leaves;
 mod leftover;
+mod liveness;
 mod menus;
 mod names;
 mod prove;

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use stabcheck_ground::{Ground, Term, unroll_within};
 use stabcheck_lang::build::{Lets, under};
-use stabcheck_lang::model::{Expr, ExprKind, Form, Goal, Property, Source};
+use stabcheck_lang::model::{Expr, ExprKind, Form, Goal, Property, Role, Source};
 use stabcheck_lang::{Instance, Protocol};
 use stabcheck_sat::meter::Limited;
 use stabcheck_sat::terms::conjuncts;
 use stabcheck_verdict::Budget;
 
-/// For the conjuncts of these properties' targets, the text of the conjunct in the source that each comes from.
+/// For the conjuncts of these properties' targets and of `legitimate`, the text that each comes from.
 pub fn of_conjuncts(
     instance: &Instance,
     ground: &Ground,
@@ -20,16 +20,27 @@ pub fn of_conjuncts(
     budget: &Budget,
 ) -> Limited<HashMap<Term, String>> {
     let protocol = &instance.protocol;
-    let mut pieces = Vec::new();
+    let mut targets = Vec::new();
     for property in properties.iter().map(|&property| &protocol.properties[property]) {
-        let (Form::Converges(target) | Form::LeadsTo(_, target) | Form::EventuallyAlways(Goal::Configuration(target))) =
-            &property.form
-        else {
-            continue;
-        };
+        if let Form::Converges(target)
+        | Form::LeadsTo(_, target)
+        | Form::EventuallyAlways(Goal::Configuration(target)) = &property.form
+        {
+            targets.push((target, &property.bindings[..]));
+        }
+    }
+    targets.extend(protocol.legitimate.iter().map(|legitimate| (legitimate, &[][..])));
+    let mut pieces = Vec::new();
+    for (target, bindings) in targets {
         split(target, &mut Lets::new(), &mut |piece, lets| {
-            let form = Form::Always(under(lets.clone(), piece.clone()));
-            pieces.push(Property { text: text_of(piece, &protocol.sources), form, ..property.clone() });
+            pieces.push(Property {
+                name: String::new(),
+                text: text_of(piece, &protocol.sources),
+                bindings: bindings.to_vec(),
+                form: Form::Always(under(lets.clone(), piece.clone())),
+                of_legitimacy: false,
+                role: Role::Remark,
+            });
         });
     }
     let protocol =

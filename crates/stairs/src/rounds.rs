@@ -8,8 +8,8 @@ use stabcheck_verdict::{Finding, ResourceLimit, StairsLimit};
 use crate::agenda::Agenda;
 use crate::climb::{Climb, Conclusion, Demand, Doubt, Goal, Purpose};
 use crate::leftover::{Searched, Searcher};
-use crate::slice::Slice;
-use crate::slicer::{HIGHEST_PRICE, Slicer};
+use crate::slice::{HIGHEST_PRICE, Slice};
+use crate::slicer::Slicer;
 use crate::story::{News, Row};
 
 /// The highest price of a slice in each round, in states.
@@ -19,13 +19,15 @@ const BYTES_FOR_A_STATE: u64 = 64;
 /// How many of a goal's doubts are searched.
 const DOUBTS_TO_SEARCH: usize = 3;
 
-/// Gives each goal a conclusion.
-pub fn finish(climb: &mut Climb<'_, '_>, searcher: &Searcher<'_>) {
+/// For each goal, its property and its conclusion.
+pub fn finish(climb: &mut Climb<'_, '_>, searcher: &Searcher<'_>) -> Vec<(usize, Conclusion)> {
     let limit = run(climb, searcher).err();
-    for goal in climb.open_goals() {
-        let conclusion = stuck(climb, goal, limit.clone());
-        climb.goals[goal].conclusion = Some(conclusion);
+    let mut conclusions = Vec::new();
+    for goal in 0..climb.goals.len() {
+        let conclusion = climb.goals[goal].conclusion.take().unwrap_or_else(|| stuck(climb, goal, limit.clone()));
+        conclusions.push((climb.goals[goal].property, conclusion));
     }
+    conclusions
 }
 
 fn run(climb: &mut Climb<'_, '_>, searcher: &Searcher<'_>) -> Limited<()> {

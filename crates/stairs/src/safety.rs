@@ -3,11 +3,12 @@
 //! A solver could be asked instead, but a sum modulo a number costs it seconds where the quotient has one digit.
 
 use stabcheck_diagram::{Diagram, TRUE};
-use stabcheck_ground::{Term, Terms};
+use stabcheck_ground::{Form, Ground, Term, Terms};
 use stabcheck_sat::meter::Limited;
+use stabcheck_sat::terms::conjuncts;
 
 use crate::claims::{premises, rest_of_breach};
-use crate::menus::Seen;
+use crate::leaves::Seen;
 use crate::sets::Sets;
 use crate::slicer::{Cut, Slicer};
 
@@ -40,8 +41,28 @@ impl Breaking {
     }
 }
 
-/// Whether it can show that no step from within the invariants is one of these.
-pub fn rules_out(slicer: &mut Slicer<'_>, invariants: &[Diagram], breaking: &Breaking) -> Limited<bool> {
+/// Whether it can show that an `always` or a `step` holds, given what is true of every reachable configuration.
+pub fn holds(slicer: &mut Slicer<'_>, ground: &Ground, property: usize, invariants: &[Diagram]) -> Limited<bool> {
+    for case in &ground.properties[property].cases {
+        if let Form::Always(predicate) = case.form {
+            for conjunct in slicer.sets.of_each(&conjuncts(&ground.terms, predicate))? {
+                if !slicer.sets.follows(conjunct, invariants)? {
+                    return Ok(false);
+                }
+            }
+        } else if let Form::Step(demand) = case.form {
+            let breaking = Breaking::new(&mut slicer.sets, &ground.terms, demand)?;
+            if !rules_out(slicer, invariants, &breaking)? {
+                return Ok(false);
+            }
+        } else {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn rules_out(slicer: &mut Slicer<'_>, invariants: &[Diagram], breaking: &Breaking) -> Limited<bool> {
     let mut digits = slicer.sets.reads_of_all(&breaking.sources);
     digits.union_with(slicer.sets.reads(breaking.forbidden));
     let mut facts = invariants.to_vec();

@@ -9,19 +9,15 @@ use stabcheck_ground::fairness::Constraint;
 use stabcheck_lang::model::RuleId;
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_verdict::{Reason, StairsLimit, Task};
+use stabcheck_verdict::Task;
 
 use crate::cache::Cache;
 use crate::digits::Digits;
 use crate::facts::Facts;
-use crate::menus::{Menus, Seen};
+use crate::leaves::Seen;
+use crate::menus::Menus;
 use crate::sets::Sets;
 use crate::slice::{self, Breach, Marks, Recurrence, Recurrent, Slice, Watch};
-
-/// In states with few steps each. So many take a few gigabytes.
-pub const HIGHEST_PRICE: u64 = 1 << 25;
-/// The least that a state costs. A slice that the effort cannot pay for at this price is not begun.
-const NANOSECONDS_FOR_A_STATE: u64 = 200;
 
 /// The digits that a slice keeps, and the values of them that the facts allow.
 #[derive(Clone)]
@@ -45,13 +41,13 @@ pub struct Slicer<'a> {
     pub task: Task,
     pub cache: &'a Cache,
     pub meter: &'a Meter<'a>,
-    menus: Menus,
+    menus: Menus<'a>,
     /// For each choice of each node, the constraints that it satisfies. To leave some out only allows more runs.
     turns: Vec<Vec<Marks>>,
 }
 
 impl<'a> Slicer<'a> {
-    pub fn new(sets: Sets<'a>, ground: &Ground, task: Task, cache: &'a Cache, meter: &'a Meter<'a>) -> Self {
+    pub fn new(sets: Sets<'a>, ground: &Ground, task: Task, cache: &'a Cache, meter: &'a Meter<'a>) -> Limited<Self> {
         let protocol = &sets.coordinates.instance.protocol;
         let mut constraints = Constraint::all(protocol, ground);
         constraints.truncate(if task.fairness.forbids_starvation() {
@@ -62,7 +58,7 @@ impl<'a> Slicer<'a> {
         let turns = marks_of_choices(&sets, constraints.len(), |mark, node, rules| {
             constraints[mark].node == node && constraints[mark].covers(protocol, rules)
         });
-        Self { sets, task, cache, meter, menus: Menus::default(), turns }
+        Ok(Self { sets, task, cache, meter, menus: Menus::new(meter)?, turns })
     }
 
     pub fn nodes(&self) -> usize {
@@ -121,7 +117,6 @@ impl<'a> Slicer<'a> {
             targets: targets.iter().map(|&target| self.sets.table(target, &cut.kept)).collect(),
             nodes,
         };
-        self.afford(slice.price(cut.count))?;
         self.cache.recurrent(slice, question, self.meter)
     }
 
@@ -152,18 +147,7 @@ impl<'a> Slicer<'a> {
         });
         let question = Watch { forbidden: self.sets.table(forbidden, &cut.kept), marks: moved.len(), only_staying };
         let slice = self.marked_slice(facts, cut, &marks)?;
-        self.afford(slice.price(cut.count))?;
         self.cache.breach(slice, question, self.meter)
-    }
-
-    fn afford(&self, price: u64) -> Limited<()> {
-        if price > HIGHEST_PRICE {
-            Err(StairsLimit::TooLarge.into())
-        } else if price * NANOSECONDS_FOR_A_STATE > self.meter.work_left() {
-            Err(Reason::OutOfEffort.into())
-        } else {
-            Ok(())
-        }
     }
 
     fn marked_slice(&mut self, facts: &[Diagram], cut: &Cut, marks: &[Vec<Marks>]) -> Limited<Slice> {

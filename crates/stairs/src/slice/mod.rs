@@ -14,6 +14,7 @@ mod tally;
 mod watch;
 
 pub use self::components::Fairness;
+pub use self::price::HIGHEST_PRICE;
 pub use self::recurrence::{Recurrence, Recurrent};
 pub use self::steps::{Change, Marks, Menu, Move, Mover, Slice};
 pub use self::table::Table;

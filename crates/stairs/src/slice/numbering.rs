@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
 use stabcheck_diagram::{Diagram, FALSE, Forest, TRUE};
-use stabcheck_sat::meter::Limited;
+use stabcheck_sat::meter::{Held, Limited, Meter};
 use stabcheck_verdict::{Budget, StairsLimit};
 
 use super::table::{Entry, Table, is_false};
@@ -28,11 +28,12 @@ pub struct Numbering<'a> {
     links: Vec<Link>,
     first: Fork,
     pub count: u32,
+    held: Held<'a>,
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(sizes: &'a [u32], states: &Table) -> Limited<Self> {
-        let mut numbering = Self { sizes, links: Vec::new(), first: DEAD_END, count: 0 };
+    pub fn new(sizes: &'a [u32], states: &Table, meter: &'a Meter<'a>) -> Limited<Self> {
+        let mut numbering = Self { sizes, links: Vec::new(), first: DEAD_END, count: 0, held: meter.hold(0)? };
         (numbering.first, numbering.count) = numbering.fork(states, states.root, 0, &mut HashMap::new())?;
         Ok(numbering)
     }
@@ -53,6 +54,7 @@ impl<'a> Numbering<'a> {
             return Ok(known);
         }
         let fork = self.links.len();
+        self.held.grow_to(2 * (fork + size as usize) * size_of::<Link>())?;
         self.links.resize(fork + size as usize, Link { next: DEAD_END, skipped: 0 });
         let mut skipped = 0u32;
         for value in 0..size {

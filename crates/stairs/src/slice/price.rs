@@ -1,9 +1,17 @@
 //! What a slice will cost. Its states say little of that: where it hides who is enabled, all nodes may move at
 //! once in many ways, and a state can have thousands of steps.
 
+use stabcheck_sat::meter::{Limited, Meter};
+use stabcheck_verdict::{Reason, StairsLimit};
+
+use super::numbering::Numbering;
 use super::steps::{Move, Slice};
 use super::table::is_false;
 
+/// So many states take a few gigabytes.
+pub const HIGHEST_PRICE: u64 = 1 << 25;
+/// The least that a state costs.
+const NANOSECONDS_FOR_A_STATE: u64 = 200;
 const SAMPLES: u64 = 32;
 /// So many outcomes cost about as much as the state that they belong to.
 const OUTCOMES_FOR_A_STATE: u64 = 4;
@@ -13,10 +21,23 @@ impl Slice {
     /// many.
     pub fn price(&self, states: u64) -> u64 {
         let mut outcomes = 0u64;
-        for sample in 0..if states == 0 { 0 } else { SAMPLES } {
+        for sample in 0..SAMPLES {
             outcomes = outcomes.saturating_add(self.outcomes_in(&self.sample(sample)));
         }
         states.max(states.saturating_mul(outcomes) / (SAMPLES * OUTCOMES_FOR_A_STATE))
+    }
+
+    /// Numbers the states, unless the meter could never pay for them.
+    pub(super) fn begin<'a>(&'a self, meter: &'a Meter<'a>) -> Limited<Numbering<'a>> {
+        let numbering = Numbering::new(&self.sizes, &self.states, meter)?;
+        let price = self.price(numbering.count.into());
+        if price > HIGHEST_PRICE {
+            Err(StairsLimit::TooLarge.into())
+        } else if price * NANOSECONDS_FOR_A_STATE > meter.work_left() {
+            Err(Reason::OutOfEffort.into())
+        } else {
+            Ok(numbering)
+        }
     }
 
     /// The digits of a state, scattered by Knuth's linear congruential generator.

@@ -4,7 +4,6 @@ use stabcheck_sat::meter::{Limited, Meter};
 
 use super::components::{Fairness, Finder, Part};
 use super::graph::Graph;
-use super::numbering::Numbering;
 use super::steps::{Marks, Slice};
 use super::table::Table;
 
@@ -40,7 +39,7 @@ impl Recurrence {
     }
 
     pub fn answer(&self, slice: &Slice, meter: &Meter<'_>) -> Limited<Recurrent> {
-        let numbering = Numbering::new(&slice.sizes, &slice.states)?;
+        let numbering = slice.begin(meter)?;
         meter.visit(numbering.count as usize)?;
         let (graph, _held) = Graph::new(slice, &numbering, self.is_random, meter)?;
         let _sets_held = meter.hold(graph.states.len() * (self.closed.len() + self.recurring.len()))?;

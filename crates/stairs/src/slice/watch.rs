@@ -29,7 +29,7 @@ pub struct Breach {
 
 impl Watch {
     pub fn answer(&self, slice: &Slice, meter: &Meter<'_>) -> Limited<Option<Breach>> {
-        let numbering = Numbering::new(&slice.sizes, &slice.states)?;
+        let numbering = slice.begin(meter)?;
         let mut options_of = Vec::new();
         for (node, mover) in slice.movers.iter().enumerate() {
             let options = mover.offers.iter().map(|menus| Options::new(slice, node, menus, |made| made.marks == 0));
