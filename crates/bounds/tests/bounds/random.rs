@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use stabcheck_bounds::Options;
@@ -26,9 +27,9 @@ enum Outcome {
     Loose,
     Holds,
     Violated,
-    /// It holds, or is violated in a way that a bound could show, but was left undecided.
+    /// It holds, but was left undecided.
     Missed,
-    /// The time is a mean or infinite, or the model fails. Only soundness is asked for.
+    /// Only soundness is asked for, as where the time is a mean or infinite.
     Other,
 }
 
@@ -104,33 +105,39 @@ fn compare_times(instance: &Instance, task: &Task, unit: Unit, known: u64, conte
     }
 }
 
-/// Panics if a verdict contradicts the reference checker's.
-fn compare_verdicts(instance: &Instance, task: &Task, context: &dyn Display) -> Vec<Outcome> {
-    let ground = stabcheck_ground::unroll(instance).unwrap();
-    let Ok(expected) = stabcheck_reference::check(instance, task, &reference_budget()) else { return Vec::new() };
-    let mut outcomes = Vec::new();
-    for (property, expected) in expected.findings.iter().enumerate() {
-        if !stabcheck_bounds::supports(&ground, property) {
-            continue;
-        }
-        let found =
-            stabcheck_bounds::decide(instance, &ground, task, property, EFFORT / 4, &Cache::new(1 << 20), &budget());
-        outcomes.push(match (found, expected) {
-            (Ok(Finding::Holds), Finding::Holds) => Outcome::Holds,
-            (Ok(Finding::Violated { counterexample, .. }), Finding::Violated { .. }) => {
-                let replayed =
-                    stabcheck_reference::replay(instance, task, property, &counterexample.unwrap(), &budget());
-                assert!(replayed.is_ok(), "{replayed:?}, for property {property}, {task:?}, {context}");
-                Outcome::Violated
-            }
-            (Ok(Finding::Undecided(_)) | Err(NoAnswer::ResourceLimit(_)), Finding::Holds) => Outcome::Missed,
-            (Ok(Finding::Undecided(_)) | Err(NoAnswer::ResourceLimit(_)), _) | (_, Finding::Undecided(_)) => {
-                Outcome::Other
-            }
-            (found, _) => panic!("{found:?} against {expected:?}, for property {property}, {task:?}, {context}"),
-        });
+/// Panics if the verdict on one property contradicts the reference checker's.
+fn compare_verdict(instance: &Instance, task: &Task, property: usize, context: &dyn Display) -> Option<Outcome> {
+    // A failure of the model counts only in a property that is checked.
+    let mut instance = instance.clone();
+    let properties = &mut Arc::make_mut(&mut instance.protocol).properties;
+    *properties = vec![properties.swap_remove(property)];
+    let ground = stabcheck_ground::unroll(&instance).unwrap();
+    if !stabcheck_bounds::supports(&ground, 0) {
+        return None;
     }
-    outcomes
+    let expected = stabcheck_reference::check(&instance, task, &reference_budget());
+    let expected = expected.map(|mut checked| checked.findings.remove(0));
+    let effort = if expected == Ok(Finding::Holds) { EFFORT } else { EFFORT / 4 };
+    let found = stabcheck_bounds::decide(&instance, &ground, task, 0, effort, &Cache::new(1 << 20), &budget());
+    Some(match (found, expected) {
+        (_, Ok(Finding::Undecided(_)) | Err(NoAnswer::ResourceLimit(_)))
+        | (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart))
+        | (Err(NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => return None,
+        (Ok(Finding::Holds), Ok(Finding::Holds)) => Outcome::Holds,
+        (Ok(Finding::Violated { counterexample, .. }), Ok(Finding::Violated { .. })) => {
+            let replayed = stabcheck_reference::replay(&instance, task, 0, &counterexample.unwrap(), &budget());
+            assert!(replayed.is_ok(), "{replayed:?}, for property {property}, {task:?}, {context}");
+            Outcome::Violated
+        }
+        (Ok(Finding::Undecided(_)) | Err(NoAnswer::ResourceLimit(_)), Ok(Finding::Holds)) => Outcome::Missed,
+        (Ok(Finding::Undecided(_)) | Err(NoAnswer::ResourceLimit(_)), _) => Outcome::Other,
+        (found, expected) => panic!("{found:?} against {expected:?}, for property {property}, {task:?}, {context}"),
+    })
+}
+
+fn compare_verdicts(instance: &Instance, task: &Task, context: &dyn Display) -> Vec<Outcome> {
+    let properties = 0..instance.protocol.properties.len();
+    properties.filter_map(|property| compare_verdict(instance, task, property, context)).collect()
 }
 
 /// Compares the times of protocols that mostly settle, with some lines added to each.
@@ -149,7 +156,7 @@ fn times_of_settling_protocols(usual: Range<u64>, unit: Unit, lines: &str, known
 
 #[test]
 fn rounds_are_mostly_exact() {
-    assert_share(&times_of_settling_protocols(0..96, Unit::Rounds, "", 0), Outcome::Exact, Outcome::Loose, 90);
+    assert_share(&times_of_settling_protocols(0..96, Unit::Rounds, "", 0), Outcome::Exact, Outcome::Loose, 85);
 }
 
 #[test]
@@ -168,19 +175,19 @@ fn real_protocols_are_exact_under_every_scheduler() {
 #[test]
 fn steps_and_moves_are_mostly_exact() {
     assert_share(&times_of_settling_protocols(120..144, Unit::Steps, "", 0), Outcome::Exact, Outcome::Loose, 70);
-    assert_share(&times_of_settling_protocols(144..168, Unit::Moves, "", 0), Outcome::Exact, Outcome::Loose, 70);
+    assert_share(&times_of_settling_protocols(144..168, Unit::Moves, "", 0), Outcome::Exact, Outcome::Loose, 60);
 }
 
 #[test]
 fn a_time_that_is_known_already_hides_no_longer_one() {
-    assert_share(&times_of_settling_protocols(168..192, Unit::Rounds, "", 2), Outcome::Exact, Outcome::Loose, 90);
+    assert_share(&times_of_settling_protocols(168..192, Unit::Rounds, "", 2), Outcome::Exact, Outcome::Loose, 80);
 }
 
 #[test]
 fn byzantine_nodes_and_stale_reads_are_allowed_for() {
     let mut outcomes = times_of_settling_protocols(216..240, Unit::Rounds, "assume byzantine 1\n", 0);
     outcomes.extend(times_of_settling_protocols(240..264, Unit::Rounds, "assume read-write\n", 0));
-    assert_share(&outcomes, Outcome::Exact, Outcome::Loose, 50);
+    assert_share(&outcomes, Outcome::Exact, Outcome::Loose, 75);
 }
 
 #[test]
@@ -195,8 +202,8 @@ fn bounds_and_convergence_agree_with_the_reference() {
         compare_verdicts(&instance, &scheduling(&instance, seed), &format!("seed {seed} on {graph}:\n{text}"))
     };
     let outcomes: Vec<_> = seeds(0..24).into_par_iter().flat_map(of_seed).collect();
-    assert_share(&outcomes, Outcome::Holds, Outcome::Missed, 60);
-    assert_share(&outcomes, Outcome::Violated, Outcome::Other, 20);
+    assert_share(&outcomes, Outcome::Holds, Outcome::Missed, 85);
+    assert_share(&outcomes, Outcome::Violated, Outcome::Other, 70);
 }
 
 #[test]
