@@ -8,6 +8,8 @@ use stabcheck_network::Family;
 use stabcheck_verdict::{Measurement, Unit};
 
 use super::examples;
+use super::explore::ExploreArgs;
+use super::find::FindArgs;
 use super::flags::{
     BudgetArgs, GraphArgs, JournalArgs, ModelArgs, OutputArgs, PropertyArgs, ReadingArgs, ScopeArgs, SearchArgs,
     family, one_of,
@@ -55,6 +57,12 @@ pub enum Command {
     Simulate(SimulateArgs),
     /// Look for a violation, or for the longest runs, on networks too large to check
     Hunt(HuntArgs),
+    /// Steer a run by hand, from a start or from a step of a saved counterexample
+    #[command(after_help = examples::EXPLORE)]
+    Explore(ExploreArgs),
+    /// Look for a reachable configuration that satisfies a predicate
+    #[command(after_help = examples::FIND, mut_arg("graph", |graph| graph.required(true)))]
+    Find(FindArgs),
     /// Write an instance for PRISM and Storm, or its network as DOT
     #[command(after_help = examples::EXPORT, mut_arg("graph", |graph| graph.required(true)))]
     Export(ExportArgs),

@@ -91,3 +91,20 @@ pub const COMPLETIONS: &str = "\
 Examples:
   stabcheck completions bash > ~/.local/share/bash-completion/completions/stabcheck
   stabcheck completions fish > ~/.config/fish/completions/stabcheck.fish";
+
+pub const EXPLORE: &str = "\
+Examples:
+  stabcheck explore dijkstra --graph ring:3 --start x=0,2,1
+  stabcheck explore random-token --graph ring:4 --scheduler central --seed 7
+
+In place of a model it takes a report's JSON. Where standard input is no terminal, it reads a script from there.";
+
+pub const FIND: &str = "\
+Examples:
+  stabcheck find dijkstra --graph ring:4 'count(p.token for p in nodes) == 4'
+  stabcheck find dijkstra --graph ring:3 legitimate --all
+
+Exit codes:
+  0  there is one
+  1  there is none
+  3  that is undecided, or the list is unfinished";

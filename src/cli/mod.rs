@@ -3,6 +3,8 @@
 mod args;
 mod examples;
 mod exit;
+mod explore;
+mod find;
 mod flags;
 mod hunt;
 mod info;
@@ -36,6 +38,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Measure(args) => questions::measure(args),
         Command::Simulate(args) => questions::simulate(args),
         Command::Hunt(args) => hunt::hunt(args),
+        Command::Explore(args) => explore::explore(args),
+        Command::Find(args) => find::find(args),
         Command::Export(args) => questions::export(args),
         Command::Info(args) => info::info(args),
         Command::Suite(args) => saved::suite(&args),
