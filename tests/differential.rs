@@ -1,6 +1,6 @@
 //! The engine, with and without its reductions, against the reference interpreter, on random protocols.
 //!
-//! These instances are too small for the engine's methods for large ones, so one run in two has its
+//! These instances are too small for the engine's methods for large ones, so most runs have their
 //! thresholds shrunk, and the test asserts that each of those methods ran.
 //!
 //! | Variable | Meaning | Default |
@@ -16,6 +16,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use engines::{Engine, Question, ends};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
 use rayon::prelude::*;
 use stabcheck_generate::{Case, case_within, data_case, faulty_case};
 use stabcheck_ground::{Real, unroll};
@@ -30,6 +32,9 @@ use stabcheck_verdict::{
 
 const FAIRNESS: [Fairness; 6] =
     [Fairness::Unfair, Fairness::Weak, Fairness::Bounded(1), Fairness::Random, Fairness::Strong, Fairness::Bounded(2)];
+const UNITS: [Unit; 3] = [Unit::Steps, Unit::Moves, Unit::Rounds];
+/// How many different sets of shrunken thresholds the questions share.
+const TUNINGS: u64 = 64;
 const USUAL_SEEDS: u64 = 150;
 /// What the reference checker may use, which keeps the test quick.
 const MEMORY: u64 = 64 << 20;
@@ -45,6 +50,27 @@ enum Excuse {
 
 /// Why the two sides had no answers to compare, if they had none; or how they differ.
 type Compared = Result<Option<Excuse>, String>;
+
+/// The random choices about one seed's protocol.
+struct Dice(ChaCha8Rng);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0.next_u32() as usize % bound
+    }
+
+    fn flip(&mut self) -> bool {
+        self.below(2) == 1
+    }
+
+    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+
+    fn take<T>(&mut self, items: &mut Vec<T>) -> T {
+        items.swap_remove(self.below(items.len()))
+    }
+}
 
 /// Whether the reference checker must manage within [`MEMORY`]. The steps out of a configuration grow
 /// exponentially with the nodes that can move together, and so do the counters of `bounded:K`.
@@ -81,13 +107,14 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn verdicts_and_counts_agree() {
-    let paths = Path::ALL.into_iter().filter(|path| !matches!(path, Path::Elimination | Path::BatchedSweeps));
+    let of_times = [Path::Elimination, Path::BatchedSweeps, Path::Symmetry];
+    let paths = Path::ALL.into_iter().filter(|path| !of_times.contains(path));
     compare_all(case_within, paths.collect(), compare_verdicts);
 }
 
 #[test]
 fn verdicts_agree_under_specifications_and_faults() {
-    compare_all(small_faulty_case, Vec::new(), compare_verdicts);
+    compare_all(small_faulty_case, vec![Path::FairnessOnDiagrams], compare_verdicts);
 }
 
 #[test]
@@ -105,8 +132,18 @@ fn small_faulty_case(seed: u64, size: u64) -> Case {
     faulty_case(seed, size / 4)
 }
 
-fn compare_verdicts(question: Question, engines: &[Engine], _: usize) -> Compared {
-    both(question, engines, |question, engine| question.check(engine), same_findings)
+fn compare_verdicts(question: Question, tunings: &[Tuning], dice: &mut Dice) -> Compared {
+    let mut engines = two_engines(tunings, dice);
+    // Where no counterexample is wanted, decision diagrams count the violations themselves.
+    engines.push(Engine::Shrunk { tuning: dice.pick(tunings), reduce: dice.flip(), witnesses: false });
+    both(question, &engines, |question, engine| question.check(engine), same_findings)
+}
+
+/// One with the reductions and one without, and one of the two with tiny thresholds.
+fn two_engines<'a>(tunings: &'a [Tuning], dice: &mut Dice) -> Vec<Engine<'a>> {
+    let reduce = dice.flip();
+    let usual = if reduce { Engine::Unreduced } else { Engine::Reduced };
+    vec![usual, Engine::Shrunk { tuning: dice.pick(tunings), reduce, witnesses: true }]
 }
 
 #[test]
@@ -118,24 +155,21 @@ fn times_agree() {
     );
 }
 
-fn compare_times(question: Question, engines: &[Engine], turn: usize) -> Compared {
-    let exact = turn.is_multiple_of(2) && question.instance.configurations() <= 100u8.into();
-    let measurement = Measurement { unit: [Unit::Steps, Unit::Moves, Unit::Rounds][turn % 3], precision: 1e-6, exact };
-    let same =
-        |question: Question, found: &Measured, expected: &Measured| same_times(question, &measurement, found, expected);
-    both(question, engines, |question, engine| question.measure(engine, &measurement), same)
+fn compare_times(question: Question, tunings: &[Tuning], dice: &mut Dice) -> Compared {
+    let exact = dice.flip() && question.instance.configurations() <= 100u8.into();
+    let measurement = Measurement { unit: *dice.pick(&UNITS), precision: 1e-6, exact };
+    let same = |question: Question, _: Engine, found: &Measured, expected: &Measured| {
+        same_times(question, &measurement, found, expected)
+    };
+    both(question, &two_engines(tunings, dice), |question, engine| question.measure(engine, &measurement), same)
         .map_err(|difference| format!("{measurement:?}: {difference}"))
 }
 
 /// Puts questions about each seed's protocol. Each of `paths` must run for some of them.
-fn compare_all(
-    case: fn(u64, u64) -> Case,
-    paths: Vec<Path>,
-    compare: impl Fn(Question, &[Engine], usize) -> Compared + Sync,
-) {
-    let tunings: Vec<Tuning> = (0..16).map(Tuning::shrunk).collect();
+fn compare_all(case: fn(u64, u64) -> Case, paths: Vec<Path>, compare: fn(Question, &[Tuning], &mut Dice) -> Compared) {
+    let tunings: Vec<Tuning> = (0..TUNINGS).map(Tuning::shrunk).collect();
     let cases = seeds().into_par_iter().map(|seed| case(seed, setting("STABCHECK_SIZE", 2_000)));
-    let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &tunings, &compare)).collect();
+    let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &tunings, compare)).collect();
     let mut differences: Vec<&String> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     differences.sort_by_key(|difference| difference.len());
     let excused: Vec<&Excuse> = results.iter().flatten().flatten().collect();
@@ -153,32 +187,27 @@ fn compare_all(
 fn compare_case(
     case: &Case,
     tunings: &[Tuning],
-    compare: impl Fn(Question, &[Engine], usize) -> Compared,
+    compare: fn(Question, &[Tuning], &mut Dice) -> Compared,
 ) -> Vec<Compared> {
     let instance = &case.instance();
-    let ask = |turn: u64| {
-        // Seven has no factor in common with 24, so the turns go through every pair.
-        let pair = ((case.seed + 7 * turn) % 24) as usize;
-        let scheduler =
-            if instance.protocol.has_shared_variable() { Scheduler::Central } else { Scheduler::ALL[pair % 4] };
-        let question = Question { instance, scheduler, fairness: FAIRNESS[pair / 4], memory: MEMORY };
-        // One of the engine's two runs has tiny thresholds. Dividing by 5 keeps the choice apart from the scheduler's.
-        let variant = (case.seed + case.seed / 5 + turn) as usize;
-        let tuning = &tunings[variant / 2 % tunings.len()];
-        let engines = if variant.is_multiple_of(2) {
-            [Engine::Unreduced, Engine::Shrunk { tuning, reduce: true }]
-        } else {
-            [Engine::Reduced, Engine::Shrunk { tuning, reduce: false }]
-        };
-        let compared = catch_unwind(AssertUnwindSafe(|| compare(question, &engines, (case.seed / 24 + turn) as usize)));
-        compared.unwrap_or(Err("panicked".to_owned())).map_err(|difference| {
+    let mut dice = Dice(ChaCha8Rng::seed_from_u64(case.seed));
+    // The generator draws from the first stream of the same seed.
+    dice.0.set_stream(1);
+    let mut tasks =
+        Vec::from_iter(Scheduler::ALL.into_iter().flat_map(|scheduler| FAIRNESS.map(|fair| (scheduler, fair))));
+    let mut results = Vec::new();
+    for _ in 0..setting("STABCHECK_TASKS", 2) {
+        let (scheduler, fairness) = dice.take(&mut tasks);
+        let scheduler = if instance.protocol.has_shared_variable() { Scheduler::Central } else { scheduler };
+        let question = Question { instance, scheduler, fairness, memory: MEMORY };
+        let compared = catch_unwind(AssertUnwindSafe(|| compare(question, tunings, &mut dice)));
+        results.push(compared.unwrap_or(Err("panicked".to_owned())).map_err(|difference| {
             let seed = case.seed;
             let size = instance.configurations();
-            let fairness = question.fairness;
             format!("STABCHECK_SEEDS={seed} ({size} configurations, {scheduler}, {fairness}): {difference}\n{case}")
-        })
-    };
-    (0..setting("STABCHECK_TASKS", 2)).map(ask).collect()
+        }));
+    }
+    results
 }
 
 /// Compares each engine's answer with the reference checker's.
@@ -186,7 +215,7 @@ fn both<T>(
     question: Question,
     engines: &[Engine],
     answer: impl Fn(Question, Engine) -> Result<T, NoAnswer>,
-    same: impl Fn(Question, &T, &T) -> Compared,
+    same: impl Fn(Question, Engine, &T, &T) -> Compared,
 ) -> Compared {
     let expected = &answer(question, Engine::Reference);
     if let Err(NoAnswer::ResourceLimit(stopped)) = expected {
@@ -199,14 +228,14 @@ fn both<T>(
         _ => None,
     };
     let compare = |engine| match (&answer(Question { memory: 1 << 31, ..question }, engine), expected) {
-        (Ok(found), Ok(expected)) => same(question, found, expected),
+        (Ok(found), Ok(expected)) => same(question, engine, found, expected),
         (Err(NoAnswer::NoStart), Err(NoAnswer::NoStart)) => Ok(None),
         (Err(found @ NoAnswer::ModelError(_)), Err(NoAnswer::ModelError(_))) => {
             explain(found).map(|_| None).ok_or(format!("nothing explains {found:?}"))
         }
         (found, expected) => {
-            let [found, expected] =
-                [found, expected].map(|answer| answer.as_ref().err().map(|no_answer| (no_answer, explain(no_answer))));
+            let found = found.as_ref().err().map(|no_answer| (no_answer, explain(no_answer)));
+            let expected = expected.as_ref().err().map(|no_answer| (no_answer, explain(no_answer)));
             Err(format!("halts with {found:?}, and the reference with {expected:?}"))
         }
     };
@@ -219,7 +248,8 @@ fn equal<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), 
     if found == expected { Ok(()) } else { Err(format!("{what} is {found:?}, and should be {expected:?}")) }
 }
 
-fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Compared {
+fn same_findings(question: Question, by: Engine, found: &Checked, expected: &Checked) -> Compared {
+    let has_witnesses = question.task(by).witnesses;
     equal("the number of legitimate configurations", &found.legitimate, &expected.legitimate)?;
     equal("the number of findings", found.findings.len(), expected.findings.len())?;
     let mut excused = None;
@@ -230,7 +260,8 @@ fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Com
         let is_shortest = property.bindings.is_empty() && matches!(property.form, Form::Always(_) | Form::Step(_));
         let summary = |finding: &Finding| match finding {
             Finding::Violated { violations, counterexample } => {
-                let steps = counterexample.as_ref().filter(|_| is_shortest).map(|found| found.run.steps.len());
+                let steps =
+                    counterexample.as_ref().filter(|_| is_shortest && has_witnesses).map(|found| found.run.steps.len());
                 Some((violations.as_ref().unwrap().to_string(), steps))
             }
             _ => None,
@@ -243,7 +274,10 @@ fn same_findings(question: Question, found: &Checked, expected: &Checked) -> Com
             }
         }
     }
-    question.replay(found).map(|()| excused)
+    if has_witnesses {
+        question.replay(found)?;
+    }
+    Ok(excused)
 }
 
 fn same_times(question: Question, measurement: &Measurement, found: &Measured, expected: &Measured) -> Compared {
@@ -271,7 +305,8 @@ fn has_coins(instance: &Instance) -> bool {
 }
 
 fn same_value(what: &str, measurement: &Measurement, found: &Value, expected: &Value) -> Result<(), String> {
-    let ((low, high), (least, most)) = (ends(found), ends(expected));
+    let (low, high) = ends(found);
+    let (least, most) = ends(expected);
     let is_interval = !measurement.exact && [found, expected].iter().any(|value| matches!(value, Value::Between(..)));
     if is_interval && low <= most && least <= high && high <= low * (1.0 + 1.001 * measurement.precision) {
         return Ok(());
@@ -291,7 +326,8 @@ fn within_one(found: &[Bin], expected: &[Bin]) -> bool {
             })
             .collect()
     };
-    let (found, expected) = (times(found), times(expected));
+    let found = times(found);
+    let expected = times(expected);
     found.len() == expected.len() && found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 1)
 }
 

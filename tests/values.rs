@@ -80,7 +80,8 @@ fn time(line: &Json, engine: Engine, exact: bool) -> Value {
 
 fn agrees(line: &Json, engine: Engine) {
     if line["cost"].is_string() {
-        let ((low, high), value) = (ends(&time(line, engine, false)), line["value"].as_f64().unwrap_or(f64::INFINITY));
+        let (low, high) = ends(&time(line, engine, false));
+        let value = line["value"].as_f64().unwrap_or(f64::INFINITY);
         let contains = low <= value * (1.0 + 1e-6) && value * (1.0 - 1e-6) <= high;
         assert!(contains && high <= low * (1.0 + 1.001e-6), "{engine:?} gives {low} to {high}: {line}");
     } else if let Some(prove) = line["prove"].as_str() {
@@ -164,7 +165,8 @@ fn dijkstra_needs_n_minus_one_states_under_the_central_scheduler() {
 #[test]
 fn herman_takes_its_published_times() {
     for (n, numerator, denominator) in [(3, 4, 3), (5, 16, 5), (7, 48, 7), (9, 12, 1), (11, 192, 11)] {
-        let (line, value) = (on_ring("herman", n, "synchronous"), f64::from(numerator) / f64::from(denominator));
+        let line = on_ring("herman", n, "synchronous");
+        let value = f64::from(numerator) / f64::from(denominator);
         for engine in ENGINES {
             let (low, high) = ends(&time(&line, engine, false));
             assert!(low <= value && value <= high, "{engine:?} gives {low} to {high}: {line}");
@@ -225,7 +227,8 @@ fn is_tight((nodes, scheduler, overtakes, wait): (usize, &str, u64, u64), engine
 }
 
 fn networks(protocol: &Protocol, nodes: usize) -> impl Iterator<Item = Network> {
-    let (family, visibility) = (Family::Digraphs, Some(protocol.visibility()));
+    let family = Family::Digraphs;
+    let visibility = Some(protocol.visibility());
     let coverage = Coverage { family, roles: Roles::default(), ports: Ports::All, visibility };
     family.graphs(nodes).unwrap().flat_map(move |graph| instances(&graph, &coverage))
 }

@@ -17,13 +17,14 @@ pub enum Engine<'a> {
     Shrunk {
         tuning: &'a Tuning,
         reduce: bool,
+        witnesses: bool,
     },
 }
 
 impl fmt::Display for Engine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Shrunk { reduce, .. } => write!(f, "Shrunk, reduce = {reduce}"),
+            Self::Shrunk { reduce, witnesses, .. } => write!(f, "Shrunk, reduce = {reduce}, witnesses = {witnesses}"),
             Self::Reference | Self::Reduced | Self::Unreduced => write!(f, "{self:?}"),
         }
     }
@@ -47,7 +48,8 @@ pub struct Question<'a> {
 impl Question<'_> {
     pub fn task(self, by: Engine) -> Task {
         let reduce = matches!(by, Engine::Reduced | Engine::Shrunk { reduce: true, .. });
-        Task { scheduler: self.scheduler, fairness: self.fairness, reduce, witnesses: true }
+        let witnesses = !matches!(by, Engine::Shrunk { witnesses: false, .. });
+        Task { scheduler: self.scheduler, fairness: self.fairness, reduce, witnesses }
     }
 
     pub fn check(self, by: Engine) -> Result<Checked, NoAnswer> {

@@ -1,20 +1,24 @@
 //! Decides each property in the smallest reduced system that can express it.
 
+use std::collections::BTreeMap;
+
 use dashu_int::UBig;
-use stabcheck_ground::{Case, Form, Ground, Property, Term};
+use stabcheck_ground::{Case, Form, Ground, Predicate, Property, Term};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, Checked, Finding, NoAnswer, ResourceLimit, Statistics, Task};
 
 use crate::base::interruption::{Interruption, of_whole};
 use crate::base::set::Set;
-use crate::problem::{Problem, check_limits};
-use crate::properties::liveness::{self, Evidence};
+use crate::diagram::Outgrown;
+use crate::problem::{Problem, check_limits, terms_of};
+use crate::properties::liveness::{self, Sources};
+use crate::properties::on_diagrams;
 use crate::properties::persistence;
 use crate::properties::quantities;
 use crate::properties::safety;
 use crate::properties::stable;
 use crate::reduce::{Coordinates, Observation, Reducer};
-use crate::spaces::{self, Context, Sources, Space};
+use crate::spaces::{self, Begun, Context, DiagramSpace, Evidence, Needs, Space};
 use crate::tuning::Tuning;
 use crate::values::Accuracy;
 use crate::witness::{self, Witness};
@@ -27,7 +31,7 @@ struct Group {
     properties: Vec<usize>,
     observation: Observation,
     coordinates: Coordinates,
-    has_quantities: bool,
+    needs: Needs,
 }
 
 /// Checks all of the protocol's properties.
@@ -88,31 +92,17 @@ impl<'a> Plan<'a> {
         stable::prepare(&mut problem, &mut reducer).map_err(|no_answer| of_whole(no_answer, budget))?;
         let findings = vec![Finding::Undecided(ResourceLimit::Cancelled); problem.ground.properties.len()];
         let mut checked = Checked { legitimate: None, findings, statistics: Statistics::default() };
-        for Group { properties, observation, coordinates, has_quantities } in groups {
+        for Group { properties, observation, coordinates, needs } in groups {
             let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
-            let space =
-                if has_quantities { spaces::hashed(&problem, reduced) } else { spaces::fastest(&problem, reduced) };
-            let space = space.and_then(|mut space| match stable::solve_all(&mut *space) {
-                Ok(()) => Ok(space),
-                Err(interruption) => Err(space.context().no_answer(interruption)),
-            });
-            let mut space = match space {
-                Ok(space) => space,
+            let reductions = reduced.reductions.clone();
+            let mut open = properties;
+            match decide_group(Context::new(&problem, reduced, needs), &mut open, &mut checked, budget) {
+                Ok(()) => checked.statistics.reductions.extend(reductions),
                 Err(no_answer) => {
                     let finding = undecided(of_whole(no_answer, budget))?;
-                    properties.into_iter().for_each(|index| checked.findings[index] = finding.clone());
-                    continue;
+                    open.into_iter().for_each(|index| record(&mut checked.findings[index], finding.clone()));
                 }
-            };
-            for index in properties {
-                let finding = count_legitimate(&mut *space, index, &mut checked.legitimate)
-                    .and_then(|()| settle(&mut *space, index));
-                checked.findings[index] = finding
-                    .or_else(|interruption| undecided(of_whole(space.context().no_answer(interruption), budget)))?;
             }
-            let statistics = &mut checked.statistics;
-            statistics.explored = statistics.explored.max(space.context().explored());
-            statistics.reductions.append(&mut space.context_mut().reduced.reductions);
         }
         checked.statistics.reductions.sort();
         checked.statistics.reductions.dedup();
@@ -120,18 +110,80 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Takes the properties out of `open` as it decides them.
+fn decide_group(
+    context: Context<'_>,
+    open: &mut Vec<usize>,
+    checked: &mut Checked,
+    whole: &Budget,
+) -> Result<(), NoAnswer> {
+    let problem = context.problem;
+    let in_space =
+        |&index: &usize| (index, roots(problem, index).into_iter().map(|term| context.reduced.term(term)).collect());
+    let predicates: BTreeMap<usize, Vec<Term>> = open.iter().map(in_space).collect();
+    let mut begun = spaces::begin(context)?;
+    if let Begun::Diagrams(space) = &mut begun
+        && space.attempt(on_diagrams::solve_stables).is_ok()
+    {
+        open.retain(|&index| !space.attempt(|space| decide_on_diagrams(space, index, checked)).unwrap_or(false));
+        checked.statistics.explored = checked.statistics.explored.max(space.context.explored());
+        if open.is_empty() {
+            return Ok(());
+        }
+    }
+    let mut listed = begun.into_listed(open.iter().flat_map(|index| &predicates[index]).copied().collect())?;
+    let space = listed.space();
+    stable::solve_all(space).map_err(|interruption| space.context().no_answer(interruption))?;
+    for index in std::mem::take(open) {
+        let finding = match count_legitimate(space, index, &mut checked.legitimate).and_then(|()| settle(space, index))
+        {
+            Ok(finding) => finding,
+            Err(interruption) => undecided(of_whole(space.context().no_answer(interruption), whole))?,
+        };
+        record(&mut checked.findings[index], finding);
+    }
+    checked.statistics.explored = checked.statistics.explored.max(space.context().explored());
+    Ok(())
+}
+
+/// A violation that diagrams have found stands even if the budget does not stretch to its counterexample.
+fn record(known: &mut Finding, found: Finding) {
+    if !matches!((&*known, &found), (Finding::Violated { .. }, Finding::Undecided(_))) {
+        *known = found;
+    }
+}
+
+/// Says whether nothing more is wanted of the property.
+fn decide_on_diagrams(space: &mut DiagramSpace<'_>, index: usize, checked: &mut Checked) -> Result<bool, Outgrown> {
+    let Context { problem, reduced, .. } = &space.context;
+    let wants_witness = problem.task.witnesses;
+    let property = problem.ground.properties[index].map(|term| reduced.term(term));
+    if let Some(legitimate) = legitimate_of(problem, index).filter(|_| checked.legitimate.is_none()) {
+        let [holds, fails] = [legitimate.holds, legitimate.fails].map(|term| reduced.term(term));
+        let legitimate = on_diagrams::holding(space, holds, fails)?;
+        checked.legitimate = Some(space.count(&legitimate));
+    }
+    let violating = on_diagrams::violations(space, &property)?;
+    checked.findings[index] = if violating.is_empty() {
+        Finding::Holds
+    } else {
+        Finding::Violated { violations: Some(space.count(&violating)), counterexample: None }
+    };
+    Ok(violating.is_empty() || !wants_witness)
+}
+
+/// The predicate `legitimate`, if the property is about it.
+fn legitimate_of(problem: &Problem<'_>, index: usize) -> Option<Predicate> {
+    problem.ground.legitimate.filter(|_| problem.instance.protocol.properties[index].of_legitimacy)
+}
+
 fn undecided(no_answer: NoAnswer) -> Result<Finding, NoAnswer> {
     if let NoAnswer::ResourceLimit(stopped) = no_answer { Ok(Finding::Undecided(stopped)) } else { Err(no_answer) }
 }
 
 fn roots(problem: &Problem<'_>, index: usize) -> Vec<Term> {
-    let mut roots = Vec::new();
-    problem.ground.properties[index].map(|term| {
-        roots.push(term);
-        term
-    });
-    let legitimate = problem.ground.legitimate.filter(|_| problem.instance.protocol.properties[index].of_legitimacy);
-    roots.extend(legitimate.into_iter().flat_map(|legitimate| [legitimate.holds, legitimate.fails]));
+    let mut roots = terms_of(&problem.ground.properties[index]);
+    roots.extend(legitimate_of(problem, index).into_iter().flat_map(|legitimate| [legitimate.holds, legitimate.fails]));
     roots
 }
 
@@ -142,35 +194,41 @@ fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, Re
     let mut groups: Vec<Group> = Vec::new();
     for properties in all.chunks(together) {
         let roots: Vec<_> = properties.iter().flat_map(|&index| roots(problem, index)).collect();
-        let mut cases = properties.iter().flat_map(|&index| &problem.ground.properties[index].cases);
-        let has_quantities = !problem.plain.quantities(&roots).is_empty();
-        let fails_in_steps = properties.iter().any(|&index| problem.ground.properties[index].step_fails != Term::FALSE);
-        let needs_steps = |case: &Case| match case.form {
-            Form::Always(_) => false,
-            Form::Step(_) | Form::Converges(_) | Form::LeadsTo(..) | Form::EventuallyAlways(_) => true,
+        let members = || properties.iter().map(|&index| &problem.ground.properties[index]);
+        let forms = || members().flat_map(|property| &property.cases).map(|case| case.form);
+        let needs = Needs {
+            quantities: !problem.plain.quantities(&roots).is_empty(),
+            graph: forms().any(is_liveness) || !problem.plain.stables(&roots).is_empty(),
         };
         let mut observation = problem.observation(roots);
-        observation.steps |= fails_in_steps || cases.any(needs_steps);
+        observation.steps |= members().any(|property| property.step_fails != Term::FALSE);
+        observation.steps |= forms().any(|form| !matches!(form, Form::Always(_)));
         let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
-        match groups.iter_mut().find(|group| group.coordinates == coordinates && group.has_quantities == has_quantities)
-        {
+        let is_alike =
+            |group: &&mut Group| group.coordinates == coordinates && group.needs.quantities == needs.quantities;
+        match groups.iter_mut().find(is_alike) {
             Some(group) => {
                 group.properties.extend(properties);
                 group.observation.roots.extend(observation.roots);
+                group.needs.graph |= needs.graph;
             }
-            None => groups.push(Group { properties: properties.to_vec(), observation, coordinates, has_quantities }),
+            None => groups.push(Group { properties: properties.to_vec(), observation, coordinates, needs }),
         }
     }
     Ok(groups)
 }
 
+fn is_liveness(form: Form) -> bool {
+    match form {
+        Form::Always(_) | Form::Step(_) => false,
+        Form::Converges(_) | Form::LeadsTo(..) | Form::EventuallyAlways(_) => true,
+    }
+}
+
 fn count_legitimate(space: &mut Space<'_>, index: usize, count: &mut Option<UBig>) -> Result<(), Interruption> {
     let Context { problem, reduced, .. } = space.context();
-    if let (Some(legitimate), None) = (problem.ground.legitimate, &count)
-        && problem.instance.protocol.properties[index].of_legitimacy
-    {
-        let (holds, fails) = (reduced.term(legitimate.holds), reduced.term(legitimate.fails));
-
+    if let Some(legitimate) = legitimate_of(problem, index).filter(|_| count.is_none()) {
+        let [holds, fails] = [legitimate.holds, legitimate.fails].map(|term| reduced.term(term));
         safety::rule_out(space, fails)?;
         let legitimate = space.reachable(holds)?;
         *count = Some(space.count(&legitimate));
@@ -194,17 +252,18 @@ fn settle(space: &mut Space<'_>, index: usize) -> Result<Finding, Interruption> 
 
 fn decide(space: &mut Space<'_>, property: &Property, accuracy: Accuracy) -> Result<Finding, Interruption> {
     space.context().budget.check_cancelled()?;
-    quantities::solve_all(space, &[property.fails, property.step_fails], accuracy)?;
+    let all_terms = terms_of(property);
+    quantities::solve_all(space, &[property.fails, property.step_fails], &all_terms, accuracy)?;
     safety::rule_out(space, property.fails)?;
     safety::rule_out_in_steps(space, property.step_fails)?;
     let has_starts = space.context().problem.ground.starts.is_some();
     let mut violating: Option<Set> = None;
     let mut shortest: Option<(&Case, Witness)> = None;
     for case in &property.cases {
-        let (mut set, evidence) = violations(space, case.form, accuracy)?;
+        let (mut set, evidence) = violations(space, case.form, &all_terms, accuracy)?;
         let length = shortest.as_ref().map_or(usize::MAX, |(_, witness)| witness.walk.hops.len());
         // Another binding may give a shorter run only where runs must come from a start.
-        let may_improve = shortest.is_none() || (length > 0 && (space.search().is_some() || has_starts));
+        let may_improve = shortest.is_none() || (length > 0 && has_starts);
         // The verdict stands even if the budget does not stretch to its witness.
         if space.context().problem.task.witnesses
             && may_improve
@@ -223,14 +282,19 @@ fn decide(space: &mut Space<'_>, property: &Property, accuracy: Accuracy) -> Res
     Ok(Finding::Violated { violations: Some(space.count(&violating)), counterexample: counterexample.map(Box::new) })
 }
 
-fn violations(space: &mut Space<'_>, form: Form, accuracy: Accuracy) -> Result<(Set, Option<Evidence>), Interruption> {
+fn violations(
+    space: &mut Space<'_>,
+    form: Form,
+    of_property: &[Term],
+    accuracy: Accuracy,
+) -> Result<(Set, Option<Evidence>), Interruption> {
     space.context().budget.check_cancelled()?;
     let terms = match form {
         Form::Always(term) | Form::Step(term) | Form::Converges(term) => vec![term],
         Form::LeadsTo(premise, target) => vec![premise, target],
         Form::EventuallyAlways(goal) => vec![goal.term()],
     };
-    quantities::solve_all(space, &terms, accuracy)?;
+    quantities::solve_all(space, &terms, of_property, accuracy)?;
     match form {
         Form::Always(holds) => Ok((safety::always(space, holds)?, None)),
         Form::Step(holds) => Ok((safety::step(space, holds)?, None)),

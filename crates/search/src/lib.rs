@@ -1,20 +1,23 @@
-//! The fast engine: it reduces, searches and solves. Prints nothing, opens no file and knows no protocol.
+//! The search: it reduces an instance, goes through its states, and solves for its times. It prints nothing, opens no
+//! file and knows no protocol.
 //!
-//! It runs on the rayon pool of its caller, and gives the same answers on any number of threads.
+//! It runs on the rayon pool of its caller, and gives the same answers on any number of threads. Each phase looks at
+//! the clock and counts its memory.
 //!
-//! Each module uses only those in the rows above its own.
+//! A check is a [`Plan`] and its run. The plan unrolls the instance and chooses the reductions for each property. The
+//! run rules out the model's failures, builds a space for each group of properties with the same reductions, and
+//! decides them. Each module uses only those in the rows above its own.
 //!
 //! | Modules | Their job |
 //! |---|---|
-//! | `tuning`, `parallel`, `scheduling`, `set`, `distances`, `interruption` | thresholds, threads, what schedulers allow, sets of bits, the values of `faults`, and errors |
+//! | `base`, then `tuning` | sets of bits and threads; every number that chooses between methods |
 //! | `mdp`, then `values` | a stored Markov decision process, and the solvers that take one |
-//! | `system`, `eval`, then `survey` | an instance as digits and moves, the values of its terms, and estimates of its cost |
-//! | `dense`, `explicit`, `reduce` | bit-parallel fixpoints, the hash store, and the reductions |
-//! | `diagram` | the same fixpoints on decision diagrams, where those stay small |
-//! | `faults`, then `problem` | an instance made ready for questions |
-//! | `space` | one trait for sets of states and their steps, over `dense` or `explicit` |
-//! | `safety`, `fairness`, then `liveness` | verdicts, as set algebra |
-//! | `quantities`, `witness` | the values in properties, and counterexamples |
+//! | `system` | an instance as digits and moves, and the values of its terms |
+//! | `reduce` | slicing, the translation quotient, and symmetries |
+//! | `dense`, `explicit`, then `diagram` | steps on blocks of bits, state by state, and on decision diagrams |
+//! | `problem` | an instance made ready for questions |
+//! | `spaces` | sets of states over each of those three, and the choice among them |
+//! | `properties`, then `witness` | verdicts as set algebra, and their counterexamples |
 //! | `check`, `measure` | the entry points |
 
 mod base;

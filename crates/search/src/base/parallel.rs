@@ -32,7 +32,8 @@ pub fn try_each<E: Send, Task: FnMut(Range<usize>) -> Result<(), E>>(
 ) -> Result<(), E> {
     let error = Mutex::new(None);
     run(count.div_ceil(size), &|| {
-        let (mut task, error) = (new_task(), &error);
+        let mut task = new_task();
+        let error = &error;
         Box::new(move |index| {
             let result = task(index * size..count.min((index + 1) * size));
             result.map_err(|failure| *error.lock().expect("no task panicked") = Some(failure)).ok()

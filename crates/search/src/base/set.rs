@@ -1,4 +1,6 @@
 //! A set of states as one bit each, which threads may change while others read it.
+//!
+//! A page that is never written takes no memory, so no operation writes a word that it does not change.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,7 +13,7 @@ pub struct Set {
 
 impl Set {
     pub fn empty(bits: usize) -> Self {
-        Self { words: (0..bits.div_ceil(64) + 2 * MARGIN).map(|_| AtomicU64::new(0)).collect() }
+        Self { words: bytemuck::zeroed_vec(bits.div_ceil(64) + 2 * MARGIN) }
     }
 
     /// An empty set of the same states.
@@ -21,6 +23,10 @@ impl Set {
 
     pub fn words(&self) -> &[AtomicU64] {
         &self.words[MARGIN..self.words.len() - MARGIN]
+    }
+
+    pub fn bytes(&self) -> u128 {
+        size_of_val(self.words()) as u128
     }
 
     pub fn with_margins(&self) -> &[AtomicU64] {
@@ -34,6 +40,14 @@ impl Set {
 
     pub fn insert(&self, position: usize) {
         self.words()[position / 64].fetch_or(1 << (position % 64), Relaxed);
+    }
+
+    /// Sets a word that is still zero.
+    #[inline(always)]
+    pub fn fill_word(&self, word: usize, bits: u64) {
+        if bits != 0 {
+            self.words[MARGIN + word].store(bits, Relaxed);
+        }
     }
 
     pub fn remove(&self, position: usize) {
@@ -71,7 +85,6 @@ impl Set {
 
     fn combine(&mut self, other: &Self, f: impl Fn(u64, u64) -> u64) {
         for (word, other) in self.words.iter_mut().zip(&other.words) {
-            // A page that is never written takes no memory.
             let combined = f(*word.get_mut(), other.load(Relaxed));
             if combined != *word.get_mut() {
                 *word.get_mut() = combined;
@@ -103,7 +116,9 @@ impl Set {
 
 impl Clone for Set {
     fn clone(&self) -> Self {
-        Self { words: self.words.iter().map(|word| AtomicU64::new(word.load(Relaxed))).collect() }
+        let mut copy = self.like();
+        copy.unite(self);
+        copy
     }
 }
 

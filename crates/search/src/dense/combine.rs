@@ -1,10 +1,10 @@
 //! Tries the combinations of some nodes' moves, on one state or on a mask of them.
 
 use super::layout::{MAX_WORDS, Mask};
-use super::question::{Coins, Question};
+use super::query::{Coins, Query};
 use super::shared::Positions;
 use super::simd::{Block, Offset, Vector};
-use super::table::{Class, Shift, Table};
+use super::table::{Class, MoveTable, Shift};
 use crate::base::set::Set;
 use crate::system::Nodes;
 use crate::system::scheduling::separates_neighbors;
@@ -46,16 +46,16 @@ impl<'a> Parts<'a> {
     /// the node out gives the same state. Under [`Coins::All`] it skips the whole choice: if all of its
     /// outcomes land in the set, then so does the step without the node.
     #[inline(always)]
-    pub fn offer(&mut self, question: &Question<'_>, node: usize, table: &'a Table, class: &Class) {
+    pub fn offer(&mut self, query: &Query<'_>, node: usize, table: &'a MoveTable, class: &Class) {
         let part = |outcomes| Part { mask: table.mask(class), outcomes, node: node as u32, next: 0 };
         let choices = table.choices_of(class);
-        if choices.is_empty() && question.all_move() {
+        if choices.is_empty() && query.all_move() {
             self.list.push(part(&[]));
         }
         for choice in choices {
             let outcomes = &table.shifts[choice.start as usize..choice.end as usize];
-            let idles = choice.idles && !question.all_move();
-            match question.coins {
+            let idles = choice.idles && !query.all_move();
+            match query.coins {
                 Coins::Any => self.list.extend(outcomes[..outcomes.len() - usize::from(idles)].chunks(1).map(part)),
                 Coins::All => self.list.extend((!idles).then(|| part(outcomes))),
             }
@@ -96,8 +96,8 @@ impl<'a> Parts<'a> {
     }
 
     /// An upper bound on the steps that can be made of them.
-    pub fn combinations(&self, question: &Question<'_>) -> f64 {
-        let may_stay = usize::from(!question.all_move());
+    pub fn combinations(&self, query: &Query<'_>) -> f64 {
+        let may_stay = usize::from(!query.all_move());
         self.list.chunk_by(|a, b| a.node == b.node).map(|parts| (parts.len() + may_stay) as f64).product()
     }
 }
@@ -219,13 +219,15 @@ impl<'a> Combiner<'a> {
     #[inline(always)]
     pub fn search<C: Cell>(
         &mut self,
-        question: &Question<'_>,
+        query: &Query<'_>,
         parts: &Parts<'a>,
         mut missing: C,
         start: Start,
         landing: &mut impl Landing,
     ) -> C {
-        let (steps, list, all_move) = (question.steps, &parts.list[..], question.all_move());
+        let steps = query.steps;
+        let list = &parts.list[..];
+        let all_move = query.all_move();
         let Start { base, packed, lane, least } = start;
         let private = base - self.positions.of(&steps.shared, packed);
         if list.is_empty() {
@@ -244,7 +246,8 @@ impl<'a> Combiner<'a> {
             if all_move { list.get(next as usize).map_or(next, |part| part.next) } else { list.len() as u32 }
         };
         let mut frame = Frame { packed, private, moving: 0, next: 0, end: end_from(0), tossers: 0 };
-        let (mut depth, mut turn) = (0, 0u32);
+        let mut depth = 0;
+        let mut turn = 0u32;
         loop {
             if frame.next == frame.end {
                 if depth == 0 {
@@ -274,7 +277,7 @@ impl<'a> Combiner<'a> {
                 }
             }
             if longer.moving.count_ones() >= least && (!all_move || longer.next == longer.end) {
-                missing = missing.without(self.landed(question, states, longer, lane, landing));
+                missing = missing.without(self.landed(query, states, longer, lane, landing));
                 turn = turn.wrapping_add(1);
                 if missing.is_empty() || (turn.is_multiple_of(1 << 20) && steps.is_stopped()) {
                     return missing;
@@ -292,7 +295,7 @@ impl<'a> Combiner<'a> {
     #[inline(always)]
     fn landed<C: Cell>(
         &mut self,
-        question: &Question<'_>,
+        query: &Query<'_>,
         mut landed: C,
         step: Frame,
         lane: usize,
@@ -300,9 +303,9 @@ impl<'a> Combiner<'a> {
     ) -> C {
         let Frame { mut private, mut packed, tossers, .. } = step;
         let tossing = &mut self.tossing[..tossers as usize];
-        for turn in 1..=question.max_outcomes {
-            landed = landed.landing(landing, private + self.positions.of(&question.steps.shared, packed), lane);
-            if landed.is_empty() || (turn.is_multiple_of(1 << 20) && question.steps.is_stopped()) {
+        for turn in 1..=query.max_outcomes {
+            landed = landed.landing(landing, private + self.positions.of(&query.steps.shared, packed), lane);
+            if landed.is_empty() || (turn.is_multiple_of(1 << 20) && query.steps.is_stopped()) {
                 break;
             }
             // On to the next outcome, like an odometer.

@@ -3,10 +3,10 @@
 use stabcheck_verdict::{Phase, ResourceLimit};
 
 use super::pass::{Passes, Update};
-use super::question::{Coins, Movers};
+use super::query::{Coins, Movers};
 use super::sample;
 use super::steps::Steps;
-use super::table::Table;
+use super::table::MoveTable;
 use crate::base::set::Set;
 use crate::system::scheduling::moves_all_enabled;
 
@@ -16,8 +16,9 @@ impl Steps {
         self.budget.enter(Phase::Traps);
         let mut passes = Passes::new(self);
         let update = Update::Keep { set: &set, target: &set, coins: Coins::All };
-        let tosses =
-            |table: &&Table| (moves_all_enabled(self.scheduler) || movers == Movers::All) && !table.tosses.is_empty();
+        let tosses = |table: &&MoveTable| {
+            (moves_all_enabled(self.scheduler) || movers == Movers::All) && !table.tosses.is_empty()
+        };
         let tossers = self.tables.iter().filter(tosses).count() as u32;
         if tossers > 1 {
             sample::thin(self, &set)?;

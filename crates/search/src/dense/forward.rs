@@ -2,9 +2,9 @@
 
 use stabcheck_verdict::{Phase, ResourceLimit};
 
-use super::question::Movers;
+use super::query::Movers;
 use super::steps::Steps;
-use super::successors::Successors;
+use super::successors::SuccessorList;
 use crate::base::parallel;
 use crate::base::set::{Set, members};
 
@@ -25,7 +25,7 @@ impl Steps {
             fresh.subtract(stop);
             let leaving = self.predecessors(fresh, &unreached, Movers::Any)?;
             fresh = leaving.like();
-            let follow = |words, successors: &mut Successors| {
+            let follow = |words, successors: &mut SuccessorList| {
                 for position in leaving.iter_words(words) {
                     successors.list.clear();
                     self.add_successors(position, successors)?;
@@ -40,7 +40,7 @@ impl Steps {
                 self.budget.check_cancelled()
             };
             parallel::try_each(leaving.words().len(), WORDS_PER_TASK, || {
-                let mut successors = Successors::default();
+                let mut successors = SuccessorList::default();
                 move |words| follow(words, &mut successors)
             })?;
         }
@@ -50,13 +50,15 @@ impl Steps {
 
     /// The states of a shortest run from a start to a set, which has a reachable state.
     pub fn shortest_path(&self, starts: &Set, reachable: &Set, set: &Set) -> Result<Vec<usize>, ResourceLimit> {
-        let (mut further, mut layer) = (reachable.clone(), set.clone());
+        let mut further = reachable.clone();
+        let mut layer = set.clone();
         // One set for each bit of the distance, which is counted from 1.
-        let (mut planes, mut distance) = (Vec::<Set>::new(), 0usize);
+        let mut planes = Vec::<Set>::new();
+        let mut distance = 0usize;
         let start = loop {
             distance += 1;
             if distance.is_power_of_two() {
-                self.budget.claim((planes.len() as u128 + 2) * size_of_val(set.words()) as u128)?;
+                self.budget.claim((planes.len() as u128 + 2) * set.bytes())?;
                 planes.push(set.like());
             }
             members(distance as u64).for_each(|bit| planes[bit].unite(&layer));
@@ -69,7 +71,8 @@ impl Steps {
         };
         let distance_of =
             |position| planes.iter().rev().fold(0, |sum, plane| 2 * sum + usize::from(plane.contains(position)));
-        let (mut path, mut successors) = (vec![start], Successors::default());
+        let mut path = vec![start];
+        let mut successors = SuccessorList::default();
         for left in (1..distance).rev() {
             successors.list.clear();
             self.add_successors(path[path.len() - 1], &mut successors)?;

@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::combine::{Combiner, Landing, ONE_STATE, Parts, Start};
 use super::layout::Mask;
-use super::question::{Coins, Question};
+use super::query::{Coins, Query};
 use super::simd::{Block, Kernel, Vector, dispatch};
-use super::table::Table;
+use super::table::MoveTable;
 use crate::base::set::{Set, members};
 use crate::system::scheduling::separates_neighbors;
 use crate::tuning::Path;
@@ -40,29 +40,25 @@ struct Unions<'a> {
 
 impl<'a> Joint<'a> {
     /// Those of the wanted states that have no such step. Steps of one node count only if all must move.
-    pub fn missing(
-        &mut self,
-        question: &Question<'a>,
-        block: usize,
-        wanted: Mask,
-        reads: &mut Option<Vec<i64>>,
-    ) -> Mask {
-        dispatch(question.steps.layout.words, Visit { joint: self, question, block, wanted, reads })
+    pub fn missing(&mut self, query: &Query<'a>, block: usize, wanted: Mask, reads: &mut Option<Vec<i64>>) -> Mask {
+        dispatch(query.steps.layout.words, Visit { joint: self, query, block, wanted, reads })
     }
 
     /// Lists the moves that some wanted state has.
     #[inline(always)]
-    fn sort_nodes<V: Vector, const N: usize>(&mut self, question: &Question<'a>, block: usize, wanted: Block<V, N>) {
-        let steps = question.steps;
+    fn sort_nodes<V: Vector, const N: usize>(&mut self, query: &Query<'a>, block: usize, wanted: Block<V, N>) {
+        let steps = query.steps;
         self.aloof.clear();
         self.others.clear();
         // Aloof movers are picked after the others' coins have fallen, and with no regard to their neighbours.
         let mut may_factor = !separates_neighbors(steps.scheduler) && !steps.layout.is_split();
         for (node, table) in steps.tables.iter().enumerate() {
-            let (first, mut classes, mut stays_in_lane) = (self.others.len(), 0, true);
+            let first = self.others.len();
+            let mut classes = 0;
+            let mut stays_in_lane = true;
             for class in table.distinct_classes(block) {
                 if !wanted.and(Block::from_mask(table.mask(class))).is_empty() {
-                    self.others.offer(question, node, table, class);
+                    self.others.offer(query, node, table, class);
                     (classes, stays_in_lane) = (classes + 1, class.stays_in_lane);
                 }
             }
@@ -70,7 +66,7 @@ impl<'a> Joint<'a> {
             if classes == 1 && stays_in_lane {
                 self.aloof.take_node(&mut self.others, first);
             } else {
-                may_factor &= question.coins == Coins::Any || !self.others.has_coins(first);
+                may_factor &= query.coins == Coins::Any || !self.others.has_coins(first);
             }
         }
         if !may_factor || self.others.len() == 0 || self.aloof.nodes.count_ones() < steps.tuning.aloof_nodes {
@@ -81,7 +77,7 @@ impl<'a> Joint<'a> {
 
 struct Visit<'a, 'b> {
     joint: &'b mut Joint<'a>,
-    question: &'b Question<'a>,
+    query: &'b Query<'a>,
     block: usize,
     wanted: Mask,
     reads: &'b mut Option<Vec<i64>>,
@@ -92,36 +88,37 @@ impl Kernel for Visit<'_, '_> {
 
     #[inline(always)]
     fn run<V: Vector, const N: usize>(self) -> Mask {
-        let Self { joint, question, block, wanted, reads } = self;
-        let (steps, shared) = (question.steps, &question.steps.shared);
+        let Self { joint, query, block, wanted, reads } = self;
+        let steps = query.steps;
+        let shared = &query.steps.shared;
         let mut missing = Block::<V, N>::from_mask(&wanted);
-        joint.sort_nodes(question, block, missing);
+        joint.sort_nodes(query, block, missing);
         let Joint { aloof, others, of_lane, combiner, unions } = joint;
         // Single moves have been tried already.
-        let mut least = if question.all_move() { 1 } else { 2 };
+        let mut least = if query.all_move() { 1 } else { 2 };
         if (aloof.nodes | others.nodes).count_ones() < least {
             return wanted;
         }
         if aloof.nodes != 0 {
             steps.tuning.note(Path::FactoredSteps);
-            if !question.all_move() {
+            if !query.all_move() {
                 let wanted = missing.mask();
-                let alone =
-                    Aloof { question, parts: aloof, combiner: &mut unions.combiner, block, wanted, least, reads };
+                let alone = Aloof { query, parts: aloof, combiner: &mut unions.combiner, block, wanted, least, reads };
                 missing = Block::from_mask(&dispatch(4 * N, alone));
             }
             least -= 1;
             unions.blocks.clear();
         }
-        let (base, high) = ((block * N * 256) as i64, shared.of_block(&steps.layout, block));
+        let base = (block * N * 256) as i64;
+        let high = shared.of_block(&steps.layout, block);
         let start = |lane: usize| Start { base, packed: high + shared.of_lane(lane).0, lane, least };
-        let mut landing = Through { question, aloof, unions, reads };
+        let mut landing = Through { query, aloof, unions, reads };
 
         let mut left = missing.mask();
         let states: u32 = left.iter().map(|word| word.count_ones()).sum();
         let nodes = others.nodes.count_ones();
-        let by_state = f64::from(states) * if question.all_move() { nodes.into() } else { 2f64.powi(nodes as i32) };
-        let on_masks = others.combinations(question) * f64::from(shared.low_valuations().min(states));
+        let by_state = f64::from(states) * if query.all_move() { nodes.into() } else { 2f64.powi(nodes as i32) };
+        let on_masks = others.combinations(query) * f64::from(shared.low_valuations().min(states));
         if on_masks * steps.tuning.cost_of_a_mask < by_state + f64::from(2 * nodes * states) {
             steps.tuning.note(Path::StepsOnMasks);
             // Whether a shared digit wraps depends on its value, so the states that differ in one are taken apart.
@@ -130,7 +127,7 @@ impl Kernel for Visit<'_, '_> {
                     let lane = word * 64 + left[word].trailing_zeros() as usize;
                     let alike = missing.and(Block::from_mask(shared.of_lane(lane).1));
                     left = Block::from_mask(&left).without(alike).mask();
-                    let unsettled = combiner.search(question, others, alike, start(lane), &mut landing);
+                    let unsettled = combiner.search(query, others, alike, start(lane), &mut landing);
                     missing = missing.without(alike).or(unsettled);
                 }
             }
@@ -142,12 +139,12 @@ impl Kernel for Visit<'_, '_> {
                 let lane = word * 64 + bit;
                 of_lane.clear();
                 for node in members(others.nodes) {
-                    let (table, first): (&Table, _) = (&steps.tables[node], of_lane.len());
-                    of_lane.offer(question, node, table, table.class(block, lane));
+                    let (table, first): (&MoveTable, _) = (&steps.tables[node], of_lane.len());
+                    of_lane.offer(query, node, table, table.class(block, lane));
                     of_lane.end_node(first);
                 }
                 if of_lane.nodes.count_ones() >= least
-                    && !combiner.search(question, of_lane, ONE_STATE, start(lane), &mut landing)
+                    && !combiner.search(query, of_lane, ONE_STATE, start(lane), &mut landing)
                 {
                     *left &= !(1 << bit);
                 }
@@ -173,7 +170,7 @@ impl Landing for Directly<'_, '_> {
 
 /// The states that the aloof nodes can take into the set.
 struct Through<'a, 'b> {
-    question: &'b Question<'a>,
+    query: &'b Query<'a>,
     aloof: &'b Parts<'a>,
     unions: &'b mut Unions<'a>,
     reads: &'b mut Option<Vec<i64>>,
@@ -184,30 +181,31 @@ impl Landing for Through<'_, '_> {
     fn place(&mut self, first: i64, some_lane: impl FnOnce() -> usize) -> (&Set, i64) {
         if self.aloof.nodes == 0 {
             self.reads.iter_mut().for_each(|reads| reads.push(first));
-            return (self.question.set, first);
+            return (self.query.set, first);
         }
-        let (target, bits) = (first as usize, self.question.steps.layout.block_bits());
+        let target = first as usize;
+        let bits = self.query.steps.layout.block_bits();
         let target = target.wrapping_add(some_lane());
         let known = self.unions.blocks.iter().position(|&block| target.wrapping_sub(block * bits) < bits);
         let slot = known.unwrap_or_else(|| self.add_union(target / bits));
         let moved = (slot as i64 - self.unions.blocks[slot] as i64) * bits as i64;
-        (self.unions.bits.as_ref().unwrap_or(self.question.set), first + moved)
+        (self.unions.bits.as_ref().unwrap_or(self.query.set), first + moved)
     }
 }
 
 impl Through<'_, '_> {
     #[inline(never)]
     fn add_union(&mut self, block: usize) -> usize {
-        let Self { question, aloof, unions, reads } = self;
-        let layout = &question.steps.layout;
+        let Self { query, aloof, unions, reads } = self;
+        let layout = &query.steps.layout;
         let mut wanted = layout.full();
-        if !question.all_move() {
+        if !query.all_move() {
             // The aloof nodes may all stay out of the step.
             reads.iter_mut().for_each(|reads| reads.push((block * layout.block_bits()) as i64));
-            let inside = &question.set.words()[block * layout.words..][..layout.words];
+            let inside = &query.set.words()[block * layout.words..][..layout.words];
             wanted.iter_mut().zip(inside).for_each(|(wanted, inside)| *wanted &= !inside.load(Relaxed));
         }
-        let alone = Aloof { question, parts: aloof, combiner: &mut unions.combiner, block, wanted, least: 1, reads };
+        let alone = Aloof { query, parts: aloof, combiner: &mut unions.combiner, block, wanted, least: 1, reads };
         let missing = dispatch(layout.words, alone);
         if unions.blocks.len() == UNIONS {
             unions.blocks.clear();
@@ -222,7 +220,7 @@ impl Through<'_, '_> {
 
 /// Gives the wanted states of a block that no step of at least so many aloof nodes takes into the set.
 struct Aloof<'a, 'b> {
-    question: &'b Question<'a>,
+    query: &'b Query<'a>,
     parts: &'b Parts<'a>,
     combiner: &'b mut Combiner<'a>,
     block: usize,
@@ -236,10 +234,10 @@ impl Kernel for Aloof<'_, '_> {
 
     #[inline(always)]
     fn run<V: Vector, const N: usize>(self) -> Mask {
-        let Self { question, parts, combiner, block, wanted, least, reads } = self;
-        let packed = question.steps.shared.of_block(&question.steps.layout, block);
+        let Self { query, parts, combiner, block, wanted, least, reads } = self;
+        let packed = query.steps.shared.of_block(&query.steps.layout, block);
         let start = Start { base: (block * N * 256) as i64, packed, lane: 0, least };
         let wanted = Block::<V, N>::from_mask(&wanted);
-        combiner.search(question, parts, wanted, start, &mut Directly { set: question.set, reads }).mask()
+        combiner.search(query, parts, wanted, start, &mut Directly { set: query.set, reads }).mask()
     }
 }

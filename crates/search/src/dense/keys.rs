@@ -104,7 +104,8 @@ impl Keys {
 
     /// The sort of each state of a block, and the states of each sort.
     pub fn sorts(&self, layout: &Layout) -> (Vec<u32>, Vec<Mask>) {
-        let (of_lane, mut masks) = (self.low.of_all(&layout.low), vec![[0; MAX_WORDS]; self.low.examples.len()]);
+        let of_lane = self.low.of_all(&layout.low);
+        let mut masks = vec![[0; MAX_WORDS]; self.low.examples.len()];
         of_lane.iter().enumerate().for_each(|(lane, &sort)| masks[sort as usize][lane / 64] |= 1 << (lane % 64));
         (of_lane, masks)
     }
@@ -116,13 +117,16 @@ impl Keys {
         evaluator: &mut Evaluator,
         mut visit: impl FnMut(&Evaluator, usize, usize) -> Result<(), ResourceLimit>,
     ) -> Result<(), ResourceLimit> {
-        let (low, high, sorts) = (&self.low.digits, &self.high.digits, self.low.examples.len());
+        let low = &self.low.digits;
+        let high = &self.high.digits;
+        let sorts = self.low.examples.len();
         for first in (0..sorts).step_by(evaluator.max_lanes()) {
             let fill = |digit, column: &mut [i64]| {
                 let upper = high.place_of(digit).map_or(0, |place| high.value(place, self.high.examples[key]) as i64);
                 let Some(place) = low.place_of(digit) else { return column.fill(upper) };
                 // The last blocks of a split digit have bits that are no states, and those copy the last state.
-                let (base, last) = (upper * low.sizes[place] as i64, self.sizes[digit] as i64 - 1);
+                let base = upper * low.sizes[place] as i64;
+                let last = self.sizes[digit] as i64 - 1;
                 column
                     .iter_mut()
                     .zip(&self.low_columns[place][first..])

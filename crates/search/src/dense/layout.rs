@@ -9,9 +9,11 @@ use std::ops::Range;
 use stabcheck_lang::Scheduler;
 use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
+use crate::base::set::Set;
 use crate::system::System;
 use crate::system::radix::Radix;
 use crate::system::survey::{self, Variety};
+use crate::tuning::SPARSE_BLOCK;
 
 /// The most words in a block.
 pub const MAX_WORDS: usize = 16;
@@ -28,9 +30,6 @@ pub struct Layout {
     /// If a digit is split, how many of its values its last stretch has.
     last_stretch: Option<usize>,
 }
-
-/// Rather than have blocks of fewer states, a large digit is split.
-const SPARSE_BLOCK: u64 = 128;
 
 /// The most sets that a verdict holds at once. One that holds needs three.
 const SETS: u128 = 5;
@@ -63,7 +62,8 @@ impl Layout {
             });
         }
         let mut high = Radix::new(high, sizes);
-        let (mut low, mut last_stretch) = (Radix::new(low, sizes), None);
+        let mut low = Radix::new(low, sizes);
+        let mut last_stretch = None;
         let stretch = system.tuning.block_states.next_multiple_of(256);
         if low.count < SPARSE_BLOCK
             && let Some(digit) =
@@ -85,6 +85,10 @@ impl Layout {
 
     pub fn blocks(&self) -> usize {
         self.high.count as usize
+    }
+
+    pub fn empty_set(&self) -> Set {
+        Set::empty(self.blocks() * self.block_bits())
     }
 
     pub fn block_bits(&self) -> usize {
@@ -179,9 +183,12 @@ fn choose_low(system: &System) -> Vec<usize> {
         digits.dedup();
         digits.into_iter().for_each(|digit| users[digit].push(p));
     }
-    let (mut best, mut least) = (Vec::new(), f64::INFINITY);
+    let mut best = Vec::new();
+    let mut least = f64::INFINITY;
     for seed in (0..sizes.len()).filter(|&seed| !sizes[..seed].contains(&sizes[seed])) {
-        let (mut low, mut states, mut terms) = (Vec::new(), 1, vec![1.0; system.nodes.len()]);
+        let mut low = Vec::new();
+        let mut states = 1;
+        let mut terms = vec![1.0; system.nodes.len()];
         let mut next = Some(seed).filter(|&seed| sizes[seed] <= most);
         // Many values of a digit have the same effect, so the terms grow more like the square root of its size.
         let growth = |digit: usize| (sizes[digit] as f64).sqrt();
@@ -207,7 +214,8 @@ fn choose_low(system: &System) -> Vec<usize> {
 /// The same for steps of several nodes, whose cost is the product of the different moves that the nodes have in
 /// a block, but for the nodes that the low digits leave alone. It grows a block from each digit.
 fn choose_low_for_several(system: &System) -> Vec<usize> {
-    let (sizes, most) = (system.sizes(), system.tuning.block_states);
+    let sizes = system.sizes();
+    let most = system.tuning.block_states;
     let varieties: Vec<_> = system.nodes.iter().map(|node| Variety::of(system, node)).collect();
     let mut writers = vec![0; sizes.len()];
     system.nodes.iter().flat_map(|node| node.written()).for_each(|digit| writers[digit] += 1);
@@ -215,7 +223,10 @@ fn choose_low_for_several(system: &System) -> Vec<usize> {
     let cost_of_a_state = |low: &[usize]| {
         let states = low.iter().map(|&digit| sizes[digit]).product::<u64>();
         let shared = low.iter().filter(|&&digit| writers[digit] > 1).map(|&digit| sizes[digit] as f64).product::<f64>();
-        let (mut singles, mut aloof, mut on_masks, mut by_state) = (4.0, 1.0, shared, 1.0);
+        let mut singles = 4.0;
+        let mut aloof = 1.0;
+        let mut on_masks = shared;
+        let mut by_state = 1.0;
         for Variety { enabled, factors } in &varieties {
             let factors = factors.iter().filter(|factor| low.contains(&factor.0));
             let moves = factors.clone().fold(*enabled, |moves, factor| moves * factor.1);
@@ -231,11 +242,13 @@ fn choose_low_for_several(system: &System) -> Vec<usize> {
         let joint = (on_masks * of_a_block).min(states as f64 * (by_state + 4.0) * 4.0);
         ((8.0 * singles + 4.0 * aloof) * of_a_block + joint) / states as f64
     };
-    let (mut best, mut least) = (Vec::new(), f64::INFINITY);
+    let mut best = Vec::new();
+    let mut least = f64::INFINITY;
     for seed in (0..sizes.len()).filter(|&seed| sizes[seed] <= most) {
         let mut low = vec![seed];
         loop {
-            let (states, cost) = (low.iter().map(|&digit| sizes[digit]).product::<u64>(), cost_of_a_state(&low));
+            let states = low.iter().map(|&digit| sizes[digit]).product::<u64>();
+            let cost = cost_of_a_state(&low);
             // Sparse blocks would also waste memory.
             let waste = (words_for(states) * 64) as f64 / states as f64;
             if cost * waste < least {

@@ -2,32 +2,29 @@
 //!
 //! Each thread searches depth first from its share of the sources, and all of them fill in one array of
 //! times. Two threads may both work out a state's time, and then write the same.
-//!
-//! **Rounds** need no product with the nodes that the present round waits for. A state's time is that of a
-//! run which begins a round there. If a round is under way instead, then the rounds that begin later are as
-//! many or one fewer: as many just if the nodes waited for have none in common with one of the state's
-//! *blockers*, which are a few sets of its enabled nodes.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU16, AtomicU32};
-use std::sync::{Mutex, PoisonError};
-
-use hashbrown::HashMap;
+use stabcheck_ground::Term;
 use stabcheck_verdict::{Phase, ResourceLimit, Unit};
 
 use super::steps::Steps;
-use super::successors::{Successor, Successors};
+use super::successors::{Successor, SuccessorList};
+use super::times::{ARRIVED, Lists, Times, UNKNOWN, Width};
 use crate::base::parallel;
 use crate::base::set::Set;
 use crate::system::Nodes;
 use crate::tuning::Path;
 
-/// A time is kept as one more than it is.
-const UNKNOWN: u16 = 0;
-const ARRIVED: u16 = 1;
-const ENDLESS: u16 = u16::MAX;
-/// From here on, the code of some blockers is their place in a list. Below, it is the one blocker itself.
-const LISTED: u32 = 1 << 31;
+const SUCCESSORS_BETWEEN_LOOKS: usize = 1 << 16;
+/// About what a list of blockers takes, with its key in the table of places.
+const BYTES_OF_A_LIST: usize = 256;
+
+/// A time that is the cost of a longest run.
+#[derive(Clone, Copy)]
+pub struct LongestRun {
+    pub goal: Term,
+    pub unit: Unit,
+    pub cycles: Cycles,
+}
 
 /// What a run that goes round a cycle costs.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,53 +34,10 @@ pub enum Cycles {
     MayBeFree,
 }
 
-pub struct Times {
-    times: Vec<AtomicU16>,
-    /// Only for rounds.
-    blockers: Vec<AtomicU32>,
-    listed: Mutex<Listed>,
-}
-
-/// The different lists of blockers, by their codes.
-#[derive(Default)]
-struct Listed {
-    lists: Vec<Vec<Nodes>>,
-    codes: HashMap<Vec<Nodes>, u32>,
-}
-
-impl Listed {
-    fn code(&mut self, blockers: &[Nodes]) -> u32 {
-        *self.codes.entry_ref(blockers).or_insert_with(|| {
-            self.lists.push(blockers.to_vec());
-            LISTED + self.lists.len() as u32 - 1
-        })
-    }
-}
-
-impl Times {
-    /// Of a source, or of a state that a source with a finite time leads to. `None` if it is infinite.
-    pub fn at(&self, position: usize) -> Option<u64> {
-        Some(self.times[position].load(Relaxed)).filter(|&time| time != ENDLESS).map(|time| (time - ARRIVED).into())
-    }
-
-    /// The same, not counting a round that is under way and waits for these nodes.
-    pub fn after(&self, position: usize, pending: Nodes) -> Option<u64> {
-        let is_free = |blocker: &Nodes| blocker & pending == 0;
-        let loses_none = match self.blockers.get(position).map_or(0, |code| code.load(Relaxed)) {
-            code @ ..LISTED => is_free(&code.into()),
-            code => self.listed().lists[(code - LISTED) as usize].iter().any(is_free),
-        };
-        Some(self.at(position)? - u64::from(!loses_none))
-    }
-
-    fn listed(&self) -> std::sync::MutexGuard<'_, Listed> {
-        self.listed.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 enum Failure {
-    /// A time is too large for its 16 bits, or a cycle may be free.
-    Unsuited,
+    /// A time or the code of some blockers is too large for its bits.
+    TooNarrow,
+    FreeCycle,
     Stopped(ResourceLimit),
 }
 
@@ -95,110 +49,110 @@ impl From<ResourceLimit> for Failure {
 
 impl Steps {
     /// However the coins fall. A run that ends short of the goal is endless. `None` if the method does not suit.
-    pub fn longest(
-        &self,
-        sources: &Set,
-        goal: &Set,
-        unit: Unit,
-        cycles: Cycles,
-    ) -> Result<Option<Times>, ResourceLimit> {
-        let positions = goal.words().len() * 64;
-        let with_blockers = if unit == Unit::Rounds { positions } else { 0 };
-        let bytes = (2 * positions + 4 * with_blockers) as u128;
-        self.budget.claim(bytes)?;
+    pub fn longest(&self, sources: &Set, goal: &Set, run: LongestRun) -> Result<Option<Times>, ResourceLimit> {
         self.budget.enter(Phase::LongestRuns);
-        let times = Times {
-            times: (0..positions).map(|_| AtomicU16::new(UNKNOWN)).collect(),
-            blockers: (0..with_blockers).map(|_| AtomicU32::new(0)).collect(),
-            listed: Mutex::default(),
-        };
-        goal.iter().for_each(|position| times.times[position].store(ARRIVED, Relaxed));
-        let search = || Search {
-            steps: self,
-            times: &times,
-            unit,
-            cycles,
-            held: bytes,
-            frames: Vec::new(),
-            successors: Successors::default(),
-            blockers: Vec::new(),
-            listed: Listed::default(),
-            visited: 0,
-        };
-        let searched = parallel::try_each(sources.words().len(), self.tuning.blocks_per_run, || {
-            let mut search = search();
-            move |words| sources.iter_words(words).try_for_each(|source| search.from(source))
-        });
         self.tuning.note(Path::LongestRuns);
-        match searched {
-            Ok(()) => Ok(Some(times)),
-            Err(Failure::Unsuited) => Ok(None),
-            Err(Failure::Stopped(stopped)) => Err(stopped),
+        // Most times fit in a byte, and a search in depth soon meets one that does not.
+        for time_bits in [u8::BITS, u16::BITS, u32::BITS] {
+            let code_bits = if run.unit == Unit::Rounds { time_bits } else { 0 };
+            match self.longest_within(sources, goal, run, Width { time_bits, code_bits }) {
+                Ok(times) => return Ok(Some(times)),
+                Err(Failure::TooNarrow) => {}
+                Err(Failure::FreeCycle) => break,
+                Err(Failure::Stopped(stopped)) => return Err(stopped),
+            }
         }
+        Ok(None)
+    }
+
+    fn longest_within(&self, sources: &Set, goal: &Set, run: LongestRun, width: Width) -> Result<Times, Failure> {
+        let positions = goal.words().len() * 64;
+        let held = (positions * width.bytes()) as u128;
+        self.budget.claim(held)?;
+        let times = Times::unknown(positions, width);
+        goal.iter().for_each(|position| times.set(position, ARRIVED, 0));
+        parallel::try_each(sources.words().len(), self.tuning.blocks_per_run, || {
+            let mut descent = Descent {
+                steps: self,
+                times: &times,
+                run,
+                held,
+                path: Vec::new(),
+                successors: SuccessorList::default(),
+                blockers: Vec::new(),
+                listed: Lists::default(),
+                visited: 0,
+            };
+            move |words| sources.iter_words(words).try_for_each(|source| descent.from(source))
+        })?;
+        Ok(times)
     }
 }
 
-struct Frame {
+/// A state on the path of a search.
+struct Visit {
     position: usize,
     enabled: Nodes,
     /// Where its successors begin, and the first of them whose time may be unknown.
     first: usize,
     next: usize,
     /// The longest time by way of the successors before that. For rounds, the longest time of one of them.
-    longest: u32,
+    longest: u64,
 }
 
-struct Search<'a> {
+/// One thread's search.
+struct Descent<'a> {
     steps: &'a Steps,
     times: &'a Times,
-    unit: Unit,
-    cycles: Cycles,
+    run: LongestRun,
     /// The bytes of the times.
     held: u128,
-    frames: Vec<Frame>,
-    successors: Successors,
+    path: Vec<Visit>,
+    successors: SuccessorList,
     blockers: Vec<Nodes>,
     /// This thread's copy of the shared lists, as far as it has needed them.
-    listed: Listed,
+    listed: Lists,
     /// The successors since the last look at the budget.
     visited: usize,
 }
 
-impl Search<'_> {
+impl Descent<'_> {
     fn from(&mut self, source: usize) -> Result<(), Failure> {
-        let times = &self.times.times[..];
-        if times[source].load(Relaxed) == UNKNOWN {
+        let times = self.times;
+        let endless = times.width.endless();
+        let counts_moves = self.run.unit == Unit::Moves;
+        if times.get(source).0 == UNKNOWN {
             self.enter(source)?;
         }
-        'states: while let Some(frame) = self.frames.last_mut() {
-            let mut longest = frame.longest;
-            for (at, step) in self.successors.list.iter().enumerate().skip(frame.next) {
-                let time = times[step.position].load(Acquire);
+        'states: while let Some(visit) = self.path.last_mut() {
+            let mut longest = visit.longest;
+            for (passed, step) in self.successors.list[visit.next..].iter().enumerate() {
+                let (time, _) = times.get(step.position);
                 if time == UNKNOWN {
-                    (frame.next, frame.longest) = (at, longest);
+                    visit.next += passed;
+                    visit.longest = longest;
                     self.enter(step.position)?;
                     continue 'states;
                 }
-                if time == ENDLESS {
-                    self.leave(ENDLESS);
+                if time == endless {
+                    self.leave(endless, 0);
                     continue 'states;
                 }
-                let cost = if self.unit == Unit::Moves { step.movers.count_ones() } else { 0 };
-                longest = longest.max(u32::from(time) + cost);
+                longest = longest.max(u64::from(time) + if counts_moves { step.movers.count_ones().into() } else { 0 });
             }
-            let time = match self.unit {
-                _ if frame.enabled == 0 => {
-                    self.leave(ENDLESS);
-                    continue;
-                }
-                Unit::Steps => longest + 1,
-                Unit::Moves => longest,
-                Unit::Rounds => self.rounds(longest),
+            if visit.enabled == 0 {
+                self.leave(endless, 0);
+                continue;
+            }
+            let (time, code) = match self.run.unit {
+                Unit::Steps => (longest + 1, 0),
+                Unit::Moves => (longest, 0),
+                Unit::Rounds => self.rounds(longest as u32)?,
             };
-            if time >= ENDLESS.into() {
-                return Err(Failure::Unsuited);
+            if time >= endless.into() {
+                return Err(Failure::TooNarrow);
             }
-            self.leave(time as u16);
+            self.leave(time as u32, code);
         }
         Ok(())
     }
@@ -207,21 +161,21 @@ impl Search<'_> {
     fn enter(&mut self, position: usize) -> Result<(), Failure> {
         // The search never gets out of a cycle by itself, and takes the same way round it each time. So it
         // is enough to compare with one earlier state, as in Brent's method.
-        let depth = self.frames.len();
-        if depth > 0 && self.frames[(1 << depth.ilog2()) - 1].position == position {
-            if self.cycles == Cycles::MayBeFree {
-                return Err(Failure::Unsuited);
+        let depth = self.path.len();
+        if depth > 0 && self.path[(1 << depth.ilog2()) - 1].position == position {
+            if self.run.cycles == Cycles::MayBeFree {
+                return Err(Failure::FreeCycle);
             }
-            self.times.times[position].store(ENDLESS, Release);
+            self.times.set(position, self.times.width.endless(), 0);
             return Ok(());
         }
         let first = self.successors.list.len();
         let enabled = self.steps.add_successors(position, &mut self.successors)?;
-        self.frames.push(Frame { position, enabled, first, next: first, longest: 0 });
+        self.path.push(Visit { position, enabled, first, next: first, longest: 0 });
         self.visited += 1 + self.successors.list.len() - first;
-        if self.visited >= 1 << 16 {
-            let own =
-                size_of_val(&self.frames[..]) + size_of_val(&self.successors.list[..]) + self.listed.lists.len() * 256;
+        if self.visited >= SUCCESSORS_BETWEEN_LOOKS {
+            let lists = self.listed.lists.len() * BYTES_OF_A_LIST;
+            let own = size_of_val(&self.path[..]) + size_of_val(&self.successors.list[..]) + lists;
             self.steps.budget.minus(self.held).claim(2 * (own * rayon::current_num_threads()) as u128)?;
             self.steps.budget.spend(std::mem::take(&mut self.visited) as u64)?;
         }
@@ -229,21 +183,23 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn leave(&mut self, time: u16) {
-        if let Some(Frame { position, first, .. }) = self.frames.pop() {
-            self.times.times[position].store(time, Release);
+    fn leave(&mut self, time: u32, code: u32) {
+        if let Some(Visit { position, first, .. }) = self.path.pop() {
+            self.times.set(position, time, code);
             self.successors.list.truncate(first);
         }
     }
 
-    /// Of the last state, given the longest time of a successor. Also stores its blockers.
-    fn rounds(&mut self, longest: u32) -> u32 {
-        let Frame { position, enabled, first, .. } = self.frames[self.frames.len() - 1];
-        let Times { times, blockers: codes, .. } = self.times;
+    /// The time of the last state and the code of its blockers, given the longest time of a successor.
+    fn rounds(&mut self, longest: u32) -> Result<(u64, u32), Failure> {
+        let Visit { enabled, first, .. } = self.path[self.path.len() - 1];
+        let first_listed = self.times.width.first_listed();
         let blockers = &mut self.blockers;
         blockers.clear();
-        for &Successor { position, movers } in &self.successors.list[first..] {
-            if u32::from(times[position].load(Relaxed)) != longest {
+        // The steps with the most movers come last, and those are the likeliest to leave no blocker.
+        for &Successor { position, movers } in self.successors.list[first..].iter().rev() {
+            let (time, code) = self.times.get(position);
+            if time != longest {
                 continue;
             }
             // A round does not wait for a node that has moved, nor for one that was not enabled.
@@ -254,15 +210,14 @@ impl Search<'_> {
                     blockers.push(blocker);
                 }
             };
-            match codes[position].load(Relaxed) {
-                code @ ..LISTED => add(code.into()),
-                code => {
-                    let (place, known) = ((code - LISTED) as usize, self.listed.lists.len());
-                    if place >= known {
-                        self.listed.lists.extend_from_slice(&self.times.listed().lists[known..]);
-                    }
-                    self.listed.lists[place].iter().copied().for_each(add);
+            if let Some(place) = code.checked_sub(first_listed) {
+                let known = self.listed.lists.len();
+                if place as usize >= known {
+                    self.listed.lists.extend_from_slice(&self.times.listed().lists[known..]);
                 }
+                self.listed.lists[place as usize].iter().copied().for_each(add);
+            } else {
+                add(code.into());
             }
             if blockers[0] == 0 {
                 break;
@@ -273,12 +228,14 @@ impl Search<'_> {
         if gains {
             blockers[0] = enabled;
         }
+        let time = u64::from(longest) + u64::from(gains);
+        if let [only] = blockers[..]
+            && only < first_listed.into()
+        {
+            return Ok((time, only as u32));
+        }
         blockers.sort_unstable();
-        let code = match blockers[..] {
-            [only] if only < LISTED.into() => only as u32,
-            _ => *self.listed.codes.entry_ref(&blockers[..]).or_insert_with(|| self.times.listed().code(blockers)),
-        };
-        codes[position].store(code, Relaxed);
-        longest + u32::from(gains)
+        let place = *self.listed.places.entry_ref(&blockers[..]).or_insert_with(|| self.times.listed().place(blockers));
+        if place < first_listed { Ok((time, first_listed + place)) } else { Err(Failure::TooNarrow) }
     }
 }

@@ -1,7 +1,7 @@
 //! An order of the blocks in which most moves lead to earlier ones, so that one pass follows them far.
 
 use super::layout::Layout;
-use super::table::{Entry, Table};
+use super::table::{Entry, MoveTable};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -11,11 +11,13 @@ enum Mark {
 }
 
 /// A topological order along each node's main move; `None` if those moves make a cycle.
-pub fn successors_first(layout: &Layout, tables: &[Table]) -> Option<Vec<u32>> {
-    let main_moves = |table: &Table| table.entries.iter().map(|entry| main_move(layout, table, entry)).collect();
+pub fn successors_first(layout: &Layout, tables: &[MoveTable]) -> Option<Vec<u32>> {
+    let main_moves = |table: &MoveTable| table.entries.iter().map(|entry| main_move(layout, table, entry)).collect();
     let main_moves: Vec<Vec<_>> = tables.iter().map(main_moves).collect();
     main_moves.iter().flatten().find(|&&distance| distance != 0)?;
-    let (mut marks, mut order, mut path) = (vec![Mark::Unseen; layout.blocks()], Vec::new(), Vec::new());
+    let mut marks = vec![Mark::Unseen; layout.blocks()];
+    let mut order = Vec::new();
+    let mut path = Vec::new();
     for root in 0..layout.blocks() {
         path.extend((marks[root] == Mark::Unseen).then_some((root as u32, 0u32)));
         while let Some(&mut (block, ref mut node)) = path.last_mut() {
@@ -39,7 +41,7 @@ pub fn successors_first(layout: &Layout, tables: &[Table]) -> Option<Vec<u32>> {
 }
 
 /// The wrapping distance to another block that at least half of a block's states can move to, or else 0.
-fn main_move(layout: &Layout, table: &Table, entry: &Entry) -> u32 {
+fn main_move(layout: &Layout, table: &MoveTable, entry: &Entry) -> u32 {
     let mut moves = Vec::new();
     for (mask, offset) in table.terms(entry) {
         let Some(word) = mask.iter().position(|&word| word != 0) else { continue };

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use stabcheck_verdict::ResourceLimit;
 
 use super::preimage::PreImage;
-use super::question::{Coins, Movers, Question};
+use super::query::{Coins, Movers, Query};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
 use super::steps::Steps;
 use crate::base::set::Set;
@@ -39,7 +39,7 @@ impl<'a> Update<'a> {
             Self::Keep { target, coins, .. } => (target, coins),
             Self::Grow { set, .. } => (set, Coins::Any),
         };
-        PreImage::new(Question { steps, set, coins, movers, max_outcomes })
+        PreImage::new(Query { steps, set, coins, movers, max_outcomes })
     }
 }
 
@@ -104,7 +104,7 @@ pub struct Passes<'a> {
     live: Vec<u32>,
     /// Whether they come after most of their successors.
     is_sorted: bool,
-    /// See [`Question::max_outcomes`].
+    /// See [`Query::max_outcomes`].
     pub max_outcomes: u64,
 }
 
@@ -167,7 +167,8 @@ impl<'a> Passes<'a> {
 
     pub fn until_stable(&mut self, update: Update<'_>, movers: Movers) -> Result<(), ResourceLimit> {
         let tuning = &self.steps.tuning;
-        let (mut slow, mut passes) = (0, 0u32);
+        let mut slow = 0;
+        let mut passes = 0u32;
         loop {
             let most_are_live = self.live.len() * 2 > self.steps.layout.blocks().max(2);
             if passes == tuning.passes_in_memory_order && most_are_live && !self.is_sorted {

@@ -37,9 +37,16 @@ enum Gate {
     Count(Vec<usize>, Range<i64>),
 }
 
-pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget) -> Result<Set, ResourceLimit> {
+/// The states where a term holds, of a set or of all.
+pub fn select(
+    system: &mut System,
+    layout: &Layout,
+    term: Term,
+    within: Option<&Set>,
+    budget: &Budget,
+) -> Result<Set, ResourceLimit> {
     ensure_allocatable((layout.blocks() * layout.words * 8) as u128)?;
-    let set = Set::empty(layout.blocks() * layout.block_bits());
+    let set = layout.empty_set();
     if term == Term::FALSE {
         return Ok(set);
     }
@@ -51,13 +58,19 @@ pub fn select(system: &mut System, layout: &Layout, term: Term, budget: &Budget)
     let task = |blocks| {
         let mut values = vec![Vec::new(); gates.len()];
         for run in parallel::parts(blocks, BLOCKS_PER_RUN) {
+            let words = run.start * layout.words..run.end * layout.words;
+            let wanted = |word: usize| within.map_or(u64::MAX, |within| within.words()[word].load(Relaxed));
+            if words.clone().all(|word| wanted(word) == 0) {
+                continue;
+            }
             for (index, gate) in gates.iter().enumerate() {
                 let (operands, rest) = values.split_at_mut(index);
                 gate.evaluate(run.clone(), layout.words, operands, &mut rest[0]);
             }
             let holds = values[gates.len() - 1].iter().zip(full[..layout.words].iter().cycle());
-            let words = &set.words()[run.start * layout.words..run.end * layout.words];
-            words.iter().zip(holds).for_each(|(word, (holds, full))| word.store(holds & full, Relaxed));
+            for (word, (holds, full)) in words.zip(holds) {
+                set.fill_word(word, holds & full & wanted(word));
+            }
             run.flat_map(|block| layout.padding(block)).for_each(|at| set.remove(at));
         }
         budget.check_cancelled()
@@ -171,7 +184,8 @@ impl Gate {
 /// Keeps the bits where the number of parts that have them is in the range, by a bit-sliced counter.
 fn count<'a>(parts: impl Iterator<Item = &'a Vec<u64>>, range: &Range<i64>, out: &mut [u64]) {
     let bits = (range.end.max(1).ilog2() as usize + 1).min(COUNTER_BITS);
-    let (mut counter, mut carry) = (vec![vec![0; out.len()]; bits], Vec::new());
+    let mut counter = vec![vec![0; out.len()]; bits];
+    let mut carry = Vec::new();
     for part in parts {
         carry.clone_from(part);
         for bit in &mut counter {
@@ -179,7 +193,8 @@ fn count<'a>(parts: impl Iterator<Item = &'a Vec<u64>>, range: &Range<i64>, out:
         }
         update(out, &carry, |small, overflow| small & !overflow);
     }
-    let (mut within, mut equal) = (vec![0; out.len()], carry);
+    let mut within = vec![0; out.len()];
+    let mut equal = carry;
     for count in range.start.max(0)..range.end.min(1 << bits) {
         out.clone_into(&mut equal);
         for (place, bit) in counter.iter().enumerate() {

@@ -1,29 +1,30 @@
 //! Which states of one block have a step into a set.
 
 use super::joint::Joint;
-use super::question::{Coins, Movers, Question};
+use super::query::{Coins, Movers, Query};
 use super::simd::{Block, Vector};
 use super::steps::Steps;
-use super::table::{ShiftRange, Table};
+use super::table::{MoveTable, ShiftRange};
 
 pub struct PreImage<'a> {
-    question: Question<'a>,
+    query: Query<'a>,
     /// If present, gets each position that is read.
     pub reads: Option<Vec<i64>>,
     joint: Joint<'a>,
 }
 
 impl<'a> PreImage<'a> {
-    pub fn new(question: Question<'a>) -> Self {
-        Self { question, reads: None, joint: Joint::default() }
+    pub fn new(query: Query<'a>) -> Self {
+        Self { query, reads: None, joint: Joint::default() }
     }
 
     /// Those of the wanted states that have no step into the set.
     #[inline(always)]
     pub fn missing<V: Vector, const N: usize>(&mut self, block: usize, wanted: Block<V, N>) -> Block<V, N> {
-        let Question { steps, movers, .. } = self.question;
-        let (mut missing, mut overdue) = (wanted, wanted.without(wanted));
-        if !self.question.all_move() {
+        let Query { steps, movers, .. } = self.query;
+        let mut missing = wanted;
+        let mut overdue = wanted.without(wanted);
+        if !self.query.all_move() {
             if let Some(reads) = &mut self.reads {
                 note_single_moves(reads, steps, block);
             }
@@ -41,12 +42,18 @@ impl<'a> PreImage<'a> {
                 return missing.or(overdue);
             }
         }
-        Block::from_mask(&self.joint.missing(&self.question, block, missing.mask(), &mut self.reads)).or(overdue)
+        Block::from_mask(&self.joint.missing(&self.query, block, missing.mask(), &mut self.reads)).or(overdue)
     }
 
     #[inline(always)]
-    fn alone<V: Vector, const N: usize>(&self, table: &Table, block: usize, mut missing: Block<V, N>) -> Block<V, N> {
-        let (set, masks) = (self.question.set.with_margins(), &table.masks[..]);
+    fn alone<V: Vector, const N: usize>(
+        &self,
+        table: &MoveTable,
+        block: usize,
+        mut missing: Block<V, N>,
+    ) -> Block<V, N> {
+        let set = self.query.set.with_margins();
+        let masks = &table.masks[..];
         let entry = table.entry(block);
         for jump in &table.jumps[entry.jumps.0 as usize..entry.jumps.1 as usize] {
             let mask = Block::from_mask(&masks[jump.mask as usize].0);
@@ -58,7 +65,7 @@ impl<'a> PreImage<'a> {
             if mask.is_empty() {
                 continue;
             }
-            if self.question.coins == Coins::All {
+            if self.query.coins == Coins::All {
                 for offset in &table.offsets[start as usize..end as usize - usize::from(idles)] {
                     mask = mask.and(Block::load(set, block, offset));
                 }
@@ -81,11 +88,16 @@ impl<'a> PreImage<'a> {
     fn overdue<V: Vector, const N: usize>(&self, block: usize, wanted: Block<V, N>) -> Block<V, N> {
         let none = wanted.without(wanted);
         // A node is busy where one of its moves is sure to change something.
-        let (mut one_busy, mut two_busy, mut stuck, mut stuck_and_busy) = (none, none, none, none);
-        for table in &self.question.steps.tables {
-            let (mut enabled, mut busy) = (none, none);
+        let mut one_busy = none;
+        let mut two_busy = none;
+        let mut stuck = none;
+        let mut stuck_and_busy = none;
+        for table in &self.query.steps.tables {
+            let mut enabled = none;
+            let mut busy = none;
             for class in table.distinct_classes(block) {
-                let (mask, choices) = (Block::from_mask(table.mask(class)), table.choices_of(class));
+                let mask = Block::from_mask(table.mask(class));
+                let choices = table.choices_of(class);
                 if !choices.is_empty() {
                     enabled = enabled.or(mask);
                 }

@@ -10,15 +10,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use stabcheck_verdict::ResourceLimit;
 
 use super::steps::Steps;
-use super::table::{Shift, Table};
+use super::table::{MoveTable, Shift};
 use crate::base::parallel;
 use crate::base::set::Set;
-
-/// Drawing ends with a round that removes under one state in so many, and no more than the round before.
-const WORTH_A_ROUND: u64 = 64;
+use crate::tuning::WORTH_A_DRAW;
 
 pub fn thin(steps: &Steps, set: &Set) -> Result<(), ResourceLimit> {
-    let (mut left, mut removed_before) = (set.count(), 0);
+    let mut left = set.count();
+    let mut removed_before = 0;
     for round in 0.. {
         let visit = |block: Range<usize>| {
             thin_block(steps, set, block.start, round);
@@ -27,7 +26,7 @@ pub fn thin(steps: &Steps, set: &Set) -> Result<(), ResourceLimit> {
         parallel::try_each(steps.layout.blocks(), 1, || visit)?;
         let removed = left - set.count();
         left -= removed;
-        if removed <= removed_before && removed * WORTH_A_ROUND <= left {
+        if removed <= removed_before && removed * WORTH_A_DRAW <= left {
             break;
         }
         removed_before = removed;
@@ -76,7 +75,7 @@ fn thin_block(steps: &Steps, set: &Set, block: usize, round: u32) {
 }
 
 /// One outcome for each sort of state; `None` where the scheduler has a choice.
-fn draw(table: &Table, block: usize, dice: u32) -> Vec<Option<Shift>> {
+fn draw(table: &MoveTable, block: usize, dice: u32) -> Vec<Option<Shift>> {
     let outcome = |class| match table.choices_of(class) {
         [] => Some(Shift::default()),
         [only] => Some(table.shifts[(only.start + dice % (only.end - only.start)) as usize]),

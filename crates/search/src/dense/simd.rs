@@ -80,7 +80,8 @@ impl<V: Vector, const N: usize> Block<V, N> {
     /// Only one thread may store to a block at a time.
     #[inline(always)]
     pub fn store(self, set: &Set, block: usize) {
-        let (words, mask) = (&set.words()[block * 4 * N..][..4 * N], self.mask());
+        let words = &set.words()[block * 4 * N..][..4 * N];
+        let mask = self.mask();
         for at in 0..4 * N {
             words[at].store(mask[at], Relaxed);
         }
@@ -235,7 +236,8 @@ mod avx2 {
                 options(readonly, nostack, preserves_flags),
             );
         }
-        let (right, left) = (_mm256_set1_epi64x(offset.right as i64), _mm256_set1_epi64x(offset.left as i64));
+        let right = _mm256_set1_epi64x(offset.right as i64);
+        let left = _mm256_set1_epi64x(offset.left as i64);
         _mm256_or_si256(_mm256_srlv_epi64(low, right), _mm256_sllv_epi64(high, left))
     }
 
@@ -290,10 +292,8 @@ mod tests {
 
         #[inline(always)]
         fn run<V: Vector, const N: usize>(self) -> Mask {
-            let (here, next) = (
-                Block::<V, N>::load(self.0.with_margins(), 0, &Offset::new(self.1)),
-                Block::load(self.0.with_margins(), 0, &Offset::new(self.1 + 1)),
-            );
+            let here = Block::<V, N>::load(self.0.with_margins(), 0, &Offset::new(self.1));
+            let next = Block::load(self.0.with_margins(), 0, &Offset::new(self.1 + 1));
             here.and(next).or(here.without(next)).mask()
         }
     }

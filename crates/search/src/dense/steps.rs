@@ -8,7 +8,7 @@ use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 use super::layout::Layout;
 use super::order;
 use super::shared::Shared;
-use super::table::{Table, TableInputs};
+use super::table::{MoveTable, TableInputs};
 use crate::base::parallel;
 use crate::system::System;
 use crate::system::scheduling::moves_all_enabled;
@@ -23,7 +23,7 @@ pub fn can_express(system: &System, scheduler: Scheduler) -> bool {
 pub struct Steps {
     pub(super) layout: Arc<Layout>,
     pub(super) scheduler: Scheduler,
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Vec<MoveTable>,
     /// The nodes that may move alone, those with the fewest outcomes first. Once they have settled all
     /// of a block, the dearer ones are skipped.
     pub(super) cheapest_first: Vec<usize>,
@@ -44,7 +44,7 @@ impl Steps {
         let shared = Shared::new(system, &layout, scheduler, budget)?;
         let inputs = (0..system.nodes.len()).map(|node| TableInputs::new(system, &layout, node, budget));
         let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
-        let tables = parallel::map(&inputs, |inputs| Table::new(system, &layout, &shared, inputs, budget));
+        let tables = parallel::map(&inputs, |inputs| MoveTable::new(system, &layout, &shared, inputs, budget));
         let tables: Vec<_> = tables.into_iter().collect::<Result<_, _>>()?;
         let mut cheapest_first =
             if moves_all_enabled(scheduler) { Vec::new() } else { Vec::from_iter(0..tables.len()) };

@@ -14,7 +14,7 @@ pub struct Successor {
 }
 
 #[derive(Default)]
-pub struct Successors {
+pub struct SuccessorList {
     pub list: Vec<Successor>,
     /// What each of the last state's successors has in the shared digits.
     packed: Vec<u128>,
@@ -23,11 +23,13 @@ pub struct Successors {
 impl Steps {
     /// Appends a state's successors, in no particular order, and gives the enabled nodes.
     #[inline]
-    pub fn add_successors(&self, position: usize, out: &mut Successors) -> Result<Nodes, ResourceLimit> {
-        let Successors { list, packed } = out;
+    pub fn add_successors(&self, position: usize, out: &mut SuccessorList) -> Result<Nodes, ResourceLimit> {
+        let SuccessorList { list, packed } = out;
         let (block, lane) = self.layout.block_and_lane(position);
-        let (first, mut enabled) = (list.len(), 0);
+        let first = list.len();
+        let mut enabled = 0;
         let is_shared = !self.shared.is_empty();
+        let moves_several = self.scheduler.moves_several();
         list.push(Successor { position, movers: 0 });
         if is_shared {
             packed.clear();
@@ -41,7 +43,7 @@ impl Steps {
             }
             enabled |= 1 << node;
             // The node's moves are added to each step so far, the step in which nobody moves among them.
-            let earlier = if self.scheduler.moves_several() { list.len() - first } else { 1 };
+            let earlier = if moves_several { list.len() - first } else { 1 };
             if earlier.saturating_mul(shifts.len()) > MAX_SUCCESSORS {
                 return Err(too_many_successors());
             }
@@ -58,12 +60,10 @@ impl Steps {
                             packed.extend(is_shared.then(|| packed[at] + shift.shared));
                         }
                     }
-                } else if earlier == 1 {
-                    list.push(longer(list[first]));
                 } else {
-                    let end = list.len();
-                    list.extend_from_within(first..first + earlier);
-                    list[end..].iter_mut().for_each(|step| *step = longer(*step));
+                    for at in first..first + earlier {
+                        list.push(longer(list[at]));
+                    }
                 }
             }
             if moves_all_enabled(self.scheduler) {

@@ -25,7 +25,7 @@ pub struct Shift {
     changes_lane: bool,
 }
 
-/// The outcomes of one choice, as positions in [`Table::shifts`].
+/// The outcomes of one choice, as positions in [`MoveTable::shifts`].
 #[derive(Clone, Copy)]
 pub struct ShiftRange {
     pub start: u32,
@@ -52,7 +52,7 @@ pub struct Toss {
 #[derive(Clone)]
 pub struct Class {
     mask: u32,
-    /// Positions in [`Table::choices`] and in [`Table::shifts`].
+    /// Positions in [`MoveTable::choices`] and in [`MoveTable::shifts`].
     choices: Range<u32>,
     shifts: Range<u32>,
     /// Whether its moves change only high digits.
@@ -64,7 +64,7 @@ pub struct Entry {
     pub jumps: (u32, u32),
     pub tosses: (u32, u32),
     classes: (u32, u32),
-    /// Where its part of [`Table::class_at`] starts.
+    /// Where its part of [`MoveTable::class_at`] starts.
     class_at: usize,
 }
 
@@ -73,7 +73,7 @@ pub struct Entry {
 pub struct Aligned(pub Mask);
 
 #[derive(Default)]
-pub struct Table {
+pub struct MoveTable {
     pub adjacent: Nodes,
     pub entry_of_block: Vec<u32>,
     pub entries: Vec<Entry>,
@@ -128,7 +128,7 @@ struct Builder<'a> {
     layout: &'a Layout,
     shared: &'a Shared,
     inputs: &'a TableInputs,
-    table: Table,
+    table: MoveTable,
     /// Each different [`Moves`], numbered, and its choices. Kind 0 has none.
     kinds: HashMap<Moves, u32>,
     choices_of_kind: Vec<Range<u32>>,
@@ -141,7 +141,7 @@ struct Builder<'a> {
     known_entries: HashMap<Vec<u32>, u32>,
 }
 
-impl Table {
+impl MoveTable {
     pub fn new(
         system: &System,
         layout: &Layout,
@@ -266,7 +266,8 @@ impl Builder<'_> {
     fn add_kinds(&mut self, node: &Node, run: &Evaluator, lanes: usize, kinds: &mut Vec<u32>) {
         let mut moves = std::mem::take(&mut self.moves);
         moves.resize(moves.len().max(lanes), Moves::new());
-        let (mut enabled, mut possible) = (Vec::new(), Vec::new());
+        let mut enabled = Vec::new();
+        let mut possible = Vec::new();
         for choice in &node.choices {
             enabled.clear();
             enabled
@@ -276,7 +277,8 @@ impl Builder<'_> {
                 possible.clear();
                 possible.extend(enabled.iter().copied().filter(|&lane| is_possible[lane] != 0));
                 for &(digit, amount) in &outcome.adds {
-                    let (amounts, values) = (run.column(amount), run.column(self.inputs.digit_terms[digit]));
+                    let amounts = run.column(amount);
+                    let values = run.column(self.inputs.digit_terms[digit]);
                     let size = self.system.sizes()[digit] as i64;
                     for &lane in possible.iter().filter(|&&lane| amounts[lane] != 0) {
                         let wraps = values[lane] + amounts[lane] >= size;
@@ -325,9 +327,11 @@ impl Builder<'_> {
         // Many items of a `choose` may do the same.
         choices.sort_unstable();
         choices.dedup();
-        let (table, first) = (&mut self.table, self.choices_of_kind.last().map_or(0, |last| last.end));
+        let table = &mut self.table;
+        let first = self.choices_of_kind.last().map_or(0, |last| last.end);
         for shifts in choices {
-            let (start, idles) = (table.shifts.len() as u32, shifts.iter().any(|shift| shift.alone == 0));
+            let start = table.shifts.len() as u32;
+            let idles = shifts.iter().any(|shift| shift.alone == 0);
             table.shifts.extend(shifts);
             table.choices.push(ShiftRange { start, end: table.shifts.len() as u32, idles });
         }
@@ -347,8 +351,10 @@ impl Builder<'_> {
         if let Some(&entry) = self.known_entries.get(&kinds) {
             return entry;
         }
-        let (first_jump, first_toss) = (self.table.jumps.len() as u32, self.table.tosses.len() as u32);
-        let (class_at, first_class) = (self.table.class_at.len(), self.table.classes.len() as u32);
+        let first_jump = self.table.jumps.len() as u32;
+        let first_toss = self.table.tosses.len() as u32;
+        let class_at = self.table.class_at.len();
+        let first_class = self.table.classes.len() as u32;
         let mut classes = Vec::<(u32, Mask)>::new();
         self.class_of_kind.resize(self.choices_of_kind.len(), 0);
         for (&kind, lanes) in kinds.iter().zip(lanes_of) {
@@ -375,8 +381,8 @@ impl Builder<'_> {
             let stays_in_lane = shifts.clone().all(|shift| !table.shifts[shift as usize].changes_lane);
             table.classes.push(Class { mask, choices, shifts, stays_in_lane });
         }
-        let (jumps, tosses) =
-            ((first_jump, self.table.jumps.len() as u32), (first_toss, self.table.tosses.len() as u32));
+        let jumps = (first_jump, self.table.jumps.len() as u32);
+        let tosses = (first_toss, self.table.tosses.len() as u32);
         self.table.entries.push(Entry {
             jumps,
             tosses,

@@ -1,12 +1,23 @@
-//! Sets of states as decision diagrams: a shortcut for the fixpoints of a large and regular instance.
+//! Sets of states and their steps as decision diagrams, which on a regular instance are far smaller than any list.
 //!
-//! Nobody knows beforehand whether the diagrams stay small. So each operation gets a share of the work
-//! that bitsets would need, and answers `None` once that is spent.
+//! Nobody knows beforehand whether the diagrams stay small. So every operation spends from an allowance of work and
+//! memory, and fails with [`Outgrown`] once that is gone.
+//!
+//! - `levels` orders the variables, and `arena` keeps the diagrams alive while they are held.
+//! - `image` follows a relation, `terms` compiles terms, and `transition` builds the relations from a system's moves.
+//! - `steps` has the fixpoints.
+//! - `outline` hands a set over to a space of bits.
 
-mod bits;
+mod arena;
+mod image;
 mod levels;
-mod relation;
-mod sets;
+mod outline;
+mod steps;
 mod terms;
+mod transition;
 
-pub use self::sets::{Diagrams, Prob0e};
+pub use self::arena::{Arena, Diagram, Outgrown};
+pub use self::levels::Levels;
+pub use self::outline::Outline;
+pub use self::steps::Steps;
+pub use self::terms::Compiler;

@@ -78,14 +78,16 @@ fn takes(compiler: &mut Compiler<'_>, p: usize, moves: u32, choice: usize, outco
 /// What a node can decide in each state.
 fn decisions(compiler: &mut Compiler<'_>, system: &System, p: usize, scheduler: Scheduler) -> Option<Diagram> {
     let node = &system.nodes[p];
-    let (mut all, mut stays) = (FALSE, takes(compiler, p, 0, 0, 0));
+    let mut all = FALSE;
+let mut stays = takes(compiler, p, 0, 0, 0);
     for (index, choice) in node.choices.iter().enumerate() {
         let guard = compiler.compile(choice.guard)?;
         if moves_all_enabled(scheduler) {
             stays = compiler.forest.without(stays, guard);
         }
         for (place, outcome) in choice.outcomes.iter().enumerate() {
-            let (possible, takes) = (compiler.compile(outcome.possible)?, takes(compiler, p, 1, index, place));
+            let possible = compiler.compile(outcome.possible)?;
+let takes = takes(compiler, p, 1, index, place);
             let can = compiler.forest.and(guard, possible);
             let does = compiler.forest.and(takes, can);
             all = compiler.forest.or(all, does);
@@ -96,14 +98,16 @@ fn decisions(compiler: &mut Compiler<'_>, system: &System, p: usize, scheduler: 
 
 /// That a digit after the step is the digit before, and what the movers add to it.
 fn change(compiler: &mut Compiler<'_>, system: &System, digit: usize) -> Option<Diagram> {
-    let (level, size) = (compiler.levels.digits[digit], system.sizes()[digit] as i64);
+    let level = compiler.levels.digits[digit];
+let size = system.sizes()[digit] as i64;
     let mut sum = compiler.forest.variable(level);
     for &p in &compiler.levels.writers[digit] {
         let mut added = FALSE;
         for (index, choice) in system.nodes[p].choices.iter().enumerate() {
             for (place, outcome) in choice.outcomes.iter().enumerate() {
                 for &(_, amount) in outcome.adds.iter().filter(|add| add.0 == digit) {
-                    let (amount, takes) = (compiler.compile(amount)?, takes(compiler, p, 1, index, place));
+                    let amount = compiler.compile(amount)?;
+let takes = takes(compiler, p, 1, index, place);
                     added = compiler.add_where(added, takes, amount);
                 }
             }

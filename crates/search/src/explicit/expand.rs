@@ -14,15 +14,33 @@ use crate::base::set::members;
 use crate::mdp::Constraints;
 use crate::system::scheduling::{MAX_SUCCESSORS, separates_neighbors, too_many_successors};
 use crate::system::{Nodes, System};
-use crate::tuning::{Path, Tuning};
+use crate::tuning::{Path, STATES_FOR_A_MISS, Tuning};
+
+/// What a word of a successor takes, with the copies that the store makes of it.
+pub const BYTES_OF_A_LISTED_WORD: usize = 32;
+/// An outcome takes some 200 bytes of a memo, and a counterexample needs two memos beside the states.
+const BUDGET_FOR_A_MEMO_OUTCOME: u64 = 2048;
+const EFFORT_BETWEEN_LOOKS: usize = 1 << 16;
+
+/// How much of a state's steps is wanted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    /// Only the states that they lead to.
+    #[default]
+    States,
+    /// Enough steps to find every trap and fair end component. A move that changes nothing can as well be made
+    /// alone, so it is left out of the steps of several nodes.
+    Graph,
+    Steps,
+}
 
 /// Steps and their outcomes, appended to as states are expanded.
 #[derive(Default)]
 pub struct Successors {
     pub states: Vec<u64>,
-    /// For each step, its action and its number of outcomes. Filled only if `keeps_steps`.
+    /// For each step, its action and its number of outcomes. Empty for [`Detail::States`].
     pub steps: Vec<(u32, u32)>,
-    pub keeps_steps: bool,
+    detail: Detail,
     enabled: Vec<(usize, Moves)>,
     /// The moves of the step being built, as positions in the memo.
     picked: Vec<usize>,
@@ -40,9 +58,12 @@ impl Successors {
         })
     }
 
-    /// The default keeps only the states.
-    pub fn with_steps() -> Self {
-        Self { keeps_steps: true, ..Self::default() }
+    pub fn new(detail: Detail) -> Self {
+        Self { detail, ..Self::default() }
+    }
+
+    fn keeps_steps(&self) -> bool {
+        self.detail != Detail::States
     }
 
     pub fn clear(&mut self) {
@@ -75,13 +96,16 @@ impl SuccessorGenerator {
         if codec.words > 1 {
             system.tuning.note(Path::WideStates);
         }
+        let mut tuning = system.tuning.clone();
+        let share = budget.memory / rayon::current_num_threads() as u64 / BUDGET_FOR_A_MEMO_OUTCOME;
+        tuning.memo_outcomes = tuning.memo_outcomes.min(share as usize);
         Self {
             locals: system.nodes.iter().map(|node| Local::new(system, &codec, node, budget)).collect(),
             codec,
             scheduler,
             sizes: system.sizes().to_vec(),
             channels: system.channels.clone(),
-            tuning: system.tuning.clone(),
+            tuning,
             budget: budget.clone(),
             actions: RwLock::default(),
             memos: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
@@ -125,6 +149,18 @@ impl SuccessorGenerator {
         memo.look_up(p, &self.locals[p], state, &self.codec, &self.actions)
     }
 
+    /// Readies the memo for some states, if it has lately missed often.
+    pub fn anticipate<'a>(&self, memo: &mut Memo, states: impl ExactSizeIterator<Item = &'a [u64]> + Clone) {
+        let misses_often = memo.misses * STATES_FOR_A_MISS > states.len();
+        memo.misses = 0;
+        if misses_often {
+            memo.prepare(&self.locals, &self.tuning);
+            for (p, local) in self.locals.iter().enumerate() {
+                memo.learn_ahead(p, local, states.clone(), &self.codec, &self.actions);
+            }
+        }
+    }
+
     pub fn size(&self, digit: u32) -> u64 {
         self.sizes[digit as usize]
     }
@@ -132,7 +168,8 @@ impl SuccessorGenerator {
     #[inline(always)]
     pub fn add(&self, changes: &[Change], state: &mut [u64]) {
         for &Change { digit, amount } in changes {
-            let (field, size) = (self.codec.fields[digit as usize], self.size(digit));
+            let field = self.codec.fields[digit as usize];
+            let size = self.size(digit);
             let sum = field.get(state) + amount;
             field.set(state, if sum >= size { sum - size } else { sum });
         }
@@ -162,7 +199,14 @@ impl SuccessorGenerator {
             Scheduler::Central => expansion.singles(),
             Scheduler::Synchronous => expansion.steps_of(count, 0, 0, None)?,
             Scheduler::Distributed | Scheduler::LocallyCentral => {
-                (1..=count).try_for_each(|movers| expansion.steps_of(movers, 0, 0, None))?
+                expansion.singles();
+                // Counters and rounds see every mover.
+                if expansion.out.detail != Detail::Steps && extension.product == Product::default() {
+                    expansion.drop_idle_nodes();
+                }
+                for movers in 2..=expansion.out.enabled.len() {
+                    expansion.steps_of(movers, 0, 0, None)?;
+                }
             }
         }
         expansion.finish();
@@ -185,7 +229,8 @@ impl SuccessorGenerator {
         state: &[u64],
         choices: &[(usize, usize)],
     ) -> Option<Vec<(Vec<u64>, Vec<usize>)>> {
-        let (mut memo, mut out) = (self.memo(), Successors::default());
+        let mut memo = self.memo();
+        let mut out = Successors::default();
         let mut expansion = self.begin(&mut memo, extension, state, &mut out).ok()?;
         let mut outcomes = vec![Vec::new()];
         for &(node, choice) in choices {
@@ -290,6 +335,15 @@ impl Expansion<'_> {
         }
     }
 
+    /// Leaves the nodes whose moves all change nothing out of the steps that follow.
+    #[inline(always)]
+    fn drop_idle_nodes(&mut self) {
+        let moves = &self.memo.moves;
+        self.out
+            .enabled
+            .retain(|(_, own)| moves[own.start as usize..own.end as usize].iter().any(|made| !made.is_idle));
+    }
+
     /// The steps that add so many more movers, from a place among the enabled nodes onwards.
     fn steps_of(&mut self, more: usize, from: usize, movers: Nodes, action: Option<u32>) -> Result<(), ExpandError> {
         self.spend(1, 0)?;
@@ -312,7 +366,7 @@ impl Expansion<'_> {
             }
             for picked in moves.start as usize..moves.end as usize {
                 let single = self.memo.moves[picked].action;
-                let longer = match action.filter(|_| self.out.keeps_steps) {
+                let longer = match action.filter(|_| self.out.keeps_steps()) {
                     Some(before) => *self.memo.joined.entry((before, single)).or_insert_with(|| {
                         self.generator.actions.write().unwrap_or_else(PoisonError::into_inner).join(before, single)
                     }),
@@ -330,15 +384,19 @@ impl Expansion<'_> {
     #[inline(always)]
     fn spend(&mut self, tries: usize, successors: usize) -> Result<(), ExpandError> {
         self.effort += tries + successors;
-        if self.effort < 1 << 16 { Ok(()) } else { self.check_budget(successors).map_err(ExpandError::ResourceLimit) }
+        if self.effort < EFFORT_BETWEEN_LOOKS {
+            Ok(())
+        } else {
+            self.check_budget(successors).map_err(ExpandError::ResourceLimit)
+        }
     }
 
     #[cold]
     fn check_budget(&mut self, successors: usize) -> Result<(), ResourceLimit> {
         self.effort = 0;
-        // Each thread may be doing the same, and the store will copy the successors.
+        // Each thread may be doing the same.
         let words = self.out.states.len() + successors * self.state.len();
-        let bytes = (32 * words + self.memo.bytes() + self.generator.actions().bytes()) as u128;
+        let bytes = (BYTES_OF_A_LISTED_WORD * words + self.memo.bytes() + self.generator.actions().bytes()) as u128;
         self.generator.budget.afford(bytes * rayon::current_num_threads() as u128)?;
         ensure_allocatable(bytes)?;
         self.generator.budget.check_cancelled()
@@ -347,30 +405,35 @@ impl Expansion<'_> {
     /// Appends every combination of the picked moves' outcomes.
     fn emit(&mut self, movers: Nodes, action: u32) {
         let before = self.out.states.len();
-        let memo = &*self.memo;
-        let out = &mut *self.out;
-        let effects = |picked: &usize| &memo.effects[memo.moves[*picked].effects.clone()];
-        for combination in 0..out.picked.iter().map(|picked| effects(picked).len() as u32).product() {
-            let start = out.states.len();
-            out.states.extend(self.state.iter().copied());
-            let fallen = out.picked.iter().rev().map(effects).scan(combination, |rest: &mut u32, effects| {
-                let place = if effects.len() == 1 {
-                    0
-                } else {
-                    std::mem::replace(rest, *rest / effects.len() as u32) % effects.len() as u32
-                };
-                Some(&effects[place as usize])
-            });
-            let mut pops = false;
-            for effect in fallen.clone() {
-                self.generator.add(&memo.changes[effect.adds.clone()], &mut out.states[start..]);
-                pops |= !effect.pops.is_empty();
+        let Self { generator, memo, out, state, .. } = self;
+        let width = state.len();
+        let effects_of = |picked: usize| &memo.effects[memo.moves[picked].effects.clone()];
+        // The last mover's outcome changes fastest, so each earlier mover repeats all that the later ones have made.
+        out.states.extend(state.iter().copied());
+        let mut has_pops = false;
+        for &picked in out.picked.iter().rev() {
+            let effects = effects_of(picked);
+            let made = out.states.len() - before;
+            for _ in 1..effects.len() {
+                out.states.extend_from_within(before..before + made);
             }
-            // A send's amount assumes the length from before the step, so pops come last.
-            if pops {
-                fallen.for_each(|effect| {
-                    self.generator.pop(&memo.changes[effect.pops.clone()], &mut out.states[start..])
-                });
+            for (copy, effect) in effects.iter().enumerate() {
+                has_pops |= !effect.pops.is_empty();
+                let first = before + copy * made;
+                let mut at = first;
+                while at < first + made {
+                    generator.add(&memo.changes[effect.adds.clone()], &mut out.states[at..at + width]);
+                    at += width;
+                }
+            }
+        }
+        // A send's amount assumes the length from before the step, so pops come last.
+        if has_pops {
+            for (mut combination, after) in out.states[before..].chunks_exact_mut(width).enumerate() {
+                for effects in out.picked.iter().rev().map(|&picked| effects_of(picked)) {
+                    generator.pop(&memo.changes[effects[combination % effects.len()].pops.clone()], after);
+                    combination /= effects.len();
+                }
             }
         }
         let satisfies = out.picked.iter().fold(0, |all, &picked| all | memo.moves[picked].satisfies);
@@ -380,10 +443,14 @@ impl Expansion<'_> {
     #[inline(always)]
     fn record(&mut self, movers: Nodes, satisfies: Constraints, action: u32, before: usize) {
         let in_product = self.extension.product != Product::default();
-        if self.out.keeps_steps || in_product {
+        if self.out.keeps_steps() || in_product {
             let outcomes = (self.out.states.len() - before) / self.state.len();
-            self.out.steps.extend(self.out.keeps_steps.then_some((action, outcomes as u32)));
-            self.out.movers.extend(std::iter::repeat_n((movers, satisfies), if in_product { outcomes } else { 0 }));
+            if self.out.keeps_steps() {
+                self.out.steps.push((action, outcomes as u32));
+            }
+            if in_product {
+                self.out.movers.extend(std::iter::repeat_n((movers, satisfies), outcomes));
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use stabcheck_verdict::{Budget, Phase, ResourceLimit, ensure_allocatable};
 
-use super::expand::{ExpandError, SuccessorGenerator, Successors};
+use super::expand::{BYTES_OF_A_LISTED_WORD, Detail, ExpandError, SuccessorGenerator, Successors};
 use super::product::{Extension, Product};
 use super::sleep::{Awake, Groups, SleepSets};
 use super::store::{Offer, Store};
@@ -17,12 +17,21 @@ use crate::system::System;
 
 /// About how many successors one task generates.
 const TASK_SUCCESSORS: usize = 4096;
-/// In one batch, after which the threads meet to add the new states. A small store gets fewer, so
-/// that the batch does not outweigh it.
-const TASKS_PER_THREAD: usize = 16;
+/// Past this, a task looks at the budget after each state.
+const WORDS_OF_A_LARGE_TASK: usize = 256 * TASK_SUCCESSORS;
+/// The states of a task, until it is known how many successors they have.
+const FIRST_GRAIN: usize = 16;
+/// The tasks of one batch, after which the threads meet to add the new states. A small store gets fewer, so that the
+/// batch does not outweigh it.
+const LEAST_TASKS_PER_THREAD: usize = 4;
+const MOST_TASKS_PER_THREAD: usize = 16;
+const STORED_FOR_A_TASK: usize = 1 << 15;
 
 /// A question about a packed configuration.
 pub type StateTest<'a> = &'a (dyn Fn(&[u64]) -> bool + Sync);
+
+/// Replaces a packed state by one that stands for it.
+pub type Renaming<'a> = &'a (dyn Fn(&mut [u64]) + Sync);
 
 /// The states that a search found, in the order of their distance from the sources.
 pub struct Search {
@@ -30,6 +39,8 @@ pub struct Search {
     pub extension: Extension,
     /// The first state at each distance, and lastly their number.
     levels: Vec<usize>,
+    /// Whether the model fails in one of them.
+    pub has_dead_end: bool,
 }
 
 /// A search with its steps. The sources are its first states.
@@ -59,6 +70,18 @@ struct Found {
     steps: Vec<(u32, u32)>,
     /// Of each successor.
     asleep: Vec<Groups>,
+    has_dead_end: bool,
+}
+
+/// Adds the steps that some tasks found to those of the states before.
+fn append(mdp: &mut Mdp, offers: &[Offer], found: &[Found]) -> Result<(), ResourceLimit> {
+    for (offer, found) in offers.iter().zip(found) {
+        let step_counts = found.step_counts.iter().map(|count| count.unwrap_or(0));
+        mdp.graph.append(step_counts, found.steps.iter().map(|&(_, outcomes)| outcomes), &offer.ids)?;
+        mdp.goal.extend(found.step_counts.iter().map(Option::is_none));
+        mdp.action_of_step.extend(found.steps.iter().map(|&(action, _)| action));
+    }
+    Ok(())
 }
 
 impl SuccessorGenerator {
@@ -86,7 +109,7 @@ impl SuccessorGenerator {
     }
 
     pub fn successors(&self, extension: &Extension, state: &[u64]) -> Result<Successors, Interruption> {
-        let mut out = Successors::with_steps();
+        let mut out = Successors::new(Detail::Steps);
         self.expand(&mut self.memo(), extension, state, &mut out).map_err(|error| self.interruption(error, state))?;
         Ok(out)
     }
@@ -99,161 +122,230 @@ impl SuccessorGenerator {
     }
 }
 
+/// The states that are being expanded, and how.
 struct Frontier<'a> {
     generator: &'a SuccessorGenerator,
     extension: &'a Extension,
-    stop: Option<StateTest<'a>>,
-    keeps_steps: bool,
-    on_error: OnModelError,
     budget: &'a Budget,
+    detail: Detail,
+    on_error: OnModelError,
+    stop: Option<StateTest<'a>>,
+    renaming: Option<Renaming<'a>>,
+    sleep: Option<SleepSets>,
     /// The states that make a task, judging by the last batch.
     grain: usize,
-    sleep: Option<SleepSets>,
 }
 
-impl Frontier<'_> {
-    /// Expands the first few of some states. Gives where it got to, and what each task found.
-    fn advance(
-        &mut self,
-        store: &mut Store,
-        states: Range<usize>,
-    ) -> Result<(usize, Vec<Offer>, Vec<Found>), Interruption> {
-        let tasks = (store.len() >> 15).clamp(4, TASKS_PER_THREAD) * rayon::current_num_threads();
-        let end = states.end.min(states.start + self.grain * tasks);
-        let results = parallel::map(parallel::parts(states.start..end, self.grain), |states| self.task(store, states));
-        let (mut offers, found): (Vec<_>, Vec<Found>) = results.into_iter().collect::<Result<_, _>>()?;
-        store.accept(&mut offers)?;
-        if let Some(sleep) = &mut self.sleep {
-            sleep.advance_to(end);
-            offers.iter().zip(&found).try_for_each(|(offer, found)| sleep.extend(offer, &found.asleep))?;
+/// Some states that have been expanded, and what each task found.
+struct Batch {
+    end: usize,
+    offers: Vec<Offer>,
+    found: Vec<Found>,
+}
+
+impl Batch {
+    fn successors(&self) -> usize {
+        self.offers.iter().map(|offer| offer.ids.len()).sum()
+    }
+}
+
+impl<'a> Frontier<'a> {
+    fn new(generator: &'a SuccessorGenerator, extension: &'a Extension, detail: Detail, budget: &'a Budget) -> Self {
+        let on_error = OnModelError::Report;
+        Self {
+            generator,
+            extension,
+            budget,
+            detail,
+            on_error,
+            stop: None,
+            renaming: None,
+            sleep: None,
+            grain: FIRST_GRAIN,
         }
-        let successors: usize = offers.iter().map(|offer| offer.ids.len()).sum();
-        self.grain = (TASK_SUCCESSORS * (end - states.start) / successors.max(1))
-            .clamp(1, (2 * self.grain).min(TASK_SUCCESSORS));
-        Ok((end, offers, found))
+    }
+
+    /// Expands the first few of some states.
+    fn expand(&mut self, store: &Store, states: Range<usize>) -> Result<Batch, Interruption> {
+        let tasks = (store.len() / STORED_FOR_A_TASK).clamp(LEAST_TASKS_PER_THREAD, MOST_TASKS_PER_THREAD);
+        let end = states.end.min(states.start + self.grain * tasks * rayon::current_num_threads());
+        let results = parallel::map(parallel::parts(states.start..end, self.grain), |states| self.task(store, states));
+        let (offers, found) = results.into_iter().collect::<Result<_, _>>()?;
+        let batch = Batch { end, offers, found };
+        let ideal = TASK_SUCCESSORS * (end - states.start) / batch.successors().max(1);
+        self.grain = ideal.clamp(1, (2 * self.grain).min(TASK_SUCCESSORS));
+        Ok(batch)
+    }
+
+    /// The same, and adds their new successors to the store.
+    fn advance(&mut self, store: &mut Store, states: Range<usize>) -> Result<Batch, Interruption> {
+        let mut batch = self.expand(store, states)?;
+        store.accept(&mut batch.offers)?;
+        if let Some(sleep) = &mut self.sleep {
+            sleep.advance_to(batch.end);
+            batch.offers.iter().zip(&batch.found).try_for_each(|(offer, found)| sleep.extend(offer, &found.asleep))?;
+        }
+        Ok(batch)
     }
 
     fn task(&self, store: &Store, states: Range<usize>) -> Result<(Offer, Found), Interruption> {
         self.budget.spend(states.len() as u64)?;
         let generator = self.generator;
-        let mut memo = self.generator.memo();
-        let mut out = if self.keeps_steps { Successors::with_steps() } else { Successors::default() };
+        let mut memo = generator.memo();
+        generator.anticipate(&mut memo, states.clone().map(|id| store.state(id)));
+        let mut out = Successors::new(self.detail);
         let mut found = Found::default();
         out.states.reserve(TASK_SUCCESSORS * store.width() * 5 / 4);
         for id in states {
             let state = store.state(id);
-            let before = out.steps.len();
-            let stops = self.stop.is_some_and(|stop| stop(&state[..generator.codec.words]));
-            if !stops {
-                let expanded = match &self.sleep {
-                    Some(sleep) => {
-                        let out = Awake { states: &mut out.states, asleep: &mut found.asleep };
-                        sleep.expand(generator, &mut memo, (id, state), out)
-                    }
-                    None => generator.expand(&mut memo, self.extension, state, &mut out),
-                };
-                match expanded {
-                    Err(ExpandError::ModelError) if self.on_error == OnModelError::DeadEnd => {}
-                    result => result.map_err(|error| generator.interruption(error, state))?,
-                }
-                if out.states.len() > TASK_SUCCESSORS << 8 {
-                    self.budget.afford(out.states.len() as u128 * 32 * rayon::current_num_threads() as u128)?;
-                    self.budget.check_cancelled()?;
-                }
+            if self.stop.is_some_and(|stop| stop(&state[..generator.codec.words])) {
+                found.step_counts.push(None);
+                continue;
             }
-            found.step_counts.extend(self.keeps_steps.then(|| (!stops).then_some((out.steps.len() - before) as u32)));
+            let before = out.steps.len();
+            let expanded = match &self.sleep {
+                Some(sleep) => {
+                    let out = Awake { states: &mut out.states, asleep: &mut found.asleep };
+                    sleep.expand(generator, &mut memo, (id, state), out)
+                }
+                None => generator.expand(&mut memo, self.extension, state, &mut out),
+            };
+            match expanded {
+                Err(ExpandError::ModelError) if self.on_error == OnModelError::DeadEnd => found.has_dead_end = true,
+                result => result.map_err(|error| generator.interruption(error, state))?,
+            }
+            if out.states.len() > WORDS_OF_A_LARGE_TASK {
+                let words = out.states.len() * rayon::current_num_threads();
+                self.budget.afford((words * BYTES_OF_A_LISTED_WORD) as u128)?;
+                self.budget.check_cancelled()?;
+            }
+            if self.detail != Detail::States {
+                found.step_counts.push(Some((out.steps.len() - before) as u32));
+            }
+        }
+        if let Some(rename) = self.renaming {
+            out.states.chunks_exact_mut(store.width()).for_each(rename);
         }
         found.steps = out.steps;
         Ok((store.offer(&out.states), found))
     }
 }
 
-/// All that can be reached from the states in the store. `None` if they have more than so many successors.
+/// What a [`search`] is for.
+#[derive(Clone, Copy)]
+pub struct Quest {
+    pub on_error: OnModelError,
+    /// It gives up once the states have more successors than this.
+    pub most_successors: u64,
+    /// Whether to keep the [`Detail::Graph`] of the states, for as long as it leaves most of the memory free.
+    pub wants_graph: bool,
+}
+
+/// All that can be reached from the states in the store, and perhaps their graph. `None` if it gives up.
 pub fn search(
     system: &System,
     generator: &SuccessorGenerator,
     extension: Extension,
     mut store: Store,
-    on_error: OnModelError,
-    mut most_successors: u64,
+    quest: Quest,
     budget: &Budget,
-) -> Result<Option<Search>, Interruption> {
+) -> Result<Option<(Search, Option<Mdp>)>, Interruption> {
     budget.enter(Phase::Reachability);
+    let mut graph = quest.wants_graph.then(Mdp::default);
+    let detail = if quest.wants_graph { Detail::Graph } else { Detail::States };
     // Counters make all moves depend on each other, and a dead end may lie on the one order that is tried.
     let may_sleep = !generator.scheduler.moves_several()
+        && !quest.wants_graph
         && extension.product == Product::default()
-        && on_error == OnModelError::Report;
+        && quest.on_error == OnModelError::Report;
     let sleep = may_sleep.then(|| SleepSets::new(system, store.len()));
-    let mut frontier = Frontier {
-        generator,
-        extension: &extension,
-        stop: None,
-        keeps_steps: false,
-        on_error,
-        budget,
-        grain: 16,
-        sleep,
-    };
-    let (mut levels, mut done) = (vec![0], 0);
+    let mut frontier =
+        Frontier { on_error: quest.on_error, sleep, ..Frontier::new(generator, &extension, detail, budget) };
+    let mut levels = vec![0];
+    let mut done = 0;
+    let mut successors = 0;
+    let mut has_dead_end = false;
     while done < store.len() {
         let level_end = store.len();
         levels.push(level_end);
         while done < level_end {
-            let (end, offers, _) = frontier.advance(&mut store, done..level_end)?;
-            let successors = offers.iter().map(|offer| offer.ids.len() as u64).sum();
-            let Some(left) = most_successors.checked_sub(successors) else { return Ok(None) };
-            (done, most_successors) = (end, left);
+            let batch = frontier.advance(&mut store, done..level_end)?;
+            done = batch.end;
+            successors += batch.successors() as u64;
+            has_dead_end |= batch.found.iter().any(|found| found.has_dead_end);
+            if successors > quest.most_successors {
+                return Ok(None);
+            }
             let sleep_bytes = frontier.sleep.as_ref().map_or(0, SleepSets::bytes);
-            budget.afford(store.bytes() + generator.bytes() + sleep_bytes + size_of_val(&levels[..]) as u128)?;
+            let held = store.bytes() + generator.bytes() + sleep_bytes + size_of_val(&levels[..]) as u128;
+            budget.afford(held)?;
+            if let Some(mdp) = &mut graph
+                && (append(mdp, &batch.offers, &batch.found).is_err()
+                    || budget.afford(2 * (held + mdp.bytes_to_analyse())).is_err())
+            {
+                graph = None;
+                frontier.detail = Detail::States;
+            }
         }
     }
-    Ok(Some(Search { store, extension, levels }))
+    let graph = graph.map(|mdp| finished(mdp, generator)).transpose()?;
+    Ok(Some((Search { store, extension, levels, has_dead_end }, graph)))
 }
 
-/// The same with its steps, going no further from the configurations where `stop` holds.
+fn finished(mut mdp: Mdp, generator: &SuccessorGenerator) -> Result<Mdp, ResourceLimit> {
+    ensure_allocatable(mdp.bytes_to_analyse() - mdp.graph.bytes())?;
+    mdp.actions = Actions::clone(&generator.actions());
+    Ok(mdp)
+}
+
+/// The states that those in the store lead to, with all their steps. It goes no further from the configurations
+/// where `stop` holds.
 pub fn explore(
     generator: &SuccessorGenerator,
     extension: Extension,
     mut store: Store,
     stop: StateTest<'_>,
+    renaming: Option<Renaming<'_>>,
     budget: &Budget,
 ) -> Result<Explored, Interruption> {
-    let mut frontier = Frontier {
-        generator,
-        extension: &extension,
-        stop: Some(stop),
-        keeps_steps: true,
-        on_error: OnModelError::Report,
-        budget,
-        grain: 16,
-        sleep: None,
-    };
     budget.enter(Phase::Storing);
+    let mut frontier =
+        Frontier { stop: Some(stop), renaming, ..Frontier::new(generator, &extension, Detail::Steps, budget) };
     let sources = store.len();
     let mut mdp = Mdp::default();
     while mdp.graph.states() < store.len() {
         let states = mdp.graph.states()..store.len();
-        let (_, offers, found) = frontier.advance(&mut store, states)?;
-        for (offer, found) in offers.iter().zip(found) {
-            mdp.graph.append(
-                found.step_counts.iter().map(|count| count.unwrap_or(0)),
-                found.steps.iter().map(|step| step.1),
-                &offer.ids,
-            )?;
-            mdp.goal.extend(found.step_counts.iter().map(Option::is_none));
-            mdp.action_of_step.extend(found.steps.iter().map(|step| step.0));
-        }
+        let batch = frontier.advance(&mut store, states)?;
+        append(&mut mdp, &batch.offers, &batch.found)?;
         budget.afford(generator.bytes() + store.bytes() + mdp.bytes_to_analyse())?;
     }
-    ensure_allocatable(mdp.bytes_to_analyse() - mdp.graph.bytes())?;
-    mdp.actions = Actions::clone(&generator.actions());
+    let mdp = finished(mdp, generator)?;
     Ok(Explored { other_bytes: generator.bytes() + store.bytes(), store, extension, mdp, sources })
 }
 
 impl Search {
     /// Of states that are all sources.
     pub fn of_sources(generator: &SuccessorGenerator, store: Store) -> Result<Self, ResourceLimit> {
-        Ok(Self { levels: vec![0, store.len()], extension: generator.extension(Product::default())?, store })
+        Ok(Self {
+            levels: vec![0, store.len()],
+            extension: generator.extension(Product::default())?,
+            store,
+            has_dead_end: false,
+        })
+    }
+
+    /// The [`Detail::Graph`] of its states. One in which the model fails has no steps.
+    pub fn graph(&self, generator: &SuccessorGenerator, budget: &Budget) -> Result<Mdp, Interruption> {
+        budget.enter(Phase::Storing);
+        let mut frontier = Frontier::new(generator, &self.extension, Detail::Graph, budget);
+        frontier.on_error = OnModelError::DeadEnd;
+        let mut mdp = Mdp::default();
+        while mdp.graph.states() < self.store.len() {
+            let batch = frontier.expand(&self.store, mdp.graph.states()..self.store.len())?;
+            append(&mut mdp, &batch.offers, &batch.found)?;
+            budget.afford(generator.bytes() + mdp.bytes_to_analyse())?;
+        }
+        Ok(finished(mdp, generator)?)
     }
 
     pub fn sources(&self) -> usize {
@@ -268,19 +360,24 @@ impl Search {
         mut id: usize,
         budget: &Budget,
     ) -> Result<Vec<usize>, ResourceLimit> {
+        const PARENTS_PER_TASK: usize = 256;
         let mut path = vec![id];
         for level in self.levels.windows(2).rev().skip_while(|level| level[1] > path[0]).collect::<Vec<_>>() {
             let wanted = self.store.state(id);
             let parent_among = |start: usize| {
-                let (mut memo, mut out) = (generator.memo(), Successors::default());
+                let mut memo = generator.memo();
+                let mut out = Successors::default();
                 let is_parent = |&parent: &usize| {
                     out.clear();
                     let expanded = generator.expand(&mut memo, &self.extension, self.store.state(parent), &mut out);
                     expanded.is_ok() && out.states.chunks(wanted.len()).any(|state| state == wanted)
                 };
-                budget.check_cancelled().map(|()| (start..level[1].min(start + 256)).find(is_parent)).transpose()
+                budget
+                    .check_cancelled()
+                    .map(|()| (start..level[1].min(start + PARENTS_PER_TASK)).find(is_parent))
+                    .transpose()
             };
-            let parent = (level[0]..level[1]).into_par_iter().step_by(256).find_map_first(parent_among);
+            let parent = (level[0]..level[1]).into_par_iter().step_by(PARENTS_PER_TASK).find_map_first(parent_among);
             id = parent.expect("each state has a parent one level up")?;
             path.push(id);
         }

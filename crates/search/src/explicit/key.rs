@@ -44,7 +44,8 @@ impl Key {
         });
         let mut key = Self { count: Some(1), ..Self::default() };
         for (digit, subterms) in subterms(system, roots, &remainders) {
-            let (field, size) = (codec.fields[digit], system.sizes()[digit]);
+            let field = codec.fields[digit];
+            let size = system.sizes()[digit];
             // Without classes the key is merely larger. Whoever uses it will see that the time is up.
             let classes = (size <= MAX_CLASSIFIED).then(|| classes(system, digit, &subterms, budget).ok()).flatten();
             let count = classes.iter().flatten().max().map_or(size, |last| last + 1);

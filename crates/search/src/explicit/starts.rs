@@ -100,7 +100,8 @@ fn each_among(
     budget: &Budget,
     mut found: impl FnMut(&[u64]) -> Result<ControlFlow<()>, ResourceLimit>,
 ) -> Result<ControlFlow<()>, ResourceLimit> {
-    let (index, mut evaluator) = (Radix::of_all(system.sizes()), Evaluator::new(system, &[term]));
+    let index = Radix::of_all(system.sizes());
+    let mut evaluator = Evaluator::new(system, &[term]);
     for run in candidates.chunks(evaluator.max_lanes()) {
         budget.check_cancelled()?;
         let fill = |digit, column: &mut [i64]| {

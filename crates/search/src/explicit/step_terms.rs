@@ -55,7 +55,9 @@ impl<'a> StepTerms<'a> {
         let mut holds = Vec::with_capacity(edges.len());
         for edges in edges.chunks(self.before.max_lanes().min(self.after.max_lanes())) {
             self.after.run(edges.len(), &mut self.codec.inputs(|lane| edges[lane].to));
-            let (system, codec, after) = (self.system, self.codec, &self.after);
+            let system = self.system;
+            let codec = self.codec;
+            let after = &self.after;
             self.before.run(edges.len(), &mut Step { system, codec, after, edges, actions, quantity });
             holds.extend(self.before.column(self.term).iter().map(|&value| value != 0));
         }

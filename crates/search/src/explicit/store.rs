@@ -5,6 +5,7 @@
 use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit, ensure_allocatable};
 
 use super::shard::Shard;
+use crate::base::hash::of_words as hash;
 use crate::base::parallel;
 use crate::tuning::{Path, Tuning};
 
@@ -39,7 +40,8 @@ pub struct Offer {
 impl Offer {
     /// Given each unknown state's shard and tag.
     fn sort(&mut self, places: &[(usize, u32)], shards: usize) {
-        let (mut next, mut total) = (vec![0; shards], 0);
+        let mut next = vec![0; shards];
+        let mut total = 0;
         places.iter().for_each(|&(shard, _)| next[shard] += 1);
         next.iter_mut().for_each(|count| total += std::mem::replace(count, total));
         self.by_shard = vec![(0, 0); places.len()];
@@ -54,16 +56,6 @@ impl Offer {
         let start = shard.checked_sub(1).map_or(0, |before| self.shard_ends[before]);
         &self.by_shard[start as usize..self.shard_ends[shard] as usize]
     }
-}
-
-#[inline(always)]
-fn hash(state: &[u64]) -> u64 {
-    let fold = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    };
-    let mixed = state.iter().fold(0x243f_6a88_85a3_08d3, |hash, word| fold(hash ^ word, 0x9e37_79b9_7f4a_7c15));
-    fold(mixed, 0xd6e8_feb8_6659_fd93)
 }
 
 /// States are a word or two, for which a call to `memcmp` costs more than the comparison.
@@ -127,7 +119,9 @@ impl Store {
         let mut offer = Offer { ids: Vec::with_capacity(states.len() / width), ..Offer::default() };
         let mut places = Vec::new();
         for group in states.chunks(GROUP * width) {
-            let (mut hashes, mut guesses, mut touched) = ([0; GROUP], [UNKNOWN; GROUP], 0);
+            let mut hashes = [0; GROUP];
+            let mut guesses = [UNKNOWN; GROUP];
+            let mut touched = 0;
             let hashes = &mut hashes[..group.len() / width];
             for (hash_of, state) in hashes.iter_mut().zip(group.chunks_exact(width)) {
                 *hash_of = hash(state);
@@ -171,7 +165,8 @@ impl Store {
 
     /// Adds the new states of offers that were made since the last change.
     pub fn accept(&mut self, offers: &mut [Offer]) -> Result<(), ResourceLimit> {
-        let (known, width) = (self.len(), self.width);
+        let known = self.len();
+        let width = self.width;
         let offered: usize = offers.iter().map(|offer| offer.words.len()).sum();
         if self.words.len() + offered > self.words.capacity() {
             ensure_allocatable(8 * self.words.capacity().max(offered) as u128)?;

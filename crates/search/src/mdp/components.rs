@@ -4,72 +4,102 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::sparse::SparseMdp;
 
+/// Places on the open stack that no open state has. Both are later than any that one has.
 const UNSEEN: u32 = u32::MAX;
+const CLOSED: u32 = u32::MAX - 1;
+const STATES_BETWEEN_LOOKS: usize = 1 << 16;
 
 /// Numbered so that no edge leads to a later component.
 pub struct Components {
     pub of_state: Vec<u32>,
+    /// Component by component, and where each one's begin.
     states: Vec<u32>,
     first: Vec<u32>,
+    /// Of each state on the stack of those whose component is still open.
+    place: Vec<u32>,
 }
 
-struct Frame {
+/// A state on the path of the search.
+struct Visit {
     state: u32,
-    /// The next edge to follow.
-    edge: u32,
+    /// The edges that are still to follow.
+    next_edge: u32,
+    end: u32,
     /// The earliest place on the open stack that it can reach.
     low: u32,
 }
 
 impl Components {
     pub fn new(graph: &SparseMdp, budget: &Budget) -> Result<Self, ResourceLimit> {
-        let mut found = Self { of_state: vec![UNSEEN; graph.states()], states: Vec::new(), first: vec![0] };
-        let (mut place, mut open, mut frames) = (vec![UNSEEN; graph.states()], Vec::new(), Vec::<Frame>::new());
-        let mut visited = 0u32;
-        for root in 0..graph.states() {
-            let mut entering = Some(root).filter(|&root| place[root] == UNSEEN);
+        let mut components = Self::none(graph);
+        components.find(graph, &Vec::from_iter(0..graph.states() as u32), |_| true, budget)?;
+        Ok(components)
+    }
+
+    /// With room for those of a graph.
+    pub fn none(graph: &SparseMdp) -> Self {
+        Self { of_state: vec![0; graph.states()], states: Vec::new(), first: vec![0], place: vec![0; graph.states()] }
+    }
+
+    /// Replaces the components by those of some states, along some edges. None of those may lead to another state.
+    pub fn find(
+        &mut self,
+        graph: &SparseMdp,
+        states: &[u32],
+        is_followed: impl Fn(usize) -> bool,
+        budget: &Budget,
+    ) -> Result<(), ResourceLimit> {
+        self.states.clear();
+        self.first.truncate(1);
+        states.iter().for_each(|&state| self.place[state as usize] = UNSEEN);
+        let mut open = Vec::new();
+        let mut path = Vec::<Visit>::new();
+        for &root in states {
+            let mut entering = Some(root).filter(|&root| self.place[root as usize] == UNSEEN);
             loop {
                 if let Some(state) = entering.take() {
-                    place[state] = open.len() as u32;
-                    open.push(state as u32);
-                    frames.push(Frame {
-                        state: state as u32,
-                        edge: graph.all_edges(state).start as u32,
-                        low: place[state],
-                    });
-                    visited += 1;
-                    if visited.is_multiple_of(1 << 16) {
-                        budget.spend(1 << 16)?;
+                    let edges = graph.all_edges(state as usize);
+                    let low = open.len() as u32;
+                    self.place[state as usize] = low;
+                    open.push(state);
+                    path.push(Visit { state, next_edge: edges.start as u32, end: edges.end as u32, low });
+                    if (open.len() + self.states.len()).is_multiple_of(STATES_BETWEEN_LOOKS) {
+                        budget.spend(STATES_BETWEEN_LOOKS as u64)?;
                     }
                 }
-                let Some(frame) = frames.last_mut() else { break };
-                for &target in &graph.targets[frame.edge as usize..graph.all_edges(frame.state as usize).end] {
-                    frame.edge += 1;
-                    if place[target as usize] == UNSEEN {
-                        entering = Some(target as usize);
-                        break;
+                let Some(visit) = path.last_mut() else { break };
+                while visit.next_edge < visit.end && entering.is_none() {
+                    let edge = visit.next_edge as usize;
+                    visit.next_edge += 1;
+                    if is_followed(edge) {
+                        let target = graph.targets[edge];
+                        entering = Some(target).filter(|_| self.place[target as usize] == UNSEEN);
+                        visit.low = visit.low.min(self.place[target as usize]);
                     }
-                    frame.low = frame.low.min(place[target as usize]);
                 }
                 if entering.is_some() {
                     continue;
                 }
-                let (low, is_root) = (frame.low, frame.low == place[frame.state as usize]);
-                frames.pop();
-                if is_root {
+                let Visit { state, low, .. } = *visit;
+                path.pop();
+                if low == self.place[state as usize] {
                     // Deepest first, which is a good order for iteration.
-                    for state in open.drain(low as usize..).rev() {
-                        place[state as usize] = UNSEEN - 1;
-                        found.of_state[state as usize] = found.first.len() as u32 - 1;
-                        found.states.push(state);
-                    }
-                    found.first.push(found.states.len() as u32);
-                } else if let Some(parent) = frames.last_mut() {
+                    self.close(open.drain(low as usize..).rev());
+                } else if let Some(parent) = path.last_mut() {
                     parent.low = parent.low.min(low);
                 }
             }
         }
-        Ok(found)
+        Ok(())
+    }
+
+    fn close(&mut self, members: impl Iterator<Item = u32>) {
+        for state in members {
+            self.place[state as usize] = CLOSED;
+            self.of_state[state as usize] = self.count() as u32;
+            self.states.push(state);
+        }
+        self.first.push(self.states.len() as u32);
     }
 
     pub fn count(&self) -> usize {

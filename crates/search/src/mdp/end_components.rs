@@ -1,7 +1,9 @@
 //! The maximal fair end components, by trimming and splitting until nothing more falls away.
+//!
+//! The graph is never copied. Steps that can be in no end component are *cut*, and a state is *gone* once it has no
+//! step left but those that never leave it.
 
 use bitvec::prelude::*;
-use rayon::prelude::*;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
@@ -44,22 +46,6 @@ impl FairMdp<'_> {
         };
         steps.fold(required, |left, step| left & !self.satisfied_by(step))
     }
-
-    /// The constraints that no part of an unfair end component can satisfy, but that a part can escape by
-    /// leaving out the states where they are enabled. `None` if no part of it is fair.
-    fn escapable(&self, unmet: Constraints) -> Option<Constraints> {
-        match self.fairness {
-            Fairness::Strong => Some(unmet),
-            // An unmet weak constraint is enabled in every state.
-            Fairness::Weak | Fairness::Unfair | Fairness::Bounded(_) | Fairness::Random => None,
-        }
-    }
-}
-
-enum Piece {
-    Done(SubMdp),
-    /// To be refined without these states.
-    Open(SubMdp, BitVec),
 }
 
 /// In the order of their first states.
@@ -68,128 +54,198 @@ pub fn end_components(
     predecessors: &Predecessors,
     budget: &Budget,
 ) -> Result<Vec<SubMdp>, ResourceLimit> {
-    budget.enter(Phase::EndComponents);
-    let whole = &fair.mdp.graph;
-    let mut pieces = refine(whole, predecessors, bitvec![0; whole.states()], None, fair, budget)?;
-    let mut done = Vec::new();
-    while !pieces.is_empty() {
-        let mut open = Vec::new();
-        for piece in pieces {
-            match piece {
-                Piece::Done(part) => done.push(part),
-                Piece::Open(part, without) => open.push((part, without)),
+    /// What the lists of even the smallest part take.
+    const BYTES_OF_A_PART: u128 = 320;
+    let graph = &fair.mdp.graph;
+    let mut parts = Vec::new();
+    let mut place = vec![0; graph.states()];
+    let mut bytes = 0;
+    let extract = |members: &[u32], cuts: &Cuts<'_>| {
+        let edges: usize = members.iter().map(|&state| graph.all_edges(state as usize).len()).sum();
+        // A witness holds it once more, backwards.
+        bytes += BYTES_OF_A_PART + 2 * size_of::<u32>() as u128 * (2 * members.len() + 3 * edges) as u128;
+        budget.afford(bytes)?;
+        let mut part = SubMdp { graph: SparseMdp::default(), states: members.to_vec(), steps: Vec::new() };
+        part.states.sort_unstable();
+        (0..).zip(&part.states).for_each(|(at, &state)| place[state as usize] = at);
+        for &state in &part.states {
+            for step in cuts.steps_left(state as usize) {
+                part.graph.push_step(graph.outcomes(step).map(|target| place[target]));
+                part.steps.push(step as u32);
+            }
+            part.graph.end_state();
+        }
+        parts.push(part);
+        Ok(())
+    };
+    decompose(fair, predecessors, &bitvec![1; graph.states()], budget, extract)?;
+    parts.sort_unstable_by_key(|part| part.states[0]);
+    Ok(parts)
+}
+
+/// The states of the fair end components that lie inside a set.
+pub fn fair_states(
+    fair: &FairMdp<'_>,
+    predecessors: &Predecessors,
+    within: &BitVec,
+    budget: &Budget,
+) -> Result<BitVec, ResourceLimit> {
+    let mut states = bitvec![0; within.len()];
+    decompose(fair, predecessors, within, budget, |members, _| {
+        members.iter().for_each(|&state| states.set(state as usize, true));
+        Ok(())
+    })?;
+    Ok(states)
+}
+
+/// The largest part of a set in which each state has a step whose outcomes all stay in that part.
+pub fn largest_trap(graph: &SparseMdp, predecessors: &Predecessors, within: &BitVec) -> BitVec {
+    let mut cuts = Cuts::new(graph, predecessors, within, Loops::Count);
+    while let Some(state) = cuts.stranded.pop() {
+        cuts.remove(state as usize);
+    }
+    cuts.is_gone.iter().map(|is_gone| !is_gone).collect()
+}
+
+/// Whether a step that never leaves its state keeps that state from being stranded.
+#[derive(Clone, Copy, PartialEq)]
+enum Loops {
+    Count,
+    Ignored,
+}
+
+struct Cuts<'a> {
+    graph: &'a SparseMdp,
+    predecessors: &'a Predecessors,
+    /// By edge. All the edges of a step are cut together.
+    is_cut: Vec<bool>,
+    is_gone: Vec<bool>,
+    /// For each state, how many of its steps count and are not cut.
+    left: Vec<u32>,
+    /// The states that have none, and are yet to be removed.
+    stranded: Vec<u32>,
+}
+
+impl<'a> Cuts<'a> {
+    /// With the steps cut that may leave the set.
+    fn new(graph: &'a SparseMdp, predecessors: &'a Predecessors, within: &BitVec, loops: Loops) -> Self {
+        let mut is_gone = vec![true; graph.states()];
+        within.iter_ones().for_each(|state| is_gone[state] = false);
+        let is_cut = vec![false; graph.targets.len()];
+        let mut cuts =
+            Self { graph, predecessors, is_cut, is_gone, left: vec![0; graph.states()], stranded: Vec::new() };
+        for state in within.iter_ones() {
+            for step in graph.steps(state) {
+                if graph.outcomes(step).any(|target| cuts.is_gone[target]) {
+                    cuts.is_cut[graph.edges(step)].fill(true);
+                } else if loops == Loops::Count || graph.outcomes(step).any(|target| target != state) {
+                    cuts.left[state] += 1;
+                }
+            }
+            if cuts.left[state] == 0 {
+                cuts.stranded.push(state as u32);
             }
         }
-        let refined = open
-            .into_par_iter()
-            .map(|(part, without)| refine(&part.graph, &part.graph.predecessors(), without, Some(&part), fair, budget));
-        pieces = refined.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        cuts
     }
-    done.sort_unstable_by_key(|part| part.states[0]);
-    Ok(done)
-}
 
-fn refine(
-    graph: &SparseMdp,
-    predecessors: &Predecessors,
-    without: BitVec,
-    within: Option<&SubMdp>,
-    fair: &FairMdp<'_>,
-    budget: &Budget,
-) -> Result<Vec<Piece>, ResourceLimit> {
-    budget.spend(graph.states() as u64)?;
-    let trimmed = trim(graph, predecessors, without, within, budget)?;
-    let components = Components::new(&trimmed.graph, budget)?;
-    let mut place = vec![0; trimmed.states.len()];
-    let sorted = |members: &[u32]| {
-        let mut members = members.to_vec();
-        members.sort_unstable();
-        (0..).zip(&members).for_each(|(at, &state)| place[state as usize] = at);
-        members
-    };
-    let members: Vec<_> = components.iter().map(sorted).collect();
-    let piece = |(component, members): (usize, Vec<u32>)| {
-        let stays = |step| trimmed.graph.outcomes(step).all(|target| components.of_state[target] as usize == component);
-        let had: usize = members.iter().map(|&state| trimmed.graph.steps(state as usize).len()).sum();
-        let part = extract(&trimmed.graph, Some(&trimmed), members, stays, &place);
-        let mut without = bitvec![0; part.states.len()];
-        if part.steps.len() < had {
-            return (!part.steps.is_empty()).then_some(Piece::Open(part, without));
+    fn is_cut(&self, step: usize) -> bool {
+        self.is_cut[self.graph.edges(step).start]
+    }
+
+    fn steps_left(&self, state: usize) -> impl Iterator<Item = usize> {
+        self.graph.steps(state).filter(|&step| !self.is_cut(step))
+    }
+
+    #[inline(always)]
+    fn cut(&mut self, step: usize, source: usize) {
+        if !self.is_gone[source] && !self.is_cut(step) {
+            self.is_cut[self.graph.edges(step)].fill(true);
+            self.left[source] -= 1;
+            if self.left[source] == 0 {
+                self.stranded.push(source as u32);
+            }
         }
-        let states = part.states.iter().map(|&state| state as usize);
-        let unmet = fair.unmet(states.clone(), part.steps.iter().map(|&step| step as usize));
-        if unmet == 0 {
-            return Some(Piece::Done(part));
+    }
+
+    fn remove(&mut self, state: usize) {
+        self.is_gone[state] = true;
+        for (step, source) in self.predecessors.steps_into(state) {
+            self.cut(step, source);
         }
-        let escapable = fair.escapable(unmet)?;
-        states.enumerate().for_each(|(at, state)| without.set(at, fair.enabled(state) & escapable != 0));
-        Some(Piece::Open(part, without))
-    };
-    Ok(members.into_par_iter().enumerate().filter_map(piece).collect())
-}
+    }
 
-/// The largest set, outside some states, in which each state has a step whose outcomes all stay in it.
-pub fn largest_trap(graph: &SparseMdp, predecessors: &Predecessors, excluded: BitVec) -> BitVec {
-    !outside_trap(graph, predecessors, excluded).0
-}
-
-/// The states that are not in the [`largest_trap`], and the steps that may lead to one of those.
-fn outside_trap(graph: &SparseMdp, predecessors: &Predecessors, mut gone: BitVec) -> (BitVec, BitVec) {
-    let mut left: Vec<_> = (0..graph.states()).map(|state| graph.steps(state).len() as u32).collect();
-    let mut stack: Vec<_> =
-        (0..graph.states() as u32).filter(|&state| gone[state as usize] || left[state as usize] == 0).collect();
-    stack.iter().for_each(|&state| gone.set(state as usize, true));
-    let mut leaves = bitvec![0; graph.step_count()];
-    while let Some(state) = stack.pop() {
-        for (step, source) in predecessors.steps_into(state as usize) {
-            if !leaves.replace(step, true) {
-                left[source] -= 1;
-                if left[source] == 0 && !gone.replace(source, true) {
-                    stack.push(source as u32);
+    /// Cuts the steps that may leave their component. Says whether that may have broken the component apart.
+    fn isolate(&mut self, members: &[u32], components: &Components) -> bool {
+        let graph = self.graph;
+        let mut is_broken = false;
+        for &state in members {
+            let state = state as usize;
+            let is_inside = |target: usize| components.of_state[target] == components.of_state[state];
+            for step in graph.steps(state) {
+                if !self.is_cut(step) && !graph.outcomes(step).all(is_inside) {
+                    is_broken |= graph.outcomes(step).any(|target| target != state && is_inside(target));
+                    self.cut(step, state);
                 }
             }
         }
+        is_broken
     }
-    (gone, leaves)
 }
 
-/// The [`largest_trap`], with the steps that stay in it.
-fn trim(
-    graph: &SparseMdp,
+/// Calls `found` with the states of each maximal fair end component inside a set.
+fn decompose(
+    fair: &FairMdp<'_>,
     predecessors: &Predecessors,
-    gone: BitVec,
-    within: Option<&SubMdp>,
+    within: &BitVec,
     budget: &Budget,
-) -> Result<SubMdp, ResourceLimit> {
-    let (gone, leaves) = outside_trap(graph, predecessors, gone);
-    let members: Vec<_> = gone.iter_zeros().map(|state| state as u32).collect();
-    let mut place = vec![0; graph.states()];
-    (0..).zip(&members).for_each(|(at, &state)| place[state as usize] = at);
-    // It is held up to four times over: as pieces, backwards, trimmed again and split again.
-    let bytes = |&state: &u32| {
-        let staying = graph.steps(state as usize).filter(|&step| !leaves[step]);
-        16 + staying.map(|step| 8 + 4 * graph.edges(step).len() as u128).sum::<u128>()
+    mut found: impl FnMut(&[u32], &Cuts<'_>) -> Result<(), ResourceLimit>,
+) -> Result<(), ResourceLimit> {
+    budget.enter(Phase::EndComponents);
+    let graph = &fair.mdp.graph;
+    let unmet = |members: &[u32], cuts: &Cuts<'_>| {
+        let states = members.iter().map(|&state| state as usize);
+        fair.unmet(states.clone(), states.flat_map(|state| cuts.steps_left(state)))
     };
-    budget.claim(4 * members.iter().map(bytes).sum::<u128>())?;
-    Ok(extract(graph, within, members, |step| !leaves[step], &place))
-}
-
-/// `place` gives each member's position among the members.
-fn extract(
-    graph: &SparseMdp,
-    within: Option<&SubMdp>,
-    members: Vec<u32>,
-    keeps: impl Fn(usize) -> bool,
-    place: &[u32],
-) -> SubMdp {
-    let mut part = SubMdp { graph: SparseMdp::default(), states: members, steps: Vec::new() };
-    for state in &mut part.states {
-        for step in graph.steps(*state as usize).filter(|&step| keeps(step)) {
-            part.graph.push_step(graph.outcomes(step).map(|target| place[target]));
-            part.steps.push(within.map_or(step as u32, |within| within.steps[step]));
+    let mut cuts = Cuts::new(graph, predecessors, within, Loops::Ignored);
+    let mut components = Components::none(graph);
+    let mut pieces = vec![Vec::from_iter(within.iter_ones().map(|state| state as u32))];
+    while let Some(mut piece) = pieces.pop() {
+        budget.spend(piece.len() as u64)?;
+        // A stranded state with a loop is an end component by itself, and can be in no larger one.
+        while let Some(state) = cuts.stranded.pop() {
+            if !cuts.is_gone[state as usize] {
+                if cuts.steps_left(state as usize).next().is_some() && unmet(&[state], &cuts) == 0 {
+                    found(&[state], &cuts)?;
+                }
+                cuts.remove(state as usize);
+            }
         }
-        part.graph.end_state();
-        *state = within.map_or(*state, |within| within.states[*state as usize]);
+        piece.retain(|&state| !cuts.is_gone[state as usize]);
+        components.find(graph, &piece, |edge| !cuts.is_cut[edge], budget)?;
+        let pieces_before = pieces.len();
+        // All steps between components are cut first, so that what is removed from one changes no other.
+        let is_broken: Vec<_> = components.iter().map(|members| cuts.isolate(members, &components)).collect();
+        for (members, is_broken) in components.iter().zip(is_broken).filter(|(members, _)| members.len() > 1) {
+            if is_broken {
+                pieces.push(members.to_vec());
+                continue;
+            }
+            let unmet = unmet(members, &cuts);
+            if unmet == 0 {
+                found(members, &cuts)?;
+            } else if fair.fairness == Fairness::Strong {
+                // A part can escape a strong constraint by leaving out the states where it is enabled. An unmet weak
+                // one is enabled in them all.
+                let owing =
+                    members.iter().map(|&state| state as usize).filter(|&state| fair.enabled(state) & unmet != 0);
+                owing.for_each(|state| cuts.remove(state));
+                pieces.push(members.to_vec());
+            }
+        }
+        if pieces.len() == pieces_before && !cuts.stranded.is_empty() {
+            pieces.push(Vec::new());
+        }
     }
-    part
+    Ok(())
 }

@@ -10,6 +10,6 @@ mod sparse;
 pub use self::actions::{Action, Actions, Constraints};
 pub use self::avoidance::Avoidance;
 pub use self::components::{Components, bottom_components};
-pub use self::end_components::{FairMdp, SubMdp, end_components, largest_trap};
+pub use self::end_components::{FairMdp, SubMdp, end_components, fair_states, largest_trap};
 pub use self::process::Mdp;
 pub use self::sparse::{Predecessors, SparseMdp};

@@ -93,7 +93,8 @@ impl SparseMdp {
 
     /// Adds the states of another graph, whose targets are numbered like these.
     pub fn append_graph(&mut self, later: &Self) {
-        let (steps, edges) = (self.step_count() as u32, self.targets.len() as u32);
+        let steps = self.step_count() as u32;
+        let edges = self.targets.len() as u32;
         self.first_step.extend(later.first_step[1..].iter().map(|first| steps + first));
         self.first_edge.extend(later.first_edge[1..].iter().map(|first| edges + first));
         self.targets.extend(&later.targets);
@@ -193,7 +194,8 @@ impl SparseMdp {
             level.first()?;
         }
         level.retain(|&state| wanted(state));
-        let (mut state, mut path) = (pick(&level), Vec::new());
+        let mut state = pick(&level);
+        let mut path = Vec::new();
         while came_by[state] != SOURCE {
             path.push((came_by[state].1 as usize, state));
             state = came_by[state].0 as usize;

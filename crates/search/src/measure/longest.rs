@@ -1,44 +1,51 @@
 //! Without coins a time is a longest path, which needs a number for each state and no stored step.
 
-use hashbrown::HashMap;
 use stabcheck_ground::Quantity;
 use stabcheck_verdict::Unit;
 
 use super::summary::{Summary, Timed};
 use crate::base::interruption::Interruption;
-use crate::base::set::Set;
 use crate::dense::Times;
 use crate::explicit::Product;
 use crate::properties::quantities::as_longest_run;
-use crate::spaces::Space;
+use crate::spaces::{BitsetSpace, Space, StateSpace};
 use crate::system::Nodes;
 use crate::values::INFINITE;
 use crate::witness::{Hop, Walk};
 
-/// `None` if the quantity or the space does not suit the method.
-pub fn times(space: &mut Space<'_>, quantity: Quantity, starts: &Set) -> Result<Option<Timed>, Interruption> {
+/// `None` if the quantity does not suit the method.
+pub fn times(space: &mut BitsetSpace<'_>, quantity: Quantity) -> Result<Option<Timed>, Interruption> {
     let context = space.context();
     let wants_run = context.problem.task.witnesses;
     // Stored steps give the shortest of the runs that take longest.
     let is_small = wants_run && context.has_few_steps(context.reduced.system.states() as u64);
-    let Some((goal, unit, cycles)) = as_longest_run(context, quantity).filter(|_| space.is_bit_parallel() && !is_small)
-    else {
-        return Ok(None);
-    };
-    let goal = space.select(goal)?;
-    let steps = space.bit_parallel_steps()?.expect("this is a space of bits");
-    let Some(times) = steps.longest(starts, &goal, unit, cycles)? else { return Ok(None) };
+    let Some(run) = as_longest_run(context, quantity).filter(|_| !is_small) else { return Ok(None) };
+    let starts = space.starts()?;
+    let goal = space.select(run.goal)?;
+    let Some(times) = space.steps()?.longest(&starts, &goal, run)? else { return Ok(None) };
 
-    let (mut counts, mut worst) = (HashMap::<u64, u64>::new(), None);
+    let mut starts_by_time = Vec::new();
+    let mut endless = 0;
+    let mut worst = None;
     for start in starts.iter() {
         let time = times.at(start).unwrap_or(INFINITE);
-        *counts.entry(time).or_default() += 1;
-        worst = worst.filter(|&(_, most)| most >= time).or(Some((start, time)));
+        if worst.is_none_or(|(_, most)| time > most) {
+            worst = Some((start, time));
+        }
+        if time == INFINITE {
+            endless += 1;
+            continue;
+        }
+        if starts_by_time.len() <= time as usize {
+            starts_by_time.resize(time as usize + 1, 0);
+        }
+        starts_by_time[time as usize] += 1;
     }
+    let summary = Summary::of_counts((0..).zip(starts_by_time).chain([(INFINITE, endless)]));
     let (worst_start, time) = worst.expect("there is a start");
     // The time stands even if the budget does not stretch to its run.
-    let walk = (wants_run && time != INFINITE).then(|| descend(space, &times, unit, worst_start, time).ok());
-    Ok(Some(Timed { summary: Summary::of_counts(counts), worst_start, longest_run: walk.flatten() }))
+    let walk = (wants_run && time != INFINITE).then(|| descend(space, &times, run.unit, worst_start, time).ok());
+    Ok(Some(Timed { summary, worst_start, longest_run: walk.flatten() }))
 }
 
 /// A run that takes a state's whole time.

@@ -9,20 +9,13 @@ use crate::base::interruption::Interruption;
 use crate::explicit::Product;
 
 use crate::base::set::Set;
-use crate::spaces::Space;
+use crate::spaces::{BitsetSpace, Space, StateSpace};
+use crate::tuning::{BYTES_OF_A_STORED_STATE, MOST_LAYERS};
 use crate::values::INFINITE;
 use crate::witness::{Hop, Walk};
 
-/// Past so many layers, storing the steps is cheaper than a pass for each, if they fit.
-const MAX_LAYERS: u64 = 1024;
-/// What a stored state with its steps may take.
-const STORED_BYTES: u128 = 1024;
-
-/// In steps. `None` if there are too many layers, only some states are starts, or the space would have to store its steps.
-pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Interruption> {
-    if !space.is_bit_parallel() || space.context().problem.ground.starts.is_some() {
-        return Ok(None);
-    }
+/// In steps, with every state as a start. `None` if there are too many layers.
+pub fn times(space: &mut BitsetSpace<'_>, target: Term) -> Result<Option<Timed>, Interruption> {
     let mut open = space.select_not(target)?;
     let states = space.context().reduced.system.states() as u64;
     let dead = space.deadlocks(&open)?;
@@ -31,22 +24,25 @@ pub fn times(space: &mut Space<'_>, target: Term) -> Result<Option<Timed>, Inter
 
     let budget = space.context().budget.clone();
     let wants_run = space.context().problem.task.witnesses;
-    let can_store = budget.afford(u128::from(states) * STORED_BYTES).is_ok();
-    let (mut left, mut time, mut worst) = (open.count(), 0u64, None);
+    let can_store = budget.afford(u128::from(states) * BYTES_OF_A_STORED_STATE).is_ok();
+    let mut left = open.count();
+    let mut time = 0u64;
+    let mut worst = None;
     let mut counts = BTreeMap::from([(0, states - left - infinite.count())]);
     let mut gray = Some(Vec::new()).filter(|_| wants_run);
-    let steps = space.bit_parallel_steps()?.expect("it had them above");
+    let steps = space.steps()?;
     let endless = steps.peel(open, |before, after| {
         time += 1;
         let staying = after.count();
-        counts.insert(time, std::mem::replace(&mut left, staying) - staying);
+        counts.insert(time, left - staying);
+        left = staying;
         worst = before.first().filter(|_| staying == 0);
         let bytes = (time.ilog2() as u128 + 1) * before.words().len() as u128 * 8;
         gray.take_if(|_| time.is_power_of_two() && budget.claim(bytes).is_err());
         gray.iter_mut().for_each(|planes| count_up(planes, time, before));
-        time < MAX_LAYERS || !can_store
+        time < MOST_LAYERS || !can_store
     })?;
-    if time == MAX_LAYERS && can_store {
+    if time == MOST_LAYERS && can_store {
         return Ok(None);
     }
     infinite.unite(&endless);

@@ -36,7 +36,8 @@ impl Summary {
 
     fn of_exact(times: impl Iterator<Item = (Extended, u64)>) -> Self {
         let mut counts = BTreeMap::new();
-        let (mut worst, mut total) = (RBig::ZERO, RBig::ZERO);
+        let mut worst = RBig::ZERO;
+        let mut total = RBig::ZERO;
         for (mut time, states) in times {
             if let Extended::Finite(time) = &mut time {
                 total += &*time * RBig::from(states);
@@ -138,6 +139,7 @@ fn outward_sum(times: &[(f64, f64)]) -> (f64, f64) {
         return *only;
     }
     let (a, b) = times.split_at(times.len() / 2);
-    let (a, b) = (outward_sum(a), outward_sum(b));
+    let a = outward_sum(a);
+    let b = outward_sum(b);
     ((a.0 + b.0).next_down().max(0.0), up(a.1 + b.1))
 }

@@ -152,12 +152,13 @@ fn table(plain: &System, groups: &[Group], legitimate: Term, budget: &Budget) ->
     let (layout, _) = dense::lay_out(&system, Scheduler::Central, &budget.minus(bytes))?;
     let index = Radix::of_all(system.sizes());
     let mut faults = vec![NO_LEGITIMATE; index.count as usize];
-    for position in dense::select(&mut system, &layout, legitimate, budget)?.iter() {
+    for position in dense::select(&mut system, &layout, legitimate, None, budget)?.iter() {
         faults[index.number(&layout.digits_at(position)) as usize] = 0;
     }
     // The distance is a sum over the nodes, so one pass for each is enough.
     for Group { strides, cost } in groups {
-        let (stride, span) = (strides.start as usize, strides.end as usize);
+        let stride = strides.start as usize;
+        let span = strides.end as usize;
         let mut nearest = vec![0; stride];
         for alike in faults.chunks_mut(span) {
             nearest.fill(NO_LEGITIMATE);

@@ -3,4 +3,4 @@
 mod faults;
 mod prepared;
 
-pub use self::prepared::{Problem, check_limits};
+pub use self::prepared::{Problem, check_limits, terms_of};

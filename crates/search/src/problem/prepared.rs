@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
 
-use stabcheck_ground::{Bounds, Ground, Op, Predicate, Term, unroll_within};
+use stabcheck_ground::{Bounds, Ground, Op, Predicate, Property, Term, unroll_within};
 use stabcheck_lang::{Configuration, Instance, Scheduler};
 use stabcheck_verdict::{Budget, NoAnswer, Phase, ResourceLimit, SearchLimit, Task};
 
@@ -13,10 +13,8 @@ use crate::explicit::{Product, each_solution, is_ruled_out};
 use crate::mdp::Constraints;
 use crate::reduce::{Observation, ReducedSystem, Reducer};
 use crate::system::{Nodes, System};
+use crate::tuning::MOST_EVALUATED_STATES;
 use crate::tuning::Tuning;
-
-/// Past this many states, a term is searched by its bounds rather than evaluated everywhere.
-const MAX_EVALUATED: u128 = 1 << 30;
 
 pub struct Problem<'a> {
     pub instance: &'a Instance,
@@ -77,12 +75,7 @@ impl<'a> Problem<'a> {
     /// Every term that may read `faults`.
     fn roots(&self) -> Vec<Term> {
         let mut roots: Vec<_> = self.ground.starts.iter().flat_map(|starts| [starts.holds, starts.fails]).collect();
-        for property in &self.ground.properties {
-            property.map(|term| {
-                roots.push(term);
-                term
-            });
-        }
+        roots.extend(self.ground.properties.iter().flat_map(terms_of));
         roots.extend(self.ground.stables.iter().map(|goal| goal.term()));
         self.plain.with_quantities(roots, &self.ground.quantities)
     }
@@ -179,12 +172,24 @@ impl<'a> Problem<'a> {
     }
 }
 
+/// All that a property is made of.
+pub fn terms_of(property: &Property) -> Vec<Term> {
+    let mut terms = Vec::new();
+    property.map(|term| {
+        terms.push(term);
+        term
+    });
+    terms
+}
+
 fn example(reduced: &mut ReducedSystem, plain: Term, budget: &Budget) -> Result<Option<Vec<u64>>, ResourceLimit> {
     let term = reduced.term(plain);
-    if reduced.system.states() <= MAX_EVALUATED
+    if reduced.system.states() <= MOST_EVALUATED_STATES
         && let Ok((layout, _)) = dense::lay_out(&reduced.system, Scheduler::Central, budget)
     {
-        return Ok(dense::select(&mut reduced.system, &layout, term, budget)?.first().map(|at| layout.digits_at(at)));
+        return Ok(dense::select(&mut reduced.system, &layout, term, None, budget)?
+            .first()
+            .map(|at| layout.digits_at(at)));
     }
     let mut example = None;
     let _ = each_solution(&reduced.system, term, u64::MAX, budget, |state| {

@@ -3,8 +3,8 @@
 //! For example, the states from which an unfair scheduler can miss a target are those that can reach a trap or a
 //! deadlock outside it. Counterexamples are sought only after the verdict, by `witness`.
 
-pub mod fairness;
 pub mod liveness;
+pub mod on_diagrams;
 pub mod persistence;
 pub mod quantities;
 pub mod safety;

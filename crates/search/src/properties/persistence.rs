@@ -7,14 +7,13 @@
 use bitvec::vec::BitVec;
 use stabcheck_ground::{Goal, Term};
 
-use super::liveness::Evidence;
 use super::quantities::on_edges;
 use super::stable::where_broken;
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::explicit::{Explored, Product};
 use crate::mdp::{Avoidance, FairMdp, bottom_components, end_components};
-use crate::spaces::Space;
+use crate::spaces::{Evidence, Space, positions};
 
 /// There is evidence if there are any.
 pub fn violations(space: &mut Space<'_>, goal: Goal) -> Result<(Set, Option<Evidence>), Interruption> {
@@ -29,22 +28,18 @@ pub fn violations(space: &mut Space<'_>, goal: Goal) -> Result<(Set, Option<Evid
         // Fairness may rule out all of them, and then the states that only lead there need not be stored.
         let explored = space.explore(Product::default(), &ends, &|position| !ends.contains(position))?;
         let avoidance = lapses(space, &explored, goal, &broken)?;
-        ends = space.empty();
-        avoidance.states.iter_ones().for_each(|id| ends.insert(space.position(explored.store.state(id))));
+        ends = positions(space, &explored, avoidance.states.iter_ones());
     }
     ends.unite(&bad_deadlocks);
     if ends.is_empty() {
         return Ok((ends, None));
     }
     let may_fail = space.reach_backward(ends, &everywhere)?;
-    drop(space.take_stored());
     let mut candidates = space.starts()?;
     candidates.intersect(&may_fail);
     let explored = space.explore(problem.product(), &candidates, &|position| !may_fail.contains(position))?;
     let avoidance = lapses(space, &explored, goal, &broken)?;
-    let violating = space.empty();
-    let sources = avoidance.states[..explored.sources].iter_ones();
-    sources.for_each(|id| violating.insert(space.position(explored.store.state(id))));
+    let violating = positions(space, &explored, avoidance.states[..explored.sources].iter_ones());
     Ok((violating, Some(Evidence::EndComponents(Box::new((explored, avoidance))))))
 }
 

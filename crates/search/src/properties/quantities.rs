@@ -1,19 +1,26 @@
 //! Turns a quantity on a state space into a plain decision process, and hands that to its solver.
 
-use std::sync::Arc;
-
-use stabcheck_ground::{Cost, Goal, Quantity, Term};
+use stabcheck_ground::{Cost, Goal, Op, Quantity, Term};
 use stabcheck_verdict::{Phase, Unit};
 
-use super::liveness;
 use crate::base::interruption::Interruption;
 use crate::base::parallel;
 use crate::base::set::Set;
-use crate::dense::{self, Cycles, Steps};
-use crate::explicit::{Edge, Explored, StepTerms, Store};
+use crate::dense::{Cycles, LongestRun};
+use crate::explicit::{Edge, Explored, Renaming, StepTerms, Store};
 use crate::mdp::Avoidance;
-use crate::spaces::{Context, Space};
-use crate::values::{Accuracy, CostMdp, INFINITE, Values, chance, expected, longest};
+use crate::spaces::{Context, SolvedAt, Space};
+use crate::system::System;
+use crate::values::{Accuracy, CostMdp, Values, chance, expected, longest};
+
+/// What is known of a quantity beforehand.
+#[derive(Clone, Copy, Default)]
+pub struct Shortcuts<'a> {
+    /// No scheduler can miss the goal, fair or not.
+    pub always_arrives: bool,
+    /// It gives states that have the same value.
+    pub renaming: Option<Renaming<'a>>,
+}
 
 pub struct Solved {
     /// Of the sources in their order, and then perhaps of other states.
@@ -22,28 +29,63 @@ pub struct Solved {
     pub process: Option<(CostMdp, Store)>,
 }
 
-/// Solves the quantities in the terms at every state, unless the space has their values already.
-pub fn solve_all(space: &mut Space<'_>, terms: &[Term], accuracy: Accuracy) -> Result<(), Interruption> {
+/// Solves the quantities in some of a property's terms, unless the space has their values already. Each is solved
+/// only where one of the property's terms depends on it.
+pub fn solve_all(
+    space: &mut Space<'_>,
+    terms: &[Term],
+    of_property: &[Term],
+    accuracy: Accuracy,
+) -> Result<(), Interruption> {
     if space.context().problem.ground.quantities.is_empty() {
         return Ok(());
     }
     for index in space.context().reduced.system.quantities(terms) {
-        let Context { problem, reduced, quantities, .. } = space.context();
-        if !quantities.contains_key(&index) {
-            let quantity = problem.ground.quantities[index].map(|term| reduced.term(term));
-            let everywhere = space.select(Term::TRUE)?;
-            let values = match unstored(space, quantity)? {
-                Some(values) => values,
-                None => solve(space, quantity, &everywhere, accuracy)?.values,
-            };
-            space.context_mut().quantities.insert(index, values);
+        let Context { problem, reduced, quantities, .. } = space.context_mut();
+        if quantities.contains_key(&index) {
+            continue;
         }
+        let quantity = problem.ground.quantities[index].map(|term| reduced.term(term));
+        let matters = where_it_matters(&mut reduced.system, of_property, index, CONNECTIVES_ENTERED);
+        let sources = space.select(matters)?;
+        let times = as_longest_run(space.context(), quantity).map(|run| space.longest_runs(&sources, run));
+        let values = match times.transpose()?.flatten() {
+            Some(times) => Values::Integers(times),
+            None => solve(space, quantity, &sources, accuracy, Shortcuts::default())?.values,
+        };
+        let positions = sources.iter().map(|position| position as u32).collect();
+        space.context_mut().quantities.insert(index, SolvedAt { positions, values });
     }
     Ok(())
 }
 
-/// What a quantity counts and what a cycle does to it, if it is the time of a longest run and needs no counters.
-pub fn as_longest_run(context: &Context<'_>, quantity: Quantity) -> Option<(Term, Unit, Cycles)> {
+/// How deep into a term [`where_it_matters`] looks. Terms share their parts, so all paths may be too many.
+const CONNECTIVES_ENTERED: u32 = 6;
+
+/// A condition on one state, outside which the terms have the same values whatever a quantity is. For `P implies
+/// most(...) <= 3` it is P.
+fn where_it_matters(system: &mut System, terms: &[Term], quantity: usize, depth: u32) -> Term {
+    let mut conditions = Vec::new();
+    for &term in terms {
+        if !system.quantities(&[term]).contains(&quantity) {
+            continue;
+        }
+        conditions.push(match system.terms.op(term).clone() {
+            Op::Not(inner) if depth > 0 => where_it_matters(system, &[inner], quantity, depth - 1),
+            Op::And(parts) if depth > 0 => {
+                let inside = where_it_matters(system, &parts, quantity, depth - 1);
+                let is_plain = |&part: &Term| system.quantities(&[part]).is_empty() && !system.is_of_steps(part);
+                let plain: Vec<_> = parts.into_iter().filter(is_plain).collect();
+                system.terms.and(plain.into_iter().chain([inside]))
+            }
+            _ => Term::TRUE,
+        });
+    }
+    system.terms.or(conditions)
+}
+
+/// `None` unless the quantity is the time of a longest run, and needs no counters.
+pub fn as_longest_run(context: &Context<'_>, quantity: Quantity) -> Option<LongestRun> {
     let fairness = context.problem.task.fairness;
     let is_longest = match quantity {
         Quantity::Most(..) => true,
@@ -60,33 +102,10 @@ pub fn as_longest_run(context: &Context<'_>, quantity: Quantity) -> Option<(Term
     };
     match quantity.goal() {
         Goal::Configuration(goal) if is_longest && fairness.bound().is_none() && context.problem.owes_all() => {
-            Some((goal, unit, cycles))
+            Some(LongestRun { goal, unit, cycles })
         }
         Goal::Configuration(_) | Goal::Step(_) => None,
     }
-}
-
-/// A longest run's time at each state of a hash store, where that has a good part of all states.
-fn unstored(space: &mut Space<'_>, quantity: Quantity) -> Result<Option<Values>, Interruption> {
-    let Some((goal, unit, cycles)) = as_longest_run(space.context(), quantity) else { return Ok(None) };
-    let arrived = space.select(goal)?;
-    let (Context { problem, reduced, codec, budget, .. }, Some(search)) = (space.context(), space.search()) else {
-        return Ok(None);
-    };
-    let (stored, scheduler) = (search.store.len(), problem.task.scheduler);
-    let suits = dense::can_express(&reduced.system, scheduler) && reduced.system.states() / 16 <= stored as u128;
-    if !suits || space.context().has_few_steps(stored as u64) {
-        return Ok(None);
-    }
-    let (layout, held) = dense::lay_out(&reduced.system, scheduler, budget)?;
-    let layout = Arc::new(layout);
-    let steps = Steps::new(&mut reduced.system.clone(), layout.clone(), scheduler, &budget.minus(held))?;
-    let position = |id| layout.position(codec.fields.iter().map(|field| field.get(search.store.state(id))));
-    let [sources, goal] = [(); 2].map(|()| Set::empty(layout.blocks() * layout.block_bits()));
-    (0..stored).for_each(|id| sources.insert(position(id)));
-    arrived.iter().for_each(|id| goal.insert(position(id)));
-    let times = steps.longest(&sources, &goal, unit, cycles)?;
-    Ok(times.map(|times| Values::Integers((0..stored).map(|id| times.at(position(id)).unwrap_or(INFINITE)).collect())))
 }
 
 pub fn solve(
@@ -94,15 +113,10 @@ pub fn solve(
     quantity: Quantity,
     sources: &Set,
     accuracy: Accuracy,
+    Shortcuts { always_arrives, renaming }: Shortcuts<'_>,
 ) -> Result<Solved, Interruption> {
-    let always_arrives = match quantity {
-        Quantity::Expected(_, Goal::Configuration(goal)) if space.is_bit_parallel() => {
-            let outside = space.reachable_not(goal)?;
-            liveness::prob0e(space, goal, &outside)?.is_empty()
-        }
-        Quantity::Expected(..) | Quantity::Most(..) | Quantity::Chance(..) => false,
-    };
-    let (Explored { store, mdp, sources, other_bytes, .. }, costs) = explore_with_costs(space, quantity, sources)?;
+    let (explored, costs) = explore_with_costs(space, quantity, sources, renaming)?;
+    let Explored { store, mdp, sources, other_bytes, .. } = explored;
     let Context { problem, reduced, budget, .. } = space.context();
     let fairness = problem.task.fairness;
     let is_time = match quantity.cost() {
@@ -148,6 +162,7 @@ fn explore_with_costs(
     space: &mut Space<'_>,
     quantity: Quantity,
     sources: &Set,
+    renaming: Option<Renaming<'_>>,
 ) -> Result<(Explored, Vec<u8>), Interruption> {
     let reached = space.select(match quantity.goal() {
         Goal::Configuration(goal) => goal,
@@ -156,7 +171,7 @@ fn explore_with_costs(
     let context = space.context();
     let product =
         if quantity.cost() == Cost::Rounds { context.problem.product_with_rounds() } else { context.problem.product() };
-    let mut explored = space.explore(product, sources, &|position| reached.contains(position))?;
+    let mut explored = space.explore_renaming(product, sources, &|position| reached.contains(position), renaming)?;
     let mut costs = costs(context, &explored, quantity.cost())?;
     if let Goal::Step(term) = quantity.goal() {
         // A step that meets the goal is redirected, at no cost, to one extra goal state.
@@ -173,7 +188,8 @@ fn explore_with_costs(
 }
 
 fn costs(context: &Context<'_>, explored: &Explored, cost: Cost) -> Result<Vec<u8>, Interruption> {
-    let (mdp, graph) = (&explored.mdp, &explored.mdp.graph);
+    let mdp = &explored.mdp;
+    let graph = &explored.mdp.graph;
     let mut costs = vec![1; graph.targets.len()];
     let correct_moves =
         |action| mdp.actions.moves(action).filter(|made| made.satisfies >> made.node & 1 != 0).count() as u8;

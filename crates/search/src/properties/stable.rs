@@ -14,7 +14,7 @@ use crate::base::set::Set;
 use crate::explicit::Product;
 use crate::problem::Problem;
 use crate::reduce::Reducer;
-use crate::spaces::{self, Space};
+use crate::spaces::{Begun, Context, Needs, Space, positions};
 
 /// Solves each `stable` that the space observes and does not know yet, the inner ones first.
 pub fn solve_all(space: &mut Space<'_>) -> Result<(), Interruption> {
@@ -26,7 +26,7 @@ pub fn solve_all(space: &mut Space<'_>) -> Result<(), Interruption> {
             let set = Arc::new(solve(space, goal)?);
             let (membership, bytes) = space.membership(set.clone())?;
             let context = space.context_mut();
-            context.budget = context.budget.minus(bytes + size_of_val(set.words()) as u128);
+            context.budget = context.budget.minus(bytes + set.bytes());
             context.reduced.system.stable.insert(index, membership);
             context.stable.insert(index, set);
         }
@@ -35,6 +35,13 @@ pub fn solve_all(space: &mut Space<'_>) -> Result<(), Interruption> {
 }
 
 fn solve(space: &mut Space<'_>, goal: Goal) -> Result<Set, Interruption> {
+    if space.context().problem.product() != Product::default() {
+        // `stable` follows the runs that the bound rules out too, and nothing has looked for failures on those.
+        let system = &mut space.context_mut().reduced.system;
+        let fails = system.fails();
+        let failing = space.select(fails)?;
+        space.pick(&failing).map_or(Ok(()), |state| Err(Interruption::ModelError(state)))?;
+    }
     let mut stable = space.select(Term::TRUE)?;
     let broken = where_broken(space, goal)?;
     stable.subtract(&broken);
@@ -57,10 +64,8 @@ pub fn where_broken(space: &mut Space<'_>, goal: Goal) -> Result<Set, Interrupti
     let explored = space.explore(Product::default(), &everywhere, &|_| false)?;
     let breaks = on_edges(space.context(), &explored, broken)?;
     let graph = &explored.mdp.graph;
-    let found = space.empty();
     let sources = (0..graph.states()).filter(|&state| breaks[graph.all_edges(state)].contains(&true));
-    sources.for_each(|state| found.insert(space.position(explored.store.state(state))));
-    Ok(found)
+    Ok(positions(space, &explored, sources))
 }
 
 /// Must come before any search. The starts and `faults` ask about configurations that no run need reach, so the
@@ -87,13 +92,16 @@ fn solve_everywhere(problem: &mut Problem<'_>, predicate: Predicate) -> Result<(
     let stables = indices.into_iter().map(|index| whole.plain.terms.make(Op::Stable(index))).collect();
     let observation = whole.observation(stables);
     let coordinates = reducer.coordinates(&whole.plain, &observation, &whole.budget)?;
-    let mut space = spaces::fastest(&whole, reducer.reduce(&whole.plain, coordinates, &observation))?;
-    solve_all(&mut *space).map_err(|interruption| space.context().no_answer(interruption))?;
+    let context = Context::new(&whole, reducer.reduce(&whole.plain, coordinates, &observation), Needs::default());
+    let mut listed = Begun::Unlisted(context.into()).into_listed(Vec::new())?;
+    let space = listed.space();
+    solve_all(space).map_err(|interruption| space.context().no_answer(interruption))?;
     let context = space.context();
     for (&index, set) in &context.stable {
-        let (contains, project) = (context.reduced.system.stable[&index].clone(), context.reduced.projection());
+        let contains = context.reduced.system.stable[&index].clone();
+        let project = context.reduced.projection();
         problem.plain.stable.insert(index, Arc::new(move |plain| contains(&project(plain))));
-        problem.budget = problem.budget.minus(size_of_val(set.words()) as u128);
+        problem.budget = problem.budget.minus(set.bytes());
     }
     Ok(())
 }

@@ -27,7 +27,13 @@ impl LinearForm {
     }
 
     pub fn at(&self, digits: &[u64]) -> u64 {
-        self.parts.iter().fold(0, |sum, &(digit, factor)| (sum + self.times(digits[digit], factor)) % self.modulus)
+        let mut sum = 0;
+        for &(digit, factor) in &self.parts {
+            // Most factors are 1, and need no division.
+            sum += if factor == 1 { digits[digit] } else { self.times(digits[digit], factor) };
+            sum -= if sum >= self.modulus { self.modulus } else { 0 };
+        }
+        sum
     }
 
     fn times(&self, a: u64, b: u64) -> u64 {
@@ -57,12 +63,15 @@ impl LinearForm {
 
 /// By the extended algorithm of Euclid.
 fn inverse(value: u64, modulus: u64) -> Option<u64> {
-    let (mut a, mut b) = ((modulus as i64, 0i64), (value as i64, 1i64));
-    while b.0 != 0 {
-        let quotient = a.0 / b.0;
-        (a, b) = (b, (a.0 - quotient * b.0, a.1 - quotient * b.1));
+    // Each remainder is its factor times the value, modulo the modulus.
+    let mut remainders = [modulus as i64, value as i64];
+    let mut factors = [0, 1];
+    while remainders[1] != 0 {
+        let quotient = remainders[0] / remainders[1];
+        remainders = [remainders[1], remainders[0] - quotient * remainders[1]];
+        factors = [factors[1], factors[0] - quotient * factors[1]];
     }
-    (a.0 == 1).then(|| a.1.rem_euclid(modulus as i64) as u64)
+    (remainders[0] == 1).then(|| factors[0].rem_euclid(modulus as i64) as u64)
 }
 
 /// Forms in reduced echelon form, by pivot. Each has its expression in the forms that were inserted.
@@ -75,7 +84,8 @@ impl Echelon {
     /// Says whether the form added a row. If it can neither add one nor be expressed, gives what is left of it.
     pub fn insert(&mut self, form: &LinearForm) -> Result<bool, LinearForm> {
         let modulus = form.modulus;
-        let (mut rest, mut expression) = (form.clone(), LinearForm::unit(self.rows.len(), modulus));
+        let mut rest = form.clone();
+        let mut expression = LinearForm::unit(self.rows.len(), modulus);
         for &(digit, factor) in &form.parts {
             if let Some(row) = self.rows.get(&digit) {
                 rest.add(&row.0, modulus - factor);

@@ -14,6 +14,7 @@ mod basis;
 mod observation;
 mod shifts;
 mod slice;
+pub mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -121,7 +122,8 @@ impl Reducer {
         let Rewriter { terms, renamed, .. } = rewriter;
         let channels = basis.coordinates.iter().map(|form| plain.channels[form.parts[0].0]).collect();
         let of_reduced = |(&index, contains): (&usize, &Membership)| {
-            let (contains, lift) = (contains.clone(), applying(&basis.section));
+            let contains = contains.clone();
+            let lift = applying(&basis.section);
             (index, Arc::new(move |state: &[u64]| contains(&lift(state))) as Membership)
         };
         let stable = plain.stable.iter().map(of_reduced).collect();
@@ -171,6 +173,20 @@ impl ReducedSystem {
         applying(&self.basis.coordinates)
     }
 
+    /// Each digit of the state that a permutation of the plain digits makes of another, as a form of that one's.
+    pub fn permuted(&self, permutation: &[usize]) -> Vec<LinearForm> {
+        let mut origin = vec![0; permutation.len()];
+        permutation.iter().enumerate().for_each(|(digit, &image)| origin[image] = digit);
+        let of_coordinate = |coordinate: &LinearForm| {
+            let mut form = LinearForm::zero(coordinate.modulus);
+            for &(digit, factor) in &coordinate.parts {
+                form.add(&self.basis.section[origin[digit]], factor);
+            }
+            form
+        };
+        self.basis.coordinates.iter().map(of_coordinate).collect()
+    }
+
     /// One of the plain configurations that a state stands for.
     pub fn lift(&self, state: &[u64]) -> Vec<u64> {
         self.basis.section.iter().map(|form| form.at(state)).collect()
@@ -201,7 +217,8 @@ impl Rewriter<'_> {
     }
 
     fn atom(&mut self, atom: &Atom) -> Term {
-        let (mut parts, mut stride) = (Vec::new(), 1);
+        let mut parts = Vec::new();
+        let mut stride = 1;
         for form in &atom.forms {
             parts.push((self.form(form), stride));
             stride *= form.modulus as i64;

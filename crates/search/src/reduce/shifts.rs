@@ -43,7 +43,8 @@ impl Atoms {
         roots: &[Term],
         budget: &Budget,
     ) -> Result<Vec<LinearForm>, ResourceLimit> {
-        let (mut forms, mut seen) = (Vec::new(), HashSet::new());
+        let mut forms = Vec::new();
+        let mut seen = HashSet::new();
         let mut stack: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(term) = stack.pop() {
             if !seen.insert(term) {
@@ -168,7 +169,8 @@ fn free_shifts(radix: &Radix, table: &[i64], budget: &Budget) -> Result<Echelon,
     let places = 0..radix.digits.len();
     let origin: Vec<_> = places.clone().map(|place| radix.value(place, anchor as u64)).collect();
     // The points that the shifts found so far lead to.
-    let (mut orbit, mut in_orbit) = (vec![anchor], vec![false; table.len()]);
+    let mut orbit = vec![anchor];
+    let mut in_orbit = vec![false; table.len()];
     in_orbit[anchor] = true;
     let mut shift = LinearForm::zero(1);
     for candidate in 0..table.len() {

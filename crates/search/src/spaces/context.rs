@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
+use stabcheck_ground::Extended;
 use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, SearchLimit};
 
 use crate::base::interruption::Interruption;
@@ -13,14 +14,42 @@ use crate::problem::Problem;
 use crate::reduce::ReducedSystem;
 use crate::values::Values;
 
+/// What the questions will ask of a space that lists its states.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Needs {
+    /// Only the hash store can select by a term with quantities.
+    pub quantities: bool,
+    /// Traps, or what can reach a set. The hash store then keeps the steps that it finds on its way.
+    pub graph: bool,
+}
+
+/// The values of a quantity at the positions where some term depends on it.
+pub struct SolvedAt {
+    /// Ascending.
+    pub positions: Vec<u32>,
+    pub values: Values,
+}
+
+impl SolvedAt {
+    pub fn range(&self, position: usize) -> (Extended, Extended) {
+        let is_in_place = self.positions.get(position) == Some(&(position as u32));
+        match if is_in_place { Ok(position) } else { self.positions.binary_search(&(position as u32)) } {
+            Ok(place) => self.values.range(place),
+            // Any exact value will do.
+            Err(_) => (Extended::Infinite, Extended::Infinite),
+        }
+    }
+}
+
 pub struct Context<'a> {
     pub problem: &'a Problem<'a>,
     pub reduced: ReducedSystem,
     pub codec: Codec,
     /// What is left beside the space itself.
     pub budget: Budget,
-    /// The values by position of those quantities that have been solved, by their numbers.
-    pub quantities: HashMap<usize, Values>,
+    pub needs: Needs,
+    /// Those that have been solved, by their numbers.
+    pub quantities: HashMap<usize, SolvedAt>,
     /// The states of each `stable` that was solved in this space, by its number.
     pub stable: HashMap<usize, Arc<Set>>,
     generator: OnceLock<SuccessorGenerator>,
@@ -29,8 +58,9 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(problem: &'a Problem<'a>, reduced: ReducedSystem) -> Self {
+    pub fn new(problem: &'a Problem<'a>, reduced: ReducedSystem, needs: Needs) -> Self {
         Self {
+            needs,
             problem,
             codec: Codec::new(&reduced.system),
             reduced,
@@ -40,6 +70,11 @@ impl<'a> Context<'a> {
             generator: OnceLock::new(),
             explored: AtomicU64::new(0),
         }
+    }
+
+    /// The same with nothing solved, and without the tables of a search.
+    pub fn afresh(self) -> Self {
+        Self::new(self.problem, self.reduced, self.needs)
     }
 
     pub fn generator(&self) -> &SuccessorGenerator {

@@ -2,62 +2,54 @@
 
 use std::ops::Range;
 
-use stabcheck_ground::{Op, Term};
+use stabcheck_ground::Term;
 
 use super::state_space::{Space, Writer};
 use crate::base::interruption::Interruption;
 use crate::base::parallel;
 use crate::base::set::Set;
-use crate::explicit::{Product, StepTerms, Successors, edges};
+use crate::explicit::{Detail, Extension, StepTerms, Successors, edges};
 
 const STATES_PER_TASK: usize = 1024;
 
-/// Adds to `found` the reachable states that have a step in which the term holds. It need only find those
-/// where one of these alternatives of the term does.
-pub fn add_predecessors(
-    space: &mut Space<'_>,
-    step: Term,
-    alternatives: &[Term],
-    found: &Set,
-) -> Result<(), Interruption> {
-    if alternatives.is_empty() {
-        return Ok(());
-    }
-    // The conjuncts that need no step already rule out most states.
+/// The reachable states that may have a step in which one of these terms holds. The conjuncts that need no step
+/// already rule out most states.
+pub fn candidates(space: &mut Space<'_>, alternatives: &[Term]) -> Result<Set, Interruption> {
     let system = &mut space.context_mut().reduced.system;
-    let before_the_step = |&alternative: &Term| {
-        let parts = if let Op::And(parts) = system.terms.op(alternative) { parts.to_vec() } else { vec![alternative] };
-        let parts: Vec<_> = parts.into_iter().filter(|&part| !system.is_of_steps(part)).collect();
-        system.terms.and(parts)
-    };
-    let conditions: Vec<_> = alternatives.iter().map(before_the_step).collect();
+    let conditions: Vec<_> = alternatives.iter().map(|&alternative| system.before_the_step(alternative)).collect();
     let condition = system.terms.or(conditions);
-    let candidates = space.reachable(condition)?;
-    scan(space, step, &candidates, found)
+    space.reachable(condition)
 }
 
-fn scan(space: &Space<'_>, step: Term, candidates: &Set, found: &Set) -> Result<(), Interruption> {
+/// Appends the packed states that have some of the numbers in a range.
+pub type Lister<'a> = &'a (dyn Fn(Range<usize>, &mut Writer<'_>, &mut Vec<u64>) + Sync);
+
+/// Adds to `found` the states that have a step in which the term holds, of those that `list` gives for the numbers
+/// below `count`.
+pub fn add_predecessors(
+    space: &Space<'_>,
+    step: Term,
+    extension: &Extension,
+    count: usize,
+    list: Lister<'_>,
+    found: &Set,
+) -> Result<(), Interruption> {
     let context = space.context();
     let generator = context.generator();
-    let plain = generator.extension(Product::default())?;
-    let extension = space.search().map_or(&plain, |search| &search.extension);
-    let task = |part, terms: &mut StepTerms<'_>, write: &mut Writer<'_>| {
-        let states = candidates_among(space, candidates, part, write);
-        let mut successors = Successors::with_steps();
+    let task = |states: &[u64], terms: &mut StepTerms<'_>| {
+        let mut successors = Successors::new(Detail::Steps);
         let mut sources = Vec::new();
-        for (place, state) in states.chunks(extension.words()).enumerate() {
-            generator
-                .expand(&mut generator.memo(), extension, state, &mut successors)
-                .map_err(|error| generator.interruption(error, state))?;
+        let mut states = states.chunks(extension.words()).peekable();
+        while let Some(state) = states.next() {
+            let expanded = generator.expand(&mut generator.memo(), extension, state, &mut successors);
+            expanded.map_err(|error| generator.interruption(error, state))?;
             sources.resize(successors.steps.len(), state);
-            if sources.len() >= STATES_PER_TASK || (place + 1) * extension.words() == states.len() {
+            if sources.len() >= STATES_PER_TASK || states.peek().is_none() {
                 let edges = edges(&successors, sources.drain(..), extension);
                 let holds = terms.holds(&edges, &generator.actions(), &|index, state| space.quantity(index, state));
-                edges
-                    .iter()
-                    .zip(holds)
-                    .filter(|(_, holds)| *holds)
-                    .for_each(|(edge, _)| found.insert(space.position(edge.from)));
+                for (edge, _) in edges.iter().zip(holds).filter(|(_, holds)| *holds) {
+                    found.insert(space.position(edge.from));
+                }
                 context.budget.spend(edges.len() as u64)?;
                 successors.clear();
             }
@@ -65,25 +57,28 @@ fn scan(space: &Space<'_>, step: Term, candidates: &Set, found: &Set) -> Result<
         if terms.is_imprecise() { Err(Interruption::Imprecise) } else { Ok(()) }
     };
     let terms = StepTerms::new(&context.reduced.system, &context.codec, step);
-    let states = space.search().map_or(candidates.words().len() * 64, |search| search.store.len());
-    parallel::try_each(states, STATES_PER_TASK, || {
-        let (mut terms, mut write) = (terms.clone(), space.writer());
-        move |part| task(part, &mut terms, &mut write)
+    parallel::try_each(count, STATES_PER_TASK, || {
+        let mut terms = terms.clone();
+        let mut write = space.writer();
+        let mut states = Vec::new();
+        move |part| {
+            states.clear();
+            list(part, &mut write, &mut states);
+            task(&states, &mut terms)
+        }
     })
 }
 
-/// One task's share of the candidates, packed one after another. Where a search says what is reachable,
-/// they are its states, with their counters.
-fn candidates_among(space: &Space<'_>, candidates: &Set, part: Range<usize>, write: &mut Writer<'_>) -> Vec<u64> {
-    if let Some(search) = space.search() {
-        let states = part.map(|id| search.store.state(id));
-        return states.filter(|state| candidates.contains(space.position(state))).flatten().copied().collect();
-    }
-    let mut states = Vec::new();
-    for position in candidates.iter_words(part.start / 64..part.end / 64) {
-        let start = states.len();
-        states.resize(start + space.context().codec.words, 0);
-        write(position, &mut states[start..]);
-    }
-    states
+/// The action and the outcome of a state's first step in which a term holds.
+pub fn first_step(
+    space: &Space<'_>,
+    extension: &Extension,
+    state: &[u64],
+    step: &mut StepTerms<'_>,
+) -> Result<Option<(u32, Vec<u64>)>, Interruption> {
+    let generator = space.context().generator();
+    let successors = generator.successors(extension, state)?;
+    let edges = edges(&successors, std::iter::repeat(state), extension);
+    let holds = step.holds(&edges, &generator.actions(), &|index, state| space.quantity(index, state));
+    Ok(holds.iter().position(|&holds| holds).map(|at| (edges[at].action, edges[at].to.to_vec())))
 }

@@ -72,7 +72,8 @@ impl Evaluator {
         let terms = &system.terms;
         let order = terms.below(roots, |term| !matches!(terms.op(term), Op::Next(_)));
         let mut position = vec![u32::MAX; order.last().map_or(0, |last| last.index() + 1)];
-        let (mut output, mut distinct) = (position.clone(), Vec::new());
+        let mut output = position.clone();
+        let mut distinct = Vec::new();
         for (index, term) in order.iter().enumerate() {
             position[term.index()] = index as u32;
         }
@@ -91,7 +92,9 @@ impl Evaluator {
             _ => Columns::Long(Vec::new()),
         };
         let ops = order.into_iter().map(|term| terms.op(term).clone()).collect();
-        let (faults, stable, digits) = (system.faults.clone(), system.stable.clone(), system.sizes().len());
+        let faults = system.faults.clone();
+        let stable = system.stable.clone();
+        let digits = system.sizes().len();
         let program = Program { ops, bounds, position, output, roots: distinct, faults, stable, digits };
         Self { program: Arc::new(program), columns, outputs: Vec::new(), lanes: 0, imprecise: false }
     }
@@ -159,7 +162,8 @@ impl Program {
     /// Says whether a quantity's interval was too wide to decide a comparison.
     #[inline(always)]
     fn run<T: Lane>(&self, columns: &mut Vec<T>, outputs: &mut [i64], lanes: usize, inputs: &mut dyn Inputs) -> bool {
-        let (zero, mut imprecise) = (T::default(), false);
+        let zero = T::default();
+        let mut imprecise = false;
         columns.resize(columns.len().max(self.ops.len() * lanes), zero);
         for (index, op) in self.ops.iter().enumerate() {
             let (done, rest) = columns.split_at_mut(index * lanes);

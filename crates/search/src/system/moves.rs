@@ -163,6 +163,11 @@ impl System {
         self.terms.not(some)
     }
 
+    /// Whether the model fails in some node's moves.
+    pub fn fails(&mut self) -> Term {
+        self.terms.or(self.nodes.iter().map(|node| node.fails))
+    }
+
     /// The quantities that the terms compare, ascending.
     pub fn quantities(&self, roots: &[Term]) -> Vec<usize> {
         let mut found = Vec::new();
@@ -193,6 +198,26 @@ impl System {
             });
         }
         roots
+    }
+
+    /// The terms of which this is the `and`.
+    pub fn conjuncts(&self, term: Term) -> Vec<Term> {
+        if let Op::And(parts) = self.terms.op(term) { parts.to_vec() } else { vec![term] }
+    }
+
+    /// A term of one state that holds wherever there is a step in which this one does.
+    pub fn before_the_step(&mut self, step: Term) -> Term {
+        let mut conditions = Vec::new();
+        for conjunct in self.conjuncts(step) {
+            if let Op::Moved(p, rule) = *self.terms.op(conjunct) {
+                let choices = self.nodes[p].choices.iter();
+                let running = choices.filter(|choice| rule.is_none_or(|rule| choice.rules.contains(&rule)));
+                conditions.push(self.terms.or(running.map(|choice| choice.guard)));
+            } else if !self.is_of_steps(conjunct) {
+                conditions.push(conjunct);
+            }
+        }
+        self.terms.and(conditions)
     }
 
     /// Whether the term needs a step to have a value.

@@ -52,8 +52,10 @@ impl Radix {
 
     /// The values at a place of consecutive valuations.
     pub fn fill(&self, place: usize, first: u64, column: &mut [i64]) {
-        let (stride, size) = (self.strides[place], self.sizes[place] as i64);
-        let (mut value, mut left) = (self.value(place, first) as i64, stride - first % stride);
+        let stride = self.strides[place];
+        let size = self.sizes[place] as i64;
+        let mut value = self.value(place, first) as i64;
+        let mut left = stride - first % stride;
         for out in column {
             *out = value;
             left -= 1;

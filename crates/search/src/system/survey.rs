@@ -1,36 +1,75 @@
 //! What a few drawn states say about the cost of a system's steps. It chooses methods, and never an answer.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use stabcheck_ground::Term;
+use stabcheck_lang::Scheduler;
 
 use super::eval::{Digits, Evaluator};
-use super::moves::{Node, System};
+use super::moves::{Choice, Node, System};
+use crate::base::hash;
 
 const DRAWS: usize = 128;
 /// The most values of a digit that are tried in each drawn state.
 const VALUES: u64 = 8;
 
-fn drawn(system: &System, draw: usize, digit: usize) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one((draw, digit)) % system.sizes()[digit]
+/// A number that looks random, and is the same on every run.
+pub fn arbitrary(draw: usize, digit: usize) -> u64 {
+    hash::of_words(&[draw as u64, digit as u64])
 }
 
-/// The mean number of sets of enabled nodes in a state, the empty one among them.
-pub fn sets_of_movers(system: &System) -> f64 {
-    let enabled: Vec<_> = system.nodes.iter().map(|node| node.enabled).collect();
-    let mut evaluator = Evaluator::new(system, &enabled);
-    let in_state = |draw| {
-        evaluator.run_on(|digit| drawn(system, draw, digit));
-        2f64.powi(enabled.iter().filter(|&&term| evaluator.value(term, 0) != 0).count() as i32)
+fn drawn(system: &System, draw: usize, digit: usize) -> u64 {
+    arbitrary(draw, digit) % system.sizes()[digit]
+}
+
+/// Draws from all states.
+pub fn anywhere(system: &System) -> impl Fn(usize) -> Vec<u64> {
+    |draw| (0..system.sizes().len()).map(|digit| drawn(system, draw, digit)).collect()
+}
+
+/// The mean number of steps that a drawn state has.
+pub fn steps_of_a_state(system: &System, scheduler: Scheduler, draw: impl Fn(usize) -> Vec<u64>) -> f64 {
+    let guards: Vec<_> = system.nodes.iter().flat_map(|node| &node.choices).map(|choice| choice.guard).collect();
+    let mut evaluator = Evaluator::new(system, &guards);
+    let states: Vec<_> = (0..DRAWS.min(evaluator.max_lanes())).map(draw).collect();
+    let fill = |digit: usize, column: &mut [i64]| {
+        column.iter_mut().zip(&states).for_each(|(value, state)| *value = state[digit] as i64);
     };
-    (0..DRAWS).map(in_state).sum::<f64>() / DRAWS as f64
+    evaluator.run(states.len(), &mut Digits(fill));
+    let mut total = 0.0;
+    for lane in 0..states.len() {
+        let is_enabled = |choice: &&Choice| evaluator.value(choice.guard, lane) != 0;
+        let choices = system.nodes.iter().map(|node| node.choices.iter().filter(is_enabled).count() as f64);
+        total += match scheduler {
+            Scheduler::Central => choices.sum::<f64>(),
+            Scheduler::Synchronous => choices.map(|choices| choices.max(1.0)).product(),
+            Scheduler::Distributed | Scheduler::LocallyCentral => {
+                choices.map(|choices| choices + 1.0).product::<f64>() - 1.0
+            }
+        };
+    }
+    (total / states.len() as f64).max(1.0)
+}
+
+/// The digits on which a node's moves depend, and the operations that it takes to work them out once.
+pub fn work_of_moves(system: &System, node: &Node) -> (Vec<usize>, f64) {
+    let roots = roots(node);
+    (system.support(&roots), system.terms.below(&roots, |_| true).len() as f64)
+}
+
+/// The operations that it takes to work out each node's moves for every valuation of what it reads.
+pub fn table_operations(system: &System) -> f64 {
+    let of_node = |node| {
+        let (digits, operations) = work_of_moves(system, node);
+        digits.iter().map(|&digit| system.sizes()[digit] as f64).product::<f64>() * operations
+    };
+    system.nodes.iter().map(of_node).sum()
 }
 
 /// For each digit, the mean number of nodes that can change it in a state.
 pub fn changes(system: &System) -> Vec<f64> {
     let mut changes = vec![0.0; system.sizes().len()];
     for node in &system.nodes {
-        let (mut evaluator, written) = (Evaluator::new(system, &roots(node)), node.written());
+        let mut evaluator = Evaluator::new(system, &roots(node));
+        let written = node.written();
         for draw in 0..DRAWS {
             evaluator.run_on(|digit| drawn(system, draw, digit));
             let enabled = node.choices.iter().filter(|choice| evaluator.value(choice.guard, 0) != 0);
@@ -70,8 +109,10 @@ impl Variety {
         digits.iter().for_each(|&digit| states[digit].extend((0..draws).map(|draw| drawn(system, draw, digit) as i64)));
         let enabled = moves(system, node, &mut evaluator, &states, draws).iter().flatten().count().max(1) as f64;
         let factor = |&digit: &usize| {
-            let (size, mut different) = (system.sizes()[digit], vec![Vec::new(); draws]);
-            let (tried, own) = (size.min(VALUES), states[digit].clone());
+            let size = system.sizes()[digit];
+            let mut different = vec![Vec::new(); draws];
+            let tried = size.min(VALUES);
+            let own = states[digit].clone();
             for turn in 0..tried {
                 let value = |own: &i64| ((*own as u64 + turn * (size / tried)) % size) as i64;
                 states[digit] = own.iter().map(value).collect();

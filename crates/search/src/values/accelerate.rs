@@ -33,8 +33,11 @@ pub fn iterate(
 ) -> Result<bool, ResourceLimit> {
     let mut history = History::default();
     let mut change = Vec::new();
-    let (mut best, mut least, mut stalled) = (Vec::new(), f64::INFINITY, 0);
-    let (mut plain_left, mut plain_next) = (0, STALL);
+    let mut best = Vec::new();
+    let mut least = f64::INFINITY;
+    let mut stalled = 0;
+    let mut plain_left = 0;
+    let mut plain_next = STALL;
     for _ in 0..pace.max_iterations {
         budget.spend(block.len() as u64)?;
         change.clear();
@@ -77,7 +80,8 @@ fn largest(values: &[f64]) -> f64 {
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, rest_a), (b, rest_b)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (a, rest_a) = a.as_chunks::<8>();
+    let (b, rest_b) = b.as_chunks::<8>();
     let sums = a.iter().zip(b).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|at| sums[at] + a[at] * b[at]));
     sums.iter().sum::<f64>() + rest_a.iter().zip(rest_b).map(|(a, b)| a * b).sum::<f64>()
 }

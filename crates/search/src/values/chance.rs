@@ -60,11 +60,14 @@ fn iterate<T: Number>(
 ) -> Result<Vec<T>, ResourceLimit> {
     let graph = &mdp.graph;
     let random = fairness.is_random();
-    let (zero, one) = (T::whole(0), T::whole(1));
+    let zero = T::whole(0);
+    let one = T::whole(1);
     let mut chances: Vec<_> = mdp.goal.iter().map(|is_goal| T::whole((*is_goal).into())).collect();
     for _ in 0..steps {
         let of_option = |steps: Range<usize>| {
-            let (mut sum, mut total, mut certain) = (T::whole(0), T::whole(0), true);
+            let mut sum = T::whole(0);
+            let mut total = T::whole(0);
+            let mut certain = true;
             // Not read off the sum, which may underflow to 0.
             let mut impossible = true;
             for step in steps {

@@ -10,12 +10,11 @@ use super::accelerate::{self, Pace};
 use super::number::TINY;
 use super::prove::{self, Bellman};
 use crate::base::parallel;
+use crate::tuning::MOST_CIRCUIT_SWEEPS;
 use crate::tuning::Tuning;
 
 /// The wire that is always 0.
 pub const GOAL: u32 = 0;
-/// Sweeps before the circuit is given up for the general method, which can eliminate states.
-const MAX_ITERATIONS: usize = 5000;
 
 /// A weighted sum of two earlier wires.
 #[derive(Clone, Copy)]
@@ -132,7 +131,7 @@ impl Bellman for Layered {
         let settled = accelerate::iterate(
             values,
             0..self.circuit.steps.len(),
-            Pace { tolerance, sweeps: 1, max_iterations: MAX_ITERATIONS },
+            Pace { tolerance, sweeps: 1, max_iterations: MOST_CIRCUIT_SWEEPS },
             budget,
             sweep,
         )?;

@@ -114,7 +114,7 @@ struct Eliminator<'a, T> {
 }
 
 /// A class's value is its constant plus a mixture of later classes' values.
-struct Solved<T> {
+struct Eliminated<T> {
     constant: T,
     leaving: T,
     terms: BTreeMap<usize, T>,
@@ -128,7 +128,8 @@ impl<T: Number> Eliminator<'_, T> {
         classes: &[usize],
         values: &mut [T],
     ) -> Result<Elimination, ResourceLimit> {
-        let (equations, graph) = (self.equations, &self.equations.graph);
+        let equations = self.equations;
+        let graph = &self.equations.graph;
         let members: BTreeMap<_, _> = classes.iter().copied().zip(block.clone()).collect();
         let mut policy: Vec<_> = members.values().map(|&unknown| graph.steps(unknown).start).collect();
         for turn in 0..MAX_POLICIES {
@@ -162,12 +163,12 @@ impl<T: Number> Eliminator<'_, T> {
         values: &[T],
     ) -> Result<Option<Vec<T>>, ResourceLimit> {
         let zero = T::whole(0);
-        let mut solved = Vec::<Solved<T>>::new();
+        let mut solved = Vec::<Eliminated<T>>::new();
         let mut bytes = 0;
         for (class, &row) in rows.iter().enumerate() {
             self.budget.spend(1)?;
             let (leaving, constant, unknowns) = self.equations.row(row);
-            let mut new = Solved { constant: constant.clone(), leaving: leaving.clone(), terms: BTreeMap::new() };
+            let mut new = Eliminated { constant: constant.clone(), leaving: leaving.clone(), terms: BTreeMap::new() };
             new.constant.add(&self.bias);
             for (unknown, weight) in unknowns {
                 if block.contains(&unknown) {
@@ -206,7 +207,7 @@ impl<T: Number> Eliminator<'_, T> {
             solved.push(new);
         }
         let mut solution = vec![zero; rows.len()];
-        for (class, Solved { mut constant, terms, .. }) in solved.into_iter().enumerate().rev() {
+        for (class, Eliminated { mut constant, terms, .. }) in solved.into_iter().enumerate().rev() {
             self.budget.check_cancelled()?;
             terms.iter().for_each(|(&later, weight)| constant.add_product(weight, &solution[later]));
             solution[class] = constant;

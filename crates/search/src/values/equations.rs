@@ -93,6 +93,18 @@ impl<T: Number> Equations<T> {
         Ok(Some(all))
     }
 
+    /// The same equations in another kind of number.
+    pub fn map<Other>(&self, convert: impl Fn(&T) -> Other) -> Equations<Other> {
+        Equations {
+            graph: self.graph.clone(),
+            numbers_of_row: self.numbers_of_row.clone(),
+            numbers: self.numbers.iter().map(convert).collect(),
+            blocks: self.blocks.clone(),
+            roundings: self.roundings + 1,
+            tuning: self.tuning.clone(),
+        }
+    }
+
     fn none(tuning: &Tuning) -> Self {
         Self {
             graph: SparseMdp::default(),
@@ -112,7 +124,8 @@ impl<T: Number> Equations<T> {
     }
 
     fn with_rows(mut self, process: &CostMdp, unknowns: &Unknowns, weights: &Weights<T>, part: Range<usize>) -> Self {
-        let (mdp, graph) = (&process.mdp, &process.mdp.graph);
+        let mdp = &process.mdp;
+        let graph = &process.mdp.graph;
         let random = process.fairness.is_random();
         let mut shared = HashMap::new();
         let mut others = Vec::new();
@@ -122,10 +135,13 @@ impl<T: Number> Equations<T> {
                 for steps in options(mdp, state as usize, random) {
                     let edges = graph.edges(steps.start).start..graph.edges(steps.end - 1).end;
                     let role = |edge: usize| unknowns.roles[graph.targets[edge] as usize];
-                    let (mut kinds, mut leaves, mut kept) = (0u64, false, 0);
+                    let mut kinds = 0u64;
+                    let mut leaves = false;
+                    let mut kept = 0;
                     others.resize(others.len().max(edges.len()), 0);
                     for edge in edges.clone() {
-                        let (is_known, is_own) = (role(edge).unknown().is_none(), role(edge) == own);
+                        let is_known = role(edge).unknown().is_none();
+                        let is_own = role(edge) == own;
                         kinds = kinds << 3
                             | u64::from(process.costs[edge] > 0) << 2
                             | u64::from(is_known) << 1

@@ -53,8 +53,7 @@ pub fn total(
             Err(ResourceLimit::GaveUp(Reason::Search(SearchLimit::LongFractions))) => {}
             quick => return quick,
         }
-        let rounded = Equations::new(&process, &unknowns, tuning, budget)?.expect("wide floats do not underflow");
-        if let Some(bounds) = wide::bounds(&rounded, &exact, budget)? {
+        if let Some(bounds) = wide::bounds(&exact, budget)? {
             return Ok(intervals(&roles, Some(bounds)));
         }
     }
@@ -89,7 +88,8 @@ struct Qualitative {
 }
 
 fn qualitative(process: &CostMdp, budget: &Budget) -> Result<Qualitative, ResourceLimit> {
-    let (mdp, graph) = (&process.mdp, &process.mdp.graph);
+    let mdp = &process.mdp;
+    let graph = &process.mdp.graph;
     if process.always_arrives && !process.costs.contains(&0) {
         return Ok(Qualitative { infinite: bitvec![0; graph.states()], positive: !mdp.goal.clone(), free: Vec::new() });
     }

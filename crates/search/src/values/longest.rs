@@ -23,7 +23,8 @@ pub fn costs(process: &CostMdp, infinite: Option<BitVec>, budget: &Budget) -> Re
                 most = INFINITE;
             }
             for edge in graph.all_edges(state) {
-                let (target, cost) = (graph.targets[edge] as usize, process.costs[edge].into());
+                let target = graph.targets[edge] as usize;
+                let cost = process.costs[edge].into();
                 let endless = components.of_state[target] as usize == component && (any_cycle || cost > 0);
                 most = most.max(if endless { INFINITE } else { values[target].saturating_add(cost) });
             }

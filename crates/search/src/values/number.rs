@@ -136,7 +136,8 @@ impl<T: Number> Weights<T> {
         let mut bytes = 0;
         for &action in &mdp.action_of_step {
             if weights.by_action[action as usize].is_none() {
-                let (mut outcomes, mut share) = (vec![T::whole(1)], T::whole(1));
+                let mut outcomes = vec![T::whole(1)];
+                let mut share = T::whole(1);
                 for mover in mdp.actions.moves(action) {
                     let own = mover.probabilities.iter().map(T::of);
                     outcomes =

@@ -24,6 +24,18 @@ pub enum Values {
 }
 
 impl Values {
+    /// The values at some places, in that order.
+    pub fn at(&self, places: &[usize]) -> Self {
+        fn picked<T: Clone>(values: &[T], places: &[usize]) -> Vec<T> {
+            places.iter().map(|&place| values[place].clone()).collect()
+        }
+        match self {
+            Self::Integers(values) => Self::Integers(picked(values, places)),
+            Self::Intervals(values) => Self::Intervals(picked(values, places)),
+            Self::Fractions(values) => Self::Fractions(picked(values, places)),
+        }
+    }
+
     pub fn range(&self, state: usize) -> (Extended, Extended) {
         let exactly = |value: Extended| (value.clone(), value);
         let of_float = |value: f64| value.try_into().map_or(Extended::Infinite, Extended::Finite);

@@ -14,11 +14,7 @@ use super::equations::Equations;
 use super::prove::Bellman;
 use crate::base::parallel;
 use crate::tuning::Path;
-
-/// Elimination is cheap on a block of up to this size, however densely it fills in.
-const SMALL_BLOCK: usize = 4096;
-/// A larger block gets so many times more iterations before elimination is first tried.
-const LARGE_BLOCK_DELAY: usize = 8;
+use crate::tuning::{LARGE_COMPONENT_DELAY, SMALL_COMPONENT};
 
 impl Bellman for Equations<f64> {
     fn unknowns(&self) -> usize {
@@ -50,9 +46,9 @@ impl Bellman for Equations<f64> {
             let narrow = fits.then(|| Narrow::new(self, block.clone(), bias, values)).flatten();
             let sweep = |values: &mut [f64]| self.sweep(block.clone(), narrow.as_ref(), values, bias);
             // Either method can be far slower than the other, so they take turns with doubling effort.
-            let is_small = block.len() <= SMALL_BLOCK;
+            let is_small = block.len() <= SMALL_COMPONENT;
             let edges = self.graph.all_edges(block.end - 1).end - self.graph.all_edges(block.start).start;
-            let max_iterations = self.tuning.iterations * if is_small { 1 } else { LARGE_BLOCK_DELAY };
+            let max_iterations = self.tuning.iterations * if is_small { 1 } else { LARGE_COMPONENT_DELAY };
             let mut pace = Pace { tolerance, sweeps: 4, max_iterations };
             let mut work = if is_small { eliminate::MAX_WORK } else { (edges * max_iterations / 8) as u64 };
             while !accelerate::iterate(values, block.clone(), pace, budget, sweep)? {

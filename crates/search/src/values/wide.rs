@@ -1,4 +1,4 @@
-//! Bounds from floats of 256 bits, for equations whose values are too large for `f64` to prove.
+//! Bounds from wide floats, for equations whose values are too large for `f64` to prove.
 //!
 //! The check of [`prove`](super::prove) must see the cost of one step beside the whole value, which
 //! `f64` cannot from about 1e14 on. Here elimination guesses in wider floats, and the check is in fractions.
@@ -11,30 +11,54 @@ use super::eliminate;
 use super::equations::Equations;
 use super::number::{Number, enclose};
 
-const BITS: usize = 256;
+/// A guess needs the bits of its value twice over, and more where most steps are free. The last width is enough for
+/// any value that `f64` can write.
+const WIDTHS: [usize; 5] = [256, 512, 1024, 2048, 4096];
 /// A difference in the last so many bits is put down to rounding.
 const NOISE_BITS: usize = 32;
 
 /// Intervals that are as narrow as `f64` can write, to within a few roundings. `None` if that fails.
-/// The two sets of equations must be the same but for their kind of number.
-pub fn bounds(
+pub fn bounds(exact: &Equations<RBig>, budget: &Budget) -> Result<Option<Vec<(f64, f64)>>, ResourceLimit> {
+    for bits in WIDTHS {
+        match guess_and_check(&exact.map(|fraction| fraction.to_float(bits).value()), bits, exact, budget)? {
+            Guess::Proved(bounds) => return Ok(Some(bounds)),
+            Guess::TooRough => {}
+            Guess::Hopeless => break,
+        }
+    }
+    Ok(None)
+}
+
+#[derive(Debug, PartialEq)]
+enum Guess {
+    Proved(Vec<(f64, f64)>),
+    TooRough,
+    /// Wider floats would not help.
+    Hopeless,
+}
+
+fn guess_and_check(
     rounded: &Equations<FBig>,
+    bits: usize,
     exact: &Equations<RBig>,
     budget: &Budget,
-) -> Result<Option<Vec<(f64, f64)>>, ResourceLimit> {
+) -> Result<Guess, ResourceLimit> {
     let mut values = vec![FBig::whole(0); rounded.graph.states()];
     if !eliminate::all_blocks(rounded, FBig::whole(0), &mut values, budget)? {
-        return Ok(None);
+        return Ok(Guess::Hopeless);
     }
     let fractions = |values: &[FBig]| -> Vec<RBig> {
         values.iter().map(|value| value.clone().try_into().expect("it is finite")).collect()
     };
     let estimate = fractions(&values);
+    if estimate.iter().any(|value| enclose(value).1.is_infinite()) {
+        return Ok(Guess::Hopeless);
+    }
     // Well above the noise of the largest value.
     let bias =
-        values.iter().max().map_or(FBig::whole(0), |largest| largest.clone() >> (BITS - NOISE_BITS - 8) as isize);
+        values.iter().max().map_or(FBig::whole(0), |largest| largest.clone() >> (bits - NOISE_BITS - 8) as isize);
     if !eliminate::all_blocks(rounded, bias, &mut values, budget)? {
-        return Ok(None);
+        return Ok(Guess::Hopeless);
     }
     let upper = fractions(&values);
     // The equations lower `upper` by the bias, and they are convex. So they raise its mirror image by as much.
@@ -45,22 +69,23 @@ pub fn bounds(
         budget.check_cancelled()?;
         let is_proved = exact.largest_row(unknown, &upper) <= upper[unknown]
             && exact.largest_row(unknown, &lower) >= lower[unknown];
-        let (low, high) = (enclose(&lower[unknown]).0, enclose(&upper[unknown]).1);
+        let low = enclose(&lower[unknown]).0;
+        let high = enclose(&upper[unknown]).1;
         if !is_proved || high - low > low * 8.0 * f64::EPSILON {
-            return Ok(None);
+            return Ok(Guess::TooRough);
         }
         bounds.push((low, high));
     }
-    Ok(Some(bounds))
+    Ok(Guess::Proved(bounds))
 }
 
 impl Number for FBig {
     fn of(fraction: &RBig) -> Self {
-        fraction.to_float(BITS).value()
+        fraction.to_float(WIDTHS[0]).value()
     }
 
     fn whole(value: u64) -> Self {
-        Self::from(value).with_precision(BITS).value()
+        Self::from(value).with_precision(WIDTHS[0]).value()
     }
 
     fn add_product(&mut self, a: &Self, b: &Self) {
@@ -80,7 +105,7 @@ impl Number for FBig {
     }
 
     fn beats(&self, other: &Self) -> bool {
-        self - other > other.clone() >> (BITS - NOISE_BITS) as isize
+        self - other > other.clone() >> (self.precision().max(WIDTHS[0]) - NOISE_BITS) as isize
     }
 
     fn is_tiny(&self) -> bool {
@@ -88,11 +113,11 @@ impl Number for FBig {
     }
 
     fn weight(&self) -> u64 {
-        2
+        (self.precision() / 128) as u64
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + BITS / 4
+        size_of::<Self>() + self.precision() / 4
     }
 }
 
@@ -122,10 +147,11 @@ mod tests {
 
     #[test]
     fn only_a_guess_that_passes_the_exact_check_is_a_bound() {
-        let bounds =
-            |guessed, checked| bounds(&slow_loop(guessed), &slow_loop(checked), &Budget::with_memory(1 << 20)).unwrap();
+        let bounds = |guessed, checked| {
+            guess_and_check(&slow_loop(guessed), WIDTHS[0], &slow_loop(checked), &Budget::with_memory(1 << 20)).unwrap()
+        };
         let truth = enclose(&RBig::from(2 * 10u128.pow(30) - 1));
-        assert_eq!(bounds(1, 1).unwrap()[0], truth);
-        assert_eq!([bounds(1, 2), bounds(2, 1)], [None, None]);
+        assert!(matches!(bounds(1, 1), Guess::Proved(bounds) if bounds[0] == truth));
+        assert_eq!([bounds(1, 2), bounds(2, 1)], [Guess::TooRough, Guess::TooRough]);
     }
 }

@@ -127,8 +127,9 @@ impl<'a> Lifter<'a> {
         end: Vec<u64>,
         run: &mut Run,
     ) -> Option<Vec<TrapState>> {
-        let (mut ids, mut states, mut graph) =
-            (HashMap::<_, _>::from([(end.clone(), 0)]), vec![end], SparseMdp::default());
+        let mut ids = HashMap::<_, _>::from([(end.clone(), 0)]);
+        let mut states = vec![end];
+        let mut graph = SparseMdp::default();
         let mut choices_of_step = Vec::new();
         let before = self.bytes;
         while let Some(state) = states.get(graph.states()).cloned() {

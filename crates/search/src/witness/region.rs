@@ -6,8 +6,7 @@ use super::walk::{MAX_TRAP, too_large};
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::explicit::Product;
-use crate::properties::fairness::Staying;
-use crate::spaces::Space;
+use crate::spaces::{Space, Staying};
 use crate::tuning::Path;
 
 /// A part of `can_avoid` that contains a run from one of the sources to a deadlock or a trap, and that trap.
@@ -39,8 +38,9 @@ pub fn region(
     drop(deadlocks);
 
     // Breadth first to a state of `ends`.
-    let (mut parents, mut queue, mut at) =
-        (HashMap::<_, _>::from([(seed, seed)]), std::collections::VecDeque::new(), seed);
+    let mut parents = HashMap::<_, _>::from([(seed, seed)]);
+    let mut queue = std::collections::VecDeque::new();
+    let mut at = seed;
     while !ends.contains(at) {
         for target in steps(at)?.into_iter().flat_map(|step| step.1).filter(|&target| can_avoid.contains(target)) {
             parents.entry(target).or_insert_with(|| {
@@ -54,7 +54,8 @@ pub fn region(
 
     // Then all that can follow if the scheduler stays in `ends`, each time by the step that adds the
     // fewest new states.
-    let (region, mut stack) = (sources.like(), vec![at]);
+    let region = sources.like();
+    let mut stack = vec![at];
     region.insert(at);
     for turn in 0.. {
         let Some(position) = stack.pop() else { break };

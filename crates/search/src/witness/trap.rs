@@ -24,7 +24,8 @@ pub fn lasso(
     sources: Vec<usize>,
 ) -> Result<Witness, Interruption> {
     const NO_TRAP: u32 = u32::MAX;
-    let (mdp, graph) = (&explored.mdp, &explored.mdp.graph);
+    let mdp = &explored.mdp;
+    let graph = &explored.mdp.graph;
     let fairness = context.problem.task.fairness;
     let bottoms = if fairness.is_random() { bottom_components(graph, &context.budget)? } else { Vec::new() };
     let mut trap_of = vec![NO_TRAP; graph.states()];
@@ -110,9 +111,10 @@ fn small_trap(
             }
         }
     }
-    let (mut strategy, mut pending) = (Strategy::new(), vec![home]);
-    let (whole_state, whole_step) =
-        (|state: usize| trap.states[state] as usize, |step: usize| trap.steps[step] as usize);
+    let mut strategy = Strategy::new();
+    let mut pending = vec![home];
+    let whole_state = |state: usize| trap.states[state] as usize;
+    let whole_step = |step: usize| trap.steps[step] as usize;
     loop {
         budget.check_cancelled()?;
         while let Some(state) = pending.pop() {

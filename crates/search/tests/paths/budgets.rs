@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use stabcheck_ground::unroll_within;
 use stabcheck_search::Plan;
+use stabcheck_verdict::Reason;
 
 use super::*;
 
@@ -64,7 +65,7 @@ fn sets_that_the_system_refuses_are_a_limit() {
     // They would take more than a 47-bit address space.
     let text = "var x: 0..9\nrule r when x < pred.x { x := x + 1 }\nproperty p: silent";
     let stopped = why_undecided(text, 18, Scheduler::Central, u64::MAX);
-    assert!(matches!(&stopped, ResourceLimit::GaveUp(why) if why.to_string().contains("refused")), "{stopped:?}");
+    assert!(matches!(&stopped, ResourceLimit::GaveUp(Reason::MemoryRefused { .. })), "{stopped:?}");
 }
 
 #[test]
@@ -78,7 +79,9 @@ fn a_violation_stands_where_its_run_does_not_fit() {
 #[test]
 fn a_plan_knows_its_size_and_leaves_the_limits_to_its_run() {
     let text = "var x: 0..2\nrule r when x != pred.x { x := pred.x }\nproperty p: silent";
-    let (small, large, budget) = (on_ring(5, text), on_ring(70, text), budget());
+    let small = on_ring(5, text);
+    let large = on_ring(70, text);
+    let budget = budget();
     let plan = |instance, reduce| Plan::new(instance, &task(Scheduler::Central, reduce), &budget).unwrap();
     assert_eq!([plan(&small, false).states(), plan(&small, true).states()], [243, 81]);
     assert_eq!((plan(&large, true).states(), plan(&large, true).ground().nodes.len()), (u128::MAX, 70));

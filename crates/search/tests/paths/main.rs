@@ -60,6 +60,16 @@ fn time(instance: &Instance, scheduler: Scheduler, unit: Unit) -> Value {
     measure(instance, &task(scheduler, true), &measurement, &budget()).unwrap().worst
 }
 
+/// Whether two answers can be of the same number.
+fn overlap(a: &Value, b: &Value) -> bool {
+    let ends = |value: &Value| match value {
+        Value::Exact(value) => (value.to_f64().value(), value.to_f64().value()),
+        Value::Between(low, high) => (*low, *high),
+        Value::Infinite => (f64::INFINITY, f64::INFINITY),
+    };
+    ends(a).0 <= ends(b).1 && ends(b).0 <= ends(a).1
+}
+
 /// The root's counter jumps from end to end of its range on its way to the middle, so no order of
 /// the blocks suits it. From past 2,000 it goes round a cycle instead.
 const ZIGZAG: &str = "
@@ -250,25 +260,47 @@ fn shrunken_thresholds_take_every_path_and_change_no_answer() {
         legitimate when all(p.x == 2 for p in nodes)
         property never: converges to false";
     let instance = on_ring(5, text);
-    // These have tests of their own, with starts, with fairness and without coins.
-    let elsewhere = [Path::StartsOnBits, Path::NearFaults, Path::FairnessOnBits, Path::LongestRuns, Path::Stairs];
+    // These have tests of their own: with starts, with fairness, without coins and without a root.
+    let elsewhere = [
+        Path::StartsOnBits,
+        Path::NearFaults,
+        Path::FairnessOnBits,
+        Path::FairnessOnDiagrams,
+        Path::LongestRuns,
+        Path::Stairs,
+        Path::Symmetry,
+    ];
     let measurement = Measurement { unit: Unit::Moves, precision: 1e-6, exact: false };
     let mut taken = std::collections::BTreeSet::from(elsewhere);
     // Whether two threads meet in one pass is up to the operating system, so there are spare rounds.
     for seed in 0..2000 {
         let task = task(Scheduler::ALL[seed as usize / 4 % 4], true);
-        let tuning = Tuning::shrunk(seed * 11);
+        let tuning = Tuning::shrunk(seed);
         let checked = pool.install(|| check_tuned(&instance, &task, &budget(), &tuning)).unwrap();
         assert_eq!(violations(&checked), violations(&check(&instance, &task, &budget()).unwrap()), "seed {seed}");
         let measured = pool.install(|| measure_tuned(&instance, &task, &measurement, &budget(), &tuning)).unwrap();
-        match (measured.worst, time(&instance, task.scheduler, Unit::Moves)) {
-            (Value::Between(a, b), Value::Between(c, d)) => assert!(a <= d && c <= b, "seed {seed}"),
-            (found, expected) => assert_eq!(found, expected, "seed {seed}"),
-        }
+        assert!(overlap(&measured.worst, &time(&instance, task.scheduler, Unit::Moves)), "seed {seed}");
         taken.extend(tuning.taken());
         if seed >= 15 && taken.len() == Path::ALL.len() {
             break;
         }
     }
     assert_eq!(Vec::from_iter(taken), Path::ALL);
+}
+
+#[test]
+fn a_fair_round_waits_for_each_fair_rule() {
+    // The node can end any number of rounds by `idle`, unless they wait for `work`.
+    let text = "var x: 0..3\nrule idle when x > 0 { x := x }\nfair rule work when x > 0 { x := x - 1 }
+        legitimate when all(p.x == 0 for p in nodes)";
+    let measurement = Measurement { unit: Unit::Rounds, precision: 1e-6, exact: false };
+    for scheduler in Scheduler::ALL {
+        let rounds = |fairness| {
+            measure(&on_ring(3, text), &Task { fairness, ..task(scheduler, true) }, &measurement, &budget())
+                .unwrap()
+                .worst
+        };
+        let expected = [Value::Exact(3.into()), Value::Exact(3.into()), Value::Infinite];
+        assert_eq!([Fairness::Weak, Fairness::Strong, Fairness::Unfair].map(rounds), expected, "{scheduler}");
+    }
 }

@@ -118,7 +118,8 @@ fn equals(aggregate: &str, items: &[i128], total: i128) -> Option<bool> {
 
 #[test]
 fn only_the_total_of_a_sum_or_a_product_must_fit() {
-    let (min, max) = (i128::from(i64::MIN), i128::from(i64::MAX));
+    let min = i128::from(i64::MIN);
+    let max = i128::from(i64::MAX);
     let lists = [
         [1 << 40, 1 << 40, 0],
         [1 << 40, 1 << 40, 1],
@@ -149,5 +150,22 @@ fn infinite_times_a_negative_item_fails_in_any_order() {
         let text = format!("var x: bool\nproperty p: always product([{items}]) > 0");
         let answer = check(&on_ring(2, &text), &task(Scheduler::Central, true), &budget());
         assert_eq!(matches!(answer, Err(NoAnswer::ModelError(_))), fails, "{items}");
+    }
+}
+
+#[test]
+fn floats_grow_as_wide_as_a_stiff_chain_needs() {
+    for rare in ["1/10**17/10**17", "1/10**17/10**17/10**17/10**17"] {
+        let text = format!(
+            "var x: 0..2
+            rule bump when x == pred.x {{ with 1 - 1/10**16 {{ x := (x + 1) mod 3 }} }}
+            rule copy when x != pred.x {{ with {rare} {{ x := pred.x }} }}
+            legitimate when all(p.x == 1 for p in nodes)"
+        );
+        let task = Task { fairness: Fairness::Random, ..task(Scheduler::Central, true) };
+        let measurement = Measurement { unit: Unit::Rounds, precision: 1e-6, exact: false };
+        let budget = budget();
+        let found = measure(&on_ring(3, &text), &task, &measurement, &budget).unwrap().worst;
+        assert!(matches!(found, Value::Between(low, high) if low > 1e33 && high - low <= low * 1e-6), "{found:?}");
     }
 }

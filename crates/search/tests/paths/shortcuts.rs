@@ -27,7 +27,8 @@ fn agrees_when_shrunk(instance: &Instance, task: Task, seeds: std::ops::Range<u6
     let expected = reference::check(instance, &task, &budget()).unwrap();
     let mut taken = BTreeSet::new();
     for seed in seeds {
-        let (tuning, task) = (Tuning::shrunk(seed), Task { reduce: seed % 2 == 0, ..task });
+        let tuning = Tuning::shrunk(seed);
+        let task = Task { reduce: seed % 2 == 0, ..task };
         let checked = check_tuned(instance, &task, &budget(), &tuning).unwrap();
         let found = (violations(&checked), &checked.legitimate);
         assert_eq!(found, (violations(&expected), &expected.legitimate), "seed {seed}, {task:?}");
@@ -37,22 +38,27 @@ fn agrees_when_shrunk(instance: &Instance, task: Task, seeds: std::ops::Range<u6
                 reference::replay(instance, &task, property, counterexample, &budget()).unwrap();
             }
         }
+        let counted = check_tuned(instance, &Task { witnesses: false, ..task }, &budget(), &tuning).unwrap();
+        assert_eq!(violations(&counted), violations(&expected), "seed {seed}, {task:?}");
         taken.extend(tuning.taken());
     }
     taken
 }
 
 #[test]
-fn fairness_on_bits_keeps_verdicts_and_counts() {
+fn fairness_on_bits_and_on_diagrams_keeps_verdicts_and_counts() {
     let mut taken = BTreeSet::new();
     for text in [COLOURS, TOKENS, &format!("{COLOURS}\ninit when count(p.c == 2 for p in nodes) <= 1")] {
         for scheduler in Scheduler::ALL {
             for fairness in [Fairness::Weak, Fairness::Strong, Fairness::Bounded(1)] {
-                taken.extend(agrees_when_shrunk(&on_ring(4, text), Task { fairness, ..task(scheduler, true) }, 0..4));
+                taken.extend(agrees_when_shrunk(&on_ring(4, text), Task { fairness, ..task(scheduler, true) }, 0..6));
             }
         }
     }
-    assert!(taken.contains(&Path::FairnessOnBits) && taken.contains(&Path::StartsOnBits));
+    assert!(
+        taken.is_superset(&[Path::FairnessOnBits, Path::FairnessOnDiagrams, Path::StartsOnBits].into()),
+        "{taken:?}"
+    );
 }
 
 #[test]
@@ -95,7 +101,7 @@ fn a_split_digit_carries_from_block_to_block() {
         rule flip when not root and pred.x mod 5 == x { x := 1 - x }
         legitimate when any(p.x == 300 or p.x == 599 for p in nodes)";
     for scheduler in Scheduler::ALL {
-        agrees_when_shrunk(&on_ring(3, text), task(scheduler, true), 2..4);
+        agrees_when_shrunk(&on_ring(3, text), task(scheduler, true), 0..3);
     }
 }
 
@@ -121,7 +127,8 @@ fn longest_runs_need_no_stored_steps() {
         for (scheduler, unit) in
             Scheduler::ALL.into_iter().flat_map(|scheduler| [(scheduler, Unit::Moves), (scheduler, Unit::Rounds)])
         {
-            let (task, tuning) = (task(scheduler, true), Tuning::shrunk(3));
+            let task = task(scheduler, true);
+            let tuning = Tuning::shrunk(3);
             let measurement = Measurement { unit, precision: 1e-6, exact: false };
             let expected = reference::measure(&instance, &task, &measurement, &budget()).unwrap();
             let found = measure_tuned(&instance, &task, &measurement, &budget(), &tuning).unwrap();
@@ -156,8 +163,80 @@ fn stairs_lose_no_end_component() {
         legitimate when all(p.level == 0 for p in nodes) and any(p.done for p in nodes) and any(not p.x for p in nodes)";
     for scheduler in Scheduler::ALL {
         for fairness in [Fairness::Unfair, Fairness::Weak] {
-            let taken = agrees_when_shrunk(&on_ring(2, text), Task { fairness, ..task(scheduler, true) }, 0..1);
+            let taken = agrees_when_shrunk(&on_ring(2, text), Task { fairness, ..task(scheduler, true) }, 0..24);
             assert!(taken.contains(&Path::Stairs), "{scheduler}");
+        }
+    }
+}
+
+#[test]
+fn diagrams_decide_what_no_list_could_hold() {
+    let text = "channel link: enum { token, other } capacity 4\nvar busy: bool
+        rule work when not busy { busy := true }
+        fair rule pass when len(ins[0].link) > 0 { receive m from ins[0].link\nsend m to outs[0].link\nbusy := false }
+        init when all(not p.busy and len(p.outs[0].link) == (if p.root then 1 else 0) for p in nodes)
+        property one: always sum(len(p.outs[0].link) for p in nodes) == 1
+        property round: recurs len(root.outs[0].link) == 1
+        property idle: always not all(p.busy for p in nodes)";
+    let task = Task { fairness: Fairness::Weak, witnesses: false, ..task(Scheduler::Central, true) };
+    let checked = check(&on_ring(28, text), &task, &Budget::with_memory(1 << 28)).unwrap();
+    // One of two messages is in one of the channels, and any nodes are busy.
+    assert_eq!(checked.statistics.explored, (2 * 28) << 28);
+    assert_eq!(violations(&checked), [UBig::ZERO, UBig::ZERO, UBig::from(2u32 * 28)]);
+}
+
+#[test]
+fn one_state_of_each_orbit_gives_the_times_of_all() {
+    let herman = "var x: 0..1\nrule toss when x == pred.x { with 1/3 { x := 1 } else { x := 0 } }
+        rule copy when x != pred.x { x := pred.x }\nlegitimate when count(p.x == p.pred.x for p in nodes) == 1";
+    let from_few = format!("{TOKENS}\ninit when count(p.token for p in nodes) <= 3");
+    let lopsided = herman.replace("1/3", "(if root then 1/4 else 1/3)");
+    let aimed = herman.replace("== 1", "== 1 and root.x == 0");
+    for (text, is_symmetric) in [(herman, true), (TOKENS, true), (&from_few, true), (&lopsided, false), (&aimed, false)]
+    {
+        let instance = on_ring(5, text);
+        let mut taken = BTreeSet::new();
+        for (scheduler, fairness, exact) in [
+            (Scheduler::Synchronous, Fairness::Unfair, false),
+            (Scheduler::Synchronous, Fairness::Unfair, true),
+            (Scheduler::Central, Fairness::Unfair, false),
+            (Scheduler::Distributed, Fairness::Random, false),
+        ] {
+            let task = Task { fairness, ..task(scheduler, true) };
+            let measurement = Measurement { unit: Unit::Moves, precision: 1e-9, exact };
+            let expected = reference::measure(&instance, &task, &measurement, &budget()).unwrap();
+            for tuning in (0..3).map(Tuning::shrunk) {
+                let found = measure_tuned(&instance, &task, &measurement, &budget(), &tuning).unwrap();
+                assert!(overlap(&found.worst, &expected.worst) && overlap(&found.mean, &expected.mean), "{task:?}");
+                taken.extend(tuning.taken());
+            }
+        }
+        assert_eq!(taken.contains(&Path::Symmetry), is_symmetric, "{text}");
+    }
+}
+
+#[test]
+fn a_quantity_is_solved_only_where_it_is_asked_about() {
+    // The steps of all states would not fit.
+    let text = "var x: 0..3\nrule r when x > 0 { with 1/3 { x := x - 1 } }
+        property near: always sum(p.x for p in nodes) <= 2 implies expected(moves until terminal) < 6";
+    let checked = check(&on_ring(8, text), &task(Scheduler::Distributed, true), &Budget::with_memory(1 << 24)).unwrap();
+    assert_eq!(violations(&checked), [UBig::from(8u32 + 28)]);
+}
+
+#[test]
+fn times_that_outgrow_a_byte_and_two_are_exact() {
+    for top in [200, 300, 70_000] {
+        let text = format!(
+            "var x: 0..(if root then {top} else 1)\nrule down when x > 0 {{ x := x - 1 }}\nlegitimate when terminal"
+        );
+        for (unit, expected) in [(Unit::Moves, top + 1), (Unit::Rounds, top)] {
+            let measurement = Measurement { unit, precision: 1e-6, exact: false };
+            let task = Task { witnesses: false, ..task(Scheduler::Distributed, true) };
+            assert_eq!(
+                measure(&on_ring(2, &text), &task, &measurement, &budget()).unwrap().worst,
+                Value::Exact(expected.into())
+            );
         }
     }
 }

@@ -26,7 +26,7 @@ pub enum Movers {
 
 /// What is asked of each state.
 #[derive(Clone, Copy)]
-pub struct Question<'a> {
+pub struct Query<'a> {
     pub steps: &'a Steps,
     pub set: &'a Set,
     pub coins: Coins,
@@ -35,7 +35,7 @@ pub struct Question<'a> {
     pub max_outcomes: u64,
 }
 
-impl Question<'_> {
+impl Query<'_> {
     #[inline(always)]
     pub fn all_move(&self) -> bool {
         self.movers == Movers::All || moves_all_enabled(self.steps.scheduler)

@@ -1,56 +1,65 @@
-//! A space of all the states, one bit each, whose steps are never stored.
+//! The operations of a space of bits.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-use stabcheck_ground::{Op, Term, Terms};
+use stabcheck_ground::{Op, Term};
 use stabcheck_lang::Scheduler;
 use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
-use super::context::Context;
-use super::scan;
-use super::state_space::{Sources, Space, StateSpace, Writer};
+use super::fairness;
+use super::successor_terms::by_successor;
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::dense::{self, Layout, Movers, Steps};
-use crate::diagram::{Diagrams, Prob0e};
-use crate::explicit::{self, Explored, Search};
+use crate::diagram::Outline;
+use crate::explicit::{self, Product};
 use crate::reduce::ReducedSystem;
-use crate::system::radix::Radix;
+use crate::spaces::context::Context;
+use crate::spaces::learnt::{Ends, Learnt};
+use crate::spaces::state_space::{Avoiding, Evidence, Route, Space, StateSpace, Writer};
+use crate::spaces::{avoiding, scan};
 use crate::system::{Membership, System};
 use crate::tuning::Path;
-
-/// A step predicate is decided on sets if its `next` terms have at most this many valuations.
-const MAX_VALUATIONS: u64 = 64;
 
 pub struct BitsetSpace<'a> {
     context: Context<'a>,
     layout: Arc<Layout>,
     /// Tabulated when they are first needed.
     steps: Option<Steps>,
-    /// Asked first, for whatever can be said in terms.
-    diagrams: Option<Diagrams>,
+    learnt: Learnt,
     /// Absent if every state is a start.
     runs: Option<Runs>,
 }
 
 struct Runs {
-    starts: Set,
+    /// Absent if they lead to no other state.
+    starts: Option<Set>,
     reachable: Set,
 }
 
+impl Runs {
+    fn new(starts: Set, reachable: Set) -> Self {
+        Self { starts: Some(starts).filter(|starts| !reachable.is_subset(starts)), reachable }
+    }
+
+    fn starts(&self) -> &Set {
+        self.starts.as_ref().unwrap_or(&self.reachable)
+    }
+}
+
 impl<'a> BitsetSpace<'a> {
-    pub fn new(mut context: Context<'a>) -> Result<Self, ResourceLimit> {
+    pub fn new(mut context: Context<'a>, learnt: Learnt) -> Result<Self, ResourceLimit> {
         let (layout, held) = dense::lay_out(&context.reduced.system, context.problem.task.scheduler, &context.budget)?;
         context.budget = context.budget.minus(held);
-        let Context { problem, reduced, budget, .. } = &context;
-        if problem.ground.starts.is_none() {
-            context.note_explored(reduced.system.states() as u64);
+        if context.problem.ground.starts.is_none() {
+            context.note_explored(context.reduced.system.states() as u64);
         }
-        let layout = Arc::new(layout);
-        let diagrams = Diagrams::new(&reduced.system, layout.clone(), problem.task.scheduler, budget);
-        Ok(Self { context, layout, steps: None, diagrams, runs: None })
+        Ok(Self { context, layout: Arc::new(layout), steps: None, learnt, runs: None })
+    }
+
+    pub fn has_room(system: &System, budget: &Budget) -> bool {
+        dense::lay_out(system, Scheduler::Central, budget).is_ok()
     }
 
     /// Whether two more sets fit, for the starts and for what they lead to.
@@ -61,35 +70,42 @@ impl<'a> BitsetSpace<'a> {
 
     /// Finds what the starts lead to. The model must fail in none of that.
     pub fn start_from(&mut self, term: Term) -> Result<(), Interruption> {
+        self.context.reduced.system.tuning.note(Path::StartsOnBits);
         let starts = self.select_starts(term)?;
         if starts.is_empty() {
             return Err(Interruption::NoStart);
         }
-        let system = &mut self.context.reduced.system;
-        system.tuning.note(Path::StartsOnBits);
-        let fails = system.terms.or(system.nodes.iter().map(|node| node.fails));
-        let is_everything = u128::from(starts.count()) == system.states();
-        let failing = self.select(fails)?;
-        let system = &self.context.reduced.system;
-        let known = match &mut self.diagrams {
-            _ if is_everything => Some(starts.clone()),
-            Some(diagrams) => diagrams.reachable(system, term, fails),
-            None => None,
-        };
-        let reachable = match known {
+        let reachable = match self.learnt_set(self.learnt.reachable.as_ref())? {
             Some(reachable) => reachable,
-            None => self.steps()?.reachable(&starts, &failing)?,
+            None => self.follow_starts(&starts)?,
         };
-        if let Some(position) = failing.iter().find(|&position| reachable.contains(position)) {
-            return Err(Interruption::ModelError(self.layout.digits_at(position)));
-        }
-        self.context.note_explored(reachable.count());
-        self.context.budget = self.context.budget.minus(2 * size_of_val(starts.words()) as u128);
-        self.runs = Some(Runs { starts, reachable });
+        let runs = Runs::new(starts, reachable);
+        self.context.note_explored(runs.reachable.count());
+        self.context.budget = self.context.budget.minus(2 * runs.reachable.bytes());
+        self.runs = Some(runs);
         Ok(())
     }
 
+    fn learnt_set(&self, outline: Option<&Outline>) -> Result<Option<Set>, ResourceLimit> {
+        outline.map_or(Ok(None), |outline| outline.to_bits(&self.layout, &self.context.budget))
+    }
+
+    fn follow_starts(&mut self, starts: &Set) -> Result<Set, Interruption> {
+        let system = &mut self.context.reduced.system;
+        let fails = system.fails();
+        let is_everything = u128::from(starts.count()) == system.states();
+        let failing = self.select(fails)?;
+        let reachable = if is_everything { starts.clone() } else { self.steps()?.reachable(starts, &failing)? };
+        match failing.iter().find(|&position| reachable.contains(position)) {
+            Some(position) => Err(Interruption::ModelError(self.layout.digits_at(position))),
+            None => Ok(reachable),
+        }
+    }
+
     fn select_starts(&mut self, term: Term) -> Result<Set, Interruption> {
+        if let Some(starts) = self.learnt_set(self.learnt.starts.as_ref())? {
+            return Ok(starts);
+        }
         let Context { reduced: ReducedSystem { system, .. }, budget, .. } = &self.context;
         budget.enter(Phase::Starts);
         if explicit::near_legitimate(system, term).is_none() {
@@ -103,13 +119,22 @@ impl<'a> BitsetSpace<'a> {
         Ok(starts)
     }
 
-    pub fn into_reduced(self) -> ReducedSystem {
-        self.context.reduced
+    pub fn into_context(self) -> Context<'a> {
+        self.context
     }
 
-    fn only_reachable(&self, mut set: Set) -> Set {
-        self.runs.iter().for_each(|runs| set.intersect(&runs.reachable));
-        set
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    /// See [`avoiding::prob0e`].
+    pub fn prob0e(&mut self, target: Term) -> Result<Set, Interruption> {
+        let Some(ends) = self.learnt.ends.get(&target) else { return avoiding::prob0e(self, target, Self::trap) };
+        match (ends, ends.states().to_bits(&self.layout, &self.context.budget)?) {
+            (Ends::Exactly(_), Some(ends)) => Ok(ends),
+            (Ends::Within(_), Some(within)) => avoiding::prob0e(self, target, |space, _| space.trap(within)),
+            (_, None) => avoiding::prob0e(self, target, Self::trap),
+        }
     }
 
     /// The reachable states where one term holds that have a step which may make another hold.
@@ -118,15 +143,11 @@ impl<'a> BitsetSpace<'a> {
         if sources.is_empty() {
             return Ok(sources);
         }
-        let system = &self.context.reduced.system;
-        if let Some(set) = self.diagrams.as_mut().and_then(|diagrams| diagrams.predecessors(system, before, after)) {
-            return Ok(self.only_reachable(set));
-        }
         let targets = self.select(after)?;
         Ok(self.steps()?.predecessors(sources, &targets, Movers::Any)?)
     }
 
-    fn steps(&mut self) -> Result<&Steps, ResourceLimit> {
+    pub fn steps(&mut self) -> Result<&Steps, ResourceLimit> {
         let Context { problem, reduced, budget, .. } = &mut self.context;
         Ok(match &mut self.steps {
             Some(steps) => steps,
@@ -145,7 +166,7 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
     }
 
     fn empty(&self) -> Set {
-        Set::empty(self.layout.blocks() * self.layout.block_bits())
+        self.layout.empty_set()
     }
 
     fn position(&self, state: &[u64]) -> usize {
@@ -160,7 +181,8 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
         // A state is its block's high digits together with its lane's low digits, and both are cached.
         let block_bits = self.layout.block_bits();
         let mut of_lane = vec![None; block_bits];
-        let (mut first, mut high) = (0, vec![0; self.context.codec.words]);
+        let mut first = 0;
+        let mut high = vec![0; self.context.codec.words];
         Box::new(move |position, out| {
             if !(first..first + block_bits).contains(&position) {
                 first = position - position % block_bits;
@@ -175,11 +197,12 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
         if let Some(set) = select_with_stable(self, term)? {
             return Ok(set);
         }
-        let system = &mut self.context.reduced.system;
-        match self.diagrams.as_mut().and_then(|diagrams| diagrams.select(system, term)) {
-            Some(set) => Ok(set),
-            None => Ok(dense::select(system, &self.layout, term, &self.context.budget)?),
+        let within = self.runs.as_ref().map(|runs| &runs.reachable);
+        if let Some(mut set) = self.learnt_set(self.learnt.predicates.get(&term))? {
+            within.iter().for_each(|within| set.intersect(within));
+            return Ok(set);
         }
+        Ok(dense::select(&mut self.context.reduced.system, &self.layout, term, within, &self.context.budget)?)
     }
 
     fn membership(&self, set: Arc<Set>) -> Result<(Membership, u128), Interruption> {
@@ -188,12 +211,12 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
     }
 
     fn reachable(&mut self, term: Term) -> Result<Set, Interruption> {
-        self.select(term).map(|set| self.only_reachable(set))
+        self.select(term)
     }
 
     fn starts(&mut self) -> Result<Set, Interruption> {
         match &self.runs {
-            Some(runs) => Ok(runs.starts.clone()),
+            Some(runs) => Ok(runs.starts().clone()),
             None => self.select(Term::TRUE),
         }
     }
@@ -213,7 +236,19 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
             }
         }
         let found = found.unwrap_or_else(|| self.empty());
-        scan::add_predecessors(self, step, &to_scan, &found)?;
+        if !to_scan.is_empty() {
+            let candidates = scan::candidates(self, &to_scan)?;
+            let words = self.context.codec.words;
+            let list = |positions: Range<usize>, write: &mut Writer<'_>, states: &mut Vec<u64>| {
+                for position in candidates.iter_words(positions.start / 64..positions.end / 64) {
+                    let start = states.len();
+                    states.resize(start + words, 0);
+                    write(position, &mut states[start..]);
+                }
+            };
+            let extension = self.context.generator().extension(Product::default())?;
+            scan::add_predecessors(self, step, &extension, candidates.words().len() * 64, &list, &found)?;
+        }
         Ok(found)
     }
 
@@ -236,34 +271,42 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
         Ok(self.steps()?.reaching(set, within, Movers::Any)?)
     }
 
-    fn reach_forward(&mut self, _: Sources, within: Set) -> Result<Set, Interruption> {
-        // A smaller set would cost more than it saves.
-        Ok(self.only_reachable(within))
-    }
-
-    fn prob0e(&mut self, target: Term) -> Option<Prob0e> {
-        let Context { problem, reduced, .. } = &self.context;
-        self.diagrams.as_mut()?.prob0e(&reduced.system, target, problem.task.fairness)
-    }
-
-    fn path_to(&mut self, set: &Set) -> Result<Option<Vec<usize>>, Interruption> {
-        if self.runs.is_some() {
-            self.steps()?;
+    fn ends(&mut self, target: Term) -> Result<Set, Interruption> {
+        let problem = self.context.problem;
+        // Coins that change nothing can use up a scheduler's bound, so this trap is often far smaller.
+        if problem.task.fairness.bound().is_some() && problem.owes_all() && self.context.reduced.system.has_coins() {
+            return avoiding::prob0e(self, target, |space, outside| {
+                Ok(space.steps()?.trap(outside, Movers::InTurn)?)
+            });
         }
-        let (Some(steps), Some(runs)) = (&self.steps, &self.runs) else { return Ok(None) };
-        Ok(Some(steps.shortest_path(&runs.starts, &runs.reachable, set)?))
+        self.prob0e(target)
     }
 
-    fn take_stored(&mut self) -> Option<Explored> {
-        None
+    fn fair_violations(&mut self, avoiding: Avoiding) -> Result<(Set, Evidence), Interruption> {
+        if self.context.has_few_steps(avoiding.can_avoid.count()) {
+            return avoiding::by_stored_steps(self, avoiding);
+        }
+        let deadlocks = self.deadlocks(&avoiding.ends)?;
+        self.steps()?;
+        let steps = self.steps.as_ref().expect("they have just been made");
+        let (violating, lead) = fairness::violations(self, steps, deadlocks, avoiding)?;
+        Ok((violating, Evidence::Sets(lead)))
     }
 
-    fn search(&self) -> Option<&Search> {
-        None
-    }
-
-    fn bit_parallel_steps(&mut self) -> Result<Option<&Steps>, Interruption> {
-        Ok(Some(self.steps()?))
+    fn route_to(&mut self, set: &Set, _: Option<Term>) -> Result<Route, Interruption> {
+        let is_at_start = |position: &usize| self.runs.as_ref().is_none_or(|runs| runs.starts().contains(*position));
+        let path = match set.iter().find(is_at_start) {
+            Some(start) => vec![start],
+            None => {
+                self.steps()?;
+                let (Some(steps), Some(runs)) = (&self.steps, &self.runs) else { unreachable!("the set is not empty") };
+                steps.shortest_path(runs.starts(), &runs.reachable, set)?
+            }
+        };
+        Ok(Route {
+            product: Product::default(),
+            states: path.into_iter().map(|position| self.state(position)).collect(),
+        })
     }
 }
 
@@ -286,37 +329,4 @@ fn select_with_stable(space: &mut Space<'_>, term: Term) -> Result<Option<Set>, 
         return Ok(None);
     }
     Ok(Some(set))
-}
-
-/// Pairs of a term before the step and a term after it, such that a step satisfies the step term just
-/// if it satisfies one of the pairs. `None` if that takes too many pairs.
-fn by_successor(terms: &mut Terms, term: Term) -> Option<Vec<(Term, Term)>> {
-    let order = terms.below(&[term], |term| !matches!(terms.op(term), Op::Next(_)));
-    let mut later = Vec::new();
-    for &part in &order {
-        match *terms.op(part) {
-            Op::Moved(..) => return None,
-            Op::Next(inner) => later.push((part, inner)),
-            _ => {}
-        }
-    }
-    let sizes: Vec<_> = later.iter().map(|&(part, _)| terms.bounds(part).size()).collect();
-    let valuations =
-        Some(Radix::new((0..later.len()).collect(), &sizes)).filter(|radix| radix.count <= MAX_VALUATIONS)?;
-    let pair = |valuation| {
-        let (mut new, mut after) = (HashMap::new(), Vec::new());
-        for (place, &(part, inner)) in later.iter().enumerate() {
-            let value = terms.bounds(part).low + valuations.value(place, valuation) as i64;
-            new.insert(part, terms.constant(value));
-            after.push(terms.equals(inner, value));
-        }
-        for &part in &order {
-            if !new.contains_key(&part) {
-                let rebuilt = terms.rebuild(&terms.op(part).clone(), |operand| new[&operand]);
-                new.insert(part, rebuilt);
-            }
-        }
-        (new[&term], terms.and(after))
-    };
-    Some((0..valuations.count).map(pair).filter(|pair| pair.0 != Term::FALSE).collect())
 }
