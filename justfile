@@ -65,6 +65,10 @@ latex: build
 editors: build
     scripts/editors.sh
 
+# The prompt of `explore`, in a real terminal; needs tmux
+terminal: build
+    scripts/terminal.sh
+
 # The Python package, and the example notebook
 python: build
     python/test.sh

@@ -67,7 +67,7 @@ fn a_caveat_reaches_the_other_outputs() {
     let notes = check_idle("--property answer --json").json()["notes"].to_string();
     assert!(notes.contains("never true"), "{notes}");
     check_idle("--property answer --html -").says("is never true");
-    assert!(check_idle("--property answer --csv").stderr.contains("is never true"));
+    check_idle("--property answer --csv").says("is never true");
     check_idle("--property answer --set K=1,2").says("K = 1, K = 2: `answer` holds vacuously");
     let suite = "[[claim]]\nname = 'served'\nmodel = 't.stab'\ngraph = 'ring:3'\nproperties = 'answer'";
     let folder = Folder::new().with("t.stab", IDLE).with("s.toml", suite);

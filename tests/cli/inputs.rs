@@ -24,7 +24,7 @@ fn a_given_input_has_one_value_and_an_open_one_has_all() {
     assert_eq!(configurations("--graph path:3"), json!(9 * 8 * 8));
     assert_eq!(configurations("--graph net.csv"), json!(8 * 8));
     assert_eq!(configurations("--graph net.csv --input wants=true,false,true"), json!(8));
-    folder().run("check m.stab --graph net.csv").exits(0).says("The input `wants` is not given");
+    folder().run("check m.stab --graph net.csv --as-listed").exits(0).says("The input `wants` is not given");
     folder().run("check m.stab --graph net.csv --input weight=3,1").exits(1);
 }
 
@@ -69,11 +69,11 @@ fn a_journal_is_only_for_the_inputs_that_it_was_begun_with() {
 
 #[test]
 fn suites_and_the_library_give_inputs() {
-    let claims = "[[claim]]\nname = 'light'\nmodel = 'm.stab'\ngraph = 'path:3'\ninput = { weight = [1, 3] }
+    let claims = "[[claim]]\nname = 'light'\nmodel = 'm.stab'\ngraph = 'path:3'\nas-listed = true\ninput = { weight = [1, 3] }
         [[claim.broken]]\nname = 'heavy'\ninput = { weight = [3, 1], wants = true }";
     folder().with("s.toml", claims).run("suite s.toml").exits(0);
     let verdict = |weights: [u8; 2]| {
-        Model::from_source("m", MODEL).check("path:3", &Options::new().input("weight", weights)).unwrap().verdict()
+        Model::from_source("m", MODEL).check("path:3", &Options::new().as_listed().input("weight", weights)).unwrap().verdict()
     };
     assert_eq!([verdict([1, 3]), verdict([3, 1])], [Verdict::Holds, Verdict::Violated]);
 }

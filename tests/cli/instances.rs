@@ -28,12 +28,9 @@ fn each_flag_fixes_its_own_part() {
         folder.run(&format!("check m.stab --graph path:3 {flags} --property at_an_end")).exits(at_an_end);
         folder.run(&format!("check m.stab --graph path:3 {flags} --property least")).exits(least);
     }
-    folder.write(
-        "g.json",
-        r#"{"nodes": [{"id": 0, "root": true}, {"id": 1}, {"id": 2}], "directed": false,
-        "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}]}"#,
-    );
-    folder.run("check m.stab --graph g.json --property at_an_end").exits(0);
+    folder.write("g.dot", "graph { a [root=true]; a -- b -- c }");
+    folder.run("check m.stab --graph g.dot --property at_an_end").exits(0);
+    folder.run("check m.stab --graph g.dot --property least").exits(1);
 }
 
 #[test]

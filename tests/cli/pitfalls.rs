@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::harness::{Folder, Output, REMARK3, contains, run};
 
 const ALL: &str = "legitimate when all(p.x for p in nodes)";
-const ENGINES: [&str; 2] = ["fast", "reference"];
+const ENGINES: [&str; 2] = ["auto", "reference"];
 
 /// A protocol on rings, run on two nodes under the central scheduler.
 struct Fragment(Folder);
@@ -26,7 +26,7 @@ impl Fragment {
     /// The violations of convergence, on which the engines agree and whose counterexamples replay.
     #[track_caller]
     fn diverging(&self, fairness: &str) -> Value {
-        let [fast, reference] = ENGINES.map(|engine| {
+        let [auto, reference] = ENGINES.map(|engine| {
             let output =
                 self.run("check", &format!("--property convergence --fairness {fairness} --engine {engine} --json"));
             if output.code() != Some(0) {
@@ -34,8 +34,8 @@ impl Fragment {
             }
             output.json()["properties"][0]["violations"].clone()
         });
-        assert_eq!(fast, reference);
-        fast
+        assert_eq!(auto, reference);
+        auto
     }
 }
 

@@ -1,4 +1,7 @@
-//! The questions that both engines take and the answers that they give. Decides nothing itself.
+//! The questions that the methods take and the answers that they give. Decides nothing itself.
+//!
+//! - `question` and `budget` say what is asked, and what it may cost.
+//! - `answer` has what comes back: a `counterexample`, an `outline` of a proof, an `interval`, or a `reason` to stop.
 
 mod answer;
 mod budget;

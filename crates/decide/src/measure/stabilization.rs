@@ -30,8 +30,10 @@ pub fn about_stabilization(question: &Question) -> Result<Question> {
 
 fn about_target(question: &Question, text: &str) -> Result<Question> {
     let in_place = |error: Error| error.note(format!("In --until '{text}'."));
+    // Only a predicate of one configuration can stand after `always`. A step may follow `converges to`.
+    question.asking(Vec::new(), vec![format!("until: always {text}")]).map_err(in_place)?;
     let asked = question.asking(Vec::new(), vec![format!("until: converges to {text}")]).map_err(in_place)?;
-    let target = target(&asked.protocol.properties[0].form).filter(|it| !it.has_quantity() && !it.is_about_a_step());
+    let target = target(&asked.protocol.properties[0].form).filter(|it| !it.has_quantity());
     let Some(target) = target else {
         return Err(in_place(Error::input(
             "a time is measured until a predicate of one configuration, with no quantity",

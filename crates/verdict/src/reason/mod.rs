@@ -40,8 +40,6 @@ pub enum Reason {
     /// The same method may succeed if it is given more.
     #[error("the proof takes too much work")]
     OutOfEffort,
-    #[error("{0}")]
-    Other(String),
 }
 
 impl From<Reason> for ResourceLimit {
