@@ -9,6 +9,10 @@ pub fn text(error: &Error, style: Style) -> String {
         Cause::Message(message) => error_text(message, style),
         Cause::Diagnostics(diagnostics) => diagnostics.render(style.color),
         Cause::Failure(failure, sources, instance) => failure_text(failure, sources, instance.as_deref(), style),
+        Cause::NoStart(conditions) => {
+            let message = format!("there is no start: no configuration satisfies {conditions}, so nothing was checked");
+            error_text(&message, style)
+        }
         Cause::Limit(stopped) => error_text(&stopped.to_string(), style),
     };
     let mut lines = vec![cause.trim_end().to_owned()];

@@ -26,7 +26,7 @@ const OF_ONE_GRAPH: [&str; 9] =
 const EXAMPLES: &str = "\
 Examples:
   stabcheck hunt naive-election --nodes 5..12
-  stabcheck hunt maximal-independent-set --nodes 4..9 --cost moves --timeout 10s";
+  stabcheck hunt maximal-independent-set --nodes 4..7 --cost moves --timeout 2s";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

@@ -43,7 +43,7 @@ fn an_assumption_does_not_change_what_is_legitimate() {
     on_fault("check faults-under-assume.stab --graph path:2 --property far").exits(1);
     let command =
         "check faults-under-assume-internal.stab --graph ring:3 --scheduler central --prove 'always faults <= 1'";
-    on_fault(command).exits(1);
+    on_fault(command).exits(3).says("a run breaks that assumption");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn a_limit_on_the_address_space_is_a_budget() {
     for arguments in [
         "check dijkstra --graph ring:11",
         "sweep dijkstra --nodes 11 --engine search",
-        "measure dijkstra --graph ring:11",
+        "measure dijkstra --graph ring:11 --engine search",
     ] {
         let mut shell = std::process::Command::new("/bin/sh");
         shell.args(["-c", &format!("ulimit -v 400000; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_stabcheck")]);

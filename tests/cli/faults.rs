@@ -72,10 +72,10 @@ fn measure_and_simulate_take_a_legitimacy_that_is_stable() {
         assert!(!worst("t.stab").is_null());
         assert_eq!(worst("t.stab"), worst("dijkstra"), "{flags}");
     }
-    let samples = |model| {
-        folder.run(&format!("simulate {model} --graph ring:4 --runs 20 --seed 1 --json")).exits(0).json()["steps"]
-            .clone()
+    // One of the two is compiled and the other interpreted, so their runs differ and only their odds agree.
+    let mean = |model| {
+        let report = folder.run(&format!("simulate {model} --graph ring:4 --runs 2000 --json")).exits(0).json();
+        report["steps"]["mean"].as_f64().unwrap()
     };
-    assert!(!samples("t.stab").is_null());
-    assert_eq!(samples("t.stab"), samples("dijkstra"));
+    assert!((mean("t.stab") - mean("dijkstra")).abs() < 0.15);
 }

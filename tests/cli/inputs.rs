@@ -69,11 +69,15 @@ fn a_journal_is_only_for_the_inputs_that_it_was_begun_with() {
 
 #[test]
 fn suites_and_the_library_give_inputs() {
-    let claims = "[[claim]]\nname = 'light'\nmodel = 'm.stab'\ngraph = 'path:3'\nas-listed = true\ninput = { weight = [1, 3] }
+    let claims =
+        "[[claim]]\nname = 'light'\nmodel = 'm.stab'\ngraph = 'path:3'\nas-listed = true\ninput = { weight = [1, 3] }
         [[claim.broken]]\nname = 'heavy'\ninput = { weight = [3, 1], wants = true }";
     folder().with("s.toml", claims).run("suite s.toml").exits(0);
     let verdict = |weights: [u8; 2]| {
-        Model::from_source("m", MODEL).check("path:3", &Options::new().as_listed().input("weight", weights)).unwrap().verdict()
+        Model::from_source("m", MODEL)
+            .check("path:3", &Options::new().as_listed().input("weight", weights))
+            .unwrap()
+            .verdict()
     };
     assert_eq!([verdict([1, 3]), verdict([3, 1])], [Verdict::Holds, Verdict::Violated]);
 }

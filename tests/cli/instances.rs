@@ -104,3 +104,10 @@ fn suites_and_the_library_follow_the_command() {
         [[claim]]\nname = 'counted'\nviolations = 0";
     Folder::new().with("s.toml", suite).run("suite s.toml").exits(0);
 }
+
+#[test]
+fn an_instance_without_a_start_is_left_out() {
+    let check = "check byzantine-bfs --graph path:3 --byzantine-at 2 --property convergence --json";
+    assert_eq!(run(check).exits(0).json()["instances"]["total"], 2);
+    run(&format!("{check} --root 2")).refuses("there is no start");
+}

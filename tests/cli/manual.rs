@@ -12,10 +12,10 @@ pub fn blocks(markdown: &str, language: &str) -> Vec<String> {
 }
 
 /// Runs `stabcheck` commands joined by pipes, the last perhaps into a file.
-fn shell(folder: &Folder, line: &str) -> Output {
+fn shell(folder: &Folder, line: &str, input: &str) -> Output {
     let (pipeline, file) = line.rsplit_once(" > ").map_or((line, None), |(pipeline, file)| (pipeline, Some(file)));
     let mut commands = pipeline.split(" | ").map(|command| command.strip_prefix("stabcheck ").expect(line));
-    let first = folder.run(commands.next().unwrap());
+    let first = folder.pipe(input, commands.next().unwrap());
     let mut output = commands.fold(first, |before, command| folder.pipe(&before.stdout, command));
     if let Some(file) = file {
         folder.write(file, std::mem::take(&mut output.stdout));
@@ -25,6 +25,7 @@ fn shell(folder: &Folder, line: &str) -> Output {
 
 /// A block whose fence has `title="NAME"` is saved as that file, and a `diff` block with one changes
 /// it. In a `console` block each `$` line runs, and must print the lines under it; `...` skips some.
+/// Those that begin with `>` are also what is typed at its prompt.
 fn follow(markdown: &str) {
     let (folder, mut commands) = (Folder::new(), 0);
     for (words, text) in fences(markdown) {
@@ -34,7 +35,8 @@ fn follow(markdown: &str) {
             None if words == "console" => {
                 for session in format!("\n{text}").split("\n$ ").skip(1) {
                     let (command, shown) = session.split_once('\n').unwrap_or((session, ""));
-                    assert_prints(&shell(&folder, command), shown);
+                    let typed: Vec<_> = shown.lines().filter_map(|line| line.strip_prefix("> ")).collect();
+                    assert_prints(&shell(&folder, command, &typed.join("\n")), shown);
                     commands += 1;
                 }
             }
@@ -83,6 +85,7 @@ fn the_readme() {
 #[test]
 fn the_command_reference() {
     follow(include_str!("../../docs/cli.md"));
+    follow(include_str!("../../docs/explore.md"));
 }
 
 #[test]
@@ -91,8 +94,11 @@ fn the_recipes() {
 }
 
 #[test]
-fn the_page_on_proofs() {
+fn the_pages_on_the_methods() {
     follow(include_str!("../../docs/proofs.md"));
+    follow(include_str!("../../docs/stairs.md"));
+    follow(include_str!("../../docs/bounds.md"));
+    follow(include_str!("../../docs/hunt.md"));
 }
 
 #[test]
@@ -133,13 +139,14 @@ fn the_examples_of_help() {
     folder.run("sweep fair-token --up-to 4 --property lemma1 --shard 1/2 --journal part-1.jsonl").exits(0);
     for command in [
         "", "check", "sweep", "measure", "suite", "replay", "simulate", "hunt", "info", "export", "graphs", "merge",
-        "models",
+        "models", "find", "explore",
     ] {
         let help = run(&format!("{command} --help")).exits(0).stdout;
         let examples = help.split("Examples:").nth(1).expect(command).lines().map(str::trim);
         for example in examples.filter(|line| line.starts_with("stabcheck ")) {
-            let output = shell(&folder, example);
-            assert!(matches!(output.code(), Some(0 | 1)), "{output}");
+            let output = shell(&folder, example, "");
+            // A hunt that finds no violation ends undecided.
+            assert!(matches!(output.code(), Some(0 | 1)) || command == "hunt" && output.code() == Some(3), "{output}");
         }
     }
 }

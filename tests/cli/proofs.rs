@@ -54,19 +54,26 @@ fn a_counterexample_past_any_search_replays_and_has_no_count() {
 }
 
 #[test]
-fn a_stuck_proof_is_undecided_and_the_search_takes_over() {
-    let check = "check herman --graph ring:5 --property convergence";
-    run(&format!("{check} --engine proof")).exits(3).says("stuck").never_says("holds");
+fn what_no_proof_decides_is_left_to_the_search() {
+    let check = "check bfs-tree --graph path:3 --prove 'always expected(steps until legitimate) < 9'";
+    run(&format!("{check} --engine proof")).exits(3).says("cannot compute").never_says("holds");
     run(check).exits(0);
-    let bound = "check bfs-tree --graph path:3 --prove 'always most(steps until legitimate) < 9'";
-    run(&format!("{bound} --engine proof")).exits(3).says("cannot compute");
-    run(bound).exits(0);
+}
+
+#[test]
+fn a_run_past_a_bound_is_a_counterexample_past_any_search() {
+    let check = "check bfs-tree --graph grid:5x5 --as-listed --json --prove 'always most(rounds until legitimate)";
+    run(&format!("{check} <= 7'")).exits(0);
+    let violated = run(&format!("{check} <= 6'")).exits(1);
+    assert_eq!(violated.json()["properties"][0]["counterexample"]["ending"], "overrun");
+    Folder::new().pipe(&violated.stdout, "replay -").exits(0);
 }
 
 #[test]
 fn where_both_ways_fail_both_say_why() {
-    let check = "check bfs-tree --graph grid:5x5 --property closure --prove 'always most(steps until legitimate) < 9'";
-    let output = run(check).exits(3).says("memory").says("cannot compute");
+    let mean = "always expected(steps until legitimate) < 9";
+    let check = format!("check bfs-tree --graph grid:5x5 --as-listed --property closure --prove '{mean}'");
+    let output = run(&check).exits(3).says("memory").says("cannot compute");
     assert!(output.stdout.lines().any(|line| line.contains("closure") && line.contains("holds")), "{output}");
 }
 

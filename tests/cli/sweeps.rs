@@ -82,7 +82,7 @@ fn a_chain_can_be_reversed_and_has_one_bottom() {
     let model = "protocol m on chains with root\nvar x: bool\nrule r when x { x := false }\n";
     let folder = Folder::new().with("m.stab", model);
     let prove = "--prove 'always first(p for p in nodes if p.bottom).root'";
-    folder.run(&format!("check m.stab --graph chain:3 {prove}")).exits(0);
+    folder.run(&format!("check m.stab --graph chain:3 --as-listed {prove}")).exits(0);
     folder.run(&format!("check m.stab --graph chain:3 --reversed {prove}")).exits(1);
     folder.run(&format!("check m.stab --graph chain:3 --reversed --root 2 {prove}")).exits(0);
     folder.run(&format!("sweep m.stab --up-to 3 {prove}")).exits(1);
@@ -131,7 +131,7 @@ fn a_failure_is_named_with_its_incoming_ports_and_odd_names() {
 
 #[test]
 fn one_graph_is_swept_over_all_its_instances() {
-    run("check naive-election --graph path:3").exits(0);
+    run("check naive-election --graph path:3 --as-listed").exits(0);
     assert_eq!(run("sweep naive-election --graph path:3 --json").exits(1).sizes(), [[3, 1, 1, 0]]);
     run("sweep dijkstra --graph ring:3 --no-reduce --set K=3..4").exits(0);
     run("sweep dijkstra --graph path:3").refuses("rings");
@@ -143,18 +143,18 @@ fn one_graph_is_swept_over_all_its_instances() {
 fn skipped_instances_are_owned_up_to() {
     let folder = Folder::new();
     folder
-        .run("sweep coloring --up-to 3 --journal j")
+        .run("sweep coloring --up-to 3 --journal j --verbose")
         .exits(0)
         .says("Checked 3 instances")
         .says("port numberings that");
-    folder.run("merge j").says("port numberings that");
+    folder.run("merge j --verbose").says("port numberings that");
     for flags in ["--no-reduce", "--engine reference"] {
-        run(&format!("sweep coloring --up-to 3 {flags}"))
+        run(&format!("sweep coloring --up-to 3 --verbose {flags}"))
             .exits(0)
             .says("Checked 11 instances")
             .says("No reduction ran");
     }
-    run("sweep dijkstra --nodes 3").says("Checked 1 instance").says("isomorphic instances");
+    run("sweep dijkstra --nodes 3 --verbose").says("Checked 1 instance").says("isomorphic instances");
 }
 
 #[test]

@@ -164,8 +164,9 @@ fn twins(seed: usize) -> [String; 2] {
 
 #[test]
 fn the_lowering_agrees_with_a_finite_twin() {
+    const FEWEST_OF_A_VERDICT: usize = 10;
     let mut verdicts = Vec::new();
-    for seed in 0..40 {
+    for seed in 0..120 {
         let scheduler = ["central", "distributed", "synchronous"][seed % 3];
         let fairness = ["unfair", "weak", "bounded:1", "random"][seed % 4];
         let options = Options::new().scheduler(scheduler).fairness(fairness).threads(1);
@@ -186,6 +187,6 @@ fn the_lowering_agrees_with_a_finite_twin() {
         }
     }
     for verdict in [Verdict::Holds, Verdict::Undecided, Verdict::Violated] {
-        assert!(verdicts.iter().filter(|&&found| found == verdict).count() > 10, "{verdicts:?}");
+        assert!(verdicts.iter().filter(|&&found| found == verdict).count() >= FEWEST_OF_A_VERDICT, "{verdicts:?}");
     }
 }

@@ -29,7 +29,6 @@ fn bad_usage_names_its_cause() {
         ("check dijkstra --graph ring:3 --json --csv", "only one format"),
         ("check dijkstra --graph ring:3 --html absent/page.html", "folder does not exist"),
         ("measure dijkstra --graph ring:3 --precision 0", "--exact"),
-        ("measure dijkstra --graph ring:3 --engine proof", "cannot compute times"),
         ("sweep dijkstra --up-to 1", "2 or more"),
         ("sweep fair-token --up-to 99", "up to"),
         ("sweep dijkstra --up-to 3 --shard 2/2", "0 to 1"),
@@ -93,10 +92,8 @@ fn a_model_saved_on_windows_reads_like_any_other() {
         let output = Folder::new().with("m.stab", bytes).run("check m.stab --graph ring:3 --json").exits(0);
         assert_eq!(output.json()["legitimate"], 15);
     }
-    Folder::new()
-        .with("m.stab", b"protocol m on rings\n// caf\xe9\n")
-        .run("check m.stab --graph ring:3")
-        .refuses("line 2");
+    let legacy = [text.as_bytes(), b"// caf\xe9\r\n"].concat();
+    Folder::new().with("m.stab", legacy).run("check m.stab --graph ring:3").exits(0);
     Folder::new().with("m.stab", vec![b' '; 2 << 20]).run("check m.stab --graph ring:3").refuses("limit of 1 MiB");
 }
 

@@ -70,7 +70,7 @@ fn a_simulation_ends_where_an_assumption_does() {
     let simulate = |model: &str| -> Value {
         serde_json::from_str(&run(model, "simulate m.stab --graph ring:2 --runs 20 --json").text).unwrap()
     };
-    assert_eq!(simulate(model)["cut_off"], 20);
+    assert_eq!(simulate(model)["broke_assumption"], 20);
     assert_eq!(simulate(&model.replace("x <= 3", "x <= 4"))["stabilized"], 20);
 }
 

@@ -9,7 +9,7 @@ use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_proof::Cache;
 use stabcheck_sat::system::System;
 use stabcheck_sat::terms::need_search;
-use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, NoAnswer, Pick, PruningLimit, Run, Task, Unit};
+use stabcheck_verdict::{Budget, Counterexample, Ending, Finding, NoAnswer, Pick, PruningLimit, Task, Unit};
 
 use crate::ends::{Aim, Ends};
 use crate::measure::is_fair;
@@ -66,8 +66,7 @@ pub fn decide(
         match (open, ends.longest) {
             (None, Some(longest)) if claim.bound.is_some() => {
                 let binding = case.binding.iter().map(|&(local, value)| Pick { local, value }).collect();
-                let run = Run { start: longest.run.start, steps: Vec::new() };
-                let counterexample = Counterexample { binding, run, premise: 0, ending: Ending::Configuration };
+                let counterexample = Counterexample { binding, run: longest.run, premise: 0, ending: Ending::Overrun };
                 return Ok(Finding::Violated { violations: None, counterexample: Some(Box::new(counterexample)) });
             }
             (open, _) => finding = Finding::Undecided(open.unwrap_or(PruningLimit::NoBound.into())),

@@ -44,6 +44,8 @@ pub enum Cause {
     /// There is no instance where a constant or a type fails.
     Failure(ModelFailure, Vec<Source>, Option<Box<Instance>>),
     Limit(ResourceLimit),
+    /// No configuration satisfies these conditions on the starts.
+    NoStart(String),
 }
 
 impl Error {
@@ -73,6 +75,14 @@ impl Error {
 
     pub fn failure(failure: ModelFailure, sources: &[Source], instance: Option<&Instance>) -> Self {
         Self::of(ErrorKind::ModelFailure, Cause::Failure(failure, sources.to_vec(), instance.cloned().map(Box::new)))
+    }
+
+    pub fn no_start(conditions: String) -> Self {
+        Self::of(ErrorKind::Usage, Cause::NoStart(conditions))
+    }
+
+    pub fn is_for_lack_of_starts(&self) -> bool {
+        matches!(*self.cause, Cause::NoStart(_))
     }
 
     /// The input is fine, but the question stays open.

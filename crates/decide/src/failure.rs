@@ -14,10 +14,7 @@ pub fn explain(question: &Question, no_answer: NoAnswer, instance: &Instance, bu
             let mut conditions = vec!["`init`"];
             conditions.extend(question.setting.from.is_some().then_some("`--from`"));
             conditions.extend((!question.setting.start.is_empty()).then_some("`--start`"));
-            let conditions = conditions.join(" and ");
-            return Error::input(format!(
-                "there is no start: no configuration satisfies {conditions}, so nothing was checked"
-            ));
+            return Error::no_start(conditions.join(" and "));
         }
         NoAnswer::ModelError(configuration) => configuration,
     };

@@ -178,8 +178,7 @@ impl Measure {
 
     /// The start that takes longest, or without a search that of the longest run found.
     pub fn worst_start(&self) -> Option<&Configuration> {
-        let found = self.outcome.as_ref().ok()?;
-        if self.mean().is_some() { Some(&found.worst_start) } else { Some(&found.longest_run.as_ref()?.start) }
+        self.outcome.as_ref().ok().map(|found| &found.worst_start).filter(|start| !start.is_empty())
     }
 
     /// Why the time is not known, if it is not.

@@ -241,7 +241,7 @@ fn sweep_others(question: &Question, graph: &Graph, properties: Vec<String>, che
         covered.tried = (1 + answered).min(total);
         end
     } else {
-        // Those that fail the model's `requires` are none of its instances.
+        // Those that fail the model's `requires`, or have no start, are none of its instances.
         covered.tried = counted + u64::from(has_listed);
         covered.total = Some(covered.tried);
         None
@@ -259,6 +259,11 @@ fn work_through(
     check: InstanceCheck,
 ) -> Result<(Summary, Option<ResourceLimit>, u64)> {
     let entry = Entry { record: GraphRecord::new(place(graph)), instances: Some(networks), ends_size: true };
+    // Such an instance has no run, as where the root would be Byzantine and `init` forbids that.
+    let check: InstanceCheck = Box::new(move |question, instance, budget| match check(question, instance, budget) {
+        Err(error) if error.is_for_lack_of_starts() => Ok(Answer::excluded()),
+        answer => answer,
+    });
     let job = run_job(question.with_resources(resources.clone()), properties.len(), check);
     let keep_going = false;
     let queue = JobQueue::new(Summary::new(properties.into_iter()), resources.threads, keep_going, None);

@@ -139,7 +139,10 @@ impl Header {
             ..self.request.clone()
         };
         let family = self.family.parse().ok()?;
-        Some((setting, Coverage { family: self.sizes.map(|_| family), given_ports: self.given_ports, ..Coverage::default() }))
+        Some((
+            setting,
+            Coverage { family: self.sizes.map(|_| family), given_ports: self.given_ports, ..Coverage::default() },
+        ))
     }
 
     /// The graphs of all the shards, unless they came from a file.

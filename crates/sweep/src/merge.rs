@@ -23,8 +23,11 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Report> {
     let started = Instant::now();
     let shards = load(paths, &resources.budget)?;
     // The shard of the latest edition says how the model is read.
-    let first =
-        shards.values().map(|(_, contents)| &contents.header).min_by_key(|it| it.request.edition == Edition::First).cloned();
+    let first = shards
+        .values()
+        .map(|(_, contents)| &contents.header)
+        .min_by_key(|it| it.request.edition == Edition::First)
+        .cloned();
     let Some(((setting, coverage), header)) = first.and_then(|header| Some((header.sweep()?, header))) else {
         return Err(Error::input("there is no journal to merge"));
     };

@@ -173,7 +173,7 @@ pub struct GraphRecord {
     #[serde(skip)]
     pub from_journal: bool,
     /// The parts in which its instances differ.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub varied: Vec<Part>,
     /// For each property, how many of the instances each method decided.
     #[serde(skip)]

@@ -65,7 +65,8 @@ fn before_revision_2(protocol: &Protocol, header: &Header) -> Option<String> {
 fn before_revision_1(protocol: &Protocol, header: &Header) -> Option<&'static str> {
     let seen = protocol.visibility();
     let ports = if header.given_ports { PortOrder::Unseen } else { seen.outs.max(seen.ins) };
-    let runs_on_cycles = protocol.family == Family::Cycles || (header.request.force && protocol.family == Family::Chains);
+    let runs_on_cycles =
+        protocol.family == Family::Cycles || (header.request.force && protocol.family == Family::Chains);
     if runs_on_cycles && seen.direction && ports == PortOrder::Seen {
         Some("left out the instances of a cycle in which every node's port 0 leads to `pred`")
     } else if header.request.force && header.reduce && !protocol.family.is_directed() && ports == PortOrder::Cyclic {

@@ -79,7 +79,9 @@ impl Timer<'_> {
         let bounded = bounded.or_else(|| lacks_memory.then(|| self.by_bounds(FIRST_TRY).ok()).flatten());
         // Bounds that say nothing would only hide why the search failed.
         let says_something = |timed: &Timed| timed.measured.worst != Value::Between(0.0, f64::INFINITY);
-        bounded.filter(says_something).ok_or(limit.into())
+        let Some(timed) = bounded.filter(says_something) else { return Err(limit.into()) };
+        // Only the search's limit is one that the user can raise.
+        Ok(Timed { open: timed.open.and(Some(limit)), ..timed })
     }
 
     /// Whether an upper end can be proved. Under the synchronous scheduler, a step is a round.

@@ -19,7 +19,7 @@ pub fn protocol(seed: u64) -> (String, &'static str) {
     } else {
         ("graphs", writer.pick(&["path:2", "path:3", "complete:3", "path:4", "star:4", "cycle:4", "0-1,1-2,2-0,2-3"]))
     };
-    let mut text = format!("protocol p on {family} with root, ids\nconst top = {}\n", 1 + writer.below(3));
+    let mut text = format!("protocol p on {family} with root, ids fakes 0\nconst top = {}\n", 1 + writer.below(3));
     text += "var x: 0..top\nvar y: bool\n";
     for rule in 0..1 + writer.below(3) {
         let prefix = if rule > 0 { writer.pick(&["", "", "else ", "fair "]) } else { "" };

@@ -18,7 +18,7 @@ fn central(lines: &str, fairness: &str) -> u64 {
 fn arithmetic_is_as_in_mathematics() {
     let truths = [
         "(0 - 1) mod 4 == 3 and 7 mod (0 - 4) == 3",
-        "(0 - 7) div 2 == 0 - 4 and 7 div (0 - 2) == 0 - 4 and (0 - 7) div (0 - 2) == 3",
+        "(0 - 7) div 2 == 0 - 4 and 7 div (0 - 2) == 0 - 3 and (0 - 7) div (0 - 2) == 4",
         "1/3 + 1/6 == 1/2 and (0 - 1) ** 1001 == 0 - 1 and snd(12) == 5",
         "infinite + 1 == infinite and min(infinite, 3) == 3 and 2 ** 62 < infinite",
         "sum(v for v in [2 ** 62, 2 ** 62, 0 - 2 ** 62]) == 2 ** 62",

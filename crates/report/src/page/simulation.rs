@@ -52,7 +52,12 @@ fn conclusion(simulation: &Simulation) -> Cell {
     };
     let runs = count(simulation.samples.len(), "random run");
     let violating = simulation.ended(SampleEnd::Violation);
-    Cell::conclusion(Verdict::Violated, &format!("{}, in {violating} of {runs}", violation.violated().join(", ")))
+    let mut text = format!("{}, in {violating} of {runs}", violation.violated().join(", "));
+    let breaking = simulation.ended(SampleEnd::BrokeAssumption);
+    if breaking > 0 {
+        text += &format!("; {breaking} broke the assumption");
+    }
+    Cell::conclusion(Verdict::Violated, &text)
 }
 
 /// Whether a run has anything to stabilize to. If not, it can only be checked against the properties.

@@ -25,7 +25,7 @@ pub fn generators(instance: &Instance, plain: &System, kept: &[Term]) -> Vec<Per
     let mut generators = Vec::new();
     // A protocol that tells nodes apart fails them all, so only a few are tried in vain.
     let mut failures = 0;
-    for image in instance.network.automorphisms(CANDIDATES) {
+    for image in instance.network.without_roles().automorphisms(CANDIDATES) {
         let moved = |pair: usize| image[pair / nodes] * nodes + image[pair % nodes];
         if failures > nodes || (0..orbit.len()).all(|pair| orbit[pair] == orbit[moved(pair)]) {
             continue;

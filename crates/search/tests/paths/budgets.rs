@@ -48,7 +48,8 @@ fn what_is_needed_is_more_than_the_whole_allowance_in_each_phase() {
         (
             "successors",
             22,
-            "var x: bool\nrule r when not x { x := true }\ninit when all(not p.x for p in nodes)\nproperty p: silent",
+            "var x: bool\nrule r when not x { x := true }\ninit when all(not p.x for p in nodes)
+            property p: always most(steps until terminal) <= n",
         ),
     ];
     for (phase, nodes, text) in phases {

@@ -213,7 +213,7 @@ fn starts_are_found_without_listing_the_space() {
 #[test]
 fn a_search_stops_at_its_memory() {
     let text = "var x: 0..999\nrule r when x < 999 { x := x + 1 }\ninit when all(p.x == 0 for p in nodes)
-        property any: always true";
+        property long: always most(steps until terminal) < 4000";
     let checked = check(&on_ring(4, text), &task(Scheduler::Central, true), &Budget::with_memory(1 << 20)).unwrap();
     assert!(matches!(checked.findings[..], [Finding::Undecided(ResourceLimit::Memory { allowed: 1_048_576, .. })]));
 }

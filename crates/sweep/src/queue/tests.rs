@@ -51,6 +51,7 @@ fn plain(seed: u64, keep_going: bool) -> Result<Summary> {
             break;
         }
     }
+    summary.methods.clear();
     Ok(summary)
 }
 
