@@ -16,7 +16,7 @@ ROWS = [
     "sweep dlv-election.stab --up-to 3",
     "sweep snap-pif.stab --up-to 3",
     "sweep byzantine-bfs --up-to 4",
-    "check k-out-of-l-stabilizing --graph ring:3",
+    "check k-out-of-l-alternating.stab --graph ring:3",
     "check counter-flushing.stab --graph ring:3",
     "check leader-election --graph complete:4 --property convergence --from 'one_token and colors_agree'",
     "check hidden-fair-layer.stab --graph complete:4 --property convergence",

@@ -11,8 +11,11 @@ use stabcheck_verdict::{Budget, Finding, NoAnswer, Reason, Task};
 
 use crate::experience::{Experience, Venture};
 use crate::findings::Findings;
-use crate::methods::{self, Caches, Cost, Engine, Method, Problem, Wanted};
-use crate::policy::{self, FIRST_LOOK, FIRST_TRY, LONG_SEARCH, PROVING_SHARE, RETRY_FACTOR, Rival, STAGES, UNLIMITED};
+use crate::methods::{self, Caches, Cost, Engine, Method, Problem, Prospect, Wanted};
+use crate::policy::{
+    self, FIRST_LOOK, FIRST_TRY, LONG_SEARCH, LONG_SHOT_FACTOR, PROVING_SHARE, RETRY_FACTOR, Rival, STAGES, UNLIMITED,
+    UNSEEN_GROWTH,
+};
 
 #[derive(Clone, Copy)]
 pub struct Decider<'a> {
@@ -130,7 +133,8 @@ impl<'a> Contest<'a> {
         }
         let known_cost = least.max(spent);
         let stage = STAGES.iter().find(|stage| stage.effort > known_cost).unwrap_or(&STAGES[STAGES.len() - 1]);
-        let cost = stage.presumed_cost.clamp(least, most);
+        let believable = if spent == 0 { least.saturating_mul(UNSEEN_GROWTH).max(FIRST_LOOK) } else { UNLIMITED };
+        let cost = stage.presumed_cost.min(believable).clamp(least, most);
         let limit = stage.effort.min(worth);
         let effort = if least == most || most <= limit { UNLIMITED } else { limit };
         Some((Turn { properties, effort }, Rival { cost, is_presumed: cost > least.max(FIRST_LOOK) }))
@@ -145,7 +149,7 @@ impl<'a> Contest<'a> {
         let mut order = Vec::from_iter(0..self.proofs.len());
         order.sort_by_cached_key(|&position| {
             let proof = &self.proofs[position];
-            (spent(proof), !proof.method.is_promising())
+            (spent(proof), proof.method.prospect(open))
         });
         order.into_iter().find_map(|position| Some((position, self.turn_of_proof(position, open, rival)?)))
     }
@@ -169,7 +173,10 @@ impl<'a> Contest<'a> {
         (!properties.is_empty()).then_some(Turn { properties, effort })
     }
 
-    fn stake(&mut self, position: usize, properties: &[usize], rival: Rival) -> Option<u64> {
+    fn stake(&mut self, position: usize, properties: &[usize], mut rival: Rival) -> Option<u64> {
+        if self.proofs[position].method.prospect(properties) == Prospect::LongShot {
+            rival.cost /= LONG_SHOT_FACTOR;
+        }
         let Some(experience) = self.problem.experience else { return Some(rival.cost / PROVING_SHARE) };
         let drawn_for = Some((properties.to_vec(), rival.cost));
         if self.proofs[position].last_stake == drawn_for {

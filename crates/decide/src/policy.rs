@@ -22,11 +22,15 @@ pub const LONG_SEARCH: u64 = SECOND;
 /// Under `init`, nobody knows how much is reachable. Often it is little, so the search first gets this much.
 pub const FIRST_LOOK: u64 = 25 * MILLISECOND;
 /// Such a search goes in stages, so that the proofs get their turns between them.
-pub const STAGES: [Stage; 3] = [
+pub const STAGES: [Stage; 4] = [
     Stage { presumed_cost: FIRST_LOOK, effort: FIRST_LOOK },
-    Stage { presumed_cost: 64 * SECOND, effort: 2 * SECOND },
-    Stage { presumed_cost: PROVING_SHARE * FIRST_TRY, effort: UNLIMITED },
+    Stage { presumed_cost: PROVING_SHARE * 200 * MILLISECOND, effort: 500 * MILLISECOND },
+    Stage { presumed_cost: PROVING_SHARE * 2 * SECOND, effort: 10 * SECOND },
+    Stage { presumed_cost: PROVING_SHARE * 8 * SECOND, effort: UNLIMITED },
 ];
+
+/// Until the search has had a stage, it is presumed to cost at most so many times what its starts alone do.
+pub const UNSEEN_GROWTH: u64 = 8;
 
 pub struct Stage {
     /// The proofs get their share of this before the stage begins.
@@ -36,6 +40,8 @@ pub struct Stage {
 
 /// A proof that gets stuck may waste one part in so many of the search's cost.
 pub const PROVING_SHARE: u64 = 32;
+/// Where a method seldom works, it gets so many times less again, until the search has failed.
+pub const LONG_SHOT_FACTOR: u64 = 8;
 /// A proof's first try gets no more than this, so that one which would never end leaves the others their turn.
 pub const FIRST_TRY: u64 = 20 * SECOND;
 /// A proof starts afresh each time, so it is tried again only with so many times the effort.

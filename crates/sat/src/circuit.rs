@@ -148,6 +148,8 @@ impl<'a> Circuit<'a> {
     pub fn staircase(&mut self, mut pairs: Vec<(Lit, Lit)>) -> Lit {
         pairs.retain(|&(falling, rising)| falling != !self.truth && rising != !self.truth);
         pairs.dedup_by_key(|&mut (_, rising)| rising);
+        // The gate is kept, and only its literals are charged.
+        pairs.shrink_to_fit();
         match pairs[..] {
             [] => !self.truth,
             [(falling, rising)] => self.and([falling, rising]),

@@ -248,8 +248,13 @@ impl Sum {
         if let Some(&known) = self.known.get(&(first, bound)) {
             return Ok(known);
         }
+        // With a smaller value the rest cannot make up the bound, and a larger one than the first that needs no help
+        // adds nothing.
+        let (rest_low, rest_high) = self.rest[first + 1];
+        let too_small = part.0.partition_point(|&(value, _)| i128::from(value) + rest_high < bound);
+        let needing_help = part.0.partition_point(|&(value, _)| i128::from(value) + rest_low < bound);
         let mut pairs = Vec::new();
-        for &(value, at_least) in part.0.iter() {
+        for &(value, at_least) in &part.0[too_small..part.0.len().min(needing_help + 1)] {
             pairs.push((at_least, self.rest_at_least(circuit, first + 1, bound - i128::from(value))?));
         }
         let at_least = circuit.staircase(pairs);

@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::failure::explain;
 use crate::methods::{Engine, Method, Problem, Search, Wanted};
 use crate::policy::{
-    BOUNDING_SHARE, COST_OF_MEASURING, DEAREST_STATE, FIRST_TRY, LONG_MEASUREMENT, LONG_MEASUREMENT_OF_MANY, UNLIMITED,
+    BOUNDING_SHARE, COST_OF_MEASURING, DEAREST_STATE, FIRST_TRY, LONG_MEASUREMENT, LONG_MEASUREMENT_OF_MANY,
+    LONG_SEARCH, UNLIMITED,
 };
 use crate::question::Question;
 
@@ -104,9 +105,13 @@ impl Timer<'_> {
             return None;
         }
         let cost = Search::new(self.problem).cost(&[0])?.least.saturating_mul(COST_OF_MEASURING);
-        let is_worth_it =
-            cost == UNLIMITED || (cost > long && (self.can_meet() || self.problem.budget.deadline.is_some()));
-        is_worth_it.then_some((cost / BOUNDING_SHARE).min(FIRST_TRY))
+        let effort = if cost == UNLIMITED || self.can_meet() {
+            (cost / BOUNDING_SHARE).min(FIRST_TRY)
+        } else {
+            // One long run is all that there is to show if the time runs out during the search.
+            self.problem.budget.deadline.map(|_| LONG_SEARCH)?
+        };
+        (cost > long).then_some(effort)
     }
 
     fn by_search(&self) -> Result<Timed, NoAnswer> {

@@ -34,9 +34,9 @@ pub trait Method {
         Ok(())
     }
 
-    /// Whether it should have its turn before the other proofs.
-    fn is_promising(&self) -> bool {
-        false
+    /// How likely it is to decide these, beside the other proofs.
+    fn prospect(&self, _properties: &[usize]) -> Prospect {
+        Prospect::Fair
     }
 
     /// What it takes to decide these for sure. A proof may get stuck, so it has no such cost.
@@ -46,6 +46,14 @@ pub trait Method {
 
     /// Gives a finding for each of the properties, or gives up once it has spent the effort.
     fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Findings, NoAnswer>;
+}
+
+/// Proofs take their turns in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    Good,
+    Fair,
+    LongShot,
 }
 
 /// An estimate, in the units of [`policy`](crate::policy). Its ends differ where it depends on what is reachable.

@@ -1,8 +1,9 @@
 //! A proved bound on the rounds, which settles a bound on `most` and some claims of convergence.
 
+use stabcheck_lang::model::Expr;
 use stabcheck_verdict::{NoAnswer, ResourceLimit};
 
-use super::{Engine, Method, Problem};
+use super::{Engine, Method, Problem, Prospect};
 use crate::findings::{Findings, Known};
 use crate::policy::FIRST_TRY;
 
@@ -15,6 +16,13 @@ impl Method for Rounds<'_> {
 
     fn supports(&self, _property: usize) -> Result<(), ResourceLimit> {
         stabcheck_proof::admit(self.0.instance)
+    }
+
+    /// No other proof takes a bound, and the others do better on convergence.
+    fn prospect(&self, properties: &[usize]) -> Prospect {
+        let all = &self.0.instance.protocol.properties;
+        let mut predicates = properties.iter().flat_map(|&property| all[property].form.predicates());
+        if predicates.any(Expr::has_quantity) { Prospect::Fair } else { Prospect::LongShot }
     }
 
     fn run(&mut self, properties: &[usize], _known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {

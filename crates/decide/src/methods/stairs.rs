@@ -4,7 +4,7 @@ use stabcheck_stairs::Status;
 use stabcheck_verdict::{DecidingLimit, NoAnswer, ResourceLimit};
 
 use super::proof::prover;
-use super::{Engine, Method, Problem};
+use super::{Engine, Method, Problem, Prospect};
 use crate::findings::{Findings, Known};
 
 pub struct Stairs<'a>(pub &'a Problem<'a>);
@@ -21,8 +21,9 @@ impl Method for Stairs<'_> {
     }
 
     /// Stairs lead from any configuration, and pruning does better on what falls silent.
-    fn is_promising(&self) -> bool {
-        self.0.instance.protocol.starts.is_none() && !self.0.falls_silent()
+    fn prospect(&self, _properties: &[usize]) -> Prospect {
+        let suits = self.0.instance.protocol.starts.is_none() && !self.0.falls_silent();
+        if suits { Prospect::Good } else { Prospect::LongShot }
     }
 
     fn run(&mut self, properties: &[usize], known: &Findings, effort: u64) -> Result<Findings, NoAnswer> {

@@ -61,8 +61,11 @@ impl Steps {
                         }
                     }
                 } else {
-                    for at in first..first + earlier {
-                        list.push(longer(list[at]));
+                    let end = list.len();
+                    list.resize(end + earlier, Successor { position: 0, movers: 0 });
+                    let (old, new) = list.split_at_mut(end);
+                    for (new, &old) in new.iter_mut().zip(&old[first..]) {
+                        *new = longer(old);
                     }
                 }
             }

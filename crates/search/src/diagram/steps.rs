@@ -52,9 +52,6 @@ impl Steps {
         }
         compiler.forget();
         arena.settle();
-        if std::env::var("TRACE").is_ok() {
-            eprintln!("built singles at {}", arena.work());
-        }
         let singles = transitions.len();
         let covered = arena.constant(!scheduler.moves_several());
         Ok(Self { arena, scheduler, transitions, singles, covered, is_settled: true, has_coins: system.has_coins() })
@@ -83,9 +80,6 @@ impl Steps {
         }
         self.covered = covered;
         self.is_settled = false;
-        if std::env::var("TRACE").is_ok() {
-            eprintln!("built joint at {}", self.arena.work());
-        }
         Ok(())
     }
 

@@ -112,19 +112,7 @@ impl<'a> DiagramSpace<'a> {
     pub fn attempt<T>(&mut self, operations: impl FnOnce(&mut Self) -> Result<T, Outgrown>) -> Result<T, Outgrown> {
         self.context.budget.enter(Phase::Diagrams);
         self.arena.allow(self.rival.allowance());
-        let w = self.arena.work();
-        let t = std::time::Instant::now();
         let result = operations(self);
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "attempt ok={} work {} of {} states {} in {:?}",
-                result.is_ok(),
-                self.arena.work() - w,
-                self.rival.allowance().work,
-                self.rival.states,
-                t.elapsed()
-            );
-        }
         self.compiler.forget();
         self.system().tuning.note(if result.is_ok() { Path::Diagrams } else { Path::DiagramsOutgrown });
         result
