@@ -66,7 +66,9 @@ def simulations(binary: str, release: str, only: str) -> None:
         command = f"simulate {instance}"
         if only in command:
             own, old = medians(ours(binary, command, 60), ours(release, command, 60))
-            print(f"| `{instance}` | {own.answer['steps']['mean']:.0f} | {cell(own)} | {against(old, own)} |", flush=True)
+            print(
+                f"| `{instance}` | {own.answer['steps']['mean']:.0f} | {cell(own)} | {against(old, own)} |", flush=True
+            )
 
 
 def tables(binary: str, release: str, only: str) -> None:

@@ -24,7 +24,7 @@ pub const FIRST_LOOK: u64 = 25 * MILLISECOND;
 /// Such a search goes in stages, so that the proofs get their turns between them.
 pub const STAGES: [Stage; 4] = [
     Stage { presumed_cost: FIRST_LOOK, effort: FIRST_LOOK },
-    Stage { presumed_cost: PROVING_SHARE * 200 * MILLISECOND, effort: 500 * MILLISECOND },
+    Stage { presumed_cost: PROVING_SHARE * 200 * MILLISECOND, effort: 2 * SECOND },
     Stage { presumed_cost: PROVING_SHARE * 2 * SECOND, effort: 10 * SECOND },
     Stage { presumed_cost: PROVING_SHARE * 8 * SECOND, effort: UNLIMITED },
 ];

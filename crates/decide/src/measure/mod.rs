@@ -92,7 +92,7 @@ pub fn measure(
         // With coins, a narrow interval may still hold a bound's value, and only fractions tell which side it is on.
         let is_too_close = |found: &Timed| {
             let is_undecided = |(bound, limit): &(&WrittenBound, _)| {
-                bound.verdict(&found.measured.worst, *limit) == Verdict::Undecided
+                bound.verdict(&found.measured.worst, limit) == Verdict::Undecided
             };
             found.open.is_none() && bounds.iter().any(is_undecided)
         };
