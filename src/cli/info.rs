@@ -58,7 +58,7 @@ pub fn info(args: InfoArgs) -> Result<Exit> {
         let header = ["nodes", "graphs", "instances", "configurations", "method", "time"].map(str::to_owned);
         tables.push([header.to_vec()].into_iter().chain(forecasts.iter().map(forecast_row)).collect());
     }
-    let tables: Vec<_> = tables.iter().map(|table| aligned(table)).collect();
+    let tables: Vec<_> = tables.iter().map(aligned).collect();
     terminal::print(&printable(&tables.join("\n")))?;
     Ok(Exit::Success)
 }

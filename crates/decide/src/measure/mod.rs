@@ -91,7 +91,7 @@ pub fn measure(
         let bounds: Vec<_> = measuring.bounds.iter().zip(&limits).filter(|(bound, _)| bound.unit == unit).collect();
         // With coins, a narrow interval may still hold a bound's value, and only fractions tell which side it is on.
         let is_too_close = |found: &Timed| {
-            let is_undecided = |(bound, limit): &(&WrittenBound, _)| {
+            let is_undecided = |(bound, limit): &(&WrittenBound, &RBig)| {
                 bound.verdict(&found.measured.worst, limit) == Verdict::Undecided
             };
             found.open.is_none() && bounds.iter().any(is_undecided)
