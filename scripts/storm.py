@@ -31,8 +31,8 @@ SMALLER = {
     "data-link": ("--fairness", "weak"),
     "k-out-of-l-stabilizing": ("--set", "k=1", "--set", "l=1", "--set", "transit=0"),
 }
-# PRISM has no numbers without a bound.
-UNBOUNDED = {"polynomial-election", "shortest-path-tree"}
+# PRISM has neither `stable` nor numbers without a bound.
+INEXPRESSIBLE = {"counter-flushing", "polynomial-election", "shortest-path-tree"}
 # The nodes and fair rules that Storm's LTL translator can take in reasonable time.
 MOST_CONDITIONS = {"weak": 8, "strong": 4}
 
@@ -50,6 +50,7 @@ class Case:
             self.model,
             "--graph",
             self.graph,
+            "--as-listed",
             *self.flags,
             *more,
         ]
@@ -71,7 +72,7 @@ def valuations(model: str) -> int:
 
 def built_in_cases() -> Iterator[Case]:
     for path in sorted((ROOT / "models").glob("*.stab")):
-        if path.stem in UNBOUNDED:
+        if path.stem in INEXPRESSIBLE:
             continue
         sizes = {}
         for graph in GRAPHS:
@@ -187,7 +188,7 @@ def compare(case: Case, folder: Path) -> Counter[str]:
     properties = properties_file.read_text()
     storm = ask_storm(model_file, properties)
     omitted = re.findall(r"^// `(.*)` is left out", properties, re.MULTILINE)
-    check = case.run("check", "--json")
+    check = case.run("check", "--json", "--count")
     if check.returncode == 2:
         # The failure may lie in a property that was left out.
         if storm and not storm["no_failure"] and not omitted:

@@ -118,8 +118,7 @@ fn one_by_one(
     let roles = Roles { root: has_root, ids: fakes.is_some(), fakes: fakes.unwrap_or(0) };
     let graph = stabcheck_network::parse(&graph(case), family).unwrap().network;
     let coverage = Coverage { family, roles, ports: Ports::All, visibility: None };
-    let networks: Vec<_> =
-        stabcheck_network::instances(&graph, &coverage).into_iter().take(MOST_INSTANCES + 1).collect();
+    let networks: Vec<_> = stabcheck_network::instances(&graph, &coverage).take(MOST_INSTANCES + 1).collect();
     if networks.len() > MOST_INSTANCES {
         return None;
     }

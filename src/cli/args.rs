@@ -236,8 +236,12 @@ pub struct ExportArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
+    /// The instance, for PRISM and Storm
     Prism,
+    /// The network, for Graphviz
     Dot,
+    /// Every reachable configuration and step, for Graphviz
+    States,
 }
 
 #[derive(Args)]

@@ -69,6 +69,7 @@ Examples:
 pub const EXPORT: &str = "\
 Examples:
   stabcheck export dijkstra --graph ring:4 --format prism --props dijkstra.props
+  stabcheck export dijkstra --graph ring:3 --format states
   stabcheck export fair-token --graph complete:3 --format dot";
 
 pub const GRAPHS: &str = "\

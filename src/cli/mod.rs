@@ -4,6 +4,7 @@ mod args;
 mod examples;
 mod exit;
 mod explore;
+mod export;
 mod find;
 mod flags;
 mod hunt;
@@ -40,7 +41,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Hunt(args) => hunt::hunt(args),
         Command::Explore(args) => explore::explore(args),
         Command::Find(args) => find::find(args),
-        Command::Export(args) => questions::export(args),
+        Command::Export(args) => export::export(args),
         Command::Info(args) => info::info(args),
         Command::Suite(args) => saved::suite(&args),
         Command::Replay(args) => saved::replay(&args),

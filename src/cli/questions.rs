@@ -1,17 +1,13 @@
-//! The commands that take a model: `check`, `sweep`, `measure`, `simulate` and `export`.
+//! The commands that take a model: `check`, `sweep`, `measure` and `simulate`.
 
-use std::path::Path;
-
-use stabcheck_decide::error::or_limit;
 use stabcheck_decide::measure::with_bounds;
-use stabcheck_decide::{Error, Resources, Result, Wanted, unbounded};
+use stabcheck_decide::{Error, Resources, Result, Wanted};
 use stabcheck_results::{Report, Setting};
 use stabcheck_sweep::{Graphs, check_graph, measure_graph, measure_sweep, measure_table};
 
-use super::args::{CheckArgs, ExportArgs, Format, MeasureArgs, SimulateArgs, SweepArgs};
+use super::args::{CheckArgs, MeasureArgs, SimulateArgs, SweepArgs};
 use super::exit::Exit;
 use super::session::Session;
-use super::{output, terminal};
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
     let wanted = if args.count { Wanted::Counts } else { Wanted::Counterexamples };
@@ -65,43 +61,4 @@ pub fn simulate(args: SimulateArgs) -> Result<Exit> {
         let simulation = crate::simulate::simulate(question, &graph.listed, args.seed, args.runs, args.max_steps)?;
         Ok(Report::Simulation(Box::new(simulation)))
     })
-}
-
-pub fn export(args: ExportArgs) -> Result<Exit> {
-    let resources = Resources::new(None, None, None);
-    let setting = args.model.setting(args.properties);
-    let names_properties = !setting.properties.is_empty() || !setting.prove.is_empty();
-    let session = Session::new(&args.model.model, setting, &resources)?;
-    session.require_single_values("an export")?;
-    let graph = args.graph.graph(args.reading);
-    if let Some(props) = &args.props {
-        if args.format != Format::Prism {
-            return Err(Error::input("--props goes with --format prism"));
-        }
-        output::require_writable(props, &[&args.model.model, Path::new(&graph.text)])?;
-    }
-    let (question, graph) = session.load(&graph)?.admit(&session.question)?;
-    drop(session);
-    let instance = question.instantiate(&graph.listed)?;
-    match args.format {
-        Format::Dot => terminal::print(&stabcheck_report::network_dot(&instance.network))?,
-        Format::Prism => {
-            let finite = resources.install(|budget| or_limit(unbounded::finite(&question, &instance, budget)))?;
-            let (instance, _) = finite.map_err(|why| {
-                Error::input(
-                    "cannot export a number without a bound, or an `assume`, unless every run stays within one",
-                )
-                .note(why)
-            })?;
-            let export = stabcheck_prism::prism(&instance, question.setting.scheduler(), question.setting.fairness());
-            let export = export.map_err(|refusal| Error::input(refusal.to_string()))?;
-            if let Some(omitted) = export.omitted.first().filter(|_| names_properties) {
-                return Err(Error::input(format!("cannot export `{}`: {}", omitted.property, omitted.reason)));
-            }
-            export.omitted.iter().for_each(|omitted| terminal::say(&terminal::warning(&omitted.to_string())));
-            args.props.iter().try_for_each(|props| output::write_file(props, &export.properties))?;
-            terminal::print(&export.model)?;
-        }
-    }
-    Ok(Exit::Success)
 }

@@ -55,3 +55,10 @@ fn what_an_assumption_or_a_budget_cuts_short_is_undecided() {
     let output = find(endless, "'root.x < 2' --all --max-memory 8M");
     assert_ends(output, 3, "found: at least 2 configurations; the list is unfinished");
 }
+
+#[test]
+fn a_small_instance_has_a_state_graph() {
+    let drawn = run("export dijkstra --graph ring:3 --format states").exits(0).stdout;
+    assert!(drawn.starts_with("digraph") && drawn.contains("->"), "{drawn}");
+    run("export dijkstra --graph ring:6 --format states").refuses("too many to draw");
+}
