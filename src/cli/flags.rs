@@ -285,7 +285,9 @@ impl BudgetArgs {
     pub fn resources(&self) -> Resources {
         let (memory, doubt) = self.max_memory.clone().unzip();
         doubt.flatten().iter().for_each(|doubt| terminal::say(&terminal::warning(doubt)));
-        Resources::new(self.threads.map(usize::from), memory, self.timeout)
+        let resources = Resources::new(self.threads.map(usize::from), memory, self.timeout);
+        super::allocator::suit_limit(resources.budget.memory);
+        resources
     }
 }
 

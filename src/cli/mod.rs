@@ -1,5 +1,6 @@
 //! The command line: arguments in, a report and an exit code out.
 
+mod allocator;
 mod args;
 mod examples;
 mod exit;

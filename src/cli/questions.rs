@@ -1,7 +1,7 @@
 //! The commands that take a model: `check`, `sweep`, `measure` and `simulate`.
 
 use stabcheck_decide::measure::with_bounds;
-use stabcheck_decide::{Error, Resources, Result, Wanted};
+use stabcheck_decide::{Resources, Result, Wanted};
 use stabcheck_results::{Report, Setting};
 use stabcheck_sweep::{Graphs, check_graph, measure_graph, measure_sweep, measure_table};
 

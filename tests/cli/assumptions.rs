@@ -11,7 +11,8 @@ fn on_fault(command: &str) -> Output {
 
 #[test]
 fn an_assumption_that_a_run_breaks_gives_no_holds() {
-    on_fault("sweep counts-to-infinity.stab --up-to 3 --property convergence").exits(3).says("d <= 3 * n");
+    let sweep = on_fault("sweep counts-to-infinity.stab --up-to 3 --property convergence").exits(3);
+    sweep.says("A run that breaks the assumption").says("while `d <= 3 * n`, which a run breaks");
     for engine in ["auto", "search", "proof", "reference"] {
         let output = on_fault(&format!("check assume-liveness.stab --graph path:2 --engine {engine}"));
         output.exits(3).says("No violation lies within `assume t <= 3`, but a run breaks");

@@ -82,3 +82,23 @@ fn a_limit_on_the_address_space_is_a_budget() {
         assert!(String::from_utf8_lossy(&output.stdout).contains("memory"), "{output:?}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn numbers_that_grow_keep_to_the_memory() {
+    const LIMIT_IN_MIB: u64 = 30;
+    /// An unoptimized program is larger than the released one.
+    const PROGRAM_IN_MIB: u64 = 32;
+    let check = "check unbounded-outgrows-memory.stab --graph cycle:4 --max-value 100000 --engine search --timeout 5s";
+    let folder = Folder::copy_of("tests/faults");
+    let mut child = folder.start(&format!("{check} --max-memory {LIMIT_IN_MIB}M"));
+    let mut peak_in_kib = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+            peak_in_kib = peak.trim_end_matches("kB").trim().parse::<u64>().unwrap();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!((1..LIMIT_IN_MIB + PROGRAM_IN_MIB).contains(&(peak_in_kib >> 10)), "{peak_in_kib} KiB");
+}

@@ -1,6 +1,6 @@
 //! `find`: a reachable configuration, or all of them.
 
-use crate::harness::{Folder, Output};
+use crate::harness::{Folder, Output, run};
 
 const COUNTER: &str = "protocol m on rings with root
 var x: 0..5

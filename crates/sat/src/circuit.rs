@@ -14,6 +14,8 @@ const NANOSECONDS_FOR_A_PROPAGATION: usize = 80;
 const NANOSECONDS_FOR_A_CONFLICT: u64 = 20_000;
 /// A literal's share of the clauses, the watch lists and the table of gates, as they double.
 const BYTES_FOR_A_LITERAL: usize = 64;
+/// Its two watch lists, and its place in the solver's arrays.
+const BYTES_FOR_A_VARIABLE: usize = 160;
 const BYTES_FOR_A_LEARNT_LITERAL: usize = 16;
 /// Fewer new literals than this are not worth a call of the meter.
 const LITERALS_FOR_A_CHARGE: usize = 1_000;
@@ -97,13 +99,18 @@ impl<'a> Circuit<'a> {
         self.solver.add_clause_reuse(&mut self.clause);
     }
 
+    fn bytes(&self) -> usize {
+        let variables = self.solver.num_vars() as usize * BYTES_FOR_A_VARIABLE;
+        variables + self.literals * BYTES_FOR_A_LITERAL + self.solver.cb().learnt_literals * BYTES_FOR_A_LEARNT_LITERAL
+    }
+
     /// Charges the clauses that were added, once there are enough to matter.
     pub fn charge(&mut self) -> Limited<()> {
         if self.literals - self.metered_literals < LITERALS_FOR_A_CHARGE {
             return Ok(());
         }
         let new = self.literals - std::mem::replace(&mut self.metered_literals, self.literals);
-        self.held.grow_to(self.literals * BYTES_FOR_A_LITERAL)?;
+        self.held.grow_to(self.bytes())?;
         self.meter.spend(new * NANOSECONDS_FOR_A_LITERAL)
     }
 
@@ -213,9 +220,7 @@ impl<'a> Circuit<'a> {
         let answer = self.solver.solve_limited(assumptions);
         // Any configuration that takes no step satisfies the clauses. If nothing did, everything would be "proved".
         assert!(self.solver.is_ok(), "the clauses contradict each other");
-        self.held.grow_to(
-            self.literals * BYTES_FOR_A_LITERAL + self.solver.cb().learnt_literals * BYTES_FOR_A_LEARNT_LITERAL,
-        )?;
+        self.held.grow_to(self.bytes())?;
         self.meter.spend((self.solver.num_propagations() - before) as usize * NANOSECONDS_FOR_A_PROPAGATION)?;
         Ok((answer != lbool::UNDEF).then_some(answer == lbool::TRUE))
     }

@@ -97,8 +97,9 @@ pub fn report(question: &Question, results: SweepResults, coverage: Coverage, st
         let has_run = |check: &Check| check.reach.growth.is_some() || check.reach.breach.is_some();
         first_growth = check_again(question, network)?.filter(has_run);
     }
+    let breach = first_growth.as_ref().and_then(|check| check.reach.breach.clone());
     let mut sweep = Sweep {
-        reach: reach(question, learnt),
+        reach: Reach { breach, ..reach(question, learnt) },
         first_growth,
         setting,
         coverage,

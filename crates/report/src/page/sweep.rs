@@ -178,7 +178,10 @@ fn conclusion(sweep: &Sweep) -> Cell {
         Verdict::Holds => detail += &format!("on {graphs}"),
         Verdict::Undecided => {
             detail.extend(sizes_that_hold(sweep).map(|sizes| format!("it holds {sizes}; ")));
-            detail += &format!("no violation on the {} decided, of {graphs}", sweep.graphs().saturating_sub(undecided));
+            detail += &match sweep.graphs().saturating_sub(undecided) {
+                0 => format!("on {graphs}"),
+                decided => format!("no violation on the {decided} decided, of {graphs}"),
+            };
             if sweep.reach.grows {
                 detail += "; the values grow past --max-value";
             }
