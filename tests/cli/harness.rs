@@ -88,7 +88,8 @@ impl Output {
     pub fn of(child: Child, command: &str) -> Self {
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+        let stdout = text(output.stdout);
+        let stderr = text(output.stderr);
         assert!(!stderr.contains("panicked"), "stabcheck {command}\n{stderr}");
         Self { command: command.to_owned(), code: output.status.code(), stdout, stderr }
     }

@@ -132,7 +132,8 @@ fn a_damaged_line_is_named() {
 
 #[test]
 fn a_journal_notices_other_graphs() {
-    let (rings, digraphs) = (run("graphs --family rings --up-to 4").stdout, run("graphs --up-to 3").stdout);
+    let rings = run("graphs --family rings --up-to 4").stdout;
+    let digraphs = run("graphs --up-to 3").stdout;
     let folder = Folder::new();
     folder.pipe(&rings, FROM_PIPE).exits(0);
     folder.pipe(&digraphs, FROM_PIPE).refuses("other graphs");
@@ -202,7 +203,8 @@ fn a_full_disk_ends_a_sweep_that_then_resumes() {
 #[test]
 fn merged_shards_are_the_whole_sweep() {
     for (flags, code) in [("--up-to 3", 0), ("--up-to 4", 1), ("--up-to 4 --keep-going --property convergence", 1)] {
-        let (folder, sweep) = (Folder::new(), format!("sweep {REMARK3} {flags} --json"));
+        let folder = Folder::new();
+        let sweep = format!("sweep {REMARK3} {flags} --json");
         for shard in 0..3 {
             folder.run(&format!("{sweep} --shard {shard}/3 --journal {shard}"));
         }

@@ -27,7 +27,8 @@ fn shell(folder: &Folder, line: &str, input: &str) -> Output {
 /// it. In a `console` block each `$` line runs, and must print the lines under it; `...` skips some.
 /// Those that begin with `>` are also what is typed at its prompt.
 fn follow(markdown: &str) {
-    let (folder, mut commands) = (Folder::new(), 0);
+    let folder = Folder::new();
+    let mut commands = 0;
     for (words, text) in fences(markdown) {
         match words.split_once(" title=").map(|(language, name)| (language, name.trim_matches('"'))) {
             Some(("diff", name)) => folder.write(name, patch(&folder.read(name), text)),
@@ -56,7 +57,8 @@ fn patch(text: &str, diff: &str) -> String {
 
 fn assert_prints(output: &Output, shown: &str) {
     let printed = format!("{}{}", output.stderr, output.stdout);
-    let (mut lines, mut may_skip) = (printed.lines().map(str::trim_end), false);
+    let mut lines = printed.lines().map(str::trim_end);
+    let mut may_skip = false;
     for expected in shown.lines().map(str::trim_end) {
         if expected.trim() == "..." {
             may_skip = true;

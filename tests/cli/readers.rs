@@ -13,7 +13,8 @@ const SPLINTERS: [&str; 12] = ["[", "{", "\"", "\n", "=", ",", "-1", "0", "99999
 fn damage(original: &str, read: fn(&[u8]) -> Result<usize, stabcheck::Error>) -> (usize, usize) {
     assert!(read(original.as_bytes()).unwrap() > 0);
     let is_accepted = |seed: &u64| {
-        let (mut random, mut bytes) = (ChaCha8Rng::seed_from_u64(*seed), original.as_bytes().to_vec());
+        let mut random = ChaCha8Rng::seed_from_u64(*seed);
+        let mut bytes = original.as_bytes().to_vec();
         let mut below = |bound: usize| random.next_u32() as usize % bound;
         for _ in 0..=below(3) {
             let at = below(bytes.len());

@@ -14,7 +14,9 @@ fn by_definition(network: &Network) -> (usize, usize) {
     let edges = Vec::from_iter(network.edges().into_iter().filter(|(p, q)| p < q));
     let mut sets = Vec::from_iter(1..1u32 << edges.len());
     sets.sort_by_key(|set| set.count_ones());
-    let (mut hole, mut cyclomatic, mut basis) = (2, 2, Vec::<u32>::new());
+    let mut hole = 2;
+    let mut cyclomatic = 2;
+    let mut basis = Vec::<u32>::new();
     for set in sets {
         let own = Vec::from_iter(edges.iter().enumerate().filter(|(at, _)| set >> at & 1 == 1).map(|(_, &edge)| edge));
         let part = Network::undirected(network.nodes(), &own);

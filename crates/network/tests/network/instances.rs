@@ -88,7 +88,9 @@ fn visibilities(family: Family, roles: Roles) -> Vec<Visibility> {
     let mut all = Vec::new();
     for (ins, outs) in orders {
         for bits in 0..8 {
-            let (direction, root, ids) = (bits & 1 == 1, bits & 2 == 2, bits & 4 == 4);
+            let direction = bits & 1 == 1;
+            let root = bits & 2 == 2;
+            let ids = bits & 4 == 4;
             if (has_direction || !direction) && (roles.root || !root) && (roles.ids || !ids) {
                 all.push(Visibility { ins, outs, direction, root, ids });
             }

@@ -319,7 +319,8 @@ fn a_flag_that_does_not_fit_the_file_is_refused() {
 /// number their edges and one is SIF, which always need a flag.
 #[test]
 fn no_small_graph_is_read_as_another() {
-    let (mut read_right, mut refused) = (0, 0);
+    let mut read_right = 0;
+    let mut refused = 0;
     for (family, sizes) in [(Family::Graphs, 3..=5), (Family::Digraphs, 3..=4)] {
         for graph in sizes.flat_map(|nodes| family.graphs(nodes).unwrap()) {
             let nodes = || 0..graph.nodes();

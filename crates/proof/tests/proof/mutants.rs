@@ -88,7 +88,8 @@ fn mutants_of_the_workloads_agree_with_the_search() {
     }
     let cache = Cache::new(1 << 28);
     let ask = |(name, number, text, graph): (&str, usize, String, &str)| {
-        let (properties, prove) = (vec!["closure".to_owned(), "convergence".to_owned()], vec!["silent".to_owned()]);
+        let properties = vec!["closure".to_owned(), "convergence".to_owned()];
+        let prove = vec!["silent".to_owned()];
         let instance = instance(&Request { properties, prove, ..request(&text) }, graph)?;
         let scheduler = if number % 3 == 2 { Scheduler::ALL[number / 3 % 4] } else { Scheduler::Distributed };
         let task = task(scheduler, instance.protocol.fairness.unwrap_or(Fairness::Unfair));

@@ -176,7 +176,8 @@ fn what_does_not_fit_the_model_is_tampered() {
 fn no_change_to_one_value_of_a_counterexample_causes_a_panic() {
     let document = json(&check(EVERYTHING, "central unfair", &ring(2)));
     let check = &Document::read(document.to_string().as_bytes()).unwrap().checks[0];
-    let (instance, task) = (instance(&check.setting, &check.network), task(&check.setting));
+    let instance = instance(&check.setting, &check.network);
+    let task = task(&check.setting);
     let mut small = document.clone();
     small["properties"].as_array_mut().unwrap().truncate(1);
     let mut pending = vec!["/properties/0/counterexample".to_owned()];

@@ -89,7 +89,9 @@ pub fn budget() -> Budget {
 pub fn checked(setting: Setting, network: &Network) -> Check {
     let instance = instance(&setting, network);
     let found = reference::check(&instance, &task(&setting), &budget()).unwrap();
-    let (legitimate, findings, statistics) = (found.legitimate, found.findings, found.statistics);
+    let legitimate = found.legitimate;
+    let findings = found.findings;
+    let statistics = found.statistics;
     Check {
         setting,
         instance,

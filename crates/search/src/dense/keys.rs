@@ -24,7 +24,9 @@ struct Groups {
 impl Groups {
     /// By the values of the features.
     fn new(system: &System, digits: Radix, features: &[Term], budget: &Budget) -> Result<Self, ResourceLimit> {
-        let (mut groups, mut of_valuation, mut examples) = (HashMap::<Vec<i64>, u32>::new(), Vec::new(), Vec::new());
+        let mut groups = HashMap::<Vec<i64>, u32>::new();
+        let mut of_valuation = Vec::new();
+        let mut examples = Vec::new();
         let mut values = Vec::new();
         digits.tabulate(
             &mut Evaluator::new(system, features),

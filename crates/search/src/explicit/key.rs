@@ -123,7 +123,8 @@ fn subterms(system: &System, roots: &[Term], remainders: &[Remainder]) -> BTreeM
 
 /// Numbers a digit's values so that those which the subterms do not tell apart get the same number.
 fn classes(system: &System, digit: usize, subterms: &[Term], budget: &Budget) -> Result<Vec<u64>, ResourceLimit> {
-    let (mut known, mut classes) = (HashMap::<Vec<i64>, u64>::new(), Vec::new());
+    let mut known = HashMap::<Vec<i64>, u64>::new();
+    let mut classes = Vec::new();
     Radix::new(vec![digit], system.sizes()).tabulate(
         &mut Evaluator::new(system, subterms),
         |_| 0,

@@ -22,7 +22,8 @@ pub fn by_successor(terms: &mut Terms, term: Term) -> Option<Vec<(Term, Term)>> 
     let valuations =
         Some(Radix::new((0..later.len()).collect(), &sizes)).filter(|radix| radix.count <= MOST_NEXT_VALUATIONS)?;
     let pair = |valuation| {
-        let (mut new, mut after) = (HashMap::new(), Vec::new());
+        let mut new = HashMap::new();
+        let mut after = Vec::new();
         for (place, &(part, inner)) in later.iter().enumerate() {
             let value = terms.bounds(part).low + valuations.value(place, valuation) as i64;
             new.insert(part, terms.constant(value));
