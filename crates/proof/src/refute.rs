@@ -64,6 +64,11 @@ fn first_violation(
     let mut path = Path::new(system, meter)?;
     let found = |claim: &Claim, at, counterexample| Ok(Some((claim.property, claim.bind(ground, at, counterexample))));
 
+    if ground.starts.is_some() {
+        failures = keep_possible(&mut path, failures, |&failure| failure)?;
+        bad_things = keep_possible(&mut path, bad_things, |&(_, _, bad)| bad)?;
+    }
+
     for time in 0..=MAX_DEPTH {
         // Without `init`, whatever happens later could have happened at once.
         if time == 0 || ground.starts.is_some() {
@@ -78,7 +83,8 @@ fn first_violation(
                 }
             }
         }
-        if time == 0 || LENGTHS.contains(&time) {
+        // Each length covers the shorter ones, and to show that one has no loop costs more than to find a loop.
+        if time == 0 || time.is_power_of_two() && LENGTHS.contains(&time) {
             for (&(claim, at, _), lasso) in goals.iter().zip(&mut lassos) {
                 if let Some(counterexample) = lasso.deadlock_within(time)? {
                     return found(claim, at, counterexample);
@@ -92,6 +98,18 @@ fn first_violation(
         }
     }
     Ok(None)
+}
+
+/// Leaves out what can happen in no configuration at all, which spares a question for each length of run.
+fn keep_possible<T>(path: &mut Path<'_>, things: Vec<T>, bad: impl Fn(&T) -> Bad) -> Limited<Vec<T>> {
+    let mut possible = Vec::new();
+    for thing in things {
+        let happens = bad(&thing).happens(path, 0)?;
+        if path.circuit().solve_within(&[happens], CONFLICTS)? != Some(false) {
+            possible.push(thing);
+        }
+    }
+    Ok(possible)
 }
 
 /// A run from a start in which the bad thing happens at this time, if one is easy to find.

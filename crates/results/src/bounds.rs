@@ -45,12 +45,22 @@ impl Tightest {
                 Some(Value::Between(slack.next_down(), slack.next_up()))
             }
             Value::Exact(time) => Some(Value::Exact(&self.limit - time)),
+            Value::Between(lower, upper)
+                if self.limit.is_int() && [limit, *lower, *upper].into_iter().all(is_whole) =>
+            {
+                Some(Value::Between(limit - upper, limit - lower))
+            }
             Value::Between(lower, upper) => {
                 Some(Value::Between((limit.next_down() - upper).next_down(), (limit.next_up() - lower).next_up()))
             }
             Value::Infinite => None,
         }
     }
+}
+
+/// Whether it is infinite, or a whole number so small that floats subtract it exactly.
+fn is_whole(number: f64) -> bool {
+    number.is_infinite() || number.fract() == 0.0 && number.abs() <= u32::MAX.into()
 }
 
 impl ClaimedBound {

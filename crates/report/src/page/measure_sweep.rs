@@ -124,6 +124,10 @@ fn conclusion(sweep: &MeasureSweep) -> Cell {
         let detail = format!("{} on {}", violation.violated().join(", "), network_phrase(&violation.instance.network));
         return Cell::conclusion(Verdict::Violated, &detail);
     }
+    let in_interval = || {
+        let detail = format!("{}, since the time is known only within an interval", claims(Verdict::Undecided));
+        Cell::conclusion(Verdict::Undecided, &detail)
+    };
     match sweep.status() {
         Status::Finished | Status::Verdict(Verdict::Violated) => of_times(sweep, &worst),
         Status::Verdict(Verdict::Holds) => {
@@ -135,11 +139,13 @@ fn conclusion(sweep: &MeasureSweep) -> Cell {
             };
             Cell::conclusion(Verdict::Holds, &(claims(Verdict::Holds) + &extent))
         }
-        _ if !sweep.is_finished() => Cell::conclusion(Verdict::Undecided, "not every network was measured"),
-        Status::Verdict(Verdict::Undecided) => {
-            let detail = format!("{}, since the time is known only within an interval", claims(Verdict::Undecided));
-            Cell::conclusion(Verdict::Undecided, &detail)
+        Status::Verdict(Verdict::Undecided)
+            if sweep.coverage.only.is_some() && worst.iter().any(|it| matches!(it.time, Value::Between(..))) =>
+        {
+            in_interval()
         }
+        _ if !sweep.is_finished() => Cell::conclusion(Verdict::Undecided, "not every network was measured"),
+        Status::Verdict(Verdict::Undecided) => in_interval(),
         Status::Unfinished => Cell::conclusion(Verdict::Undecided, "some times are known only within an interval"),
     }
 }

@@ -18,6 +18,9 @@ pub(super) fn outlines<'a>(check: &'a Check, options: &Options) -> Vec<Block<'a>
     let mut blocks = Vec::new();
     for (position, (property, finding)) in check.properties().enumerate() {
         let Some(outline) = check.outline(position) else { continue };
+        if outline.stairs.is_empty() && outline.stuck.is_none() {
+            continue;
+        }
         let title = match Verdict::of(finding) {
             Verdict::Holds => format!("The proof of {}, stair by stair", property.name),
             Verdict::Undecided | Verdict::Violated => format!("The proof of {}, as far as it came", property.name),
