@@ -257,21 +257,26 @@ impl Steps {
         })
     }
 
-    /// A trap inside a set that has every end component inside that set.
-    pub fn trap(&self, mut set: Diagram) -> Result<Diagram, Outgrown> {
+    /// The largest trap inside a set.
+    pub fn trap(&self, set: Diagram) -> Result<Diagram, Outgrown> {
+        self.trap_within(set, &self.arena.constant(true))
+    }
+
+    /// The same, with images that are confined to a region around the set. If they were confined to the set itself,
+    /// which shrinks in each turn, they would miss the cache far more often.
+    pub fn trap_within(&self, mut set: Diagram, region: &Diagram) -> Result<Diagram, Outgrown> {
         let anywhere = self.arena.constant(true);
         loop {
-            let before = set.clone();
-            // A state of an end component also has a predecessor in it. Dropping the others keeps the diagrams small.
-            set = set.and(&self.successors(&set)?)?;
-            set = if self.has_coins {
-                self.union(|transition| transition.before_by(&anywhere, &transition.never_leaving(&set)?))?
+            let staying = if self.has_coins {
+                self.union(|transition| transition.before_by(&anywhere, &transition.never_leaving(&set, region)?))?
             } else {
-                self.predecessors(&set, &set)?
+                self.predecessors(region, &set)?
             };
-            if set == before {
+            let smaller = set.and(&staying)?;
+            if smaller == set {
                 return Ok(set);
             }
+            set = smaller;
         }
     }
 
@@ -349,8 +354,9 @@ struct Staying<'a> {
 
 impl<'a> Staying<'a> {
     fn new(steps: &'a Steps, trap: &Diagram) -> Result<Self, Outgrown> {
-        let safe =
-            |transition: &Transition| if steps.has_coins { transition.never_leaving(trap) } else { Ok(trap.clone()) };
+        let safe = |transition: &Transition| {
+            if steps.has_coins { transition.never_leaving(trap, trap) } else { Ok(trap.clone()) }
+        };
         Ok(Self { steps, trap: trap.clone(), safe: steps.transitions.iter().map(safe).collect::<Result<_, _>>()? })
     }
 

@@ -89,8 +89,9 @@ impl Transition {
     }
 
     /// The states of a set, each with labels that no coin takes out of it. Those include the labels of no step.
-    pub fn never_leaving(&self, set: &Diagram) -> Result<Diagram, Outgrown> {
-        set.without(&self.labelled().before(&self.frame, &set.not()?, set, Labels::Kept)?)
+    /// The region holds the set.
+    pub fn never_leaving(&self, set: &Diagram, region: &Diagram) -> Result<Diagram, Outgrown> {
+        set.without(&self.labelled().before(&self.frame, &set.not()?, region, Labels::Kept)?)
     }
 }
 

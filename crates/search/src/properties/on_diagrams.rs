@@ -93,7 +93,8 @@ pub fn prob0e(
     }
     let deadlocks = space.deadlocks(outside)?;
     let tries_whole_target = space.system().tuning.tries_whole_target;
-    let Ok(mut trap) = (if tries_whole_target { space.trap(outside.clone()) } else { Err(Outgrown) }) else {
+    let Ok(mut trap) = (if tries_whole_target { space.trap_unless_hopeless(outside.clone()) } else { Err(Outgrown) })
+    else {
         let within = space.climb_stairs(target, outside).ok_or(Outgrown)?;
         space.note_ends(target, Ends::Within(within));
         return Err(Outgrown);

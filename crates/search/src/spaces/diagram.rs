@@ -244,9 +244,17 @@ impl<'a> DiagramSpace<'a> {
         Ok(deadlocks)
     }
 
-    /// A trap inside a set that has every end component inside that set.
+    /// The largest trap inside a set.
     pub fn trap(&mut self, set: Diagram) -> Result<Diagram, Outgrown> {
         self.with_steps(|steps, _, _| steps.trap(set))
+    }
+
+    /// The same for a set that reads every digit. Its products with a relation are many times dearer than the relation
+    /// was, so with a dear one the work is better left to [`Self::climb_stairs`].
+    pub fn trap_unless_hopeless(&mut self, set: Diagram) -> Result<Diagram, Outgrown> {
+        let arena = self.arena.clone();
+        let last_work = arena.work().saturating_add(self.rival.dearest_relation());
+        self.with_steps(|steps, _, _| if arena.work() > last_work { Err(Outgrown) } else { steps.trap(set) })
     }
 
     /// The largest part of a trap in which a fair scheduler can stay, and come to `again` from everywhere.
@@ -291,7 +299,7 @@ impl<'a> DiagramSpace<'a> {
         if !self.with_steps(|steps, _, _| steps.predecessors(&above, &below))?.is_empty() {
             return Ok(within.clone());
         }
-        self.trap(below)?.or(&above)
+        self.with_steps(|steps, _, _| steps.trap_within(below, within))?.or(&above)
     }
 
     /// Keeps what is known of the runs that miss a target, for the next space.

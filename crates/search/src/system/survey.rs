@@ -25,7 +25,8 @@ pub fn anywhere(system: &System) -> impl Fn(usize) -> Vec<u64> {
     |draw| (0..system.sizes().len()).map(|digit| drawn(system, draw, digit)).collect()
 }
 
-/// The mean number of steps that a drawn state has.
+/// The mean number of steps that a drawn state has. Where all nodes toss their coins at once, the outcomes count too,
+/// but only by their square root, since a search draws some of them and seldom needs all.
 pub fn steps_of_a_state(system: &System, scheduler: Scheduler, draw: impl Fn(usize) -> Vec<u64>) -> f64 {
     let guards: Vec<_> = system.nodes.iter().flat_map(|node| &node.choices).map(|choice| choice.guard).collect();
     let mut evaluator = Evaluator::new(system, &guards);
@@ -40,7 +41,11 @@ pub fn steps_of_a_state(system: &System, scheduler: Scheduler, draw: impl Fn(usi
         let choices = system.nodes.iter().map(|node| node.choices.iter().filter(is_enabled).count() as f64);
         total += match scheduler {
             Scheduler::Central => choices.sum::<f64>(),
-            Scheduler::Synchronous => choices.map(|choices| choices.max(1.0)).product(),
+            Scheduler::Synchronous => {
+                let enabled = system.nodes.iter().filter_map(|node| node.choices.iter().find(is_enabled));
+                let outcomes: f64 = enabled.map(|choice| choice.outcomes.len() as f64).product();
+                choices.map(|choices| choices.max(1.0)).product::<f64>() * outcomes.sqrt()
+            }
             Scheduler::Distributed | Scheduler::LocallyCentral => {
                 choices.map(|choices| choices + 1.0).product::<f64>() - 1.0
             }

@@ -137,7 +137,7 @@ impl Default for Tuning {
             cost_of_a_mask: 2.0,
             diagram_states: 1 << 16,
             few_successors: 1 << 15,
-            worthwhile_diagram_work: 1 << 17,
+            worthwhile_diagram_work: 1 << 22,
             least_diagram_work: 1 << 19,
             widest_cell: 24,
             tries_whole_target: true,
@@ -227,6 +227,9 @@ const STEP_IN_AN_END_COMPONENT: f64 = 250.0;
 const STAKE: f64 = 1.0 / 3.0;
 /// One operation may take one part in so many of the work, since few fixpoints are over in fewer.
 const OPERATIONS_OF_A_FIXPOINT: u64 = 8;
+/// Without starts, diagrams that fail mostly do so within one operation. A fixpoint that does not may go on for so
+/// many times longer.
+const PATIENCE_WITHOUT_STARTS: u64 = 3;
 /// The work for finding out whether fairness is needed, since then bits would have to store their steps after all.
 const WORK_TO_REACH_FAIRNESS: f64 = 4e6;
 /// Diagrams may hold so much however small the rival is. Far larger ones are slow, for want of cache.
@@ -260,7 +263,9 @@ impl Rival {
         let bytes =
             if self.bits.is_some() { self.states / 4 } else { self.states.saturating_mul(BYTES_OF_A_HASHED_STATE) / 3 };
         let bytes = bytes.max(LEAST_DIAGRAM_BYTES).min(u128::from(self.memory / 2)) as u64;
-        Allowance { work, work_of_an_operation: (work / OPERATIONS_OF_A_FIXPOINT).max(self.least_work), bytes }
+        let work_of_an_operation = (work / OPERATIONS_OF_A_FIXPOINT).max(self.least_work);
+        let work = if self.has_starts { work } else { work.saturating_mul(PATIENCE_WITHOUT_STARTS) };
+        Allowance { work, work_of_an_operation, bytes }
     }
 
     /// For the reachable states, or for one property.
@@ -273,6 +278,11 @@ impl Rival {
         };
         let for_fairness = self.in_end_components().min(WORK_TO_REACH_FAIRNESS * UNIT_OF_DIAGRAM_WORK / STAKE);
         self.share_of(if self.needs_fairness { cheapest.max(for_fairness) } else { cheapest })
+    }
+
+    /// The most work for the relation, if a fixpoint on all states is to be tried with it.
+    pub fn dearest_relation(&self) -> u64 {
+        if self.has_starts { u64::MAX } else { (self.allowance().work_of_an_operation / 2).max(self.least_work) }
     }
 
     /// Once an unfair trap is known, either rival would store its steps.
