@@ -16,7 +16,7 @@ use stabcheck_decide::{Resources, lock};
 const MOST_ROWS: usize = 10_000;
 
 /// Calls its argument on each network that the rows are for.
-pub type Networks<'a> = &'a dyn Fn(&mut dyn FnMut(&Network) -> Result<()>) -> Result<()>;
+pub type ForEachNetwork<'a> = &'a dyn Fn(&mut dyn FnMut(&Network) -> Result<()>) -> Result<()>;
 
 #[derive(Clone)]
 struct Row {
@@ -27,7 +27,7 @@ struct Row {
 }
 
 /// The rows of one command, and their results so far.
-pub struct Table {
+pub struct RangeRun {
     model: Model,
     /// The first row's question.
     question: Question,
@@ -36,32 +36,32 @@ pub struct Table {
     results: Mutex<Vec<Result<Report>>>,
 }
 
-enum Values<'a> {
+enum RangeValues<'a> {
     List(Vec<&'a str>),
     Range(&'a str, &'a str),
 }
 
 /// The positions in `set` of the parameters that have several values.
 pub fn varying(setting: &Setting) -> Vec<usize> {
-    (0..setting.set.len()).filter(|&at| Values::of(&setting.set[at].1).is_some()).collect()
+    (0..setting.set.len()).filter(|&at| RangeValues::of(&setting.set[at].1).is_some()).collect()
 }
 
 /// With each parameter that varies at its first value, so that it compiles.
 pub fn first(setting: &Setting) -> Setting {
     let mut first = setting.clone();
     for (_, text) in &mut first.set {
-        *text = match Values::of(text) {
-            Some(Values::List(values)) => values[0].to_owned(),
-            Some(Values::Range(low, _)) => low.to_owned(),
+        *text = match RangeValues::of(text) {
+            Some(RangeValues::List(values)) => values[0].to_owned(),
+            Some(RangeValues::Range(low, _)) => low.to_owned(),
             None => continue,
         };
     }
     first
 }
 
-impl Table {
+impl RangeRun {
     /// The parameter that the model declares last varies fastest, since its range may depend on the others.
-    pub fn new(model: Model, setting: &Setting, first: Question, networks: Networks) -> Result<Self> {
+    pub fn new(model: Model, setting: &Setting, first: Question, networks: ForEachNetwork) -> Result<Self> {
         let mut order = varying(setting);
         order
             .sort_by_key(|&at| first.protocol.constants.iter().position(|constant| constant.name == setting.set[at].0));
@@ -71,9 +71,9 @@ impl Table {
             let (name, values) = &setting.set[at];
             let mut longer = Vec::new();
             for row in &table.rows {
-                longer.extend(match Values::of(values) {
-                    Some(Values::Range(low, high)) => table.range(row, at, low, high, networks)?,
-                    Some(Values::List(values)) => values.into_iter().map(|value| row.with(at, value)).collect(),
+                longer.extend(match RangeValues::of(values) {
+                    Some(RangeValues::Range(low, high)) => table.range(row, at, low, high, networks)?,
+                    Some(RangeValues::List(values)) => values.into_iter().map(|value| row.with(at, value)).collect(),
                     None => vec![row.clone()],
                 });
                 if longer.len() > MOST_ROWS {
@@ -145,7 +145,7 @@ impl Table {
 
     /// The rows of `low..high`. If the ends depend on the network, as in `n-2..n`, the rows are `low`,
     /// `low+1` and so on, and each covers only the networks on which its value is at most `high`.
-    fn range(&self, row: &Row, at: usize, low: &str, high: &str, networks: Networks) -> Result<Vec<Row>> {
+    fn range(&self, row: &Row, at: usize, low: &str, high: &str, networks: ForEachNetwork) -> Result<Vec<Row>> {
         let mut ends = BTreeSet::new();
         if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) {
             ends.insert((low, high));
@@ -187,7 +187,7 @@ impl Row {
     }
 }
 
-impl<'a> Values<'a> {
+impl<'a> RangeValues<'a> {
     fn of(text: &'a str) -> Option<Self> {
         match (split(text, ","), split(text, "..").as_slice()) {
             (list, _) if list.len() > 1 => Some(Self::List(list)),
@@ -242,7 +242,7 @@ mod tests {
     fn brackets_keep_their_separators() {
         assert_eq!(split("max(2, n-1), 3", ","), ["max(2, n-1)", "3"]);
         assert_eq!(split("count(true for i in 1..n)..n", ".."), ["count(true for i in 1..n)", "n"]);
-        assert!(Values::of("max(2, n-1)").is_none());
+        assert!(RangeValues::of("max(2, n-1)").is_none());
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::Instant;
 use stabcheck_decide::error::or_limit;
 use stabcheck_decide::failure::explain;
 use stabcheck_decide::{Question, Result};
-use stabcheck_hunt::{Costs, End, Sampling, Simulated, Violation, is_simulated};
+use stabcheck_hunt::{Costs, RunEnd, Sampling, Simulated, Violation, is_simulated};
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Property;
 use stabcheck_network::Network;
@@ -56,11 +56,11 @@ pub fn simulate(
 fn sample(sample: stabcheck_hunt::Sample) -> Sample {
     let Costs { steps, moves, rounds } = sample.costs;
     let end = match sample.end {
-        End::Legitimate => SampleEnd::Legitimate,
-        End::Terminal => SampleEnd::Terminal,
-        End::StepLimit => SampleEnd::Limit,
-        End::BrokenAssumption => SampleEnd::BrokeAssumption,
-        End::Violation => SampleEnd::Violation,
+        RunEnd::Legitimate => SampleEnd::Legitimate,
+        RunEnd::Terminal => SampleEnd::Terminal,
+        RunEnd::StepLimit => SampleEnd::Limit,
+        RunEnd::BrokenAssumption => SampleEnd::BrokeAssumption,
+        RunEnd::Violation => SampleEnd::Violation,
     };
     Sample { steps, moves, rounds, end }
 }

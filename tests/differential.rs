@@ -24,7 +24,7 @@ use stabcheck_ground::{Real, unroll};
 use stabcheck_lang::model::Form;
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_reference::{Interpreter, confirm_run, cost_of_run, diagnose};
-use stabcheck_search::{Path, Tuning};
+use stabcheck_search::{FastPath, Tuning};
 use stabcheck_verdict::{
     Bin, Budget, Checked, Finding, Measured, Measurement, NoAnswer, Reason, ResourceLimit, Run, SearchLimit, Unit,
     Value,
@@ -107,14 +107,14 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn verdicts_and_counts_agree() {
-    let of_times = [Path::Elimination, Path::BatchedSweeps, Path::Symmetry];
-    let paths = Path::ALL.into_iter().filter(|path| !of_times.contains(path));
+    let of_times = [FastPath::Elimination, FastPath::BatchedSweeps, FastPath::Symmetry];
+    let paths = FastPath::ALL.into_iter().filter(|path| !of_times.contains(path));
     compare_all(case_within, paths.collect(), compare_verdicts);
 }
 
 #[test]
 fn verdicts_agree_under_specifications_and_faults() {
-    compare_all(small_faulty_case, vec![Path::FairnessOnDiagrams], compare_verdicts);
+    compare_all(small_faulty_case, vec![FastPath::FairnessOnDiagrams], compare_verdicts);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn two_engines<'a>(tunings: &'a [Tuning], dice: &mut Dice) -> Vec<Engine<'a>> {
 fn times_agree() {
     compare_all(
         case_within,
-        vec![Path::Elimination, Path::BatchedSweeps, Path::WideStates, Path::MemoEviction],
+        vec![FastPath::Elimination, FastPath::BatchedSweeps, FastPath::WideStates, FastPath::MemoEviction],
         compare_times,
     );
 }
@@ -166,7 +166,11 @@ fn compare_times(question: Question, tunings: &[Tuning], dice: &mut Dice) -> Com
 }
 
 /// Puts questions about each seed's protocol. Each of `paths` must run for some of them.
-fn compare_all(case: fn(u64, u64) -> Case, paths: Vec<Path>, compare: fn(Question, &[Tuning], &mut Dice) -> Compared) {
+fn compare_all(
+    case: fn(u64, u64) -> Case,
+    paths: Vec<FastPath>,
+    compare: fn(Question, &[Tuning], &mut Dice) -> Compared,
+) {
     let tunings: Vec<Tuning> = (0..TUNINGS).map(Tuning::shrunk).collect();
     let cases = seeds().into_par_iter().map(|seed| case(seed, setting("STABCHECK_SIZE", 2_000)));
     let results: Vec<Compared> = cases.flat_map_iter(|case| compare_case(&case, &tunings, compare)).collect();
@@ -178,8 +182,8 @@ fn compare_all(case: fn(u64, u64) -> Case, paths: Vec<Path>, compare: fn(Questio
     assert!(differences.is_empty(), "the shortest difference:\n{}", differences[0]);
     if seeds().count() as u64 >= USUAL_SEEDS {
         assert!(excused.len() <= results.len() / 8, "too many instances are too large to compare on");
-        let taken: Vec<Path> = tunings.iter().flat_map(Tuning::taken).collect();
-        let missed: Vec<&Path> = paths.iter().filter(|path| !taken.contains(path)).collect();
+        let taken: Vec<FastPath> = tunings.iter().flat_map(Tuning::taken).collect();
+        let missed: Vec<&FastPath> = paths.iter().filter(|path| !taken.contains(path)).collect();
         assert!(missed.is_empty(), "the engine never ran {missed:?}");
     }
 }

@@ -224,7 +224,7 @@ pub struct ExportArgs {
     pub properties: PropertyArgs,
     /// What to write on standard output
     #[arg(long, value_enum)]
-    pub format: Format,
+    pub format: ExportFormat,
     /// With prism: also write the properties to this file
     #[arg(long, value_name = "FILE")]
     pub props: Option<PathBuf>,
@@ -235,7 +235,7 @@ pub struct ExportArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// The instance, for PRISM and Storm
     Prism,
     /// The network, for Graphviz

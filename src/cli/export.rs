@@ -8,7 +8,7 @@ use stabcheck_decide::{Error, Question, Resources, Result, unbounded};
 use stabcheck_lang::Instance;
 use stabcheck_report::{NoStateGraph, Options, network_dot, states_dot};
 
-use super::args::{ExportArgs, Format};
+use super::args::{ExportArgs, ExportFormat};
 use super::exit::Exit;
 use super::session::Session;
 use super::{output, terminal};
@@ -19,7 +19,7 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     session.require_single_values("an export")?;
     let graph = args.graph.graph(args.reading);
     if let Some(props) = &args.props {
-        if args.format != Format::Prism {
+        if args.format != ExportFormat::Prism {
             return Err(Error::input("--props goes with --format prism"));
         }
         output::require_writable(props, &[&args.model.model, Path::new(&graph.text)])?;
@@ -28,9 +28,9 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     drop(session);
     let instance = question.instantiate(&graph.listed)?;
     let text = match args.format {
-        Format::Dot => network_dot(&instance.network),
-        Format::States => state_graph(&question, &instance)?,
-        Format::Prism => prism(&question, &instance, args.props.as_deref())?,
+        ExportFormat::Dot => network_dot(&instance.network),
+        ExportFormat::States => state_graph(&question, &instance)?,
+        ExportFormat::Prism => prism(&question, &instance, args.props.as_deref())?,
     };
     terminal::print(&text)?;
     Ok(Exit::Success)

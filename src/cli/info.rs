@@ -63,9 +63,9 @@ pub fn info(args: InfoArgs) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-type Table = Vec<Vec<String>>;
+type Cells = Vec<Vec<String>>;
 
-fn declarations(question: &Question) -> Table {
+fn declarations(question: &Question) -> Cells {
     let protocol = &question.protocol;
     let mut networks = protocol.family.to_string();
     if protocol.has_root {
@@ -95,7 +95,7 @@ fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.collect::<Vec<_>>().join(", ")
 }
 
-fn variables(instance: &Instance) -> Table {
+fn variables(instance: &Instance) -> Cells {
     let in_all = format!("on {} nodes", instance.network.nodes());
     let mut table = vec![vec!["variable".to_owned(), "states".to_owned(), in_all]];
     for (variable, slots) in instance.protocol.variables.iter().zip(&instance.slot_at) {
@@ -140,7 +140,7 @@ fn forecast_row(forecast: &Forecast) -> Vec<String> {
     ]
 }
 
-fn aligned(table: &Table) -> String {
+fn aligned(table: &Cells) -> String {
     let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let mut text = String::new();
     for row in table {

@@ -18,7 +18,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// A format that shows a trace has nothing where the report has none.
 type Rendered = std::result::Result<Option<String>, NoFigure>;
-type Format = fn(View, Style) -> Rendered;
+type Render = fn(View, Style) -> Rendered;
 
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))
@@ -34,7 +34,7 @@ struct Renderer {
 
 impl Renderer {
     /// Showing a trace runs the interpreter on its steps. If that takes too long, the traces are left out.
-    fn render(&mut self, render: Format) -> Rendered {
+    fn render(&mut self, render: Render) -> Rendered {
         let style = self.style;
         if let Some(deadline) = self.deadline {
             let report = self.report.clone();
@@ -112,8 +112,8 @@ impl OutputArgs {
         list.parse().map_err(|why| Error::input(format!("--steps: {why}")))
     }
 
-    fn targets(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let all: [(_, Format); 8] = [
+    fn targets(&self) -> impl Iterator<Item = (&Path, Render)> {
+        let all: [(_, Render); 8] = [
             (&self.html, |view, _| Ok(Some(view.html()))),
             (&self.junit, |view, _| Ok(Some(view.junit()))),
             (&self.csv, |view, _| Ok(Some(view.csv()))),

@@ -10,7 +10,7 @@ use stabcheck_semantics::Unconfirmed;
 use super::args::{MergeArgs, ReplayArgs, SuiteArgs};
 use super::exit::Exit;
 use super::terminal;
-use super::watch::Watch;
+use super::watch::Watchdog;
 use crate::files::read_bytes;
 use crate::replay::LARGEST_REPORT;
 use crate::suite::Suite;
@@ -23,7 +23,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
     }
     args.output.prepare(&paths(&args.files))?;
     let resources = args.search.resources();
-    let watch = Watch::start(&resources);
+    let watch = Watchdog::start(&resources);
     let write = {
         let suite = suite.clone();
         let output = args.output.clone();
@@ -43,7 +43,7 @@ pub fn suite(args: &SuiteArgs) -> Result<Exit> {
 
 pub fn replay(args: &ReplayArgs) -> Result<Exit> {
     let resources = args.budget.resources();
-    let watch = Watch::start(&resources);
+    let watch = Watchdog::start(&resources);
     let name = if args.file == Path::new("-") { "standard input".into() } else { args.file.to_string_lossy() };
     let replays = crate::replay::replay(&name, &read_bytes(&args.file, LARGEST_REPORT)?, &resources)?;
     drop(watch);
@@ -65,7 +65,7 @@ pub fn replay(args: &ReplayArgs) -> Result<Exit> {
 pub fn merge(args: &MergeArgs) -> Result<Exit> {
     args.output.prepare(&paths(&args.journals))?;
     let resources = args.budget.resources();
-    let watch = Watch::start(&resources);
+    let watch = Watchdog::start(&resources);
     let mut report = stabcheck_sweep::merge(&args.journals, &resources)?;
     drop(watch);
     resources.afford_traces(&mut report);

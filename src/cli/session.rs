@@ -12,9 +12,9 @@ use stabcheck_verdict::ResourceLimit;
 use super::exit::Exit;
 use super::flags::OutputArgs;
 use super::terminal;
-use super::watch::Watch;
+use super::watch::Watchdog;
 use crate::model::Model;
-use crate::range::{self, Networks, Table};
+use crate::range::{self, ForEachNetwork, RangeRun};
 
 /// A model that compiled, while the work on it is watched.
 pub struct Session<'a> {
@@ -23,12 +23,12 @@ pub struct Session<'a> {
     setting: Setting,
     /// With each parameter that varies at its first value.
     pub question: Question,
-    watch: Watch,
+    watch: Watchdog,
 }
 
 impl<'a> Session<'a> {
     pub fn new(path: &'a Path, setting: Setting, resources: &Resources) -> Result<Self> {
-        let watch = Watch::start(resources);
+        let watch = Watchdog::start(resources);
         let model = Model::load_from(Path::new(""), path)?;
         let question = model.question(&range::first(&setting), resources)?;
         Ok(Self { path, model, setting, question, watch })
@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
     /// Runs the command, or a table of them if parameters vary, and writes the report.
     pub fn finish(
         self,
-        networks: Networks,
+        networks: ForEachNetwork,
         output: &OutputArgs,
         run: impl Fn(&Question) -> Result<Report>,
     ) -> Result<Exit> {
@@ -92,7 +92,7 @@ impl<'a> Session<'a> {
         let result = if range::varying(&setting).is_empty() {
             run(&question)
         } else {
-            match Table::new(model, &setting, question.clone(), networks) {
+            match RangeRun::new(model, &setting, question.clone(), networks) {
                 Ok(table) => return run_table(table, watch, output, &resources, run),
                 Err(error) => Err(error),
             }
@@ -115,8 +115,8 @@ impl<'a> Session<'a> {
 }
 
 fn run_table(
-    table: Table,
-    watch: Watch,
+    table: RangeRun,
+    watch: Watchdog,
     output: &OutputArgs,
     resources: &Resources,
     run: impl Fn(&Question) -> Result<Report>,

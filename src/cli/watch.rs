@@ -37,14 +37,14 @@ struct Work {
 }
 
 /// Watches for as long as it lives. Nobody waits for its thread.
-pub struct Watch {
+pub struct Watchdog {
     /// Gone once the work is done.
     work: Arc<Mutex<Option<Work>>>,
     is_done: Arc<AtomicBool>,
     started: Instant,
 }
 
-impl Watch {
+impl Watchdog {
     pub fn start(resources: &Resources) -> Self {
         let interrupted = Arc::<AtomicBool>::default();
         let is_done = Arc::<AtomicBool>::default();
@@ -87,7 +87,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         self.is_done.store(true, Ordering::Relaxed);
         if let Some(Work { bar, .. }) = lock(&self.work).take() {

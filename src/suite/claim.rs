@@ -6,7 +6,7 @@ use std::time::Instant;
 use stabcheck_results::{ClaimResult, Setting, Verdict};
 
 use super::format::{Claim, Expectation, Networks, Subject, Target, Test};
-use super::trial::{Found, HOLDS_WHILE, Trial};
+use super::trial::{HOLDS_WHILE, Trial, TrialOutcome};
 use crate::model::Model;
 use stabcheck_decide::Question;
 use stabcheck_decide::Resources;
@@ -72,13 +72,13 @@ fn fill(row: &mut stabcheck_results::Claim, test: &Test, resources: &Resources) 
             match found.map_err(|error| error.note(trial.place())) {
                 Err(error) if error.blames_input() => return Err(error),
                 Err(error) => undecided = undecided.or(Some(error)),
-                Ok(Found { text, is_expected: false, reports }) => {
+                Ok(TrialOutcome { text, is_expected: false, reports }) => {
                     let expected = number.map_or_else(|| row.expected.clone(), ToString::to_string);
                     row.message = Some(format!("Expected {expected}, and found {text}. {}", trial.place()));
                     (row.outcome, row.found, row.reports) = (ClaimResult::Failed, text, reports);
                     return Ok(());
                 }
-                Ok(Found { text, reports, .. }) => {
+                Ok(TrialOutcome { text, reports, .. }) => {
                     texts.push(text);
                     row.reports.extend(reports);
                 }

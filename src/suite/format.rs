@@ -9,7 +9,7 @@ use stabcheck_results::{Setting, Verdict};
 use stabcheck_verdict::Unit;
 
 use super::keys::{self, Item, Keys};
-use super::number::Number;
+use super::number::Expected;
 use crate::error::message;
 use crate::model::Edit;
 use crate::start;
@@ -83,7 +83,7 @@ pub enum Expectation {
     Violated,
     /// Whether all of these hold, or each is violated.
     Bounds(Vec<WrittenBound>, Verdict),
-    Values(Subject, Vec<(Target, Number)>),
+    Values(Subject, Vec<(Target, Expected)>),
 }
 
 #[derive(Clone)]
@@ -112,7 +112,7 @@ pub fn read(source: &Source) -> Result<File> {
     let top = Item::new(source, &document).keys(&[&["title", "defaults", "claim"]])?;
     let defaults = top.read("defaults", |item| item.keys(&[QUESTION, PROPERTIES, CHANGES, LISTED, SWEPT]))?;
     let folder = Path::new(&source.name).parent().unwrap_or(Path::new(""));
-    let mut reader = Reader { folder, claims: Vec::new(), names: Default::default() };
+    let mut reader = SuiteReader { folder, claims: Vec::new(), names: Default::default() };
     top.list("claim", |item| reader.claim(item, defaults.as_ref()))?;
     if reader.claims.is_empty() {
         return Err(top.whole.error("the suite has no `[[claim]]`, so there is nothing to check"));
@@ -120,13 +120,13 @@ pub fn read(source: &Source) -> Result<File> {
     Ok(File { title: top.read("title", Item::text)?, claims: reader.claims })
 }
 
-struct Reader<'a> {
+struct SuiteReader<'a> {
     folder: &'a Path,
     claims: Vec<Claim>,
     names: std::collections::HashSet<String>,
 }
 
-impl Reader<'_> {
+impl SuiteReader<'_> {
     fn claim(&mut self, item: Item, defaults: Option<&Keys>) -> Result<()> {
         let common = [LABELS, QUESTION, PROPERTIES, CHANGES, LISTED, SWEPT, RESULT].concat();
         let own = item.keys(&[&common, &["broken", "nothing-to-check"]])?;
@@ -383,8 +383,8 @@ fn subject(keys: &Keys, key: &str, item: Item) -> Result<Subject> {
 }
 
 /// Pairs each expected value with the network, or the networks of one size, that it is about.
-fn cases(values: Item, networks: &Networks, subject: &Subject) -> Result<Vec<(Target, Number)>> {
-    let number = |item: Item| match item.parse(Number::from_str)? {
+fn cases(values: Item, networks: &Networks, subject: &Subject) -> Result<Vec<(Target, Expected)>> {
+    let number = |item: Item| match item.parse(Expected::from_str)? {
         number if number.is_rounded() && !matches!(subject, Subject::Time(_)) => {
             Err(item.error("this value is exact: write an integer, or a fraction such as \"7/2\""))
         }

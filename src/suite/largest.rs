@@ -2,20 +2,20 @@
 
 use stabcheck_results::{Setting, Verdict};
 
-use super::number::Number;
-use super::trial::{Extent, Found, Trial, decided};
+use super::number::Expected;
+use super::trial::{Extent, Trial, TrialOutcome, decided};
 use stabcheck_decide::Result;
 
 impl Trial<'_> {
     /// The expected value is right if the expression reaches it and never exceeds it, which takes two checks.
     /// Only if it is wrong is the true value sought, by bisection.
-    pub fn largest(&self, text: &str, expected: &Number) -> Result<Found> {
+    pub fn largest(&self, text: &str, expected: &Expected) -> Result<TrialOutcome> {
         let colon = text.rfind(':').filter(|_| text.trim_start().starts_with("for "));
         let (bindings, expression) = text.split_at(colon.map_or(0, |colon| colon + 1));
         let bounds = Bounds { trial: self, bindings, expression: expression.trim() };
         let is_expected = bounds.is_met(expected)? && bounds.holds("<=", expected)?;
         let text = if is_expected { expected.to_string() } else { bounds.search()? };
-        Ok(Found { text, is_expected, reports: Vec::new() })
+        Ok(TrialOutcome { text, is_expected, reports: Vec::new() })
     }
 }
 

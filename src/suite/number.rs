@@ -11,13 +11,13 @@ use stabcheck_verdict::Value;
 const LONGEST: usize = 2000;
 
 #[derive(Clone)]
-pub struct Number {
+pub struct Expected {
     text: String,
     /// The least and the greatest number that round to it; `None` for `infinite`.
     ends: Option<(RBig, RBig)>,
 }
 
-impl Number {
+impl Expected {
     pub fn matches(&self, found: &Value) -> bool {
         match self.ends.clone() {
             Some((low, high)) => {
@@ -32,7 +32,7 @@ impl Number {
     }
 }
 
-impl FromStr for Number {
+impl FromStr for Expected {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -61,7 +61,7 @@ fn ends(text: &str) -> Option<(RBig, RBig)> {
     }
 }
 
-impl fmt::Display for Number {
+impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
@@ -86,13 +86,13 @@ mod tests {
 
     #[test]
     fn a_decimal_is_rounded_and_a_fraction_is_exact() {
-        let matches = |text: &str, found| text.parse::<Number>().unwrap().matches(&found);
+        let matches = |text: &str, found| text.parse::<Expected>().unwrap().matches(&found);
         assert!(matches("11.92", Value::Between(11.916666, 11.916667)));
         assert!(!matches("11.91", Value::Between(11.916666, 11.916667)));
         assert!(matches("48/7", Value::Between(6.857142, 6.857143)));
         assert!(!matches("7", Value::Between(6.857142, 6.857143)));
         assert!(matches("infinite", Value::Infinite) && !matches("3", Value::Infinite));
         assert!(!matches("infinite", Value::Exact(3.into())));
-        assert!("1/0".parse::<Number>().is_err() && "many".parse::<Number>().is_err());
+        assert!("1/0".parse::<Expected>().is_err() && "many".parse::<Expected>().is_err());
     }
 }

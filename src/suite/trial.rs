@@ -28,7 +28,7 @@ pub enum Extent {
 }
 
 /// What a trial found. An undecided trial gives an error of the kind `ResourceLimit` instead.
-pub struct Found {
+pub struct TrialOutcome {
     pub text: String,
     pub is_expected: bool,
     pub reports: Vec<Report>,
@@ -50,21 +50,21 @@ impl Trial<'_> {
         })
     }
 
-    pub fn holds(&self) -> Result<Found> {
+    pub fn holds(&self) -> Result<TrialOutcome> {
         let report = self.decide(&self.question()?, Extent::FirstViolation)?;
         let verdict = decided(&report)?;
-        Ok(Found { text: verdict.to_string(), is_expected: verdict == Verdict::Holds, reports: vec![report] })
+        Ok(TrialOutcome { text: verdict.to_string(), is_expected: verdict == Verdict::Holds, reports: vec![report] })
     }
 
-    pub fn holds_while(&self) -> Result<Found> {
+    pub fn holds_while(&self) -> Result<TrialOutcome> {
         let report = self.decide(&self.question()?, Extent::FirstViolation)?;
         let is_expected = report.status() == Status::Verdict(Verdict::Undecided)
             && report.reach().is_some_and(|reach| reach.holds_within);
         let text = if is_expected { HOLDS_WHILE.to_owned() } else { decided(&report)?.to_string() };
-        Ok(Found { text, is_expected, reports: vec![report] })
+        Ok(TrialOutcome { text, is_expected, reports: vec![report] })
     }
 
-    pub fn bounds(&self, bounds: &[WrittenBound], expected: Verdict) -> Result<Found> {
+    pub fn bounds(&self, bounds: &[WrittenBound], expected: Verdict) -> Result<TrialOutcome> {
         let question = self.question()?;
         let measuring = Measuring::new(&[], bounds.to_vec());
         let table = match self.target {
@@ -85,11 +85,11 @@ impl Trial<'_> {
             return Err(why_undecided(&report));
         }
         let text = unexpected.unwrap_or(&expected).to_string();
-        Ok(Found { text, is_expected: unexpected.is_none(), reports: vec![report] })
+        Ok(TrialOutcome { text, is_expected: unexpected.is_none(), reports: vec![report] })
     }
 
     /// Each property that is named must fail, so each is checked by itself.
-    pub fn violated(&self) -> Result<Found> {
+    pub fn violated(&self) -> Result<TrialOutcome> {
         let none = Setting { properties: Vec::new(), prove: Vec::new(), ..self.setting.clone() };
         let mut settings = Vec::new();
         for name in &self.setting.properties {
@@ -105,12 +105,12 @@ impl Trial<'_> {
         for (text, setting) in settings {
             let report = self.decide(&self.model.question(&setting, self.resources)?, Extent::FirstViolation)?;
             if decided(&report)? == Verdict::Holds {
-                return Ok(Found { text, is_expected: false, reports: vec![report] });
+                return Ok(TrialOutcome { text, is_expected: false, reports: vec![report] });
             }
             require_counterexample(&report)?;
             reports.push(report);
         }
-        Ok(Found { text: Verdict::Violated.to_string(), is_expected: true, reports })
+        Ok(TrialOutcome { text: Verdict::Violated.to_string(), is_expected: true, reports })
     }
 
     /// Which trial of its claim this is, as a sentence.

@@ -8,8 +8,8 @@ use stabcheck_results::{Report, Setting, Verdict};
 use stabcheck_verdict::{DecidingLimit, Finding, Unit, Value};
 
 use super::format::{Subject, Target};
-use super::number::{Number, show};
-use super::trial::{Extent, Found, Trial, decided, require_counterexample, why_undecided};
+use super::number::{Expected, show};
+use super::trial::{Extent, Trial, TrialOutcome, decided, require_counterexample, why_undecided};
 use stabcheck_decide::Question;
 use stabcheck_decide::measure::Measuring;
 use stabcheck_decide::{Error, Result};
@@ -17,7 +17,7 @@ use stabcheck_decide::{Resources, Wanted};
 use stabcheck_sweep::{SweepPlan, larger, measure_graph, measure_sweep};
 
 impl Trial<'_> {
-    pub fn value(&self, subject: &Subject, expected: &Number) -> Result<Found> {
+    pub fn value(&self, subject: &Subject, expected: &Expected) -> Result<TrialOutcome> {
         let exact = |count: UBig| Value::Exact(count.into());
         let (found, report) = match subject {
             Subject::Largest(expression) => return self.largest(expression, expected),
@@ -32,7 +32,7 @@ impl Trial<'_> {
         if matches!(found, Value::Between(_, upper) if upper.is_infinite()) {
             return Err(Error::undecided(DecidingLimit::NoUpperBound));
         }
-        Ok(Found { text: show(&found), is_expected: expected.matches(&found), reports: Vec::from_iter(report) })
+        Ok(TrialOutcome { text: show(&found), is_expected: expected.matches(&found), reports: Vec::from_iter(report) })
     }
 
     fn time(&self, unit: Unit) -> Result<(Value, Report)> {

@@ -48,6 +48,12 @@ fn a_network_outside_the_family_needs_force() {
 }
 
 #[test]
+fn a_part_without_its_extension_gets_a_hint() {
+    let folder = Folder::new().with("m.stab", "protocol m on rings\nuse tree = \"bfs-tree\"\ncompose tree\n");
+    folder.run("info m.stab").refuses("did you mean `bfs-tree.stab`?");
+}
+
+#[test]
 fn a_model_with_nothing_to_check_proves_nothing() {
     let folder = Folder::new().with("m.stab", "protocol m on rings\nvar x: bool\nrule r when x { x := false }\n");
     folder.run("check m.stab --graph ring:3").refuses("nothing to check");

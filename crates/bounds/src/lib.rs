@@ -19,5 +19,5 @@ mod property;
 mod upper;
 mod wait;
 
-pub use measure::{Options, measure};
+pub use measure::{TimeQuery, measure};
 pub use property::{decide, supports};

@@ -12,7 +12,7 @@ use crate::narrow::{Means, narrow};
 use crate::wait::{Origin, Wait};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct TimeQuery {
     pub unit: Unit,
     /// A time that another instance is known to reach. An upper end within it is good enough, and only runs that
     /// cost more are sought.
@@ -30,7 +30,7 @@ pub fn measure(
     instance: &Instance,
     ground: &Ground,
     task: &Task,
-    options: &Options,
+    options: &TimeQuery,
     cache: &Cache,
     budget: &Budget,
 ) -> Result<Interval, NoAnswer> {

@@ -17,7 +17,7 @@ pub enum Origin {
 }
 
 /// A node, or a fair group of its rules, that a round waits for.
-pub struct Turn {
+pub struct Awaited {
     pub constraint: Constraint,
     pub enabled: Term,
     /// For each of the node's choices, whether it takes this turn. A Byzantine move takes none.
@@ -36,7 +36,7 @@ pub struct Wait<'a> {
     /// Holds where a rule or a predicate of the question fails.
     pub fails: Term,
     /// The nodes come first, so that turn `p` is node `p`'s.
-    pub turns: Vec<Turn>,
+    pub turns: Vec<Awaited>,
     /// For each node, the positions of its turns.
     pub turns_of: Vec<Vec<usize>>,
 }
@@ -100,7 +100,7 @@ impl<'a> Wait<'a> {
     }
 }
 
-fn turns(instance: &Instance, ground: &mut Ground, task: &Task, unit: Unit) -> Vec<Turn> {
+fn turns(instance: &Instance, ground: &mut Ground, task: &Task, unit: Unit) -> Vec<Awaited> {
     let protocol = &instance.protocol;
     let waits_for_rules = unit == Unit::Rounds && task.fairness.forbids_starvation();
     let mut turns = Vec::new();
@@ -117,7 +117,7 @@ fn turns(instance: &Instance, ground: &mut Ground, task: &Task, unit: Unit) -> V
             let guards = constraint.guards(protocol, ground);
             ground.terms.or(guards)
         };
-        turns.push(Turn { constraint, enabled, is_taken_by });
+        turns.push(Awaited { constraint, enabled, is_taken_by });
     }
     turns
 }

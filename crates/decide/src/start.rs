@@ -30,7 +30,7 @@ pub(crate) fn narrowed(mut instance: Instance, entries: &[String]) -> Result<Ins
 
 /// Each slot that the entries name, with its value.
 pub fn assignments(instance: &Instance, entries: &[String]) -> Result<Vec<(usize, i64)>> {
-    let reader = Reader { instance, notation: Notation::new(instance) };
+    let reader = StartParser { instance, notation: Notation::new(instance) };
     let mut values = BTreeMap::new();
     for entry in entries {
         values.extend(reader.entry(entry).map_err(|why| Error::input(format!("in `{entry}`, {why}")))?);
@@ -43,12 +43,12 @@ pub fn is_uniform(entry: &str) -> bool {
     entry.split_once('=').is_none_or(|(name, list)| !name.contains('[') && listed_values(list).len() == 1)
 }
 
-struct Reader<'a> {
+struct StartParser<'a> {
     instance: &'a Instance,
     notation: Notation<'a>,
 }
 
-impl Reader<'_> {
+impl StartParser<'_> {
     fn entry(&self, entry: &str) -> Result<Vec<(usize, i64)>, String> {
         let (target, list) = entry.split_once('=').ok_or("expected NAME=VALUES, as in x=0,2,1 or x[2]=1")?;
         let slots = self.slots(target.trim())?;

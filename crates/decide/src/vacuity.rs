@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stabcheck_hunt::{End, Sampling};
+use stabcheck_hunt::{RunEnd, Sampling};
 use stabcheck_lang::build::{all, make, not};
 use stabcheck_lang::model::{
     Aggregator, Clause, Expr, ExprKind, Form, Generator, List, Property, Role, SELF, Sort, Span,
@@ -24,7 +24,7 @@ const SAMPLING_SHARE: f64 = 0.2;
 const SAMPLING: Sampling = Sampling { seed: 0, runs: 100, max_steps: 10_000, record: false, compile: true };
 
 #[derive(Clone)]
-pub struct Probe {
+pub struct VacuityProbe {
     /// What to say if the condition is never true.
     pub caveat: Caveat,
     /// The condition is asked under each of these.
@@ -33,14 +33,14 @@ pub struct Probe {
 }
 
 /// The caveats of probes that were never met. A property gets only its first, which explains the rest.
-pub fn caveats<'a>(unmet: impl IntoIterator<Item = &'a Probe>) -> Vec<Caveat> {
+pub fn caveats<'a>(unmet: impl IntoIterator<Item = &'a VacuityProbe>) -> Vec<Caveat> {
     let mut caveats: Vec<_> = unmet.into_iter().map(|probe| probe.caveat.clone()).collect();
     caveats.dedup_by(|later, first| first.property().is_some() && first.property() == later.property());
     caveats
 }
 
 /// For each property: that its `for` is not empty, and that each of its premises can be true.
-pub fn of_properties(protocol: &Protocol) -> Vec<Probe> {
+pub fn of_properties(protocol: &Protocol) -> Vec<VacuityProbe> {
     let properties = &protocol.properties;
     // If nothing is legitimate, convergence fails, and closure needs no remark.
     let checks_both = properties.iter().filter(|property| property.of_legitimacy).count() > 1;
@@ -49,8 +49,8 @@ pub fn of_properties(protocol: &Protocol) -> Vec<Probe> {
 }
 
 /// For each rule: that it is enabled at some node.
-pub fn of_rules(protocol: &Protocol) -> Vec<Probe> {
-    let probes = protocol.own_rules().iter().map(|rule| Probe {
+pub fn of_rules(protocol: &Protocol) -> Vec<VacuityProbe> {
+    let probes = protocol.own_rules().iter().map(|rule| VacuityProbe {
         caveat: Caveat::NeverEnabled { rule: rule.name.clone() },
         bindings: vec![Clause::For(SELF, List::Nodes)],
         condition: rule.guard.clone(),
@@ -63,7 +63,7 @@ pub fn of_rules(protocol: &Protocol) -> Vec<Probe> {
 pub fn witnessed(
     question: &Question,
     instance: &Instance,
-    probes: &[&Probe],
+    probes: &[&VacuityProbe],
     spent: Duration,
     budget: &Budget,
 ) -> Result<Vec<bool>> {
@@ -90,7 +90,7 @@ pub fn witnessed(
 }
 
 /// The probes of the properties that hold in a check, where its instance does not meet them.
-pub fn unmet(question: &Question, check: &Check) -> Result<Vec<Probe>> {
+pub fn unmet(question: &Question, check: &Check) -> Result<Vec<VacuityProbe>> {
     let has_legitimate = check.legitimate.as_ref().is_some_and(|count| !count.is_zero());
     let mut probes = of_properties(&question.protocol);
     probes.retain(|probe| {
@@ -107,7 +107,7 @@ pub fn unmet(question: &Question, check: &Check) -> Result<Vec<Probe>> {
 }
 
 /// Whether a random run meets the probe in time. That only spares a search, which would find the same.
-fn is_sampled(question: &Question, instance: &Instance, probe: &Probe, time: Duration, budget: &Budget) -> bool {
+fn is_sampled(question: &Question, instance: &Instance, probe: &VacuityProbe, time: Duration, budget: &Budget) -> bool {
     // The simulator runs until `legitimate`, so the condition takes its place; `faults` would change with it.
     let needs_search =
         |predicate: &Expr| predicate.uses_faults() || predicate.has_quantity() || predicate.uses_stable();
@@ -123,10 +123,10 @@ fn is_sampled(question: &Question, instance: &Instance, probe: &Probe, time: Dur
     let deadline = budget.deadline.into_iter().chain([Instant::now() + time]).min();
     let budget = Budget { deadline, ..budget.clone() };
     let simulated = stabcheck_hunt::simulate(&instance, &question.task(), &SAMPLING, &budget);
-    simulated.is_ok_and(|simulated| simulated.samples.iter().any(|sample| sample.end == End::Legitimate))
+    simulated.is_ok_and(|simulated| simulated.samples.iter().any(|sample| sample.end == RunEnd::Legitimate))
 }
 
-impl Probe {
+impl VacuityProbe {
     fn property(&self) -> Property {
         let never = not(self.condition.clone(), self.condition.span);
         let form = if never.is_about_a_step() { Form::Step(never) } else { Form::Always(never) };
@@ -149,7 +149,7 @@ struct Premise {
     condition: Expr,
 }
 
-fn probes_of(property: &Property, protocol: &Protocol) -> Vec<Probe> {
+fn probes_of(property: &Property, protocol: &Protocol) -> Vec<VacuityProbe> {
     let inner = match &property.form {
         Form::Converges(_) if property.of_legitimacy => Vec::new(),
         Form::Step(closed) if property.of_legitimacy => premises(closed).into_iter().take(1).collect(),
@@ -175,7 +175,7 @@ fn probes_of(property: &Property, protocol: &Protocol) -> Vec<Probe> {
             Some(premise) => Caveat::FalsePremise { property: name, premise },
             None => Caveat::NoBinding { property: name },
         };
-        Probe { caveat, bindings: property.bindings.clone(), condition }
+        VacuityProbe { caveat, bindings: property.bindings.clone(), condition }
     };
     has_item(&property.bindings).into_iter().chain(inner).map(probe).collect()
 }

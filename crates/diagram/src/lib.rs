@@ -16,5 +16,5 @@ mod limits;
 mod terms;
 
 pub use forest::{Diagram, FALSE, Forest, LEAF, Operation, Operations, TRUE};
-pub use limits::{Limits, Watch};
+pub use limits::{CallerLimits, Limits};
 pub use terms::{Lists, TermDiagrams, of_operation};

@@ -24,16 +24,16 @@ impl Limits for Budget {
 }
 
 /// Limits for a caller that keeps accounts of its own.
-pub struct Watch<'a>(Box<dyn FnMut(u64, u64) -> Result<(), ResourceLimit> + 'a>);
+pub struct CallerLimits<'a>(Box<dyn FnMut(u64, u64) -> Result<(), ResourceLimit> + 'a>);
 
-impl<'a> Watch<'a> {
+impl<'a> CallerLimits<'a> {
     /// `permit` is called as [`Limits::permit`] is.
     pub fn new(permit: impl FnMut(u64, u64) -> Result<(), ResourceLimit> + 'a) -> Self {
         Self(Box::new(permit))
     }
 }
 
-impl Limits for Watch<'_> {
+impl Limits for CallerLimits<'_> {
     fn permit(&mut self, work: u64, bytes: u64) -> Result<(), ResourceLimit> {
         self.0(work, bytes)
     }

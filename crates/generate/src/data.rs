@@ -111,7 +111,7 @@ enum Home {
 }
 
 /// Writes about one variable, `v`, and perhaps the inputs `wants` and `weight`.
-struct Writer<'a> {
+struct DataWriter<'a> {
     dice: &'a mut Dice,
     shape: &'a Shape,
     ty: Type,
@@ -152,12 +152,12 @@ pub fn data_case(seed: u64, configurations: u64) -> Case {
             inputs.push(name);
         }
     }
-    let body = Writer { dice, shape: &shape, ty, home, inputs, names: 0 }.protocol();
+    let body = DataWriter { dice, shape: &shape, ty, home, inputs, names: 0 }.protocol();
     let source = Source::new("random.stab", shape.header("random") + &body);
     Case::new(seed, source, shape.network)
 }
 
-impl Writer<'_> {
+impl DataWriter<'_> {
     fn protocol(&mut self) -> String {
         let ty = self.ty.clone();
         let mut lines = vec![match self.home {

@@ -10,7 +10,7 @@ pub type Write = fn(&mut Dice, &Shape, &[Exports]) -> (String, Option<String>);
 pub fn write(dice: &mut Dice, shape: &Shape, layers: &[Exports]) -> (String, Option<String>) {
     // Properties of one layer alone leave the other to be sliced away.
     let layers = if dice.percent(60) { std::slice::from_ref(dice.pick(layers)) } else { layers };
-    let mut writer = Writer { dice, shape, layers, is_bound: false };
+    let mut writer = PropertyWriter { dice, shape, layers, is_bound: false };
     let mut lines = vec![format!("legitimate when {}", writer.legitimate())];
     if writer.dice.percent(25) {
         lines.push(format!("init when {}", writer.starts()));
@@ -32,14 +32,14 @@ pub fn write_specifications(dice: &mut Dice, shape: &Shape, layers: &[Exports]) 
     if dice.percent(35) {
         text = text.replacen('\n', ")\n", 1).replacen("legitimate when ", "legitimate when stable(", 1);
     }
-    let mut writer = Writer { dice, shape, layers, is_bound: false };
+    let mut writer = PropertyWriter { dice, shape, layers, is_bound: false };
     for number in 0..2 {
         text += &format!("property s{number}: {}\n", writer.specification());
     }
     (text, from)
 }
 
-struct Writer<'a> {
+struct PropertyWriter<'a> {
     dice: &'a mut Dice,
     shape: &'a Shape,
     layers: &'a [Exports],
@@ -47,7 +47,7 @@ struct Writer<'a> {
     is_bound: bool,
 }
 
-impl Writer<'_> {
+impl PropertyWriter<'_> {
     fn prefix(&mut self) -> &str {
         &self.dice.pick(self.layers).prefix
     }

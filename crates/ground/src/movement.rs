@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use stabcheck_lang::model::{RuleId, SELF};
 
-use crate::path::{Cell, Path, Value};
+use crate::path::{Cell, MovePath, Value};
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Choice, Node, Outcome, Term};
 
@@ -19,14 +19,18 @@ struct Combination {
 impl Unroller<'_> {
     pub fn node(&mut self, node: usize) -> Unrolled<Node> {
         let rules = &self.instance.protocol.rules;
-        let start = Path { locals: vec![(SELF, Value::Term(self.terms.constant(node as i64)))], ..Path::default() };
+        let start =
+            MovePath { locals: vec![(SELF, Value::Term(self.terms.constant(node as i64)))], ..MovePath::default() };
         let ((enabled, choices), fails) = self.isolated(|unroller| {
             unroller.path = start.clone();
             let guards = rules.iter().map(|rule| unroller.term(&rule.guard)).collect::<Unrolled<Vec<_>>>()?;
             let mut choices = Vec::new();
             for combination in unroller.combinations(&guards)? {
-                let mut paths =
-                    vec![Path { guard: combination.guard, choice_count: combination.choice_count, ..start.clone() }];
+                let mut paths = vec![MovePath {
+                    guard: combination.guard,
+                    choice_count: combination.choice_count,
+                    ..start.clone()
+                }];
                 for rule in &combination.rules {
                     paths = unroller.extend(paths, |unroller| {
                         let path = std::mem::take(&mut unroller.path);
@@ -37,7 +41,7 @@ impl Unroller<'_> {
             }
             Ok((unroller.terms.or(guards), choices))
         })?;
-        self.path = Path::default();
+        self.path = MovePath::default();
         Ok(Node { enabled, fails, choices })
     }
 
@@ -89,8 +93,8 @@ impl Unroller<'_> {
     }
 
     /// The paths on which the scheduler chose alike are the outcomes of one choice.
-    fn choices(&mut self, rules: &[RuleId], paths: Vec<Path>) -> Unrolled<Vec<Choice>> {
-        let mut groups: BTreeMap<_, Vec<Path>> = BTreeMap::new();
+    fn choices(&mut self, rules: &[RuleId], paths: Vec<MovePath>) -> Unrolled<Vec<Choice>> {
+        let mut groups: BTreeMap<_, Vec<MovePath>> = BTreeMap::new();
         for path in paths {
             self.check_budget()?;
             if self.terms.and([path.guard, path.possible]) != Term::FALSE {
@@ -110,7 +114,7 @@ impl Unroller<'_> {
         Ok(choices)
     }
 
-    fn outcome(&mut self, mut path: Path, guard: Term) -> Outcome {
+    fn outcome(&mut self, mut path: MovePath, guard: Term) -> Outcome {
         let possible = if path.guard == guard { path.possible } else { self.terms.and([path.guard, path.possible]) };
         let mut writes = Vec::new();
         let mut pops = Vec::new();

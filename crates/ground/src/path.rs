@@ -48,7 +48,7 @@ pub(crate) enum Cell {
 }
 
 #[derive(Clone)]
-pub(crate) struct Path {
+pub(crate) struct MovePath {
     pub locals: Vec<(LocalId, Value)>,
     pub cells: Vec<(Cell, Term)>,
     /// Where the scheduler can make this path's choices.
@@ -63,7 +63,7 @@ pub(crate) struct Path {
     pub coins: Vec<(LocalId, Term)>,
 }
 
-impl Default for Path {
+impl Default for MovePath {
     fn default() -> Self {
         Self {
             locals: Vec::new(),
@@ -78,7 +78,7 @@ impl Default for Path {
     }
 }
 
-impl Path {
+impl MovePath {
     pub fn local(&self, local: LocalId) -> &Value {
         &self.locals.iter().rfind(|bound| bound.0 == local).expect("the type checker binds every local").1
     }

@@ -4,7 +4,7 @@ use stabcheck_lang::instance::Queue;
 use stabcheck_lang::model::{Comparison, Expr, Generator, Home, LocalId, Operator, Place, Stmt, StmtKind};
 
 use crate::list::Needed;
-use crate::path::{Cell, Path, Value};
+use crate::path::{Cell, MovePath, Value};
 use crate::unroll::{MAX_CASES, Unrolled, Unroller, too_many};
 use crate::{Binary, Real, Term};
 
@@ -43,9 +43,9 @@ impl Unroller<'_> {
     /// Continues each path in every way that `f` finds for it.
     pub fn extend(
         &mut self,
-        paths: Vec<Path>,
-        mut f: impl FnMut(&mut Self) -> Unrolled<Vec<Path>>,
-    ) -> Unrolled<Vec<Path>> {
+        paths: Vec<MovePath>,
+        mut f: impl FnMut(&mut Self) -> Unrolled<Vec<MovePath>>,
+    ) -> Unrolled<Vec<MovePath>> {
         let mut longer = Vec::new();
         let outer_bytes = self.path_bytes;
         for path in paths {
@@ -53,7 +53,7 @@ impl Unroller<'_> {
             if self.terms.and([path.guard, path.possible]) != Term::FALSE {
                 self.path = path;
                 let continued = f(self)?;
-                self.path_bytes += continued.iter().map(Path::bytes).sum::<usize>();
+                self.path_bytes += continued.iter().map(MovePath::bytes).sum::<usize>();
                 longer.extend(continued);
             }
             if longer.len() > MAX_CASES {
@@ -64,7 +64,7 @@ impl Unroller<'_> {
         Ok(longer)
     }
 
-    pub fn block(&mut self, path: Path, statements: &[Stmt]) -> Unrolled<Vec<Path>> {
+    pub fn block(&mut self, path: MovePath, statements: &[Stmt]) -> Unrolled<Vec<MovePath>> {
         let mut paths = vec![path];
         for statement in statements {
             paths = self.extend(paths, |unroller| unroller.statement(&statement.kind))?;
@@ -72,7 +72,7 @@ impl Unroller<'_> {
         Ok(paths)
     }
 
-    fn statement(&mut self, statement: &StmtKind) -> Unrolled<Vec<Path>> {
+    fn statement(&mut self, statement: &StmtKind) -> Unrolled<Vec<MovePath>> {
         match statement {
             StmtKind::Assign(place, value) => self.assign(place, value)?,
             StmtKind::Let(local, value) => {
@@ -109,7 +109,7 @@ impl Unroller<'_> {
         Ok(vec![std::mem::take(&mut self.path)])
     }
 
-    fn branch(&mut self, condition: Term, then: &[Stmt], otherwise: &[Stmt]) -> Unrolled<Vec<Path>> {
+    fn branch(&mut self, condition: Term, then: &[Stmt], otherwise: &[Stmt]) -> Unrolled<Vec<MovePath>> {
         let mut before = std::mem::take(&mut self.path);
         if let Some(holds) = self.terms.value(condition) {
             return self.block(before, if holds != 0 { then } else { otherwise });
@@ -138,7 +138,13 @@ impl Unroller<'_> {
         Ok(vec![before])
     }
 
-    fn with(&mut self, coin: LocalId, probability: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Unrolled<Vec<Path>> {
+    fn with(
+        &mut self,
+        coin: LocalId,
+        probability: &Expr,
+        then: &[Stmt],
+        otherwise: &[Stmt],
+    ) -> Unrolled<Vec<MovePath>> {
         let heads = self.real(probability)?;
         let tails = Real::binary(Operator::Subtract, Real::number(1), heads.clone());
         let mut less = |a: Real, b: Real| self.compare(Comparison::Less, Value::Real(a), Value::Real(b));
@@ -158,7 +164,7 @@ impl Unroller<'_> {
     }
 
     /// `uniform` or `choose`.
-    fn pick(&mut self, local: LocalId, generator: &Generator, picker: Picker) -> Unrolled<Vec<Path>> {
+    fn pick(&mut self, local: LocalId, generator: &Generator, picker: Picker) -> Unrolled<Vec<MovePath>> {
         let items = self.generate(generator, Needed::AllItems)?;
         self.fail_if_empty(&items);
         let count = self.length(&items);

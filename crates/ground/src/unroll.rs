@@ -4,7 +4,7 @@ use stabcheck_lang::Instance;
 use stabcheck_lang::model::{self, Clause, Expr, Fact, LocalId};
 use stabcheck_verdict::{Budget, ModelLimit, ResourceLimit, ensure_allocatable};
 
-use crate::path::{Path, Value};
+use crate::path::{MovePath, Value};
 use crate::program::COPIES;
 use crate::{Case, Cost, Form, Goal, Ground, Op, Predicate, Property, Quantity, Real, Term, Terms};
 
@@ -26,7 +26,7 @@ pub(crate) struct Unroller<'a> {
     pub instance: &'a Instance,
     pub terms: Terms,
     /// What the move has done so far; empty outside a move.
-    pub path: Path,
+    pub path: MovePath,
     /// What must hold, beyond the path's own conditions, for the present expression to be evaluated.
     conditions: Vec<Term>,
     failures: Vec<Term>,
@@ -68,7 +68,7 @@ pub fn unroll_within(instance: &Instance, budget: &Budget) -> Result<Ground, Res
     let mut unroller = Unroller {
         instance,
         terms: Terms::new(instance.slots.iter().map(|slot| slot.domain.size()).collect()),
-        path: Path::default(),
+        path: MovePath::default(),
         conditions: Vec::new(),
         failures: Vec::new(),
         goal_failures: Vec::new(),

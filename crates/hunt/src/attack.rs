@@ -12,9 +12,9 @@ use stabcheck_semantics::steps::admit;
 use stabcheck_verdict::{Budget, NoAnswer, ResourceLimit, Task, Unit};
 
 use crate::capped::{capped, carrier, has_caps};
-use crate::compiled::Program;
+use crate::compiled::Compiled;
 use crate::dice::Dice;
-use crate::guided::{Aim, Annealer, Found};
+use crate::guided::{Aim, Annealer, BestRun};
 use crate::starts::Formula;
 use crate::walker::Answer;
 use crate::watch::{self, Watch};
@@ -70,12 +70,12 @@ impl Attack<'_> {
         let has_goal = self.draw_goal(interpreter.context(), &mut watch, dice)?;
         // A run with many rounds is a fair one.
         let unit = if task.fairness.forbids_starvation() { Unit::Rounds } else { Unit::Moves };
-        let program = Program::new(instance, &watch, budget)?;
+        let program = Compiled::new(instance, &watch, budget)?;
         let starts = Formula::new(instance, budget)?;
         let effort = effort * program.terms() as u64 / SOLVER_TO_GUIDED;
         let mut annealer =
             Annealer::new(instance, task, Aim { unit, has_goal }, &program, &starts, dice.split(), budget);
-        let Found { run, symptom: Some(symptom), .. } = annealer.search(effort)? else { return Ok(None) };
+        let BestRun { run, symptom: Some(symptom), .. } = annealer.search(effort)? else { return Ok(None) };
         self.if_replayed(witness::find(interpreter.context(), properties, &run, symptom)?)
     }
 

@@ -36,6 +36,6 @@ pub use guess::guess;
 pub use long_run::{LongRun, admit_long_runs, long_run};
 pub use networks::Territory;
 pub use schedule::Costs;
-pub use simulate::{End, Sample, Sampling, Simulated, is_simulated, simulate};
+pub use simulate::{RunEnd, Sample, Sampling, Simulated, is_simulated, simulate};
 pub use watch::{admit_starts, is_checkable};
 pub use witness::Violation;

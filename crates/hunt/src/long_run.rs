@@ -8,9 +8,9 @@ use stabcheck_semantics::steps::admit;
 use stabcheck_semantics::{Interpreter, confirm_run};
 use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Run, Task, Unit};
 
-use crate::compiled::Program;
+use crate::compiled::Compiled;
 use crate::dice::Dice;
-use crate::guided::{Aim, Annealer, Finisher, Found, Plan, can_finish};
+use crate::guided::{Aim, Annealer, BestRun, Finisher, Plan, can_finish};
 use crate::starts::Formula;
 use crate::walker::Answer;
 use crate::watch::{Watch, admit_starts, needs_search};
@@ -67,13 +67,13 @@ pub(crate) struct Lengthening<'a> {
 }
 
 impl Lengthening<'_> {
-    pub fn find(&self, earlier: Option<&Plan>, mut dice: Dice, effort: u64) -> Answer<Found> {
+    pub fn find(&self, earlier: Option<&Plan>, mut dice: Dice, effort: u64) -> Answer<BestRun> {
         let Self { instance, task, unit, goal, budget } = *self;
         admit(Interpreter::within(instance, budget).context(), task)?;
         admit_long_runs(&instance.protocol, task, goal).map_err(ResourceLimit::from)?;
         let mut watch = Watch::new(&instance.protocol, []);
         watch.goal = goal.clone();
-        let program = Program::new(instance, &watch, budget)?;
+        let program = Compiled::new(instance, &watch, budget)?;
         let starts = Formula::new(instance, budget)?;
         let aim = Aim { unit, has_goal: true };
         let mut annealer = Annealer::new(instance, task, aim, &program, &starts, dice.split(), budget);
@@ -96,17 +96,21 @@ impl Lengthening<'_> {
             finisher.climb(&found.run.start, &starts, &mut dice, 2 * third)?;
         }
         if let Some((run, cost)) = finisher.longer_than(&found.run)? {
-            found = Found { run, cost, ..found };
+            found = BestRun { run, cost, ..found };
         }
         if has_reached_the_start {
             return Ok(found);
         }
         let later = annealer.search(third)?;
-        Ok(if later.symptom.is_some() || later.cost > found.cost { later } else { Found { plan: later.plan, ..found } })
+        Ok(if later.symptom.is_some() || later.cost > found.cost {
+            later
+        } else {
+            BestRun { plan: later.plan, ..found }
+        })
     }
 
     /// Holds what the terms said against the interpreter.
-    pub fn confirm(&self, Found { run, cost, symptom, .. }: Found) -> Answer<LongRun> {
+    pub fn confirm(&self, BestRun { run, cost, symptom, .. }: BestRun) -> Answer<LongRun> {
         let Self { instance, task, unit, goal, .. } = *self;
         let budget = &Budget { deadline: self.budget.deadline.map(|deadline| deadline + GRACE), ..self.budget.clone() };
         match confirm_run(instance, task, &run, budget) {

@@ -9,7 +9,7 @@ use stabcheck_semantics::steps::admit;
 use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Run, Task};
 
 use crate::capped::has_caps;
-use crate::compiled::{Machine, Program};
+use crate::compiled::{Compiled, Machine};
 use crate::dice::Dice;
 use crate::interpreted::Interpreted;
 use crate::recording::Recording;
@@ -59,11 +59,11 @@ pub struct Simulated {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
     pub costs: Costs,
-    pub end: End,
+    pub end: RunEnd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
+pub enum RunEnd {
     Legitimate,
     /// No node is enabled, and that violates no property.
     Terminal,
@@ -107,7 +107,7 @@ struct Simulator<'a> {
     sampling: &'a Sampling,
     starts: Starts,
     watch: Watch,
-    program: Option<Program>,
+    program: Option<Compiled>,
     /// The positions of the properties that are checked.
     checked: Vec<usize>,
     /// Closure is not in the watch, since the goal already tells when it is broken.
@@ -141,7 +141,7 @@ impl<'a> Simulator<'a> {
             watch.goal = legitimate.clone();
         }
         let compiles = sampling.compile && is_worth_compiling(instance, &watch);
-        let program = if compiles { Program::new(instance, &watch, budget).ok() } else { None };
+        let program = if compiles { Compiled::new(instance, &watch, budget).ok() } else { None };
         Ok(Self {
             context,
             task,
@@ -164,7 +164,7 @@ impl<'a> Simulator<'a> {
                 numbers.map_init(Walkers::default, |walkers, number| self.sample(walkers, number)).collect();
             for (number, sampled) in (first..).zip(batch) {
                 let (sample, run) = sampled?;
-                if sample.end == End::Violation && simulated.violation.is_none() {
+                if sample.end == RunEnd::Violation && simulated.violation.is_none() {
                     simulated.violation = Some(self.confirmed_violation(number)?);
                 }
                 if record && number == 0 {
@@ -181,11 +181,11 @@ impl<'a> Simulator<'a> {
             self.walk(walkers, number, self.sampling.record && number == 0)?;
         // Whether a deadlock violates anything depends on what held on the way to it.
         if symptom == Some(Symptom::Unsafe) || (symptom.is_some() && self.violation(walkers, number)?.is_some()) {
-            sample.end = End::Violation;
+            sample.end = RunEnd::Violation;
         }
         let mut run = recording.filter(|recording| recording.is_whole).map(|recording| Box::new(recording.run));
         if let Some(run) = &mut run
-            && sample.end != End::Violation
+            && sample.end != RunEnd::Violation
         {
             run.steps.truncate(steps as usize);
         }
@@ -256,12 +256,12 @@ impl<'a> Simulator<'a> {
         let (end, mut symptom) = walk.until(|is_legitimate| is_legitimate, self.sampling.max_steps)?;
         let sample = Sample { costs: walk.schedule.costs, end };
         let steps = walk.steps;
-        if end == End::Legitimate && !self.checked.is_empty() {
+        if end == RunEnd::Legitimate && !self.checked.is_empty() {
             let afterwards = steps.clamp(LEAST_STEPS_AFTERWARDS, MOST_STEPS_AFTERWARDS);
             let limit = self.sampling.max_steps.min(steps + afterwards);
             let (later_end, later_symptom) =
                 walk.until(|is_legitimate| self.checks_closure && !is_legitimate, limit)?;
-            let breaks_closure = later_end == End::Legitimate;
+            let breaks_closure = later_end == RunEnd::Legitimate;
             symptom = if breaks_closure { Some(Symptom::Unsafe) } else { later_symptom };
         }
         Ok(Walked { sample, steps, symptom, recording: walk.recording })
@@ -281,20 +281,20 @@ struct RandomWalk<'a, W> {
 }
 
 impl<W: Walker> RandomWalk<'_, W> {
-    /// Goes on until legitimacy is as wanted, which it calls [`End::Legitimate`], or until the run ends otherwise.
-    fn until(&mut self, is_wanted: impl Fn(bool) -> bool, max_steps: u64) -> Answer<(End, Option<Symptom>)> {
+    /// Goes on until legitimacy is as wanted, which it calls [`RunEnd::Legitimate`], or until the run ends otherwise.
+    fn until(&mut self, is_wanted: impl Fn(bool) -> bool, max_steps: u64) -> Answer<(RunEnd, Option<Symptom>)> {
         loop {
             if !self.walker.is_safe()? {
-                return Ok((End::Violation, Some(Symptom::Unsafe)));
+                return Ok((RunEnd::Violation, Some(Symptom::Unsafe)));
             } else if !self.walker.holds(Signal::Assumed)? {
-                return Ok((End::BrokenAssumption, None));
+                return Ok((RunEnd::BrokenAssumption, None));
             } else if is_wanted(self.walker.holds(Signal::Goal)?) {
-                return Ok((End::Legitimate, None));
+                return Ok((RunEnd::Legitimate, None));
             } else if self.schedule.enabled().is_empty() {
                 let misses_a_target = !self.walker.holds(Signal::Targets)?;
-                return Ok((End::Terminal, misses_a_target.then_some(Symptom::Deadlock)));
+                return Ok((RunEnd::Terminal, misses_a_target.then_some(Symptom::Deadlock)));
             } else if self.steps == max_steps {
-                return Ok((End::StepLimit, None));
+                return Ok((RunEnd::StepLimit, None));
             }
             self.step()?;
         }

@@ -43,9 +43,9 @@ pub fn words() -> impl Iterator<Item = Word> {
     tables.into_iter().flat_map(|(kind, table)| table.iter().map(move |&(name, meaning)| Word { name, kind, meaning }))
 }
 
-type Table = &'static [(&'static str, &'static str)];
+type Glossary = &'static [(&'static str, &'static str)];
 
-const OF_NODE: Table = &[
+const OF_NODE: Glossary = &[
     ("ins", "the incoming ports, in order; `ins[q]` is the one from the neighbour `q`"),
     ("outs", "the outgoing ports, in order; `outs[q]` is the one to the neighbour `q`"),
     ("source", "the node at which a port's edge starts"),
@@ -67,7 +67,7 @@ const OF_NODE: Table = &[
     ("byzantine", "whether the node is Byzantine; `assume byzantine F` allows up to F of them"),
 ];
 
-const OF_NETWORK: Table = &[
+const OF_NETWORK: Glossary = &[
     ("n", "the number of nodes"),
     ("nodes", "all the nodes; not for rules"),
     ("diameter", "the longest distance between two nodes"),
@@ -82,7 +82,7 @@ const OF_NETWORK: Table = &[
     ("infinite", "a number above all others"),
 ];
 
-const FUNCTIONS: Table = &[
+const FUNCTIONS: Glossary = &[
     ("abs", "`abs(a)` is the absolute value"),
     ("all", "`all(P for x in xs)` is whether P holds for every item"),
     ("any", "`any(P for x in xs)` is whether P holds for some item"),
@@ -121,7 +121,7 @@ const FUNCTIONS: Table = &[
     ("union", "`union(a, b)` has the members of either set"),
 ];
 
-const KEYWORDS: Table = &[
+const KEYWORDS: Glossary = &[
     ("protocol", "`protocol NAME on FAMILY`, perhaps `with root, ids`, opens a file"),
     ("digraphs", "the strongly connected networks"),
     ("graphs", "the connected, undirected networks"),

@@ -117,7 +117,7 @@ impl Outline {
 }
 
 /// What lies between two brackets, or a whole declaration.
-struct Group {
+struct Enclosure {
     /// The token that opens it.
     opening: usize,
     /// The role of the names that it lists, as an `enum` lists its variants.
@@ -133,13 +133,13 @@ struct Declaration<'a> {
     outline: &'a Outline,
     tokens: Range<usize>,
     /// Those that are open, with the whole declaration first.
-    groups: Vec<Group>,
+    groups: Vec<Enclosure>,
     symbols: Vec<Symbol>,
 }
 
 impl<'a> Declaration<'a> {
     fn new(outline: &'a Outline, tokens: Range<usize>) -> Self {
-        let whole = Group { opening: tokens.start, lists: None, clauses: None, locals: Vec::new() };
+        let whole = Enclosure { opening: tokens.start, lists: None, clauses: None, locals: Vec::new() };
         Self { outline, tokens, groups: vec![whole], symbols: Vec::new() }
     }
 
@@ -171,7 +171,7 @@ impl<'a> Declaration<'a> {
         self.symbols
     }
 
-    fn group(&mut self) -> &mut Group {
+    fn group(&mut self) -> &mut Enclosure {
         self.groups.last_mut().expect("the whole declaration is open")
     }
 
@@ -193,7 +193,7 @@ impl<'a> Declaration<'a> {
             (word, "(") if word == "let" || has_parameters => Some(Role::Local),
             _ => None,
         };
-        self.groups.push(Group { opening, lists, clauses: None, locals: Vec::new() });
+        self.groups.push(Enclosure { opening, lists, clauses: None, locals: Vec::new() });
     }
 
     fn close(&mut self, end: usize) {
@@ -211,7 +211,7 @@ impl<'a> Declaration<'a> {
     /// Declares the name, if this is where it is introduced.
     fn mention(&mut self, token: usize) {
         let outline = self.outline;
-        let Group { opening, lists, clauses, .. } = *self.group();
+        let Enclosure { opening, lists, clauses, .. } = *self.group();
         let starts_item = token == opening + 1 || outline.follows(token, TokenKind::Comma);
         match lists {
             Some(Role::Variant) if starts_item || outline.starts_statement(token) => {

@@ -114,12 +114,12 @@ pub fn instances_around(
         without_identifier: (0..nodes.min(identifiers)).collect(),
         colours: Vec::new(),
         group: None,
-        state: State::Fresh,
+        state: Progress::Fresh,
     }
 }
 
 /// The decisions in their order. Tells each side where its own start.
-fn decisions(varies_root: bool, identifiers: usize, sides: &mut [Side]) -> Vec<Decision> {
+fn decisions(varies_root: bool, identifiers: usize, sides: &mut [PortSet]) -> Vec<Decision> {
     let mut decisions = Vec::from_iter(varies_root.then_some(Decision::Root));
     decisions.extend((0..identifiers).map(Decision::Owner));
     for (index, side) in sides.iter_mut().enumerate() {
@@ -155,7 +155,7 @@ enum Directions {
 }
 
 /// The incoming or outgoing edges of a node, where they can be numbered in ways that differ.
-struct Side {
+struct PortSet {
     node: usize,
     incoming: bool,
     /// Ascending.
@@ -168,7 +168,7 @@ struct Side {
     start: usize,
 }
 
-fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<Side> {
+fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<PortSet> {
     // An undirected node has one numbering, for which its outgoing side stands.
     let outs = if undirected { seen.outs.max(seen.ins) } else { seen.outs };
     let ins = if undirected { PortOrder::Unseen } else { seen.ins };
@@ -179,7 +179,7 @@ fn sides(graph: &Network, undirected: bool, seen: &Visibility) -> Vec<Side> {
             if order != PortOrder::Unseen && ports.len() > 1 + usize::from(cyclic) {
                 let unnumbered = BTreeSet::from_iter(ports.iter().copied());
                 let neighbors = unnumbered.iter().copied().collect();
-                sides.push(Side { node, incoming, neighbors, unnumbered, cyclic, start: 0 });
+                sides.push(PortSet { node, incoming, neighbors, unnumbered, cyclic, start: 0 });
             }
         }
     }
@@ -198,7 +198,7 @@ enum Decision {
     },
 }
 
-enum State {
+enum Progress {
     Fresh,
     Running,
     Done,
@@ -226,7 +226,7 @@ pub struct Instances {
     keeps_succ: bool,
     /// Whether the first direction is done, and this is the second.
     is_turned: bool,
-    sides: Vec<Side>,
+    sides: Vec<PortSet>,
     decisions: Vec<Decision>,
     symmetry: Option<Symmetry>,
     /// The answers so far.
@@ -236,7 +236,7 @@ pub struct Instances {
     colours: Vec<Option<Colours>>,
     /// The automorphisms that keep the root and identifiers now chosen, once they are needed.
     group: Option<Vec<Relabelling>>,
-    state: State,
+    state: Progress,
 }
 
 impl Instances {
@@ -263,10 +263,10 @@ impl Instances {
 
     /// Moves to the next complete sequence of answers.
     fn advance(&mut self) -> Option<()> {
-        let mut from = match std::mem::replace(&mut self.state, State::Done) {
-            State::Fresh => 0,
-            State::Running => self.undo()?,
-            State::Done => return None,
+        let mut from = match std::mem::replace(&mut self.state, Progress::Done) {
+            Progress::Fresh => 0,
+            Progress::Running => self.undo()?,
+            Progress::Done => return None,
         };
         while self.made.len() < self.decisions.len() {
             if self.colours.len() == self.made.len() {
@@ -283,7 +283,7 @@ impl Instances {
                 None => self.undo()?,
             };
         }
-        self.state = State::Running;
+        self.state = Progress::Running;
         Some(())
     }
 
@@ -339,7 +339,7 @@ impl Instances {
                 self.without_identifier.range(from..).copied().find(leads_orbit).or(fake)
             }
             Decision::Port { side, port } => {
-                let Side { neighbors, unnumbered, cyclic, .. } = &self.sides[side];
+                let PortSet { neighbors, unnumbered, cyclic, .. } = &self.sides[side];
                 let is_allowed = |&q: &usize| !*cyclic || port > 0 || q == neighbors[0];
                 unnumbered.range(from..).copied().take_while(is_allowed).find(leads_orbit)
             }
@@ -363,7 +363,7 @@ impl Instances {
         let Some(colours) = symmetry.fixing(self.named(self.sides[0].start)) else { return Vec::new() };
         let relabelling = |image: Vec<usize>| {
             let onto =
-                |to: &Side| self.sides.iter().position(|s| image[s.node] == to.node && s.incoming == to.incoming);
+                |to: &PortSet| self.sides.iter().position(|s| image[s.node] == to.node && s.incoming == to.incoming);
             let source = self.sides.iter().map(onto).collect::<Option<_>>()?;
             Some(Relabelling { image, source })
         };
@@ -401,7 +401,7 @@ impl Instances {
                     }
                 }
                 Decision::Port { side, port } => {
-                    let Side { node, incoming, .. } = self.sides[side];
+                    let PortSet { node, incoming, .. } = self.sides[side];
                     if !incoming {
                         network.outs[node][port] = answer;
                     }
@@ -427,7 +427,7 @@ impl Iterator for Instances {
                 return None;
             }
             self.is_turned = true;
-            self.state = State::Fresh;
+            self.state = Progress::Fresh;
             self.advance()?;
         }
         Some(self.network())

@@ -9,7 +9,7 @@ use crate::inputs::{ValuesByName, position_of};
 use crate::network::edges_by_source;
 use crate::{Inputs, MAX_EDGES, MAX_NODES, Network};
 
-type Lists = Vec<Vec<usize>>;
+type Adjacency = Vec<Vec<usize>>;
 /// Each input with a value for each node or edge, or `null` where it has none.
 type InputObject = BTreeMap<String, Vec<Value>>;
 
@@ -18,11 +18,11 @@ type InputObject = BTreeMap<String, Vec<Value>>;
 pub(crate) struct GraphObject {
     nodes: Option<usize>,
     edges: Option<Vec<(usize, usize)>>,
-    outs: Option<Lists>,
-    ins: Option<Lists>,
+    outs: Option<Adjacency>,
+    ins: Option<Adjacency>,
     /// Stands for `outs` and `ins` alike, in an undirected graph. The reports do not write it.
     #[serde(skip_serializing)]
-    neighbors: Option<Lists>,
+    neighbors: Option<Adjacency>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reversed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -192,7 +192,7 @@ pub(crate) fn self_loop(node: &str) -> String {
 }
 
 /// The stated ports, if they number exactly the listed edges.
-fn ports(key: &str, stated: Option<Lists>, listed: Lists) -> Result<Lists, String> {
+fn ports(key: &str, stated: Option<Adjacency>, listed: Adjacency) -> Result<Adjacency, String> {
     let Some(stated) = stated else { return Ok(listed) };
     if stated.len() != listed.len() {
         return Err(format!("`{key}` has {} lists for {} nodes", stated.len(), listed.len()));

@@ -127,7 +127,7 @@ impl Symmetry {
     }
 
     /// Visits the automorphisms that keep the colours and take `first` into `targets`.
-    fn search(&self, colours: &[u64], first: usize, targets: u64, visit: Visit) {
+    fn search(&self, colours: &[u64], first: usize, targets: u64, visit: Visitor) {
         let nodes = colours.len();
         let class = |p: usize| (0..nodes).filter(|&q| colours[q] == colours[p]).fold(0, |set, q| set | 1 << q);
         let mut allowed: Vec<u64> = (0..nodes).map(class).collect();
@@ -152,7 +152,7 @@ impl Symmetry {
     }
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&[usize]) -> ControlFlow<()>;
+type Visitor<'a> = &'a mut dyn FnMut(&[usize]) -> ControlFlow<()>;
 
 /// An automorphism in the making, which a backtracking search extends one node at a time.
 struct PartialMap<'a> {
@@ -166,7 +166,7 @@ struct PartialMap<'a> {
 
 impl PartialMap<'_> {
     /// Recurses once for each node, so at most 64 deep.
-    fn extend(&mut self, depth: usize, visit: Visit) -> ControlFlow<()> {
+    fn extend(&mut self, depth: usize, visit: Visitor) -> ControlFlow<()> {
         let Some(&node) = self.order.get(depth) else { return visit(&self.image) };
         self.steps += 1;
         if self.steps > Symmetry::MAX_STEPS {

@@ -14,11 +14,11 @@ pub struct Claim {
     /// Where evaluating it fails.
     pub failures: [Bad; 2],
     /// One for each binding of its `for`.
-    pub cases: Vec<Case>,
+    pub cases: Vec<Obligation>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Case {
+pub enum Obligation {
     Safety(Bad),
     Liveness(Target),
 }
@@ -101,11 +101,11 @@ impl Claim {
         for case in &properties[property].cases {
             let (premise, target) = match case.form {
                 Form::Always(predicate) => {
-                    cases.push(Case::Safety(Bad::Configuration(terms.not(predicate))));
+                    cases.push(Obligation::Safety(Bad::Configuration(terms.not(predicate))));
                     continue;
                 }
                 Form::Step(predicate) => {
-                    cases.push(Case::Safety(Bad::Step(terms.not(predicate))));
+                    cases.push(Obligation::Safety(Bad::Step(terms.not(predicate))));
                     continue;
                 }
                 Form::Converges(target) => (None, target),
@@ -116,13 +116,13 @@ impl Claim {
             };
             let missed = terms.not(target);
             let deadlock = terms.and([missed, system.terminal]);
-            cases.push(Case::Liveness(Target { premise, missed, deadlock }));
+            cases.push(Obligation::Liveness(Target { premise, missed, deadlock }));
         }
         Some(Self { property, failures, cases })
     }
 
     pub fn is_about_liveness(&self) -> bool {
-        self.cases.iter().any(|case| matches!(case, Case::Liveness(_)))
+        self.cases.iter().any(|case| matches!(case, Obligation::Liveness(_)))
     }
 
     /// The counterexample with the binding of the case at this position.

@@ -41,7 +41,7 @@ pub struct Mover<'a> {
 
 /// The steps that the two can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Steps {
+pub struct PairSteps {
     /// Whether one node may act while the other does not.
     pub alone: bool,
     /// Whether both may act in one step.
@@ -54,14 +54,14 @@ pub struct Steps {
 pub fn of_one(states: usize, actions: &[&Action], meter: &Meter<'_>) -> Limited<(Vec<u32>, Vec<bool>)> {
     let mut masks = vec![1; actions.len()];
     let nobody = Mover { states: 1, actions: &[], masks: &mut [] };
-    let steps = Steps { alone: true, together: false, fair: false };
+    let steps = PairSteps { alone: true, together: false, fair: false };
     let components = keep_inside([Mover { states, actions, masks: &mut masks }, nobody], steps, meter)?;
     Ok((components, masks.into_iter().map(|mask| mask != 0).collect()))
 }
 
 /// Clears the bit of each action that is in no end component at that state of the other node.
 /// Gives the number of each pair of states' component, by the first node's state and then the second's.
-pub fn keep_inside(movers: [Mover<'_>; 2], steps: Steps, meter: &Meter<'_>) -> Limited<Vec<u32>> {
+pub fn keep_inside(movers: [Mover<'_>; 2], steps: PairSteps, meter: &Meter<'_>) -> Limited<Vec<u32>> {
     let sizes = [movers[0].states, movers[1].states];
     let states = sizes[0] * sizes[1];
     let edges = movers[0].edge_count(sizes[1]) + movers[1].edge_count(sizes[0]);
@@ -197,7 +197,7 @@ struct Tarjan<'a> {
     edges: [Edges; 2],
     actions: [&'a [&'a Action]; 2],
     sizes: [usize; 2],
-    steps: Steps,
+    steps: PairSteps,
     /// 0 before a state's visit, then the lowest order that it reaches, and then its component.
     marks: Vec<u32>,
     /// With coins, the components of the last round, which an action must not be able to leave.
@@ -274,7 +274,7 @@ impl Tarjan<'_> {
     /// That edge is then looked at again.
     #[inline]
     fn follow<const COINS: bool>(&mut self, visit: &mut Visit) -> Option<[u32; 2]> {
-        let Steps { alone, together, .. } = self.steps;
+        let PairSteps { alone, together, .. } = self.steps;
         while visit.next[0] <= visit.ends[0] {
             let first = (visit.next[0] < visit.ends[0]).then_some(visit.next[0] as usize);
             let row = first.map_or(visit.state[0], |edge| self.edges[0].targets[edge]);

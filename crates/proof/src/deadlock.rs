@@ -9,7 +9,7 @@ use stabcheck_sat::{Bad, Reachability};
 use stabcheck_verdict::{Counterexample, Ending, Method, ProofLimit, Run};
 
 use crate::claim::{Conclusion, Target};
-use crate::lasso::{Goal, Lasso};
+use crate::lasso::{Lasso, LassoGoal};
 use crate::safety::{Reached, Safety};
 use crate::stuck::Hazard;
 
@@ -21,7 +21,7 @@ pub enum Remaining {
 
 /// A target whose livelocks are yet to be ruled out.
 pub struct Pending {
-    pub goal: Goal,
+    pub goal: LassoGoal,
     /// These too hold in a run that misses the target.
     pub lemmas: Vec<Lemma>,
     /// Why a deadlock is not ruled out either, if it is not.
@@ -44,7 +44,7 @@ pub fn decide(safety: &mut Safety<'_>, target: Target) -> Limited<Remaining> {
     region.extend(&safety.invariant.predicates);
     region.sort_unstable();
     region.dedup();
-    let mut pending = Pending { goal: Goal { premise: target.premise, region }, lemmas: Vec::new(), doubt: None };
+    let mut pending = Pending { goal: LassoGoal { premise: target.premise, region }, lemmas: Vec::new(), doubt: None };
 
     let (reached, premise) = match (terminal, first) {
         (None, _) => return Ok(Remaining::Livelocks(pending)),

@@ -9,7 +9,7 @@ use stabcheck_lang::Fairness;
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_sat::system::System;
 use stabcheck_sat::walk::Walk;
-use stabcheck_sat::{Circuit, Lit, Number, Path};
+use stabcheck_sat::{Circuit, Lit, OrderEncoded, Path};
 use stabcheck_verdict::{Counterexample, Ending};
 
 use crate::bits::{has_bit, unite, words};
@@ -25,7 +25,7 @@ const MAX_CASES: usize = 4_000;
 const NANOSECONDS_FOR_A_LIVE_MOVE: usize = 100;
 
 /// A target that runs must reach.
-pub struct Goal {
+pub struct LassoGoal {
     /// Runs must reach the target from where this holds, or from the starts if there is no premise.
     pub premise: Option<Term>,
     /// These predicates hold from there on in a run that misses the target. Together they imply that the
@@ -33,7 +33,7 @@ pub struct Goal {
     pub region: Vec<Term>,
 }
 
-pub enum Found {
+pub enum LassoOutcome {
     /// It has no binding yet.
     Counterexample(Counterexample),
     /// The live moves cannot go on for long in the region.
@@ -44,20 +44,20 @@ pub enum Found {
 pub struct Lasso<'a> {
     system: &'a System<'a>,
     meter: &'a Meter<'a>,
-    goal: &'a Goal,
+    goal: &'a LassoGoal,
     path: Path<'a>,
     /// For each time, whether the premise has been met by then.
     begun: Vec<Lit>,
     /// For each step, whether it is in the loop.
     looping: Vec<Lit>,
     /// The configuration where the loop begins.
-    origin: Vec<Number>,
+    origin: Vec<OrderEncoded>,
     /// Whether the run is from a start, and has the premise where it says so.
     is_genuine: Lit,
 }
 
 impl<'a> Lasso<'a> {
-    pub fn new(system: &'a System<'a>, goal: &'a Goal, meter: &'a Meter<'a>) -> Limited<Self> {
+    pub fn new(system: &'a System<'a>, goal: &'a LassoGoal, meter: &'a Meter<'a>) -> Limited<Self> {
         let mut path = Path::new(system, meter)?;
         let origin = path.any_configuration()?;
         let is_genuine = path.circuit().variable();
@@ -134,23 +134,23 @@ impl<'a> Lasso<'a> {
     }
 
     /// A run that ends in a loop of live moves. Without `pruned`, every move is live.
-    pub fn livelock(&mut self, pruned: Option<&Pruned<'_>>) -> Limited<Found> {
+    pub fn livelock(&mut self, pruned: Option<&Pruned<'_>>) -> Limited<LassoOutcome> {
         let mut may_be_bounded = true;
         for length in LENGTHS {
             self.extend_loop(length, pruned)?;
             if may_be_bounded {
                 let goes_on = [self.looping[0], self.path.steps[length - 1]];
                 match self.path.circuit().solve_within(&goes_on, CONFLICTS)? {
-                    Some(false) => return Ok(Found::NoLongRun),
+                    Some(false) => return Ok(LassoOutcome::NoLongRun),
                     Some(true) => {}
                     None => may_be_bounded = false,
                 }
             }
             if let Some(counterexample) = self.livelock_within(length, pruned)? {
-                return Ok(Found::Counterexample(counterexample));
+                return Ok(LassoOutcome::Counterexample(counterexample));
             }
         }
-        Ok(Found::Nothing)
+        Ok(LassoOutcome::Nothing)
     }
 
     /// Such a run of at most this length, which must not be 0, if one is easy to find.
@@ -289,7 +289,14 @@ impl<'a> Lasso<'a> {
 
 /// Whether a neighbour's class is in a mask, given that its first `slots` slots make the leading digits
 /// `high` of the class.
-fn is_among(circuit: &mut Circuit<'_>, digits: &[Number], view: &View, mask: &[u64], slots: usize, high: usize) -> Lit {
+fn is_among(
+    circuit: &mut Circuit<'_>,
+    digits: &[OrderEncoded],
+    view: &View,
+    mask: &[u64],
+    slots: usize,
+    high: usize,
+) -> Lit {
     let Some(seen) = view.slots.get(slots) else { return circuit.constant(has_bit(mask, high)) };
     let rest = |class| is_among(circuit, digits, view, mask, slots + 1, high * seen.classes + class);
     let rest: Vec<_> = (0..seen.classes).map(rest).collect();

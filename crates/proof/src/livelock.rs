@@ -11,7 +11,7 @@ use stabcheck_verdict::Method;
 
 use crate::claim::Conclusion;
 use crate::deadlock::Pending;
-use crate::lasso::{Found, Goal, Lasso};
+use crate::lasso::{Lasso, LassoGoal, LassoOutcome};
 use crate::pruning::{self, Cache, Idling, Pruned};
 use crate::stuck;
 
@@ -45,7 +45,7 @@ impl Livelocks<'_> {
         }
 
         let mut system = self.system.clone();
-        let mut goal = Goal { premise: pending.goal.premise, region: pending.goal.region.clone() };
+        let mut goal = LassoGoal { premise: pending.goal.premise, region: pending.goal.region.clone() };
         goal.region.extend(self.lemmas.iter().chain(&pending.lemmas).map(|lemma| lemma.term(&mut system.ground.terms)));
         special = self.prune(&system, &goal.region, &pending.goal.region, false)?.or(special);
         let pruned = special.as_ref().or(self.general.as_ref().ok());
@@ -54,9 +54,11 @@ impl Livelocks<'_> {
         }
 
         match Lasso::new(&system, &goal, self.hunt).and_then(|mut lasso| lasso.livelock(pruned)) {
-            Ok(Found::Counterexample(counterexample)) => Ok(Conclusion::Violated(Method::Pruning, counterexample)),
-            Ok(Found::NoLongRun) => Ok(no_livelock),
-            Ok(Found::Nothing) | Err(_) => {
+            Ok(LassoOutcome::Counterexample(counterexample)) => {
+                Ok(Conclusion::Violated(Method::Pruning, counterexample))
+            }
+            Ok(LassoOutcome::NoLongRun) => Ok(no_livelock),
+            Ok(LassoOutcome::Nothing) | Err(_) => {
                 self.hunt.check_cancelled()?;
                 let general = self.general.as_ref().map_err(Clone::clone)?;
                 Err(stuck::live_moves(self.system, pruned.unwrap_or(general)).into())

@@ -17,7 +17,7 @@ use stabcheck_verdict::{
     Budget, Checked, Counterexample, Finding, Method, NoAnswer, ProofLimit, Reason, ResourceLimit, Statistics, Task,
 };
 
-use crate::claim::{Case, Claim, Conclusion, failing, failures, some_node_fails, stated_invariants, violation};
+use crate::claim::{Claim, Conclusion, Obligation, failing, failures, some_node_fails, stated_invariants, violation};
 use crate::deadlock::{self, Pending, Remaining};
 use crate::livelock::Livelocks;
 use crate::pruning::{self, Cache, Idling};
@@ -67,14 +67,14 @@ pub struct Prover<'a> {
 }
 
 /// What is known of one claim.
-struct Status {
+struct ClaimStatus {
     finding: Finding,
     method: Method,
     /// The finding takes no account of these cases yet. Each has its position.
     pending: Vec<(usize, Pending)>,
 }
 
-impl Status {
+impl ClaimStatus {
     fn new(finding: Finding) -> Self {
         Self { finding, method: Method::Sat, pending: Vec::new() }
     }
@@ -109,7 +109,7 @@ impl Prover<'_> {
         self.study_starts(&mut safety, open, holding)?;
 
         let mut statuses = Vec::new();
-        statuses.resize_with(self.ground.properties.len(), || Status::new(undecided(ProofLimit::NeedsSearch)));
+        statuses.resize_with(self.ground.properties.len(), || ClaimStatus::new(undecided(ProofLimit::NeedsSearch)));
         let mut left: Vec<_> = claims.iter().collect();
         left.sort_by_key(|claim| claim.is_about_liveness());
         safety.work = match left.len() {
@@ -121,7 +121,7 @@ impl Prover<'_> {
             for (claim, status) in left.iter().zip(self.decide(&mut safety, node_failure, &left, &pruning)?) {
                 statuses[claim.property] = status;
             }
-            if safety.work == MOST_WORK_FOR_IC3 || !statuses.iter().any(Status::lacks_invariant) {
+            if safety.work == MOST_WORK_FOR_IC3 || !statuses.iter().any(ClaimStatus::lacks_invariant) {
                 break;
             }
             safety.work = MOST_WORK_FOR_IC3;
@@ -203,7 +203,7 @@ impl Prover<'_> {
         node_failure: Bad,
         claims: &[&Claim],
         meter: &Meter<'_>,
-    ) -> Result<Vec<Status>, NoAnswer> {
+    ) -> Result<Vec<ClaimStatus>, NoAnswer> {
         let system = safety.system;
         let has_liveness = claims.iter().any(|claim| claim.is_about_liveness());
         // Where no run can end, as in a token ring, pruning seldom helps. It is left for when nothing else does.
@@ -250,19 +250,19 @@ impl Prover<'_> {
         node_failure: Bad,
         claims: &[&Claim],
         skips_liveness: bool,
-    ) -> Result<Vec<Status>, NoAnswer> {
+    ) -> Result<Vec<ClaimStatus>, NoAnswer> {
         let nodes_never_fail = rule_out(safety, node_failure);
         let mut statuses = Vec::new();
         for claim in claims {
             let status = nodes_never_fail.clone().and_then(|()| {
                 if skips_liveness && claim.is_about_liveness() {
-                    return Ok(Status::new(undecided(Reason::OutOfEffort)));
+                    return Ok(ClaimStatus::new(undecided(Reason::OutOfEffort)));
                 }
                 self.solve(safety, claim)
             });
             statuses.push(match status {
                 // A limit leaves only its own property undecided.
-                Err(NoAnswer::ResourceLimit(limit)) => Status::new(undecided(limit)),
+                Err(NoAnswer::ResourceLimit(limit)) => ClaimStatus::new(undecided(limit)),
                 status => status?,
             });
         }
@@ -270,13 +270,13 @@ impl Prover<'_> {
     }
 
     /// Does all for a claim that needs no pruning.
-    fn solve(&self, safety: &mut Safety<'_>, claim: &Claim) -> Result<Status, NoAnswer> {
+    fn solve(&self, safety: &mut Safety<'_>, claim: &Claim) -> Result<ClaimStatus, NoAnswer> {
         claim.failures.iter().try_for_each(|&failure| rule_out(safety, failure))?;
-        let mut status = Status::new(Finding::Holds);
+        let mut status = ClaimStatus::new(Finding::Holds);
         for (position, case) in claim.cases.iter().enumerate() {
             let remaining = match *case {
-                Case::Safety(bad) => self.decide_safety(safety, bad).map(Remaining::Nothing),
-                Case::Liveness(target) => deadlock::decide(safety, target),
+                Obligation::Safety(bad) => self.decide_safety(safety, bad).map(Remaining::Nothing),
+                Obligation::Liveness(target) => deadlock::decide(safety, target),
             };
             match remaining {
                 Ok(Remaining::Livelocks(pending)) => status.pending.push((position, pending)),
@@ -304,7 +304,7 @@ impl Prover<'_> {
     }
 
     /// A property holds if each of its cases does, and is violated if one is.
-    fn record(&self, status: &mut Status, claim: &Claim, case: usize, conclusion: Conclusion) {
+    fn record(&self, status: &mut ClaimStatus, claim: &Claim, case: usize, conclusion: Conclusion) {
         match conclusion {
             Conclusion::Holds(method) => status.method = status.method.max(method),
             Conclusion::Undecided(limit) if status.finding == Finding::Holds => status.finding = undecided(limit),

@@ -10,8 +10,8 @@ use stabcheck_sat::terms::conjuncts;
 use stabcheck_sat::{Bad, Path};
 use stabcheck_verdict::{Budget, Counterexample, NoAnswer, ResourceLimit, Run, Task};
 
-use crate::claim::{Case, Claim, failing, some_node_fails, violation};
-use crate::lasso::{CONFLICTS, Goal, LENGTHS, Lasso};
+use crate::claim::{Claim, Obligation, failing, some_node_fails, violation};
+use crate::lasso::{CONFLICTS, LENGTHS, Lasso, LassoGoal};
 use crate::prove::admit;
 use crate::safety::{MAX_DEPTH, walk};
 
@@ -52,10 +52,10 @@ fn first_violation(
     for claim in &claims {
         for (at, case) in claim.cases.iter().enumerate() {
             match *case {
-                Case::Safety(bad) => bad_things.push((claim, at, bad)),
-                Case::Liveness(target) => {
+                Obligation::Safety(bad) => bad_things.push((claim, at, bad)),
+                Obligation::Liveness(target) => {
                     let region = conjuncts(&system.ground.terms, target.missed);
-                    goals.push((claim, at, Goal { premise: target.premise, region }));
+                    goals.push((claim, at, LassoGoal { premise: target.premise, region }));
                 }
             }
         }

@@ -8,7 +8,7 @@ use stabcheck_ground::Term;
 use stabcheck_ground::fairness::Constraint;
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_sat::system::{Selection, System, Values};
+use stabcheck_sat::system::{Selection, System, TermValues};
 use stabcheck_sat::walk::{State, Walk};
 use stabcheck_verdict::{Move, TrapState};
 
@@ -44,10 +44,10 @@ pub fn find(
     let mut movers: Vec<_> = cycle.iter().flatten().map(|selection| selection.node).collect();
     movers.sort_unstable();
     movers.dedup();
-    let in_loop = |digits: &[u64], _: &Values| strategy.get(digits).cloned().unwrap_or_default();
-    let of_movers = |_: &[u64], values: &Values| choices(system, values, &movers);
+    let in_loop = |digits: &[u64], _: &TermValues| strategy.get(digits).cloned().unwrap_or_default();
+    let of_movers = |_: &[u64], values: &TermValues| choices(system, values, &movers);
     let all: Vec<_> = (0..system.ground.nodes.len()).collect();
-    let of_all = |_: &[u64], values: &Values| choices(system, values, &all);
+    let of_all = |_: &[u64], values: &TermValues| choices(system, values, &all);
     let menus: &[Menu<'_>] = match (system.task.fairness, system.task.scheduler) {
         (Fairness::Random, _) => &[&of_all],
         (Fairness::Unfair, Scheduler::Synchronous) => &[&in_loop, &of_all],
@@ -58,7 +58,7 @@ pub fn find(
     };
     // The loop's own steps give the smallest livelock, if they are enough.
     for &menu in menus {
-        let mut graph = Graph::new(system, &order, walk.state.clone());
+        let mut graph = NearStates::new(system, &order, walk.state.clone());
         graph.explore(menu, region, meter)?;
         if let Some(inside) = graph.fair_end_component(meter)? {
             return Ok(graph.write_out(&inside, walk));
@@ -68,10 +68,10 @@ pub fn find(
 }
 
 /// The choices to try in a configuration.
-type Menu<'a> = &'a dyn Fn(&[u64], &Values) -> Vec<Vec<Selection>>;
+type Menu<'a> = &'a dyn Fn(&[u64], &TermValues) -> Vec<Vec<Selection>>;
 
 /// All that the scheduler can do with these nodes, or nothing if that is too much.
-fn choices(system: &System<'_>, values: &Values, nodes: &[usize]) -> Vec<Vec<Selection>> {
+fn choices(system: &System<'_>, values: &TermValues, nodes: &[usize]) -> Vec<Vec<Selection>> {
     let mut steps: Vec<Vec<Selection>> = vec![Vec::new()];
     for &node in nodes.iter().filter(|&&node| values.holds(system.ground.nodes[node].enabled)) {
         let may_join = |step: &&Vec<Selection>| match system.task.scheduler {
@@ -99,7 +99,7 @@ fn choices(system: &System<'_>, values: &Values, nodes: &[usize]) -> Vec<Vec<Sel
 
 /// The states near the first, breadth first. Those outside the region, and those that there was no
 /// room to expand, have no action, so no end component has them.
-struct Graph<'a> {
+struct NearStates<'a> {
     system: &'a System<'a>,
     order: &'a [Term],
     constraints: Vec<Constraint>,
@@ -113,7 +113,7 @@ struct Graph<'a> {
     choices: Vec<Vec<Selection>>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> NearStates<'a> {
     fn new(system: &'a System<'a>, order: &'a [Term], first: State) -> Self {
         Self {
             system,
@@ -174,7 +174,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The choice with each way that its coins can fall; `None` if there are too many.
-    fn falls(&self, values: &Values, choice: &[Selection]) -> Option<Vec<Vec<Selection>>> {
+    fn falls(&self, values: &TermValues, choice: &[Selection]) -> Option<Vec<Vec<Selection>>> {
         let mut falls = vec![Vec::new()];
         for &selection in choice {
             let outcomes = &self.system.ground.nodes[selection.node].choices[selection.choice].outcomes;

@@ -51,7 +51,7 @@ fn time(graph: &mut StateGraph, space: &Reachable, legitimate: &Expr, measuremen
 
     let times: Vec<Option<Interval>> = mdp.seeds.iter().map(|&seed| interval(&values[seed])).collect();
     let is_exact = values.iter().all(|value| !matches!(value, Value::Between(..)));
-    let Summary { worst, mean, slowest } = summarize(&times, is_exact);
+    let OverStarts { worst, mean, slowest } = summarize(&times, is_exact);
     let has_run = graph.task.witnesses && worst != Value::Infinite && !has_coins(graph, &mdp);
     let longest = has_run.then(|| longest(&mdp, &values, mdp.seeds[slowest]).expect("a finite time is attained"));
     Ok(Measured {
@@ -78,20 +78,20 @@ fn interval(value: &Value) -> Option<Interval> {
     }
 }
 
-struct Summary {
+struct OverStarts {
     worst: Value,
     mean: Value,
     /// The position of the first start whose time has the largest lower end.
     slowest: usize,
 }
 
-fn summarize(times: &[Option<Interval>], is_exact: bool) -> Summary {
+fn summarize(times: &[Option<Interval>], is_exact: bool) -> OverStarts {
     let mut total = Interval { low: RBig::ZERO, high: RBig::ZERO };
     let mut worst = Interval { low: RBig::ZERO, high: RBig::ZERO };
     let mut slowest = 0;
     for (start, time) in times.iter().enumerate() {
         let Some(Interval { low, high }) = time else {
-            return Summary { worst: Value::Infinite, mean: Value::Infinite, slowest: start };
+            return OverStarts { worst: Value::Infinite, mean: Value::Infinite, slowest: start };
         };
         total.low += low;
         total.high += high;
@@ -108,7 +108,7 @@ fn summarize(times: &[Option<Interval>], is_exact: bool) -> Summary {
     let value = |Interval { low, high }| {
         if is_exact { Value::Exact(low) } else { between(enclose(&low).0, enclose(&high).1) }
     };
-    Summary { worst: value(worst), mean: value(mean), slowest }
+    OverStarts { worst: value(worst), mean: value(mean), slowest }
 }
 
 /// Rounds the upper end of each interval, so that a time such as 2.5 goes to 3 whether or not it is exact.

@@ -68,12 +68,12 @@ struct Solver<'a> {
 
 /// A constant plus multiples of the members of one component.
 #[derive(Default)]
-struct Row {
+struct Equation {
     constant: RBig,
     multiples: BTreeMap<usize, RBig>,
 }
 
-impl Row {
+impl Equation {
     fn bytes(&self) -> usize {
         let digits = |entry: &RBig| (entry.numerator().bit_len() + entry.denominator().bit_len()) / 8;
         self.multiples.values().chain([&self.constant]).map(|entry| BYTES_FOR_AN_ENTRY + digits(entry)).sum()
@@ -99,8 +99,8 @@ impl<'a> Solver<'a> {
     }
 
     /// `places` numbers the unknowns whose values are yet to be found.
-    fn row(&mut self, choice: &[Branch], places: &HashMap<usize, usize>) -> Result<Row, ResourceLimit> {
-        let mut row = Row::default();
+    fn row(&mut self, choice: &[Branch], places: &HashMap<usize, usize>) -> Result<Equation, ResourceLimit> {
+        let mut row = Equation::default();
         for branch in choice {
             let probability = &self.equations.probabilities[branch.probability as usize];
             let target = self.equations.target(branch);
@@ -117,7 +117,7 @@ impl<'a> Solver<'a> {
     fn evaluate(&mut self, members: &[usize], policy: &[&[Branch]]) -> Result<(), ResourceLimit> {
         let places = members.iter().enumerate().map(|(place, &unknown)| (unknown, place)).collect();
         // Each of these mentions only later members.
-        let mut rows: Vec<Row> = Vec::new();
+        let mut rows: Vec<Equation> = Vec::new();
         let mut bytes = 0;
         for (place, choice) in policy.iter().enumerate() {
             let mut row = self.row(choice, &places)?;
@@ -126,13 +126,13 @@ impl<'a> Solver<'a> {
                 self.add_multiple(&mut row, &factor, &rows[earlier])?;
             }
             let leaves = RBig::ONE - row.multiples.remove(&place).unwrap_or_default();
-            let mut solved = Row::default();
+            let mut solved = Equation::default();
             self.add_multiple(&mut solved, &(RBig::ONE / leaves), &row)?;
             bytes += solved.bytes();
             self.effort.budget.afford(bytes as u128)?;
             rows.push(solved);
         }
-        for (Row { mut constant, multiples }, &unknown) in rows.into_iter().zip(members).rev() {
+        for (Equation { mut constant, multiples }, &unknown) in rows.into_iter().zip(members).rev() {
             for (later, factor) in multiples {
                 constant += self.effort.multiply(&factor, &self.values[members[later]])?;
             }
@@ -141,7 +141,7 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    fn add_multiple(&mut self, sum: &mut Row, factor: &RBig, row: &Row) -> Result<(), ResourceLimit> {
+    fn add_multiple(&mut self, sum: &mut Equation, factor: &RBig, row: &Equation) -> Result<(), ResourceLimit> {
         sum.constant += self.effort.multiply(factor, &row.constant)?;
         for (&place, multiple) in &row.multiples {
             *sum.multiples.entry(place).or_default() += self.effort.multiply(factor, multiple)?;

@@ -14,7 +14,7 @@ use crate::names::Names;
 use crate::story::{Story, Trap};
 
 #[derive(Serialize)]
-pub(crate) struct Document<'a> {
+pub(crate) struct ItfDocument<'a> {
     #[serde(rename = "#meta")]
     meta: Meta<'a>,
     vars: OneLine<Vec<&'a str>>,
@@ -32,7 +32,7 @@ struct Meta<'a> {
     var_types: BTreeMap<&'a str, String>,
 }
 
-pub(crate) fn document<'a>(story: &'a Story) -> Document<'a> {
+pub(crate) fn document<'a>(story: &'a Story) -> ItfDocument<'a> {
     let names = story.names;
     let protocol = &names.instance.protocol;
     let run = &*story.run;
@@ -49,7 +49,7 @@ pub(crate) fn document<'a>(story: &'a Story) -> Document<'a> {
         description: [std::slice::from_ref(&story.title), &story.why].concat().join("\n"),
         var_types: variables().map(|variable| (variable.name.as_str(), variable_type(protocol, variable))).collect(),
     };
-    Document {
+    ItfDocument {
         meta,
         vars: OneLine(variables().map(|variable| variable.name.as_str()).collect()),
         states,

@@ -5,7 +5,7 @@ use std::io;
 use stabcheck_results::Report;
 
 use crate::figure::{NoFigure, Svg, Tikz, figure};
-use crate::page::{Page, Reader, Table};
+use crate::page::{Audience, Page, Table};
 use crate::story::Story;
 use crate::{Options, Style, dot, html, itf, json, junit, tabular, text};
 
@@ -51,7 +51,7 @@ impl<'a> View<'a> {
 
     /// The main table.
     pub fn csv(self) -> String {
-        tabular::csv(&Table::of(self.report, Reader::Program))
+        tabular::csv(&Table::of(self.report, Audience::Program))
     }
 
     /// The main table.

@@ -9,7 +9,7 @@ use crate::circuit::Circuit;
 use crate::gate::{Gate, variable};
 use crate::machine::Machine;
 use crate::meter::{Limited, Meter};
-use crate::number::Number;
+use crate::number::OrderEncoded;
 use crate::question::Reachability;
 use crate::system::System;
 
@@ -71,7 +71,7 @@ struct Threshold {
     is_lowest: bool,
 }
 
-fn thresholds(circuit: &Circuit<'_>, digits: &[Number], sizes: &[u64]) -> Vec<Threshold> {
+fn thresholds(circuit: &Circuit<'_>, digits: &[OrderEncoded], sizes: &[u64]) -> Vec<Threshold> {
     let mut thresholds = Vec::new();
     for (digit, &size) in digits.iter().zip(sizes) {
         for value in 1..size as i64 {

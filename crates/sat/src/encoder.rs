@@ -7,7 +7,7 @@ use stabcheck_lang::model::RuleId;
 
 use crate::circuit::Circuit;
 use crate::meter::Limited;
-use crate::number::{Number, Sum};
+use crate::number::{OrderEncoded, Sum};
 use crate::terms::{entry, operands, passes};
 
 /// Products of a few numbers below this stay far from overflow.
@@ -20,10 +20,10 @@ pub struct Encoder<'a> {
     pub circuit: Circuit<'a>,
     pub ground: &'a Ground,
     /// The digits of each configuration.
-    pub digits: Vec<Vec<Number>>,
+    pub digits: Vec<Vec<OrderEncoded>>,
     /// For each step and node, whether the scheduler takes each of the node's choices.
     pub taken: Vec<Vec<Vec<Lit>>>,
-    numbers: HashMap<Timed, Number>,
+    numbers: HashMap<Timed, OrderEncoded>,
 }
 
 impl<'a> Encoder<'a> {
@@ -42,12 +42,12 @@ impl<'a> Encoder<'a> {
     }
 
     /// New digits, which may have any values.
-    pub fn any_configuration(&mut self) -> Limited<Vec<Number>> {
-        self.ground.terms.sizes().iter().map(|&size| Number::variable(&mut self.circuit, size)).collect()
+    pub fn any_configuration(&mut self) -> Limited<Vec<OrderEncoded>> {
+        self.ground.terms.sizes().iter().map(|&size| OrderEncoded::variable(&mut self.circuit, size)).collect()
     }
 
     /// Keeps its own stack, since a long loop unrolls to a deep term.
-    pub fn number(&mut self, time: usize, term: Term) -> Limited<Number> {
+    pub fn number(&mut self, time: usize, term: Term) -> Limited<OrderEncoded> {
         let mut stack = vec![(time, term)];
         while let Some(&top) = stack.last() {
             if self.numbers.contains_key(&top) {
@@ -135,12 +135,12 @@ impl<'a> Encoder<'a> {
         }
         if constant != 0 {
             let shifted = numbers.pop().map(|last| last.map(&mut self.circuit, |value| value + constant));
-            numbers.push(shifted.unwrap_or_else(|| Number::constant(&self.circuit, constant)));
+            numbers.push(shifted.unwrap_or_else(|| OrderEncoded::constant(&self.circuit, constant)));
         }
         Sum::new(numbers)
     }
 
-    fn encode(&mut self, (time, term): Timed) -> Limited<Number> {
+    fn encode(&mut self, (time, term): Timed) -> Limited<OrderEncoded> {
         let op = self.ground.terms.op(term);
         if let (Op::Binary(binary, ..), Some((left, right))) = (op, self.comparison(op)) {
             let mut sum = self.sum((time, left))?;
@@ -151,48 +151,52 @@ impl<'a> Encoder<'a> {
                 let passes = sum.at_least(&mut self.circuit, i128::from(right) + 1)?;
                 self.circuit.and([reaches, !passes])
             };
-            return Ok(Number::boolean(&self.circuit, holds));
+            return Ok(OrderEncoded::boolean(&self.circuit, holds));
         }
         let Self { circuit, numbers, .. } = self;
         let of = |operand: &Term| &numbers[&(time, *operand)];
         Ok(match op {
-            Op::Constant(value) => Number::constant(circuit, *value),
+            Op::Constant(value) => OrderEncoded::constant(circuit, *value),
             Op::Digit(digit) => self.digits[time][*digit].clone(),
             Op::Sum(..) => self.sum((time, term))?.number(&mut self.circuit)?,
             Op::Binary(Binary::Min, a, b) => {
-                Number::either(circuit, [of(a), of(b)], |circuit, a, b| circuit.and([a, b]))
+                OrderEncoded::either(circuit, [of(a), of(b)], |circuit, a, b| circuit.and([a, b]))
             }
             Op::Binary(Binary::Max, a, b) => {
-                Number::either(circuit, [of(a), of(b)], |circuit, a, b| circuit.or([a, b]))
+                OrderEncoded::either(circuit, [of(a), of(b)], |circuit, a, b| circuit.or([a, b]))
             }
-            Op::Binary(binary, a, b) => {
-                Number::tabulate(circuit, &[of(a).clone(), of(b).clone()], |values| binary.apply(values[0], values[1]))?
-            }
-            Op::Overflows(binary, a, b) => Number::tabulate(circuit, &[of(a).clone(), of(b).clone()], |values| {
-                binary.checked(values[0], values[1]).is_none().into()
+            Op::Binary(binary, a, b) => OrderEncoded::tabulate(circuit, &[of(a).clone(), of(b).clone()], |values| {
+                binary.apply(values[0], values[1])
             })?,
-            Op::Not(a) => Number::boolean(circuit, !of(a).at_least(circuit, 1)),
+            Op::Overflows(binary, a, b) => {
+                OrderEncoded::tabulate(circuit, &[of(a).clone(), of(b).clone()], |values| {
+                    binary.checked(values[0], values[1]).is_none().into()
+                })?
+            }
+            Op::Not(a) => OrderEncoded::boolean(circuit, !of(a).at_least(circuit, 1)),
             Op::And(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| of(part).at_least(circuit, 1)).collect();
                 let all = circuit.and(parts);
-                Number::boolean(circuit, all)
+                OrderEncoded::boolean(circuit, all)
             }
             Op::If(condition, then, otherwise) => {
                 let condition = of(condition).at_least(circuit, 1);
-                Number::either(circuit, [of(then), of(otherwise)], |circuit, a, b| circuit.select(condition, a, b))
+                OrderEncoded::either(circuit, [of(then), of(otherwise)], |circuit, a, b| {
+                    circuit.select(condition, a, b)
+                })
             }
             Op::Table(index, table) => of(index).map(circuit, |index| entry(table, index)),
             Op::Test(test) => {
                 let operands = operands(op);
                 let numbers: Vec<_> = operands.iter().map(|operand| of(operand).clone()).collect();
-                Number::tabulate(circuit, &numbers, |values| {
+                OrderEncoded::tabulate(circuit, &numbers, |values| {
                     passes(test, &|term| values[operands.binary_search(&term).expect("it is an operand")]).into()
                 })?
             }
             Op::Next(inner) => numbers[&(time + 1, *inner)].clone(),
             &Op::Moved(node, rule) => {
                 let moved = self.moved(time, node, |rules| rule.is_none_or(|rule| rules.contains(&rule)));
-                Number::boolean(&self.circuit, moved)
+                OrderEncoded::boolean(&self.circuit, moved)
             }
             Op::Faults(_) | Op::Stable(_) => unreachable!("a property with `faults` or `stable` is left to the search"),
         })

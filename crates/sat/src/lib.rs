@@ -32,6 +32,6 @@ pub mod walk;
 pub use aiger::aiger;
 pub use batsat::Lit;
 pub use circuit::Circuit;
-pub use number::Number;
+pub use number::OrderEncoded;
 pub use path::Path;
 pub use question::{Bad, Reachability};

@@ -12,7 +12,7 @@ use stabcheck_lang::Scheduler;
 use crate::circuit::Circuit;
 use crate::encoder::Encoder;
 use crate::meter::{Limited, Meter};
-use crate::number::Number;
+use crate::number::OrderEncoded;
 use crate::question::{Bad, Reachability};
 use crate::system::{Selection, System};
 
@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
     }
 
     /// As in [`System::after`], a channel takes its sender's write, and then loses what its receiver took.
-    fn digit_after(&mut self, slot: usize) -> Limited<Number> {
+    fn digit_after(&mut self, slot: usize) -> Limited<OrderEncoded> {
         let old = self.encoder.digits[0][slot].clone();
         let size = self.system.ground.terms.sizes()[slot];
         let written = overwrite(&mut self.encoder, old, &self.writes[slot], size)?;
@@ -106,9 +106,11 @@ impl<'a> Machine<'a> {
             return Ok(written);
         }
         let queue = self.system.queue(slot);
-        let nothing = Number::constant(&self.encoder.circuit, 0);
+        let nothing = OrderEncoded::constant(&self.encoder.circuit, 0);
         let taken = overwrite(&mut self.encoder, nothing, &self.pops[slot], queue.most_taken() + 1)?;
-        Number::tabulate(&mut self.encoder.circuit, &[written, taken], |values| queue.without(values[0], values[1]))
+        OrderEncoded::tabulate(&mut self.encoder.circuit, &[written, taken], |values| {
+            queue.without(values[0], values[1])
+        })
     }
 
     /// Whether a digit has this value after the step. Where nothing writes it, the gates show plainly that this is
@@ -191,13 +193,13 @@ fn merge_equal_values(circuit: &mut Circuit<'_>, writes: &mut Vec<Write>) {
 }
 
 /// The value of the write that happens, or the nearest below the size; otherwise the old one.
-fn overwrite(encoder: &mut Encoder<'_>, old: Number, writes: &[Write], size: u64) -> Limited<Number> {
+fn overwrite(encoder: &mut Encoder<'_>, old: OrderEncoded, writes: &[Write], size: u64) -> Limited<OrderEncoded> {
     let mut new = old;
     for write in writes {
         let value = encoder.number(0, write.value)?;
         let circuit = &mut encoder.circuit;
         let value = value.map(circuit, |value| value.clamp(0, size as i64 - 1));
-        new = Number::either(circuit, [&value, &new], |circuit, a, b| circuit.select(write.happens, a, b));
+        new = OrderEncoded::either(circuit, [&value, &new], |circuit, a, b| circuit.select(write.happens, a, b));
         circuit.charge()?;
     }
     Ok(new)

@@ -24,7 +24,7 @@ const MAX_PARTS: usize = 2048;
 
 /// Its possible values, ascending, each with the literal for "at least this". The first is always true.
 #[derive(Clone, Debug)]
-pub struct Number(Rc<[(i64, Lit)]>);
+pub struct OrderEncoded(Rc<[(i64, Lit)]>);
 
 /// Neighbouring values that a function maps to one image, by their positions.
 struct Stretch {
@@ -33,7 +33,7 @@ struct Stretch {
     last: usize,
 }
 
-impl Number {
+impl OrderEncoded {
     /// Leaves out the values whose literal shows that they are never taken.
     fn new(circuit: &Circuit<'_>, mut thresholds: Vec<(i64, Lit)>) -> Self {
         thresholds.retain(|&(_, at_least)| at_least != circuit.constant(false));
@@ -213,14 +213,14 @@ impl Number {
 /// A sum whose thresholds are made only when they are asked for, since a comparison needs just one.
 pub struct Sum {
     /// Those with the widest range first, which settle a comparison soonest.
-    parts: Vec<Number>,
+    parts: Vec<OrderEncoded>,
     /// The least and the greatest sum of the parts from each position on.
     rest: Vec<(i128, i128)>,
     known: HashMap<(usize, i128), Lit>,
 }
 
 impl Sum {
-    pub fn new(mut parts: Vec<Number>) -> Limited<Self> {
+    pub fn new(mut parts: Vec<OrderEncoded>) -> Limited<Self> {
         if parts.len() > MAX_PARTS {
             return Err(ProofLimit::PartsOfSum.into());
         }
@@ -263,7 +263,7 @@ impl Sum {
         Ok(at_least)
     }
 
-    pub fn number(mut self, circuit: &mut Circuit<'_>) -> Limited<Number> {
+    pub fn number(mut self, circuit: &mut Circuit<'_>) -> Limited<OrderEncoded> {
         let mut values = vec![0];
         for part in &self.parts {
             if values.len() * part.0.len() > MAX_ADDITIONS {
@@ -275,6 +275,6 @@ impl Sum {
         }
         let threshold = |value: i64| Ok((value, self.at_least(circuit, value.into())?));
         let thresholds = values.into_iter().map(threshold).collect::<Limited<_>>()?;
-        Ok(Number::ordered(circuit, thresholds))
+        Ok(OrderEncoded::ordered(circuit, thresholds))
     }
 }

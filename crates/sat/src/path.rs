@@ -10,7 +10,7 @@ use stabcheck_lang::Scheduler;
 use crate::circuit::Circuit;
 use crate::encoder::Encoder;
 use crate::meter::{Limited, Meter};
-use crate::number::Number;
+use crate::number::OrderEncoded;
 use crate::system::{Selection, System, Trace};
 
 pub struct Path<'a> {
@@ -40,7 +40,7 @@ impl<'a> Path<'a> {
         &mut self.encoder.circuit
     }
 
-    pub fn any_configuration(&mut self) -> Limited<Vec<Number>> {
+    pub fn any_configuration(&mut self) -> Limited<Vec<OrderEncoded>> {
         self.encoder.any_configuration()
     }
 
@@ -124,7 +124,7 @@ impl<'a> Path<'a> {
 
     /// The digits after a step. As in [`System::after`], a channel takes its sender's write, and
     /// then loses the messages that its receiver took.
-    fn after(&mut self, time: usize, selections: &[(Lit, Selection)]) -> Limited<Vec<Number>> {
+    fn after(&mut self, time: usize, selections: &[(Lit, Selection)]) -> Limited<Vec<OrderEncoded>> {
         let sizes = self.system.ground.terms.sizes();
         let mut writes = vec![Vec::new(); sizes.len()];
         let mut pops = vec![Vec::new(); sizes.len()];
@@ -138,9 +138,11 @@ impl<'a> Path<'a> {
             let mut new = self.first_of(time, &writes[slot], old, size)?;
             if !pops[slot].is_empty() {
                 let queue = self.system.queue(slot);
-                let none = Number::constant(self.circuit(), 0);
+                let none = OrderEncoded::constant(self.circuit(), 0);
                 let count = self.first_of(time, &pops[slot], none, queue.most_taken() + 1)?;
-                new = Number::tabulate(self.circuit(), &[new, count], |values| queue.without(values[0], values[1]))?;
+                new = OrderEncoded::tabulate(self.circuit(), &[new, count], |values| {
+                    queue.without(values[0], values[1])
+                })?;
             }
             after.push(new);
         }
@@ -148,11 +150,17 @@ impl<'a> Path<'a> {
     }
 
     /// The value of the case that holds, of which there is at most one; otherwise the default.
-    fn first_of(&mut self, time: usize, cases: &[(Lit, Term)], default: Number, size: u64) -> Limited<Number> {
+    fn first_of(
+        &mut self,
+        time: usize,
+        cases: &[(Lit, Term)],
+        default: OrderEncoded,
+        size: u64,
+    ) -> Limited<OrderEncoded> {
         if cases.is_empty() {
             return Ok(default);
         }
-        let result = Number::variable(self.circuit(), size)?;
+        let result = OrderEncoded::variable(self.circuit(), size)?;
         for &(condition, value) in cases {
             let value = self.encoder.number(time, value)?;
             result.equal_if(self.circuit(), condition, &value);

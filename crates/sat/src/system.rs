@@ -33,9 +33,9 @@ pub struct Trace {
 }
 
 /// The values of the nodes' terms in one configuration.
-pub struct Values(Vec<i64>);
+pub struct TermValues(Vec<i64>);
 
-impl Values {
+impl TermValues {
     pub fn of(&self, term: Term) -> i64 {
         self.0[term.index()]
     }
@@ -94,17 +94,17 @@ impl<'a> System<'a> {
         self.ground.terms.below(&roots, |_| true)
     }
 
-    pub fn values(&self, order: &[Term], digits: &[u64]) -> Values {
+    pub fn values(&self, order: &[Term], digits: &[u64]) -> TermValues {
         let mut values = vec![0; order.last().map_or(0, |last| last.index() + 1)];
         for &term in order {
             values[term.index()] = value(self.ground.terms.op(term), |term| values[term.index()], |at| digits[at]);
         }
-        Values(values)
+        TermValues(values)
     }
 
     /// The digits after a step. A sender appends to a channel as it was, so its receiver's messages
     /// are still at the head afterwards.
-    pub fn after(&self, digits: &[u64], values: &Values, step: &[Selection]) -> Vec<u64> {
+    pub fn after(&self, digits: &[u64], values: &TermValues, step: &[Selection]) -> Vec<u64> {
         let mut after = digits.to_vec();
         for (slot, value) in step.iter().flat_map(|&selection| self.writes(selection)) {
             after[slot] = values.of(value) as u64;
@@ -116,7 +116,7 @@ impl<'a> System<'a> {
     }
 
     /// A node's move as a counterexample shows it.
-    pub fn describe(&self, values: &Values, selection: Selection) -> Move {
+    pub fn describe(&self, values: &TermValues, selection: Selection) -> Move {
         let picks = |picks: &[(LocalId, Term)]| {
             picks.iter().map(|&(local, term)| Pick { local, value: values.of(term) }).collect()
         };

@@ -3,7 +3,7 @@
 use stabcheck_ground::Term;
 use stabcheck_verdict::{Run, Step};
 
-use crate::system::{Selection, System, Values};
+use crate::system::{Selection, System, TermValues};
 
 /// A configuration, and under `bounded:K` how often each node has been overtaken by each other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl State {
         waiting.all(|(_, overtaken)| step.iter().all(|selection| overtaken[selection.node] < bound))
     }
 
-    pub fn after(&self, system: &System<'_>, order: &[Term], values: &Values, step: &[Selection]) -> Self {
+    pub fn after(&self, system: &System<'_>, order: &[Term], values: &TermValues, step: &[Selection]) -> Self {
         let digits = system.after(&self.digits, values, step);
         let mut counters = self.counters.clone();
         if let Some(counters) = &mut counters {

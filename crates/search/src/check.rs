@@ -27,7 +27,7 @@ use crate::witness::{self, Witness};
 const PRECISION: f64 = 1e-9;
 
 /// Properties that share one space.
-struct Group {
+struct PropertyGroup {
     properties: Vec<usize>,
     observation: Observation,
     coordinates: Coordinates,
@@ -50,7 +50,7 @@ pub struct Plan<'a> {
     problem: Problem<'a>,
     reducer: Reducer,
     /// An error if the instance is past the engine's limits.
-    groups: Result<Vec<Group>, ResourceLimit>,
+    groups: Result<Vec<PropertyGroup>, ResourceLimit>,
     budget: &'a Budget,
 }
 
@@ -82,7 +82,8 @@ impl<'a> Plan<'a> {
     /// Of the largest space after the reductions, reachable or not. `u128::MAX` if there are more, or
     /// if the instance is past the engine's limits.
     pub fn states(&self) -> u128 {
-        let largest = |groups: &Vec<Group>| groups.iter().map(|group| group.coordinates.states()).max().unwrap_or(0);
+        let largest =
+            |groups: &Vec<PropertyGroup>| groups.iter().map(|group| group.coordinates.states()).max().unwrap_or(0);
         self.groups.as_ref().map_or(u128::MAX, largest)
     }
 
@@ -92,7 +93,7 @@ impl<'a> Plan<'a> {
         stable::prepare(&mut problem, &mut reducer).map_err(|no_answer| of_whole(no_answer, budget))?;
         let findings = vec![Finding::Undecided(ResourceLimit::Cancelled); problem.ground.properties.len()];
         let mut checked = Checked { legitimate: None, findings, statistics: Statistics::default() };
-        for Group { properties, observation, coordinates, needs } in groups {
+        for PropertyGroup { properties, observation, coordinates, needs } in groups {
             let reduced = reducer.reduce(&problem.plain, coordinates, &observation);
             let reductions = reduced.reductions.clone();
             let mut open = properties;
@@ -187,11 +188,11 @@ fn roots(problem: &Problem<'_>, index: usize) -> Vec<Term> {
     roots
 }
 
-fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, ResourceLimit> {
+fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<PropertyGroup>, ResourceLimit> {
     let all: Vec<_> = (0..problem.ground.properties.len()).collect();
     // A search from the starts costs more than one more reduction would save.
     let together = if problem.ground.starts.is_some() { all.len().max(1) } else { 1 };
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<PropertyGroup> = Vec::new();
     for properties in all.chunks(together) {
         let roots: Vec<_> = properties.iter().flat_map(|&index| roots(problem, index)).collect();
         let members = || properties.iter().map(|&index| &problem.ground.properties[index]);
@@ -205,14 +206,14 @@ fn groups(problem: &Problem<'_>, reducer: &mut Reducer) -> Result<Vec<Group>, Re
         observation.steps |= forms().any(|form| !matches!(form, Form::Always(_)));
         let coordinates = reducer.coordinates(&problem.plain, &observation, &problem.budget)?;
         let is_alike =
-            |group: &&mut Group| group.coordinates == coordinates && group.needs.quantities == needs.quantities;
+            |group: &&mut PropertyGroup| group.coordinates == coordinates && group.needs.quantities == needs.quantities;
         match groups.iter_mut().find(is_alike) {
             Some(group) => {
                 group.properties.extend(properties);
                 group.observation.roots.extend(observation.roots);
                 group.needs.graph |= needs.graph;
             }
-            None => groups.push(Group { properties: properties.to_vec(), observation, coordinates, needs }),
+            None => groups.push(PropertyGroup { properties: properties.to_vec(), observation, coordinates, needs }),
         }
     }
     Ok(groups)

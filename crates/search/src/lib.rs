@@ -42,4 +42,4 @@ pub use check::{Plan, check, check_tuned};
 pub use measure::{measure, measure_tuned};
 pub use reduce::{LinearForm, ReducedSystem, quotient};
 pub use system::{Branch, Choice, Node, System};
-pub use tuning::{Path, Tuning};
+pub use tuning::{FastPath, Tuning};

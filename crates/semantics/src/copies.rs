@@ -21,7 +21,7 @@ const LONGEST_UNROLLED: i64 = 1 << 10;
 pub(crate) fn needed(context: Context) -> Eval<BTreeSet<(VariableId, usize)>> {
     let mut found = BTreeSet::new();
     for node in 0..context.nodes() {
-        let mut reader = Reader { scope: context.at_node(&[], node), node, found: &mut found };
+        let mut reader = ReadFinder { scope: context.at_node(&[], node), node, found: &mut found };
         for rule in context.instance.protocol.own_rules() {
             if reader.condition(&rule.guard)? != Some(false) {
                 reader.block(&rule.body)?;
@@ -31,7 +31,7 @@ pub(crate) fn needed(context: Context) -> Eval<BTreeSet<(VariableId, usize)>> {
     Ok(found)
 }
 
-struct Reader<'a, 'f> {
+struct ReadFinder<'a, 'f> {
     scope: Scope<'a>,
     node: usize,
     found: &'f mut BTreeSet<(VariableId, usize)>,
@@ -45,7 +45,7 @@ fn known<T>(result: Eval<T>) -> Eval<Option<T>> {
     }
 }
 
-impl Reader<'_, '_> {
+impl ReadFinder<'_, '_> {
     /// Visits a condition, and gives its value if the network decides that.
     fn condition(&mut self, expr: &Expr) -> Eval<Option<bool>> {
         if let ExprKind::Not(inner) = &expr.kind {

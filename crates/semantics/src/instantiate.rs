@@ -28,7 +28,7 @@ const BYTES_OF_A_MEMBER: u128 = 128;
 /// Where the protocol declares a root or identifiers and the network has none, they are node 0 and
 /// the nodes' numbers. Where it declares none, the network's are dropped.
 pub fn instantiate_within(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Result<Instance, NoValue> {
-    Builder::new(protocol, network, budget).build().map_err(|error| explain(*error))
+    InstanceBuilder::new(protocol, network, budget).build().map_err(|error| explain(*error))
 }
 
 /// [`instantiate_within`], with no limit on time or memory.
@@ -46,7 +46,7 @@ pub fn unmet_requirement_within(
     if protocol.requires.is_empty() {
         return Ok(None);
     }
-    let mut builder = Builder::new(protocol, network, budget);
+    let mut builder = InstanceBuilder::new(protocol, network, budget);
     // A constant may fail on just the networks that a `requires` rules out. So the constants are
     // evaluated only once a line needs one, and their failure counts only if a line is left without a value.
     let mut constants = None;
@@ -75,13 +75,13 @@ fn explain(error: EvalError) -> NoValue {
     }
 }
 
-struct Builder {
+struct InstanceBuilder {
     instance: Instance,
     facts: Facts,
     budget: Budget,
 }
 
-impl Builder {
+impl InstanceBuilder {
     fn new(protocol: &Arc<Protocol>, network: &Network, budget: &Budget) -> Self {
         let mut network = network.clone();
         network.root = protocol.has_root.then(|| network.root.unwrap_or(0));

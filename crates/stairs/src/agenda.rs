@@ -29,19 +29,19 @@ pub struct Agenda {
     /// Whether one of them was not in the plan that it was given.
     pub has_departed: bool,
     /// The slices to try under the present facts.
-    queue: BTreeMap<Turn, Entry>,
+    queue: BTreeMap<Rank, Pending>,
     seen: HashSet<(Purpose, Digits)>,
     pushed: usize,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
+struct Rank {
     price: u64,
     purpose: Purpose,
     age: usize,
 }
 
-enum Entry {
+enum Pending {
     /// It waits at the number of its states, which is the least that it can cost.
     Unpriced(Cut),
     Priced {
@@ -96,10 +96,10 @@ impl Agenda {
             let Some(first) = self.queue.first_entry().filter(|first| first.key().price <= highest_price) else {
                 break;
             };
-            let (Turn { price, purpose, .. }, entry) = first.remove_entry();
+            let (Rank { price, purpose, .. }, entry) = first.remove_entry();
             match entry {
                 _ if !climb.is_open(purpose) => {}
-                Entry::Unpriced(cut) => match self.price(climb, purpose, cut.clone()) {
+                Pending::Unpriced(cut) => match self.price(climb, purpose, cut.clone()) {
                     // A wide variable that is hidden gives a node too many menus, and one that is kept does not.
                     Err(limit) if limit == StairsLimit::TooLarge.into() => {
                         for group in &climb.slicer.sets.coordinates.groups {
@@ -108,7 +108,7 @@ impl Agenda {
                     }
                     priced => priced?,
                 },
-                Entry::Priced { cut, slice, hidden } => {
+                Pending::Priced { cut, slice, hidden } => {
                     if climb.attempt(purpose, &cut, *slice, hidden)? {
                         self.go_on_from(climb, purpose, &cut, price)?;
                     }
@@ -156,14 +156,14 @@ impl Agenda {
     fn enqueue(&mut self, climb: &mut Climb<'_, '_>, purpose: Purpose, digits: &Digits) -> Limited<()> {
         if self.seen.insert((purpose, digits.clone())) {
             let cut = climb.slicer.cut(&climb.facts.sets, digits)?;
-            self.push(cut.count, purpose, Entry::Unpriced(cut));
+            self.push(cut.count, purpose, Pending::Unpriced(cut));
         }
         Ok(())
     }
 
-    fn push(&mut self, price: u64, purpose: Purpose, entry: Entry) {
+    fn push(&mut self, price: u64, purpose: Purpose, entry: Pending) {
         self.pushed += 1;
-        self.queue.insert(Turn { price, purpose, age: self.pushed }, entry);
+        self.queue.insert(Rank { price, purpose, age: self.pushed }, entry);
     }
 
     /// Queues a slice again at its price, with the next larger ones. Those may well be cheaper, since they see more
@@ -189,7 +189,7 @@ impl Agenda {
             self.enqueue(climb, purpose, &(&cut.kept | group))?;
         }
         let slice = Box::new(climb.slicer.slice(&climb.facts.sets, &cut)?);
-        self.push(slice.price(cut.count), purpose, Entry::Priced { cut, slice, hidden: deciding.len() });
+        self.push(slice.price(cut.count), purpose, Pending::Priced { cut, slice, hidden: deciding.len() });
         Ok(())
     }
 }

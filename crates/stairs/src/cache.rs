@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use stabcheck_lang::model::VariableId;
 use stabcheck_sat::meter::{Limited, Meter};
 
-use crate::slice::{Breach, Recurrence, Recurrent, Slice, Watch};
+use crate::slice::{Breach, Monitor, Recurrence, Recurrent, Slice};
 
 /// Past this size a table of answers starts afresh. A sweep takes similar instances together, so little is lost.
 const MOST_BYTES: usize = 32 << 20;
@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 32 << 20;
 #[derive(Default)]
 pub struct Cache {
     recurrences: Mutex<Answers<(Slice, Recurrence), Arc<Recurrent>>>,
-    watches: Mutex<Answers<(Slice, Watch), Option<Breach>>>,
+    monitors: Mutex<Answers<(Slice, Monitor), Option<Breach>>>,
     plans: Mutex<HashMap<String, Vec<PlannedStair>>>,
 }
 
@@ -70,21 +70,21 @@ impl Cache {
         Ok(answer)
     }
 
-    pub(crate) fn breach(&self, slice: Slice, question: Watch, meter: &Meter<'_>) -> Limited<Option<Breach>> {
+    pub(crate) fn breach(&self, slice: Slice, question: Monitor, meter: &Meter<'_>) -> Limited<Option<Breach>> {
         let bytes = slice.bytes() + question.forbidden.bytes();
         meter.spend(bytes)?;
         let key = (slice, question);
-        if let Some(answer) = lock(&self.watches).known.get(&key) {
+        if let Some(answer) = lock(&self.monitors).known.get(&key) {
             return Ok(answer.clone());
         }
         let answer = key.1.answer(&key.0, meter)?;
-        lock(&self.watches).insert(key, answer.clone(), bytes);
+        lock(&self.monitors).insert(key, answer.clone(), bytes);
         Ok(answer)
     }
 
     /// How many different slices it holds answers about.
     pub fn slices(&self) -> usize {
-        lock(&self.recurrences).known.len() + lock(&self.watches).known.len()
+        lock(&self.recurrences).known.len() + lock(&self.monitors).known.len()
     }
 
     pub(crate) fn plan(&self, purpose: &str) -> Vec<PlannedStair> {

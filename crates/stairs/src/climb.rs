@@ -13,7 +13,7 @@ use crate::facts::Facts;
 use crate::safety::Breaking;
 use crate::slice::{Marks, Slice};
 use crate::slicer::{Cut, Slicer};
-use crate::story::{News, Row, Story};
+use crate::story::{News, Story, StoryRow};
 
 /// What became of a property, or of one of its cases.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub enum Demand {
 }
 
 /// One case of a liveness property, which has no deadlock to fear.
-pub struct Goal {
+pub struct LivenessCase {
     pub property: usize,
     pub demand: Demand,
     /// The same demand on the runs from any starts, for the search.
@@ -51,7 +51,7 @@ pub struct Goal {
     pub conclusion: Option<Conclusion>,
 }
 
-impl Goal {
+impl LivenessCase {
     pub fn conjuncts(&self) -> &[usize] {
         match &self.demand {
             Demand::Meets(conjuncts) | Demand::StaysIn(conjuncts) => conjuncts,
@@ -84,7 +84,7 @@ pub struct Climb<'a, 's> {
     pub facts: Facts,
     pub story: Story,
     pub conjuncts: Vec<Conjunct>,
-    pub goals: Vec<Goal>,
+    pub goals: Vec<LivenessCase>,
     pub doubts: BTreeMap<Purpose, Doubt>,
 }
 
@@ -245,7 +245,7 @@ impl Climb<'_, '_> {
             return Ok(false);
         }
         let coordinates = self.slicer.sets.coordinates;
-        let row = Row {
+        let row = StoryRow {
             fact: news.fact(coordinates.instance),
             variables: coordinates.variables(&cut.kept),
             states: cut.count,

@@ -13,7 +13,7 @@ use stabcheck_search::{LinearForm, ReducedSystem};
 pub type Digits = FixedBitSet;
 
 /// The digits that are made of the same declared variables, at all nodes. As a rule that is one variable.
-pub struct Group {
+pub struct DigitGroup {
     pub variables: Vec<VariableId>,
     pub digits: Digits,
 }
@@ -24,7 +24,7 @@ pub struct Coordinates<'a> {
     /// For each place, the quotient's number for its digit.
     digit_at: Vec<usize>,
     pub place_of: Vec<usize>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<DigitGroup>,
     /// The digits that a slice may keep.
     pub keepable: Digits,
 }
@@ -49,7 +49,7 @@ impl<'a> Coordinates<'a> {
                 groups.entry(variables).or_insert_with(|| Digits::with_capacity(forms.len())).insert(place);
             }
         }
-        let groups = groups.into_iter().map(|(variables, digits)| Group { variables, digits }).collect();
+        let groups = groups.into_iter().map(|(variables, digits)| DigitGroup { variables, digits }).collect();
         Self { instance, quotient, digit_at, place_of, groups, keepable }
     }
 

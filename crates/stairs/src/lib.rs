@@ -37,4 +37,4 @@ mod story;
 pub use cache::Cache;
 pub use claims::supports;
 pub use climb::Conclusion;
-pub use prove::{Status, prove};
+pub use prove::{Standing, prove};

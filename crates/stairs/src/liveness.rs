@@ -14,14 +14,14 @@ use stabcheck_verdict::outline::Obstacle;
 use stabcheck_verdict::{Counterexample, Ending, Finding, Pick, Run, StairsLimit};
 
 use crate::claims::hints;
-use crate::climb::{Climb, Conclusion, Conjunct, Demand, Goal};
+use crate::climb::{Climb, Conclusion, Conjunct, Demand, LivenessCase};
 use crate::facts::Facts;
 use crate::knowledge::Knowledge;
 use crate::leftover::Searcher;
 use crate::safety::Breaking;
 use crate::sets::Sets;
 use crate::slicer::Slicer;
-use crate::story::Row;
+use crate::story::StoryRow;
 use crate::{names, rounds};
 
 /// A conclusion for each of the properties. The knowledge has the lemmas of safety already.
@@ -129,7 +129,7 @@ impl GoalMaker<'_, '_> {
         conjuncts(&self.knowledge.ground.terms, target).into_iter().map(|term| self.conjunct(term, name)).collect()
     }
 
-    fn goal(&mut self, property: usize, case: &Case) -> Limited<Goal> {
+    fn goal(&mut self, property: usize, case: &Case) -> Limited<LivenessCase> {
         let mut form = case.form;
         let demand = match case.form {
             Form::Converges(target) | Form::LeadsTo(_, target) => {
@@ -145,11 +145,17 @@ impl GoalMaker<'_, '_> {
             Form::Always(_) | Form::Step(_) => unreachable!("a property's cases have one form"),
         };
         let sources = [premise(self.sets, self.knowledge, case)?, self.knowledge.starts.clone()].concat();
-        Ok(Goal { property, demand, case: Case { binding: case.binding.clone(), form }, sources, conclusion: None })
+        Ok(LivenessCase {
+            property,
+            demand,
+            case: Case { binding: case.binding.clone(), form },
+            sources,
+            conclusion: None,
+        })
     }
 
     /// The goal's conclusion, if one of the configurations where a run may end is outside its target.
-    fn deadlock(&mut self, goal: &Goal, ends: Diagram) -> Limited<Option<Conclusion>> {
+    fn deadlock(&mut self, goal: &LivenessCase, ends: Diagram) -> Limited<Option<Conclusion>> {
         let sets = &mut *self.sets;
         let coordinates = sets.coordinates;
         let mut stuck = None;
@@ -171,8 +177,11 @@ impl GoalMaker<'_, '_> {
                 let fact = format!("`{}` holds", conjunct.name);
                 let digits = sets.reads(deadlocks).clone();
                 let finding = Finding::Undecided(StairsLimit::Stuck { fact: fact.clone() }.into());
-                let row =
-                    Row { fact, variables: coordinates.variables(&digits), states: sets.count(deadlocks, &digits) };
+                let row = StoryRow {
+                    fact,
+                    variables: coordinates.variables(&digits),
+                    states: sets.count(deadlocks, &digits),
+                };
                 let failed = (row, Obstacle::Deadlock(coordinates.configuration(&values)));
                 Conclusion { finding, outline: Some(self.knowledge.story.outline(coordinates.instance, Some(failed))) }
             });

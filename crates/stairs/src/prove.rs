@@ -27,7 +27,7 @@ const NANOSECONDS_FOR_A_TERM: usize = 2_000;
 
 /// What the caller knows of a property, and wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum Standing {
     /// It may serve as a lemma.
     Holds,
     Wanted,
@@ -42,7 +42,7 @@ pub fn prove(
     instance: &Instance,
     ground: &Ground,
     task: &Task,
-    statuses: &[Status],
+    statuses: &[Standing],
     effort: u64,
     cache: &Cache,
     budget: &Budget,
@@ -51,10 +51,10 @@ pub fn prove(
         let properties = (0..statuses.len()).filter(|&it| statuses[it] == status && supports(ground, it));
         properties.partition(|&property| is_safety(ground, property))
     };
-    let (safety, liveness) = having(Status::Wanted);
+    let (safety, liveness) = having(Standing::Wanted);
     // Under `bounded:K` a lemma speaks of the runs from the starts, but `leads to` resets the counters on the way.
     let trusts_lemmas = ground.starts.is_none() || task.fairness.bound().is_none();
-    let (safety_lemmas, liveness_lemmas) = if trusts_lemmas { having(Status::Holds) } else { Default::default() };
+    let (safety_lemmas, liveness_lemmas) = if trusts_lemmas { having(Standing::Holds) } else { Default::default() };
     let mut conclusions = vec![None; statuses.len()];
     if safety.is_empty() && liveness.is_empty() {
         return Ok(conclusions);

@@ -6,11 +6,11 @@ use stabcheck_verdict::outline::Obstacle;
 use stabcheck_verdict::{Finding, ResourceLimit, StairsLimit};
 
 use crate::agenda::Agenda;
-use crate::climb::{Climb, Conclusion, Demand, Doubt, Goal, Purpose};
+use crate::climb::{Climb, Conclusion, Demand, Doubt, LivenessCase, Purpose};
 use crate::leftover::{Searched, Searcher};
 use crate::slice::{HIGHEST_PRICE, Slice};
 use crate::slicer::Slicer;
-use crate::story::{News, Row};
+use crate::story::{News, StoryRow};
 
 /// The highest price of a slice in each round, in states.
 const ROUNDS: [u64; 5] = [1 << 14, 1 << 17, 1 << 20, 1 << 23, HIGHEST_PRICE];
@@ -104,7 +104,7 @@ fn search_doubt(
 ) -> Limited<Searched> {
     let Climb { slicer, facts, goals, doubts, .. } = climb;
     let Doubt { states, cut, .. } = &doubts[&purpose];
-    let Goal { sources, case, .. } = &goals[goal];
+    let LivenessCase { sources, case, .. } = &goals[goal];
     let search = |slicer: &mut Slicer<'_>, searcher: &Searcher<'_>, suspects: &[Diagram]| {
         let sets = &mut slicer.sets;
         let suspects = sets.all(&[sources, suspects].concat())?;
@@ -152,7 +152,7 @@ fn search_rest(climb: &mut Climb<'_, '_>, goal: usize, searcher: &Searcher<'_>, 
             let name = climb.name(Purpose::Goal(goal)).unwrap_or_default();
             let fact = format!("`{name}` holds, by a search of what is left");
             let mut story = climb.story.clone();
-            story.add(Row { fact, variables: coordinates.variables(&coordinates.all()), states });
+            story.add(StoryRow { fact, variables: coordinates.variables(&coordinates.all()), states });
             Conclusion { finding: Finding::Holds, outline: Some(story.outline(coordinates.instance, None)) }
         }
     });
@@ -171,7 +171,7 @@ fn stuck(climb: &mut Climb<'_, '_>, goal: usize, limit: Option<ResourceLimit>) -
     Conclusion { finding: Finding::Undecided(limit), outline: Some(climb.story.outline(instance, failed)) }
 }
 
-fn failed_stair(climb: &mut Climb<'_, '_>, goal: usize, purpose: Purpose) -> Option<(Row, Obstacle)> {
+fn failed_stair(climb: &mut Climb<'_, '_>, goal: usize, purpose: Purpose) -> Option<(StoryRow, Obstacle)> {
     let coordinates = climb.slicer.sets.coordinates;
     let names = vec![climb.name(purpose)?.to_owned()];
     let news = match (purpose, &climb.goals[goal].demand) {
@@ -190,7 +190,7 @@ fn failed_stair(climb: &mut Climb<'_, '_>, goal: usize, purpose: Purpose) -> Opt
     };
     let cut = &climb.doubts[&purpose].cut;
     let fact = news.fact(coordinates.instance);
-    Some((Row { fact, variables: coordinates.variables(&cut.kept), states: cut.count }, obstacle))
+    Some((StoryRow { fact, variables: coordinates.variables(&cut.kept), states: cut.count }, obstacle))
 }
 
 /// The digits after a step from these that the goal must avoid, with nothing hidden.

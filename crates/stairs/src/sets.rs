@@ -3,14 +3,14 @@
 //! The digit at place p has level 2p, and level 2p + 1 after a step. Each `moved` has a level below all those.
 
 use hashbrown::{HashMap, HashSet};
-use stabcheck_diagram::{Diagram, FALSE, Forest, TRUE, TermDiagrams, Watch};
+use stabcheck_diagram::{CallerLimits, Diagram, FALSE, Forest, TRUE, TermDiagrams};
 use stabcheck_ground::{Op, Term, Terms};
 use stabcheck_lang::model::RuleId;
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_verdict::StairsLimit;
 
 use crate::digits::{Coordinates, Digits};
-use crate::slice::{Marks, Table};
+use crate::slice::{FlatDiagram, Marks};
 
 /// Operations on diagrams recurse once for each level.
 const MOST_DIGITS: usize = 500;
@@ -20,7 +20,7 @@ const LARGEST_DIGIT: u64 = 1 << 16;
 const MOST_WORK_AT_ONCE: u64 = 1 << 25;
 const NANOSECONDS_FOR_A_CHILD: u64 = 30;
 
-pub type MeteredForest<'a> = Forest<Watch<'a>>;
+pub type MeteredForest<'a> = Forest<CallerLimits<'a>>;
 
 pub struct Sets<'a> {
     pub coordinates: &'a Coordinates<'a>,
@@ -58,14 +58,14 @@ impl<'a> Sets<'a> {
         }
         let levels = sizes.iter().flat_map(|&size| [size as u32; 2]).chain(moved.iter().map(|_| 2)).collect();
         let mut held = meter.hold(0)?;
-        let watch = Watch::new(move |work, bytes| {
+        let limits = CallerLimits::new(move |work, bytes| {
             held.grow_to(bytes as usize)?;
             meter.spend((work * NANOSECONDS_FOR_A_CHILD) as usize)
         });
         Ok(Self {
             coordinates,
             moved,
-            forest: Forest::new(levels, watch),
+            forest: Forest::new(levels, limits),
             compiled: TermDiagrams::new(coordinates.place_of.iter().map(|&place| level(place)).collect()),
             roots: HashMap::new(),
             reads: HashMap::new(),
@@ -133,7 +133,7 @@ impl<'a> Sets<'a> {
 
     /// The steps that end in a set.
     pub fn after(&mut self, set: Diagram) -> Limited<Diagram> {
-        let table = Table::new(&self.forest, set, &|level| place(level) as u32, &mut |leaf| leaf as u32);
+        let table = FlatDiagram::new(&self.forest, set, &|level| place(level) as u32, &mut |leaf| leaf as u32);
         let levels = Vec::from_iter((0..self.coordinates.count()).map(|place| level(place) + 1));
         self.make(|forest| table.to_diagram(forest, &levels))
     }
@@ -279,7 +279,7 @@ impl<'a> Sets<'a> {
 
     /// A diagram that reads only kept digits, with the inputs of a slice: those digits, the same after a step,
     /// and the marks.
-    pub fn table_with(&self, diagram: Diagram, kept: &Digits, value_of: &mut dyn FnMut(i64) -> u32) -> Table {
+    pub fn table_with(&self, diagram: Diagram, kept: &Digits, value_of: &mut dyn FnMut(i64) -> u32) -> FlatDiagram {
         let digits = kept.count_ones(..) as u32;
         let input_of = |level: u32| match level.checked_sub(self.first_mark()) {
             Some(mark) => 2 * digits + mark,
@@ -288,14 +288,14 @@ impl<'a> Sets<'a> {
                 kept.count_ones(..place(level)) as u32 + level % 2 * digits
             }
         };
-        Table::new(&self.forest, diagram, &input_of, value_of)
+        FlatDiagram::new(&self.forest, diagram, &input_of, value_of)
     }
 
-    pub fn table(&self, set: Diagram, kept: &Digits) -> Table {
+    pub fn table(&self, set: Diagram, kept: &Digits) -> FlatDiagram {
         self.table_with(set, kept, &mut |leaf| leaf as u32)
     }
 
-    pub fn of_table(&mut self, set: &Table, kept: &Digits) -> Limited<Diagram> {
+    pub fn of_table(&mut self, set: &FlatDiagram, kept: &Digits) -> Limited<Diagram> {
         let levels = Vec::from_iter(kept.ones().map(level));
         self.make(|forest| set.to_diagram(forest, &levels))
     }

@@ -17,7 +17,7 @@ use crate::facts::Facts;
 use crate::leaves::Seen;
 use crate::menus::Menus;
 use crate::sets::Sets;
-use crate::slice::{self, Breach, Marks, Recurrence, Recurrent, Slice, Watch};
+use crate::slice::{self, Breach, Marks, Monitor, Recurrence, Recurrent, Slice};
 
 /// The digits that a slice keeps, and the values of them that the facts allow.
 #[derive(Clone)]
@@ -120,7 +120,7 @@ impl<'a> Slicer<'a> {
         self.cache.recurrent(slice, question, self.meter)
     }
 
-    fn tables_of_decided(&mut self, cut: &Cut, sets: &[Diagram]) -> Vec<slice::Table> {
+    fn tables_of_decided(&mut self, cut: &Cut, sets: &[Diagram]) -> Vec<slice::FlatDiagram> {
         let mut tables = Vec::new();
         for &set in sets {
             if self.decides(cut, set) {
@@ -145,7 +145,7 @@ impl<'a> Slicer<'a> {
             let (mover, rule) = moved[mark];
             watched >> mark & 1 != 0 && mover == node && rule.is_none_or(|rule| rules.contains(&rule))
         });
-        let question = Watch { forbidden: self.sets.table(forbidden, &cut.kept), marks: moved.len(), only_staying };
+        let question = Monitor { forbidden: self.sets.table(forbidden, &cut.kept), marks: moved.len(), only_staying };
         let slice = self.marked_slice(facts, cut, &marks)?;
         self.cache.breach(slice, question, self.meter)
     }

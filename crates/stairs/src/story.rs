@@ -58,13 +58,13 @@ impl News {
 }
 
 #[derive(Clone)]
-pub struct Row {
+pub struct StoryRow {
     pub fact: String,
     pub variables: BTreeSet<VariableId>,
     pub states: u64,
 }
 
-impl Row {
+impl StoryRow {
     fn stair(&self, instance: &Instance) -> Stair {
         let names = self.variables.iter().map(|variable| instance.protocol.variables[variable.0].name.clone());
         Stair { fact: self.fact.clone(), variables: names.collect(), states: self.states }
@@ -73,14 +73,14 @@ impl Row {
 
 #[derive(Clone, Default)]
 pub struct Story {
-    rows: Vec<Row>,
+    rows: Vec<StoryRow>,
     /// The conjunct that the last row is about, if all that it says is that a part of it holds.
     unfinished: Option<String>,
 }
 
 impl Story {
     /// The slices that prove one conjunct at one node after another make one row.
-    pub fn add_slice(&mut self, news: &News, mut row: Row) {
+    pub fn add_slice(&mut self, news: &News, mut row: StoryRow) {
         if let Some(name) = self.unfinished.take()
             && (news.holding.contains(&name) || news.holding.is_empty() && news.partly_holding.contains(&name))
             && let Some(earlier) = self.rows.pop()
@@ -96,7 +96,7 @@ impl Story {
         }
     }
 
-    pub fn add(&mut self, row: Row) {
+    pub fn add(&mut self, row: StoryRow) {
         self.unfinished = None;
         self.rows.push(row);
     }
@@ -104,11 +104,11 @@ impl Story {
     pub fn add_lemma(&mut self, instance: &Instance, property: usize) {
         let fact = format!("the lemma `{}` applies", instance.protocol.properties[property].name);
         if self.rows.iter().all(|row| row.fact != fact) {
-            self.add(Row { fact, variables: BTreeSet::new(), states: 0 });
+            self.add(StoryRow { fact, variables: BTreeSet::new(), states: 0 });
         }
     }
 
-    pub fn outline(&self, instance: &Instance, stuck: Option<(Row, Obstacle)>) -> Outline {
+    pub fn outline(&self, instance: &Instance, stuck: Option<(StoryRow, Obstacle)>) -> Outline {
         Outline {
             stairs: self.rows.iter().map(|row| row.stair(instance)).collect(),
             stuck: stuck.map(|(row, obstacle)| Stuck { stair: row.stair(instance), obstacle }),

@@ -16,9 +16,9 @@ use stabcheck_verdict::{Budget, DecidingLimit, Finding, Measurement, Reason, Res
 
 use crate::learnt::Time;
 use crate::plan::{InstanceCheck, SweepResults, run_job};
-use crate::queue::{End, Entry, JobQueue, Networks};
-use crate::record::{Answer, GraphRecord, Place, Summary};
-use crate::status::Status;
+use crate::queue::{InstanceStream, JobQueue, QueuedGraph, SweepEnd};
+use crate::record::{Answer, GraphRecord, Place, Totals};
+use crate::status::Census;
 use crate::{times, verdicts, workers};
 
 /// Where there are too many instances, one in so many of the first is tried, in case it shows a violation.
@@ -89,7 +89,7 @@ fn leave_open(mut check: Check, doubt: impl Fn(&str) -> Option<ResourceLimit>) -
 }
 
 /// Why a property is not known to hold on all the instances of a sweep that came to its end.
-fn doubt(summary: &Summary, name: &str) -> Option<ResourceLimit> {
+fn doubt(summary: &Totals, name: &str) -> Option<ResourceLimit> {
     let tally = summary.tallies.iter().find(|tally| tally.name == name)?;
     if tally.holding == summary.total(|size| size.graphs) {
         return None;
@@ -156,7 +156,7 @@ fn times_of(question: &Question, graph: &Graph, measuring: &Measuring) -> Result
     let is_settled = stopped.is_some() || listed.settles_graph();
     let mut record = GraphRecord::new(place(graph));
     record.add(graph.listed.clone(), listed);
-    let mut summary = Summary::new(std::iter::empty());
+    let mut summary = Totals::new(std::iter::empty());
     summary.add(record);
 
     let mut covered = Covered::default();
@@ -201,7 +201,7 @@ fn place(graph: &Graph) -> Place {
 
 /// What was found on the instances other than the listed one.
 struct Others {
-    summary: Summary,
+    summary: Totals,
     /// Why not all were tried, unless one of them settled the question.
     stopped: Option<ResourceLimit>,
     covered: Covered,
@@ -254,11 +254,11 @@ fn work_through(
     question: &Question,
     resources: &Resources,
     graph: &Graph,
-    networks: Networks,
+    networks: InstanceStream,
     properties: Vec<String>,
     check: InstanceCheck,
-) -> Result<(Summary, Option<ResourceLimit>, u64)> {
-    let entry = Entry { record: GraphRecord::new(place(graph)), instances: Some(networks), ends_size: true };
+) -> Result<(Totals, Option<ResourceLimit>, u64)> {
+    let entry = QueuedGraph { record: GraphRecord::new(place(graph)), instances: Some(networks), ends_size: true };
     // Such an instance has no run, as where the root would be Byzantine and `init` forbids that.
     let check: InstanceCheck = Box::new(move |question, instance, budget| match check(question, instance, budget) {
         Err(error) if error.is_for_lack_of_starts() => Ok(Answer::excluded()),
@@ -266,14 +266,14 @@ fn work_through(
     });
     let job = run_job(question.with_resources(resources.clone()), properties.len(), check);
     let keep_going = false;
-    let queue = JobQueue::new(Summary::new(properties.into_iter()), resources.threads, keep_going, None);
-    let counted = Box::new(graph.instances(question).take(MOST_INSTANCES as usize)) as Networks;
-    let status = Status::new(Some(1), Some(Box::new(std::iter::once(counted))));
+    let queue = JobQueue::new(Totals::new(properties.into_iter()), resources.threads, keep_going, None);
+    let counted = Box::new(graph.instances(question).take(MOST_INSTANCES as usize)) as InstanceStream;
+    let status = Census::new(Some(1), Some(Box::new(std::iter::once(counted))));
     workers::run(queue, Box::new(std::iter::once(Ok(entry))), job, resources, status, |queue| {
-        let stopped = match queue.end.replace(End::Exhausted) {
-            Some(End::Failed(error)) => return Err(error),
-            Some(End::ResourceLimit(stopped)) => Some(stopped),
-            Some(End::Violation | End::Exhausted) | None => None,
+        let stopped = match queue.end.replace(SweepEnd::Exhausted) {
+            Some(SweepEnd::Failed(error)) => return Err(error),
+            Some(SweepEnd::ResourceLimit(stopped)) => Some(stopped),
+            Some(SweepEnd::Violation | SweepEnd::Exhausted) | None => None,
         };
         Ok((std::mem::take(&mut queue.summary), stopped, queue.answered))
     })

@@ -36,7 +36,7 @@ pub struct Header {
     pub checked: Vec<String>,
     /// Present in the journal of a `measure`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    measure: Option<Times>,
+    measure: Option<MeasureFlags>,
 }
 
 impl Serialize for Header {
@@ -61,14 +61,14 @@ impl<'de> Deserialize<'de> for Header {
 
 /// What a `measure` was asked, as its flags spell it.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Times {
+struct MeasureFlags {
     costs: Vec<String>,
     bounds: Vec<String>,
     precision: String,
     exact: bool,
 }
 
-impl Times {
+impl MeasureFlags {
     fn of(Measuring { costs, bounds, precision, exact, .. }: &Measuring) -> Self {
         let costs = costs.iter().map(|&unit| word(unit).to_owned()).collect();
         Self {
@@ -111,7 +111,7 @@ impl Header {
             reference: question.resources.engine == Engine::Reference,
             shard: scope.shard,
             checked: checked(question, measuring),
-            measure: measuring.map(Times::of),
+            measure: measuring.map(MeasureFlags::of),
         }
     }
 

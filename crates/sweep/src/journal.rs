@@ -30,7 +30,7 @@ const INSTANCE_BYTES: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Line<H = Header, G = GraphRecord> {
+enum JournalLine<H = Header, G = GraphRecord> {
     Journal(H),
     /// The header again, once a version that reads the model in a later edition has resumed the sweep.
     Upgrade(H),
@@ -130,7 +130,7 @@ impl Contents {
                 (Some(_), _) if text.trim_ascii().is_empty() => {}
                 (Some(contents), Ok(line)) => contents.add(line).map_err(|cause| damaged(&cause))?,
                 (Some(_), Err(cause)) => return Err(damaged(&cause)),
-                (None, Ok(Line::Journal(header))) if header.sweep().is_some() => {
+                (None, Ok(JournalLine::Journal(header))) if header.sweep().is_some() => {
                     contents = Some(Self {
                         header,
                         graphs: BTreeMap::new(),
@@ -145,7 +145,7 @@ impl Contents {
         Ok((contents, bytes))
     }
 
-    fn add(&mut self, line: Line) -> Result<(), &'static str> {
+    fn add(&mut self, line: JournalLine) -> Result<(), &'static str> {
         let check = |place: Place, verdicts: Option<&Verdicts>| {
             if !self.header.shard.owns(place.position) {
                 Err("the graph is another shard's")
@@ -156,9 +156,11 @@ impl Contents {
             }
         };
         match line {
-            Line::Journal(_) => return Err("a second journal begins here; give `merge` each as a file of its own"),
-            Line::Upgrade(header) => self.header.upgrade(header),
-            Line::Instance(line) => {
+            JournalLine::Journal(_) => {
+                return Err("a second journal begins here; give `merge` each as a file of its own");
+            }
+            JournalLine::Upgrade(header) => self.header.upgrade(header),
+            JournalLine::Instance(line) => {
                 let InstanceLine(place, index, ref verdicts, ..) = line;
                 let bytes = line.memory();
                 check(place, verdicts.as_ref())?;
@@ -168,7 +170,7 @@ impl Contents {
                     self.memory += bytes;
                 }
             }
-            Line::Graph(record) => {
+            JournalLine::Graph(record) => {
                 check(record.place, (record.instances > 0).then_some(&record.verdicts))?;
                 if !record.is_consistent() {
                     return Err("the graph's verdicts are not those of its instances");
@@ -182,7 +184,7 @@ impl Contents {
                 self.memory += record.memory();
                 self.graphs.insert(record.place.position, GraphRecord { from_journal: true, ..record });
             }
-            Line::GraphCounts(counts) => self.counts = Some(counts),
+            JournalLine::GraphCounts(counts) => self.counts = Some(counts),
         }
         Ok(())
     }
@@ -205,7 +207,7 @@ impl Journal {
         }
 
         let (contents, torn) = Contents::read(BufReader::new(&file), path, budget)?;
-        let first_line = Line::<_, &GraphRecord>::Journal(header);
+        let first_line = JournalLine::<_, &GraphRecord>::Journal(header);
         match &contents {
             Some(contents) => header.must_resume(&contents.header, path)?,
             None if encode(&first_line).map_err(failed)?.starts_with(&torn) => {}
@@ -221,7 +223,7 @@ impl Journal {
             return Ok((journal, Recalled::default()));
         };
         if contents.header.request.edition != header.request.edition {
-            journal.append(&Line::Upgrade(header)).map_err(Error::undecided)?;
+            journal.append(&JournalLine::Upgrade(header)).map_err(Error::undecided)?;
         }
         journal.counts = contents.counts;
         journal.instances = contents.instances;
@@ -271,7 +273,7 @@ impl Journal {
         }
         let verdicts = (!answer.excluded).then(|| answer.verdicts.clone());
         let learnt = (!answer.learnt.is_empty()).then(|| Box::new(answer.learnt.clone()));
-        self.append(&Line::Instance(InstanceLine(
+        self.append(&JournalLine::Instance(InstanceLine(
             place,
             index,
             verdicts,
@@ -282,7 +284,7 @@ impl Journal {
     }
 
     pub fn graph(&mut self, record: &GraphRecord) -> Result<(), ResourceLimit> {
-        self.append(&Line::Graph(record))
+        self.append(&JournalLine::Graph(record))
     }
 
     /// Records how many graphs there are, where that is known before the sweep begins.
@@ -290,17 +292,17 @@ impl Journal {
         match &self.counts {
             Some(earlier) if earlier == counts => Ok(()),
             Some(_) => Err(Error::input(format!("{} is from a sweep of other graphs", self.path.display()))),
-            None => self.append(&Line::GraphCounts(counts.clone())).map_err(Error::undecided),
+            None => self.append(&JournalLine::GraphCounts(counts.clone())).map_err(Error::undecided),
         }
     }
 
     /// Ends the journal, with the number of graphs if that became known only as they were read.
     pub fn close(mut self, counts: Option<&GraphCounts>) -> Result<(), ResourceLimit> {
-        counts.map_or(Ok(()), |counts| self.append(&Line::GraphCounts(counts.clone())))?;
+        counts.map_or(Ok(()), |counts| self.append(&JournalLine::GraphCounts(counts.clone())))?;
         self.sync()
     }
 
-    fn append(&mut self, line: &Line<&Header, &GraphRecord>) -> Result<(), ResourceLimit> {
+    fn append(&mut self, line: &JournalLine<&Header, &GraphRecord>) -> Result<(), ResourceLimit> {
         encode(line).and_then(|bytes| self.file.write_all(&bytes)).map_err(|cause| self.stopped(&cause))?;
         if self.synced.elapsed() > SYNC_EVERY { self.sync() } else { Ok(()) }
     }
@@ -315,7 +317,7 @@ impl Journal {
     }
 }
 
-fn encode(line: &Line<&Header, &GraphRecord>) -> io::Result<Vec<u8>> {
+fn encode(line: &JournalLine<&Header, &GraphRecord>) -> io::Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec(line)?;
     bytes.push(b'\n');
     Ok(bytes)

@@ -11,7 +11,7 @@ use stabcheck_verdict::{Budget, DecidingLimit};
 use crate::header::Header;
 use crate::journal::Contents;
 use crate::plan::{SweepPlan, SweepResults, require_graphs};
-use crate::record::{GraphCounts, GraphRecord, Summary};
+use crate::record::{GraphCounts, GraphRecord, Totals};
 use crate::revision::Flaw;
 use crate::{times, verdicts};
 use stabcheck_decide::error::{Error, Result};
@@ -92,8 +92,8 @@ pub fn merge(paths: &[PathBuf], resources: &Resources) -> Result<Report> {
     })
 }
 
-fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, counts: Option<GraphCounts>) -> Summary {
-    let mut summary = Summary::new(header.checked.iter().cloned());
+fn sum_up(records: BTreeMap<u64, GraphRecord>, header: &Header, counts: Option<GraphCounts>) -> Totals {
+    let mut summary = Totals::new(header.checked.iter().cloned());
     for record in records.into_values() {
         // The whole sweep would have ended at the first violation of any shard.
         if header.keep_going || summary.violating.is_empty() {

@@ -10,11 +10,11 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 
 use crate::header::{Header, checked};
 use crate::journal::{Journal, Recalled, other_graphs};
-use crate::queue::{End, Entry, JobQueue, Networks};
-use crate::record::{Answer, GraphRecord, Summary};
+use crate::queue::{InstanceStream, JobQueue, QueuedGraph, SweepEnd};
+use crate::record::{Answer, GraphRecord, Totals};
 use crate::revision::Flaw;
 use crate::scope::{Graphs, Scope, Shard};
-use crate::status::Status;
+use crate::status::Census;
 use crate::stream::{StreamInfo, StreamedGraph};
 use crate::workers::{Entries, RunJob};
 use crate::{stream, workers};
@@ -37,7 +37,7 @@ pub struct SweepPlan {
 pub struct SweepResults {
     /// With notes on how the graphs were read.
     pub setting: Setting,
-    pub summary: Summary,
+    pub summary: Totals,
     pub stopped: Option<ResourceLimit>,
 }
 
@@ -216,15 +216,15 @@ impl SweepPlan {
     ) -> Result<SweepResults> {
         let run_job = run_job(self.question.clone(), self.checked().len(), check);
         let resources = &self.question.resources;
-        let summary = Summary::new(self.checked().into_iter());
+        let summary = Totals::new(self.checked().into_iter());
         let queue = JobQueue::new(summary, resources.threads, keep_going, journal);
         let total = info.counts.as_ref().map(|counts| counts.own.values().sum());
-        let status = Status::new(total, self.second_listing());
+        let status = Census::new(total, self.second_listing());
         workers::run(queue, entries, run_job, resources, status, |queue| self.conclude(queue, info))
     }
 
     /// Each graph's instances again, only to be counted. Nothing is read before the first is asked for.
-    fn second_listing(&self) -> Option<Box<dyn Iterator<Item = Networks>>> {
+    fn second_listing(&self) -> Option<Box<dyn Iterator<Item = InstanceStream>>> {
         if self.scope.is_piped() {
             return None;
         }
@@ -232,15 +232,17 @@ impl SweepPlan {
         let opened = std::iter::once_with(move || stream::open(&reader.scope, &reader.question));
         let graphs = opened.flatten().flat_map(|(stream, _)| stream).flatten();
         let plan = self.clone();
-        Some(Box::new(graphs.map(move |it| Box::new(plan.instances(&it.graph).into_iter().flatten()) as Networks)))
+        Some(Box::new(
+            graphs.map(move |it| Box::new(plan.instances(&it.graph).into_iter().flatten()) as InstanceStream),
+        ))
     }
 
     fn conclude(&self, queue: &mut JobQueue, info: &StreamInfo) -> Result<SweepResults> {
-        let (mut stopped, is_exhausted) = match queue.end.replace(End::Exhausted) {
-            Some(End::Failed(error)) => return Err(error),
-            Some(End::ResourceLimit(stopped)) => (Some(stopped), false),
-            Some(End::Violation) => (None, false),
-            Some(End::Exhausted) | None => (None, true),
+        let (mut stopped, is_exhausted) = match queue.end.replace(SweepEnd::Exhausted) {
+            Some(SweepEnd::Failed(error)) => return Err(error),
+            Some(SweepEnd::ResourceLimit(stopped)) => (Some(stopped), false),
+            Some(SweepEnd::Violation) => (None, false),
+            Some(SweepEnd::Exhausted) | None => (None, true),
         };
         let counts = info.counts.clone().or_else(|| is_exhausted.then(|| info.streamed()));
         if let Some(Err(full)) =
@@ -282,16 +284,16 @@ struct EntryMaker {
 }
 
 impl EntryMaker {
-    fn entry(&mut self, StreamedGraph { graph, place, ends_size }: StreamedGraph) -> Result<Entry> {
+    fn entry(&mut self, StreamedGraph { graph, place, ends_size }: StreamedGraph) -> Result<QueuedGraph> {
         match (self.decided.remove(&place.position), &self.journal) {
             (Some(record), Some(path)) if record.place != place => Err(other_graphs(path, place.position)),
-            (Some(record), _) => Ok(Entry { record, instances: None, ends_size }),
+            (Some(record), _) => Ok(QueuedGraph { record, instances: None, ends_size }),
             (None, _) => {
                 let instances = self.plan.instances(&graph);
                 let reductions = instances.as_ref().map(Instances::reductions).unwrap_or_default();
                 let varied = instances.as_ref().map(Instances::visible_parts).unwrap_or_default();
-                let instances = instances.map(|instances| Box::new(instances) as Networks);
-                Ok(Entry {
+                let instances = instances.map(|instances| Box::new(instances) as InstanceStream);
+                Ok(QueuedGraph {
                     record: GraphRecord { reductions, varied, ..GraphRecord::new(place) },
                     instances,
                     ends_size,
@@ -302,7 +304,7 @@ impl EntryMaker {
 }
 
 /// A sweep of nothing proves nothing.
-pub fn require_graphs(summary: &Summary, question: &Question) -> Result<()> {
+pub fn require_graphs(summary: &Totals, question: &Question) -> Result<()> {
     if summary.total(|size| size.graphs) > 0 {
         return Ok(());
     }
@@ -316,7 +318,7 @@ pub fn require_graphs(summary: &Summary, question: &Question) -> Result<()> {
 }
 
 /// The places in the model that make a sweep try several port numberings, or several orders of identifiers.
-pub fn multipliers(question: &Question, summary: &Summary) -> Vec<Multiplier> {
+pub fn multipliers(question: &Question, summary: &Totals) -> Vec<Multiplier> {
     if summary.total(|size| size.instances) <= summary.total(|size| size.graphs - size.untried) {
         return Vec::new();
     }

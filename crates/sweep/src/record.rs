@@ -255,7 +255,7 @@ pub struct GraphCounts {
 
 /// The records of a sweep's graphs, added in the order of the stream.
 #[derive(Debug, Default)]
-pub struct Summary {
+pub struct Totals {
     pub sizes: BTreeMap<usize, Size>,
     pub tallies: Vec<Tally>,
     /// The first is the sweep's first violation.
@@ -273,7 +273,7 @@ pub struct Summary {
     pub statistics: Statistics,
 }
 
-impl Summary {
+impl Totals {
     pub fn new(properties: impl Iterator<Item = String>) -> Self {
         Self { tallies: properties.map(|name| Tally { name, ..Tally::default() }).collect(), ..Self::default() }
     }

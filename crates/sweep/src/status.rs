@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::queue::{JobQueue, Networks};
+use crate::queue::{InstanceStream, JobQueue};
 
 /// Nobody watches a shorter sweep, so its instances are not counted.
 const QUIET: Duration = Duration::from_secs(1);
@@ -32,19 +32,19 @@ impl Done {
 }
 
 /// Counts the instances of a second copy of the stream, a little at a time.
-pub struct Status {
+pub struct Census {
     started: Instant,
     graphs: Option<u64>,
     /// Each remaining graph's instances. It is absent for a pipe, which cannot be read twice.
-    stream: Option<Box<dyn Iterator<Item = Networks>>>,
-    counting: Option<Networks>,
+    stream: Option<Box<dyn Iterator<Item = InstanceStream>>>,
+    counting: Option<InstanceStream>,
     /// The instances of the first graphs together, for none of them and so on. The last may still be growing.
     before: Vec<u64>,
     has_counted_all: bool,
 }
 
-impl Status {
-    pub fn new(graphs: Option<u64>, stream: Option<Box<dyn Iterator<Item = Networks>>>) -> Self {
+impl Census {
+    pub fn new(graphs: Option<u64>, stream: Option<Box<dyn Iterator<Item = InstanceStream>>>) -> Self {
         Self { started: Instant::now(), graphs, stream, counting: None, before: vec![0], has_counted_all: false }
     }
 
@@ -112,8 +112,8 @@ mod tests {
 
     #[test]
     fn what_is_left_leaves_out_the_finished_graphs_and_the_answered_instances() {
-        let graph = |instances| Box::new(std::iter::repeat_n(Network::from_edges(1, &[]), instances)) as Networks;
-        let mut status = Status::new(Some(3), Some(Box::new([2, 0, 50].into_iter().map(graph))));
+        let graph = |instances| Box::new(std::iter::repeat_n(Network::from_edges(1, &[]), instances)) as InstanceStream;
+        let mut status = Census::new(Some(3), Some(Box::new([2, 0, 50].into_iter().map(graph))));
         status.started -= Duration::from_secs(60);
         while !status.has_counted_all {
             status.count_more();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use stabcheck_decide::check::{check, decide};
 use stabcheck_decide::error::or_limit;
-use stabcheck_decide::vacuity::{self, Probe};
+use stabcheck_decide::vacuity::{self, VacuityProbe};
 use stabcheck_decide::{Error, Question, Result};
 use stabcheck_lang::Instance;
 use stabcheck_network::Network;
@@ -27,12 +27,12 @@ pub fn sweep(question: &Question, scope: &Scope, keep_going: bool, journal: Opti
 }
 
 /// Journals name these by their positions.
-pub fn probes(question: &Question) -> Vec<Probe> {
+pub fn probes(question: &Question) -> Vec<VacuityProbe> {
     [vacuity::of_properties(&question.protocol), vacuity::of_rules(&question.protocol)].concat()
 }
 
 /// Decides the instances of one sweep, on all its threads.
-pub fn instance_check(probes: Vec<Probe>) -> InstanceCheck {
+pub fn instance_check(probes: Vec<VacuityProbe>) -> InstanceCheck {
     let probes: Vec<_> =
         probes.into_iter().map(|probe| SharedProbe { probe, is_met: AtomicBool::new(false) }).collect();
     Box::new(move |question, instance, budget| {
@@ -60,7 +60,7 @@ pub fn instance_check(probes: Vec<Probe>) -> InstanceCheck {
 
 /// Once some instance has met it, it is never asked again.
 struct SharedProbe {
-    probe: Probe,
+    probe: VacuityProbe,
     is_met: AtomicBool,
 }
 

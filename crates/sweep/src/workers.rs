@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use stabcheck_network::Network;
 use stabcheck_verdict::{Budget, ResourceLimit};
 
-use crate::queue::{End, Entry, Job, JobQueue};
+use crate::queue::{Job, JobQueue, QueuedGraph, SweepEnd};
 use crate::record::Answer;
-use crate::status::{Done, Status};
+use crate::status::{Census, Done};
 use stabcheck_decide::error::{Error, Result};
 use stabcheck_decide::lock;
 use stabcheck_decide::resources::{Resources, pool, spawn};
@@ -25,10 +25,10 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a cancelled instance gets to give its memory back.
 const GRACE: Duration = Duration::from_millis(300);
 
-pub type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
+pub type Entries = Box<dyn Iterator<Item = Result<QueuedGraph>> + Send>;
 pub type RunJob = Box<dyn Fn(&Network, &Budget) -> Result<Answer> + Send + Sync>;
 
-struct Shared {
+struct Workshop {
     queue: Mutex<JobQueue>,
     has_work: Condvar,
     has_room: Condvar,
@@ -45,10 +45,10 @@ pub fn run<T>(
     stream: Entries,
     run_job: RunJob,
     resources: &Resources,
-    mut status: Status,
+    mut status: Census,
     conclude: impl FnOnce(&mut JobQueue) -> T,
 ) -> T {
-    let shared = Arc::new(Shared {
+    let shared = Arc::new(Workshop {
         queue: Mutex::new(queue),
         has_work: Condvar::new(),
         has_room: Condvar::new(),
@@ -77,7 +77,7 @@ pub fn run<T>(
     conclude(&mut waited.unwrap_or_else(PoisonError::into_inner).0)
 }
 
-impl Shared {
+impl Workshop {
     /// A thread that fails ends the sweep, which would otherwise wait for it.
     fn start(self: &Arc<Self>, task: impl FnOnce(&Self) -> Result<()> + Send + 'static) {
         let shared = self.clone();
@@ -90,7 +90,7 @@ impl Shared {
 
     fn fail_on(&self, result: Result<()>) {
         if let Err(error) = result {
-            lock(&self.queue).finish(End::Failed(error));
+            lock(&self.queue).finish(SweepEnd::Failed(error));
         }
     }
 

@@ -5,7 +5,7 @@ use stabcheck_lang::Instance;
 
 use crate::error::did_you_mean;
 
-pub enum Command<'a> {
+pub enum Request<'a> {
     /// The names of the nodes.
     Move(Vec<&'a str>),
     /// The most steps, if the user has said.
@@ -39,7 +39,7 @@ const COMMANDS: [(&str, &str, &str); 12] = [
     ("quit", "", "or Ctrl-D"),
 ];
 
-impl<'a> Command<'a> {
+impl<'a> Request<'a> {
     /// The line is trimmed, and not empty.
     pub fn parse(line: &'a str) -> Result<Self> {
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));

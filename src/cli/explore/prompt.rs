@@ -12,7 +12,7 @@ use stabcheck_semantics::notation::Notation;
 use stabcheck_semantics::steps::PossibleMoves;
 use stabcheck_verdict::{Run, Step};
 
-use super::command::{self, Command};
+use super::command::{self, Request};
 use super::console::{Console, Input};
 use super::moves::{Chooser, Dice};
 use super::opening::Opening;
@@ -70,8 +70,8 @@ impl<'a> Prompt<'a> {
                 Input::Line(_) | Input::Cancelled => continue,
                 Input::End => return Ok(()),
             };
-            let done = match Command::parse(&line) {
-                Ok(Command::Quit) => return Ok(()),
+            let done = match Request::parse(&line) {
+                Ok(Request::Quit) => return Ok(()),
                 parsed => parsed.and_then(|command| self.carry_out(command)),
             };
             match (done, self.console.line_of_script()) {
@@ -82,20 +82,20 @@ impl<'a> Prompt<'a> {
         }
     }
 
-    fn carry_out(&mut self, command: Command) -> Result<()> {
+    fn carry_out(&mut self, command: Request) -> Result<()> {
         match command {
-            Command::Move(names) => self.move_nodes(&names),
-            Command::Run(steps) => self.run_at_random(steps),
-            Command::Set(assignment) => self.set(assignment),
-            Command::Back(steps) => self.back(steps),
-            Command::Next(steps) => self.next(steps),
-            Command::Show => self.show(),
-            Command::Print(expression) => self.print(expression),
-            Command::Why(node) => self.why(node),
-            Command::Trace => terminal::print(&View::new(&self.report(), self.options).text(terminal::style())),
-            Command::Save(file) => self.save(Path::new(file)),
-            Command::Help => terminal::print(&command::help()),
-            Command::Quit => Ok(()),
+            Request::Move(names) => self.move_nodes(&names),
+            Request::Run(steps) => self.run_at_random(steps),
+            Request::Set(assignment) => self.set(assignment),
+            Request::Back(steps) => self.back(steps),
+            Request::Next(steps) => self.next(steps),
+            Request::Show => self.show(),
+            Request::Print(expression) => self.print(expression),
+            Request::Why(node) => self.why(node),
+            Request::Trace => terminal::print(&View::new(&self.report(), self.options).text(terminal::style())),
+            Request::Save(file) => self.save(Path::new(file)),
+            Request::Help => terminal::print(&command::help()),
+            Request::Quit => Ok(()),
         }
     }
 

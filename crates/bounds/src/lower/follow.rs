@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use stabcheck_ground::Term;
 use stabcheck_lang::Scheduler;
 use stabcheck_sat::meter::{Limited, Meter};
-use stabcheck_sat::system::{Selection, Trace, Values};
+use stabcheck_sat::system::{Selection, TermValues, Trace};
 use stabcheck_sat::walk::Walk;
 use stabcheck_verdict::Unit;
 
@@ -42,7 +42,7 @@ struct Follower<'a> {
     walk: Walk<'a>,
     order: Vec<Term>,
     /// At the end of the run.
-    values: Values,
+    values: TermValues,
     /// The turns that the round still waits for.
     pending: Vec<usize>,
     cost: u64,

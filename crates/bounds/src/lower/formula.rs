@@ -7,7 +7,7 @@ use stabcheck_sat::{Lit, Path};
 use stabcheck_verdict::Unit;
 
 use crate::upper::Allowed;
-use crate::wait::{Turn, Wait};
+use crate::wait::{Awaited, Wait};
 
 /// Looking up a gate that may have been made before.
 const NANOSECONDS_FOR_A_GATE: usize = 100;
@@ -70,7 +70,7 @@ impl<'a> Formula<'a> {
         Ok(())
     }
 
-    fn takes(&mut self, time: usize, turn: &Turn) -> Lit {
+    fn takes(&mut self, time: usize, turn: &Awaited) -> Lit {
         let protocol = &self.system.instance.protocol;
         self.path.encoder.moved(time, turn.constraint.node, |rules| turn.constraint.covers(protocol, rules))
     }

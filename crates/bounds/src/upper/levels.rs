@@ -7,7 +7,7 @@ use crate::wait::Wait;
 
 /// What a node does in a step.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum Activity {
     Stays,
     Moves,
     /// It stays, and is disabled. Only the synchronous scheduler tells this from staying.
@@ -16,8 +16,8 @@ pub enum Part {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
-    /// A node's [`Part`].
-    Part(usize),
+    /// A node's [`Activity`].
+    Activity(usize),
     /// Whether a turn has been had in this round.
     Turn(usize),
     Slot(usize),
@@ -56,7 +56,7 @@ impl Levels {
         };
         for level in arranged(wait, dependencies, order) {
             match level {
-                Level::Part(node) => levels.of_part[node] = levels.add(level, Part::Idles as u32 + 1),
+                Level::Activity(node) => levels.of_part[node] = levels.add(level, Activity::Idles as u32 + 1),
                 Level::Turn(turn) => levels.of_turn[turn] = levels.add_twice(level, 2),
                 // The solver has taken every slot, so none has more than 2^16 values.
                 Level::Slot(slot) => levels.of_slot[slot] = levels.add_twice(level, sizes[slot] as u32),
@@ -84,7 +84,7 @@ impl Levels {
 /// The levels before a step, from the top.
 fn arranged(wait: &Wait<'_>, dependencies: &Dependencies, order: Order) -> Vec<Level> {
     let slots = &wait.system.instance.slots;
-    let mut of_nodes: Vec<_> = (0..wait.nodes()).map(|node| vec![Level::Part(node)]).collect();
+    let mut of_nodes: Vec<_> = (0..wait.nodes()).map(|node| vec![Level::Activity(node)]).collect();
     for (index, turn) in wait.turns.iter().enumerate() {
         of_nodes[turn.constraint.node].push(Level::Turn(index));
     }
@@ -98,7 +98,7 @@ fn arranged(wait: &Wait<'_>, dependencies: &Dependencies, order: Order) -> Vec<L
     if let Order::ByVariable = order {
         levels.sort_by_key(|level| match *level {
             Level::Slot(slot) => Some((most_values[&slots[slot].variable], slots[slot].variable)),
-            Level::Part(_) | Level::Turn(_) | Level::After => None,
+            Level::Activity(_) | Level::Turn(_) | Level::After => None,
         });
     }
     levels

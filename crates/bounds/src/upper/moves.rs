@@ -6,20 +6,20 @@ use stabcheck_lang::Scheduler;
 use stabcheck_sat::meter::Limited;
 
 use super::clusters::Dependencies;
-use super::levels::Part;
+use super::levels::Activity;
 use super::store::{Hidden, Store};
 use crate::wait::Wait;
 
 /// What one node can do, whoever else moves.
 #[derive(Clone)]
-pub struct Moves {
+pub struct NodeMoves {
     /// For each choice, where it can be taken and what the node's slots may become.
     pub choices: Vec<Diagram>,
     /// That its slots keep their values.
     pub stays: Diagram,
 }
 
-impl Moves {
+impl NodeMoves {
     pub fn new(store: &mut Store<'_>, wait: &Wait<'_>, dependencies: &Dependencies, node: usize) -> Limited<Self> {
         let own = &dependencies.states[node];
         let choices = wait.system.ground.nodes[node].choices.iter().map(|choice| of_choice(store, own, choice));
@@ -50,10 +50,10 @@ impl Moves {
     /// All that the node may do in a step, with the part that it then plays.
     pub fn steps(&self, store: &mut Store<'_>, wait: &Wait<'_>, node: usize) -> Limited<Diagram> {
         let moves = self.choices.iter().fold(FALSE, |any, &choice| store.forest.or(any, choice));
-        let mut parts = vec![(Part::Moves, moves), (Part::Stays, self.stays)];
+        let mut parts = vec![(Activity::Moves, moves), (Activity::Stays, self.stays)];
         if wait.scheduler() == Scheduler::Synchronous {
             let enabled = store.of_term(wait.system.ground.nodes[node].enabled)?;
-            parts.push((Part::Idles, store.forest.without(self.stays, enabled)));
+            parts.push((Activity::Idles, store.forest.without(self.stays, enabled)));
         }
         let mut steps = FALSE;
         for (part, step) in parts {
@@ -131,11 +131,11 @@ fn scheduled(store: &mut Store<'_>, wait: &Wait<'_>, nodes: &[usize]) -> Diagram
                 Scheduler::Distributed => continue,
                 Scheduler::LocallyCentral if !wait.system.are_adjacent(p, q) => continue,
                 Scheduler::Central | Scheduler::LocallyCentral => {
-                    let moves = [p, q].map(|node| store.plays(node, Part::Moves));
+                    let moves = [p, q].map(|node| store.plays(node, Activity::Moves));
                     store.forest.and(moves[0], moves[1])
                 }
                 Scheduler::Synchronous => {
-                    let stays = [p, q].map(|node| store.plays(node, Part::Stays));
+                    let stays = [p, q].map(|node| store.plays(node, Activity::Stays));
                     store.forest.zip(stays[0], stays[1], |p, q| (p != q).into())
                 }
             };

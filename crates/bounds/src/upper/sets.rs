@@ -10,7 +10,7 @@ use stabcheck_sat::terms::conjuncts;
 use super::allowed::Allowed;
 use super::clusters::{Clusters, Dependencies, is_subset, without};
 use super::levels::Order;
-use super::moves::{self, Moves};
+use super::moves::{self, NodeMoves};
 use super::store::{Direction, Hidden, Store};
 use crate::wait::Wait;
 
@@ -224,7 +224,7 @@ fn in_a_good_order<'a>(
         store.allow(effort);
         let mut steps = Vec::new();
         for node in 0..wait.nodes() {
-            let moves = Moves::new(&mut store, wait, dependencies, node)?.with_turns(&mut store, wait, node)?;
+            let moves = NodeMoves::new(&mut store, wait, dependencies, node)?.with_turns(&mut store, wait, node)?;
             steps.push(moves.steps(&mut store, wait, node)?);
         }
         Limited::Ok((store, steps))

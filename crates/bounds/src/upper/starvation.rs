@@ -12,7 +12,7 @@ use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_verdict::PruningLimit;
 
 use super::clusters::{is_subset, without};
-use super::moves::Moves;
+use super::moves::NodeMoves;
 use super::sets::Sets;
 use super::store::{Direction, Hidden};
 use crate::ends::{Ends, Narrower};
@@ -32,9 +32,9 @@ struct Attempt<'a> {
     sets: Sets<'a>,
     width: usize,
     /// The moves that are left whoever the victim is, once they are known.
-    general: Option<Vec<Moves>>,
+    general: Option<Vec<NodeMoves>>,
     /// For each node, the moves that are left for now.
-    live: Vec<Moves>,
+    live: Vec<NodeMoves>,
     /// The clusters in which some node has lost a move since they were last pruned.
     stale: BTreeSet<usize>,
 }
@@ -75,7 +75,7 @@ impl Narrower for Starvation<'_> {
 impl<'a> Attempt<'a> {
     fn new(wait: &'a Wait<'a>, width: usize, effort: u64, meter: &'a Meter<'a>) -> Limited<Self> {
         let mut sets = Sets::new(wait, width, effort, meter)?;
-        let live = (0..wait.nodes()).map(|node| Moves::new(&mut sets.store, wait, &sets.dependencies, node));
+        let live = (0..wait.nodes()).map(|node| NodeMoves::new(&mut sets.store, wait, &sets.dependencies, node));
         let live = live.collect::<Limited<_>>()?;
         sets.store.forest.check()?;
         let stale = (0..sets.sets.len()).collect();
@@ -110,7 +110,7 @@ impl<'a> Attempt<'a> {
         let mut next = 0;
         while let Some(&cluster) = self.stale.range(next..).next().or(self.stale.first()) {
             let kept = self.live.iter_mut().chain(self.general.iter_mut().flatten());
-            self.sets.tidy(kept.flat_map(Moves::diagrams));
+            self.sets.tidy(kept.flat_map(NodeMoves::diagrams));
             let narrowed = self.prune_cluster(wait, cluster)?;
             self.stale.remove(&cluster);
             for (node, choice, moves) in narrowed {

@@ -1,12 +1,12 @@
 //! The decision diagrams of one instance.
 
 use hashbrown::HashMap;
-use stabcheck_diagram::{Diagram, Forest, Operation, TRUE, TermDiagrams, Watch};
+use stabcheck_diagram::{CallerLimits, Diagram, Forest, Operation, TRUE, TermDiagrams};
 use stabcheck_ground::{Term, Terms};
 use stabcheck_sat::meter::{Limited, Meter};
 
 use super::clusters::{Dependencies, Nodes};
-use super::levels::{Level, Levels, Order, Part};
+use super::levels::{Activity, Level, Levels, Order};
 use crate::wait::Wait;
 
 /// About what it takes to visit one child of a branch.
@@ -30,7 +30,7 @@ pub enum Hidden {
 }
 
 pub struct Store<'a> {
-    pub forest: Forest<Watch<'a>>,
+    pub forest: Forest<CallerLimits<'a>>,
     pub levels: Levels,
     homes: Vec<Option<usize>>,
     terms: &'a Terms,
@@ -50,7 +50,7 @@ impl<'a> Store<'a> {
             held.grow_to(2 * bytes as usize)?;
             meter.spend((work * NANOSECONDS_FOR_A_CHILD) as usize)
         };
-        let forest = Forest::new(levels.sizes.clone(), Watch::new(permit));
+        let forest = Forest::new(levels.sizes.clone(), CallerLimits::new(permit));
         Ok(Self {
             first_age: forest.age(),
             forest,
@@ -85,7 +85,7 @@ impl<'a> Store<'a> {
         self.becomes(level, before)
     }
 
-    pub fn plays(&mut self, node: usize, part: Part) -> Diagram {
+    pub fn plays(&mut self, node: usize, part: Activity) -> Diagram {
         self.forest.is(self.levels.of_part[node], part as u32)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Store<'a> {
         }
         let operation = *self.quantifiers.entry(hidden.clone()).or_insert_with(|| self.forest.fresh_operation());
         let is_hidden = |level: u32| match (self.levels.all[level as usize], &hidden) {
-            (Level::Part(_), Hidden::Parts) | (Level::Turn(_), Hidden::Turns) => true,
+            (Level::Activity(_), Hidden::Parts) | (Level::Turn(_), Hidden::Turns) => true,
             (Level::Slot(slot), Hidden::SlotsOfNobody) => self.homes[slot].is_none(),
             (Level::Slot(slot), Hidden::StatesOf(nodes)) => self.homes[slot].is_some_and(|home| nodes.contains(&home)),
             _ => false,

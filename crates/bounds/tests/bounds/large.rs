@@ -1,13 +1,13 @@
 //! Known times, most of them on instances that no search can list.
 
-use stabcheck_bounds::Options;
+use stabcheck_bounds::TimeQuery;
 use stabcheck_lang::{Fairness, Scheduler};
 use stabcheck_verdict::interval::Interval;
 use stabcheck_verdict::{PruningLimit, Unit};
 
 use crate::{instance, measure, model, task};
 
-const ROUNDS: Options = Options { unit: Unit::Rounds, known: 0, converges: false, effort: 20_000_000_000 };
+const ROUNDS: TimeQuery = TimeQuery { unit: Unit::Rounds, known: 0, converges: false, effort: 20_000_000_000 };
 
 fn rounds(text: &str, graph: &str, fairness: Fairness) -> Interval {
     measure(&instance(text, graph), &task(Scheduler::Distributed, fairness), &ROUNDS).unwrap()
@@ -68,7 +68,7 @@ fn a_deadlock_makes_the_time_infinite() {
 
 #[test]
 fn a_time_that_is_known_already_spares_the_run() {
-    let options = Options { known: 9, ..ROUNDS };
+    let options = TimeQuery { known: 9, ..ROUNDS };
     let task = task(Scheduler::Distributed, Fairness::Unfair);
     let interval = measure(&instance(&model("bfs-tree"), "grid:4x4"), &task, &options).unwrap();
     assert!(interval.upper.is_some_and(|upper| upper <= 9) && interval.run.is_none() && interval.open.is_none());

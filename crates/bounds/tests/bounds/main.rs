@@ -8,7 +8,7 @@ mod settling;
 
 use std::sync::Arc;
 
-use stabcheck_bounds::Options;
+use stabcheck_bounds::TimeQuery;
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Roles;
 use stabcheck_proof::Cache;
@@ -41,7 +41,7 @@ fn budget() -> Budget {
 }
 
 /// The interval, once the interpreter has replayed its run and counted its cost, or has found the failure again.
-fn measure(instance: &Instance, task: &Task, options: &Options) -> Result<Interval, NoAnswer> {
+fn measure(instance: &Instance, task: &Task, options: &TimeQuery) -> Result<Interval, NoAnswer> {
     let ground = stabcheck_ground::unroll(instance).unwrap();
     let answer = stabcheck_bounds::measure(instance, &ground, task, options, &Cache::new(1 << 28), &budget());
     match &answer {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use stabcheck_bounds::Options;
+use stabcheck_bounds::TimeQuery;
 use stabcheck_generate::{Case, case_within, faulty_case};
 use stabcheck_lang::{Fairness, Instance, Scheduler};
 use stabcheck_proof::Cache;
@@ -78,10 +78,10 @@ fn compare_times(instance: &Instance, task: &Task, unit: Unit, known: u64, conte
     if matches!(expected, Err(NoAnswer::ResourceLimit(_))) {
         return Outcome::Other;
     }
-    let mut options = Options { unit, known, converges: false, effort: EFFORT };
+    let mut options = TimeQuery { unit, known, converges: false, effort: EFFORT };
     if expected.as_ref().is_ok_and(|expected| expected.worst == Value::Infinite) {
         // With any bound good enough, all the effort goes to the proofs.
-        let proved = measure(instance, task, &Options { known: u64::MAX, ..options });
+        let proved = measure(instance, task, &TimeQuery { known: u64::MAX, ..options });
         assert!(!proved.is_ok_and(|interval| interval.upper.is_some()), "for {unit:?}, {task:?}, {context}");
         options.effort = EFFORT_IN_VAIN;
     }

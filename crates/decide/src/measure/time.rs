@@ -130,7 +130,7 @@ impl Timer<'_> {
         // Guided runs find the most moves and steps, and the solver the most rounds.
         let for_guided_runs = effort / BOUNDING_SHARE;
         let for_solver = if self.can_meet() { effort - for_guided_runs } else { for_guided_runs };
-        let options = stabcheck_bounds::Options { unit, known, converges: false, effort: for_solver };
+        let options = stabcheck_bounds::TimeQuery { unit, known, converges: false, effort: for_solver };
         let mut interval =
             stabcheck_bounds::measure(instance, self.problem.ground()?, task, &options, &caches.pruning, budget)?;
         self.confirm(&interval)?;

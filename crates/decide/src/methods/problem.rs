@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 use stabcheck_ground::{Ground, unroll_within};
-use stabcheck_hunt::{End, Sampling};
+use stabcheck_hunt::{RunEnd, Sampling};
 use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, Phase, ResourceLimit, Task};
 
@@ -66,7 +66,7 @@ impl Problem<'_> {
             let max_steps = STEPS_TO_FALL_SILENT * aimless.network.nodes() as u64;
             let sampling = Sampling { seed: 0, runs: 1, max_steps, record: false, compile: true };
             let simulated = stabcheck_hunt::simulate(&aimless, &self.task, &sampling, self.budget);
-            !simulated.is_ok_and(|simulated| simulated.samples.iter().all(|sample| sample.end == End::StepLimit))
+            !simulated.is_ok_and(|simulated| simulated.samples.iter().all(|sample| sample.end == RunEnd::StepLimit))
         })
     }
 

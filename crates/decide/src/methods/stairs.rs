@@ -1,6 +1,6 @@
 //! Convergence one stair at a time, each on a slice of the variables.
 
-use stabcheck_stairs::Status;
+use stabcheck_stairs::Standing;
 use stabcheck_verdict::{DecidingLimit, NoAnswer, ResourceLimit};
 
 use super::proof::prover;
@@ -37,9 +37,9 @@ impl Method for Stairs<'_> {
         let lemmas = known.holding();
         prover(self.0, effort)?.rule_out_failures(&wanted, &lemmas)?;
 
-        let mut statuses = vec![Status::Ignored; ground.properties.len()];
-        lemmas.iter().for_each(|&lemma| statuses[lemma] = Status::Holds);
-        wanted.iter().for_each(|&property| statuses[property] = Status::Wanted);
+        let mut statuses = vec![Standing::Ignored; ground.properties.len()];
+        lemmas.iter().for_each(|&lemma| statuses[lemma] = Standing::Holds);
+        wanted.iter().for_each(|&property| statuses[property] = Standing::Wanted);
         let mut conclusions =
             stabcheck_stairs::prove(instance, ground, task, &statuses, effort, &caches.stairs, budget)?;
         for (known, &property) in found.properties.iter_mut().zip(properties) {

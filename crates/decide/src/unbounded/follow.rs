@@ -13,7 +13,7 @@ use stabcheck_verdict::{Budget, DecidingLimit, Finding, NoAnswer, ResourceLimit,
 use super::ceilings;
 use super::cutoff::{Cap, Cutoff};
 use super::lower::{Lowering, looks_ahead, starts_look_ahead, without_looking_ahead};
-use super::survey::{self, Assumptions, Bracket, Probe, Surveyed};
+use super::survey::{self, Assumptions, Bracket, CapProbe, Surveyed};
 use crate::decider::Decider;
 use crate::error::{Error, Result, or_limit};
 use crate::failure::explain;
@@ -44,7 +44,7 @@ pub struct Follower<'a> {
 }
 
 /// How following the runs ended.
-enum End {
+enum Followed {
     /// No run passes a cap while the assumptions hold.
     Bounded(Assumptions),
     Open(ResourceLimit),
@@ -80,7 +80,7 @@ pub fn with_finite_starts<'a>(
     let protocol = Arc::new(Protocol { starts, assumed: Vec::new(), ..Protocol::clone(real) });
     let widened = Instance { protocol, ..instance.clone() };
     let mut follower = Follower { breach: Role::Probe, ..Follower::new(question, &widened, decider) };
-    if let End::Open(why) = follower.follow(&[])? {
+    if let Followed::Open(why) = follower.follow(&[])? {
         return Err(Error::undecided(why));
     }
     let clamped = Lowering::new(instance, &follower.cutoff).clamped();
@@ -119,7 +119,7 @@ impl<'a> Follower<'a> {
         }
         let end = self.follow(&claims)?;
         let mut reach = self.reach(&end)?;
-        if matches!(end, End::Bounded(Assumptions::Broken)) {
+        if matches!(end, Followed::Bounded(Assumptions::Broken)) {
             self.look_past_assumptions(&claims)?;
             reach.breach.take_if(|_| self.is_all_violated());
         }
@@ -147,22 +147,22 @@ impl<'a> Follower<'a> {
         Ok((self.twin(&end)?, self.reach(&end)?))
     }
 
-    fn twin(&self, end: &End) -> Result<Instance> {
+    fn twin(&self, end: &Followed) -> Result<Instance> {
         match end {
-            End::Bounded(Assumptions::Kept) => self.instantiate(self.lowering().within_caps()),
-            End::Bounded(_) => Err(Error::undecided(DecidingLimit::RunsAreCut(self.conditions().join(" and ")))),
-            End::Open(why) => Err(Error::undecided(why.clone())),
+            Followed::Bounded(Assumptions::Kept) => self.instantiate(self.lowering().within_caps()),
+            Followed::Bounded(_) => Err(Error::undecided(DecidingLimit::RunsAreCut(self.conditions().join(" and ")))),
+            Followed::Open(why) => Err(Error::undecided(why.clone())),
         }
     }
 
     /// Why what holds of the runs that were followed may not hold of all.
-    fn doubt(&self, end: &End) -> Option<ResourceLimit> {
+    fn doubt(&self, end: &Followed) -> Option<ResourceLimit> {
         let assumed = || self.conditions().join(" and ");
         match end {
-            End::Bounded(Assumptions::Kept) => None,
-            End::Bounded(Assumptions::Broken) => Some(DecidingLimit::AssumptionBroken(assumed()).into()),
-            End::Bounded(Assumptions::Unknown) => Some(DecidingLimit::AssumptionUnproved(assumed()).into()),
-            End::Open(why) => Some(why.clone()),
+            Followed::Bounded(Assumptions::Kept) => None,
+            Followed::Bounded(Assumptions::Broken) => Some(DecidingLimit::AssumptionBroken(assumed()).into()),
+            Followed::Bounded(Assumptions::Unknown) => Some(DecidingLimit::AssumptionUnproved(assumed()).into()),
+            Followed::Open(why) => Some(why.clone()),
         }
     }
 
@@ -178,11 +178,11 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn follow(&mut self, claims: &[usize]) -> Result<End> {
+    fn follow(&mut self, claims: &[usize]) -> Result<Followed> {
         if let Some(cap) = self.cutoff.caps.iter().find(|cap| cap.largest_start > cap.limit) {
             let why = ResourceLimit::from(DecidingLimit::StartsPassLimit { number: self.name(cap), limit: cap.limit });
             self.known = Findings::undecided(self.known.properties.len(), why.clone());
-            return Ok(End::Open(why));
+            return Ok(Followed::Open(why));
         }
         let mut spare_raises = if self.decider.wanted == Wanted::Verdicts { 0 } else { RAISES_FOR_COUNTS };
         loop {
@@ -197,34 +197,34 @@ impl<'a> Follower<'a> {
             self.passed.push((self.cutoff.clone(), first_passed));
             if self.breach != Role::Probe && claims.iter().all(|&claim| self.known.is_violated(claim)) {
                 if spare_raises == 0 {
-                    return Ok(End::Open(why));
+                    return Ok(Followed::Open(why));
                 }
                 spare_raises -= 1;
             }
             self.grows = !self.raise(&surveyed.passed);
             if self.grows {
-                return Ok(End::Open(why));
+                return Ok(Followed::Open(why));
             }
         }
     }
 
-    fn all_probes(&self) -> Vec<Probe> {
+    fn all_probes(&self) -> Vec<CapProbe> {
         let mut probes = survey::of_caps(&self.cutoff);
         if !self.instance.protocol.assumed.is_empty() {
-            probes.extend([Probe::NeverCut, Probe::AlwaysCut]);
+            probes.extend([CapProbe::NeverCut, CapProbe::AlwaysCut]);
         }
         probes.extend(survey::thresholds(&self.brackets));
         probes
     }
 
     /// After a survey in which no run was seen to pass a cap.
-    fn conclude(&mut self, mut surveyed: Surveyed) -> Result<End> {
+    fn conclude(&mut self, mut surveyed: Surveyed) -> Result<Followed> {
         let assumptions = surveyed.assumptions;
         if let Some(why) = surveyed.stopped {
-            return Ok(End::Open(self.about_the_values(why)));
+            return Ok(Followed::Open(self.about_the_values(why)));
         }
         if let (Assumptions::Unknown, Err(stopped)) = (assumptions, self.decider.budget.check_cancelled()) {
-            return Ok(End::Open(stopped));
+            return Ok(Followed::Open(stopped));
         }
         while assumptions == Assumptions::Kept
             && !surveyed.lacks_threshold
@@ -232,7 +232,7 @@ impl<'a> Follower<'a> {
         {
             surveyed = self.survey(&[], Role::Claim, |follower| survey::thresholds(&follower.brackets))?;
         }
-        Ok(End::Bounded(assumptions))
+        Ok(Followed::Bounded(assumptions))
     }
 
     /// The step that breaks an assumption is real, and so is the configuration after it. This looks there for
@@ -274,7 +274,7 @@ impl<'a> Follower<'a> {
 
     /// Decides the claims and the probes under the present cutoff, all in one search if it takes one. None is
     /// worth more than a property of the role `worth`.
-    fn survey(&mut self, claims: &[usize], worth: Role, choose_probes: fn(&Self) -> Vec<Probe>) -> Result<Surveyed> {
+    fn survey(&mut self, claims: &[usize], worth: Role, choose_probes: fn(&Self) -> Vec<CapProbe>) -> Result<Surveyed> {
         let probes = choose_probes(self);
         let lowering = self.lowering();
         let mut protocol = lowering.cut_off(claims);
@@ -350,25 +350,25 @@ impl<'a> Follower<'a> {
         Ok(())
     }
 
-    fn reach(&self, end: &End) -> Result<Reach> {
+    fn reach(&self, end: &Followed) -> Result<Reach> {
         let is_shown = self.decider.task.witnesses && !self.is_all_violated();
         let mut reach = Reach { grows: self.grows, ..Reach::default() };
         match end {
-            End::Bounded(Assumptions::Kept) => reach.largest = self.largest(),
-            End::Bounded(assumptions) => {
+            Followed::Bounded(Assumptions::Kept) => reach.largest = self.largest(),
+            Followed::Bounded(assumptions) => {
                 reach.conditions = self.conditions();
                 if is_shown && *assumptions == Assumptions::Broken {
-                    reach.breach = self.run_against(Probe::NeverCut, &self.cutoff, self.decider.budget)?;
+                    reach.breach = self.run_against(CapProbe::NeverCut, &self.cutoff, self.decider.budget)?;
                 }
             }
-            End::Open(_) => {
+            Followed::Open(_) => {
                 // Once the time is up, a moment more is enough only for the shortest such run.
                 let has_time = self.decider.budget.check_cancelled().is_ok();
                 let passed = if has_time { self.passed.last() } else { self.passed.first() };
                 let grace = self.question.resources.with_grace_period().budget;
                 let budget = if has_time { self.decider.budget } else { &grace };
                 if let Some((cutoff, cap)) = passed.filter(|_| is_shown) {
-                    reach.growth = self.run_against(Probe::WithinCap(*cap), cutoff, budget)?;
+                    reach.growth = self.run_against(CapProbe::WithinCap(*cap), cutoff, budget)?;
                 }
             }
         }
@@ -385,7 +385,7 @@ impl<'a> Follower<'a> {
     }
 
     /// A real run that ends where it is first cut, and so violates this probe.
-    fn run_against(&self, probe: Probe, cutoff: &Cutoff, budget: &Budget) -> Result<Option<Run>> {
+    fn run_against(&self, probe: CapProbe, cutoff: &Cutoff, budget: &Budget) -> Result<Option<Run>> {
         let lowering = Lowering::new(self.instance, cutoff);
         let properties = vec![probe.property(cutoff, &lowering, Role::Probe)];
         let lowered = self.instantiate(Protocol { properties, ..lowering.cut_off(&[]) })?;

@@ -19,7 +19,7 @@ pub struct Bracket {
 }
 
 #[derive(Clone, Copy)]
-pub enum Probe {
+pub enum CapProbe {
     /// No run passes the cap at this position.
     WithinCap(usize),
     NeverCut,
@@ -51,22 +51,22 @@ pub struct Surveyed {
 }
 
 /// The probes of the caps that no assumption answers for.
-pub fn of_caps(cutoff: &Cutoff) -> Vec<Probe> {
+pub fn of_caps(cutoff: &Cutoff) -> Vec<CapProbe> {
     let open = cutoff.caps.iter().enumerate().filter(|(_, cap)| !cutoff.is_assumed(cap));
-    open.map(|(position, _)| Probe::WithinCap(position)).collect()
+    open.map(|(position, _)| CapProbe::WithinCap(position)).collect()
 }
 
 /// The probes that narrow these brackets.
-pub fn thresholds(brackets: &[Bracket]) -> Vec<Probe> {
+pub fn thresholds(brackets: &[Bracket]) -> Vec<CapProbe> {
     let mut probes = Vec::new();
     for (position, &Bracket { least, most }) in brackets.iter().enumerate() {
         let stride = ((most - least + THRESHOLDS - 1) / THRESHOLDS).max(1) as usize;
-        probes.extend((least..most).step_by(stride).map(|value| Probe::AtMost(position, value)));
+        probes.extend((least..most).step_by(stride).map(|value| CapProbe::AtMost(position, value)));
     }
     probes
 }
 
-impl Probe {
+impl CapProbe {
     /// `breach` is the role of the question whether a run breaks an assumption.
     pub fn property(self, cutoff: &Cutoff, lowering: &Lowering, breach: Role) -> Property {
         let cut = lowering.cut();
@@ -93,21 +93,21 @@ impl Probe {
 }
 
 /// Reads the probes' findings, and narrows the brackets by them.
-pub fn read(probes: &[Probe], findings: Vec<Known>, brackets: &mut [Bracket]) -> Surveyed {
+pub fn read(probes: &[CapProbe], findings: Vec<Known>, brackets: &mut [Bracket]) -> Surveyed {
     let mut surveyed = Surveyed::default();
     for (&probe, known) in probes.iter().zip(findings) {
         match (probe, known.finding) {
-            (Probe::WithinCap(position), Finding::Violated { .. }) => surveyed.passed.push(position),
-            (Probe::WithinCap(_), Finding::Undecided(why)) => surveyed.stopped = Some(why),
-            (Probe::NeverCut, Finding::Violated { .. }) => surveyed.assumptions = Assumptions::Broken,
-            (Probe::NeverCut, Finding::Undecided(_)) => surveyed.assumptions = Assumptions::Unknown,
-            (Probe::AlwaysCut, Finding::Holds) => surveyed.has_no_start = true,
-            (Probe::AtMost(at, value), Finding::Holds) => brackets[at].most = brackets[at].most.min(value),
-            (Probe::AtMost(at, value), Finding::Violated { .. }) => {
+            (CapProbe::WithinCap(position), Finding::Violated { .. }) => surveyed.passed.push(position),
+            (CapProbe::WithinCap(_), Finding::Undecided(why)) => surveyed.stopped = Some(why),
+            (CapProbe::NeverCut, Finding::Violated { .. }) => surveyed.assumptions = Assumptions::Broken,
+            (CapProbe::NeverCut, Finding::Undecided(_)) => surveyed.assumptions = Assumptions::Unknown,
+            (CapProbe::AlwaysCut, Finding::Holds) => surveyed.has_no_start = true,
+            (CapProbe::AtMost(at, value), Finding::Holds) => brackets[at].most = brackets[at].most.min(value),
+            (CapProbe::AtMost(at, value), Finding::Violated { .. }) => {
                 brackets[at].least = brackets[at].least.max(value + 1);
             }
-            (Probe::AtMost(..), Finding::Undecided(_)) => surveyed.lacks_threshold = true,
-            (Probe::WithinCap(_) | Probe::NeverCut | Probe::AlwaysCut, _) => {}
+            (CapProbe::AtMost(..), Finding::Undecided(_)) => surveyed.lacks_threshold = true,
+            (CapProbe::WithinCap(_) | CapProbe::NeverCut | CapProbe::AlwaysCut, _) => {}
         }
     }
     surveyed

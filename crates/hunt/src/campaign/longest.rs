@@ -15,7 +15,7 @@ use super::{Hunted, Hunter, ModelFails, violations};
 use crate::dice::Dice;
 use crate::guided::Plan;
 use crate::long_run::{Lengthening, LongRun};
-use crate::networks::Networks;
+use crate::networks::NetworkSampler;
 use crate::walker::Answer;
 use crate::witness::{self, Violation};
 
@@ -98,7 +98,7 @@ impl Hunter<'_> {
     /// Looks for costly runs until the target of the `converges to` at this position, which
     /// [`admit_long_runs`](crate::admit_long_runs) must accept. It ends early if a run violates that, or breaks a bound.
     pub fn longest(&self, property: usize, objectives: &[Objective]) -> Result<Longest, ModelFails> {
-        let networks = Networks::new(&self.territory, self.protocol);
+        let networks = NetworkSampler::new(&self.territory, self.protocol);
         let sizes = networks.sizes();
         let records = vec![vec![None; sizes.len()]; objectives.len()];
         let mut longest = Longest { hunted: Hunted::default(), sizes, records };
@@ -117,7 +117,7 @@ impl Hunter<'_> {
                 let network = self.network_for(job, &longest, &networks, &mut dice);
                 let effort = if let Origin::Further = job.origin { further_effort } else { usual_effort };
                 self.attempt(network, |instance, budget| {
-                    let search = Search { hunter: self, instance, property, objectives, longest: &longest, budget };
+                    let search = JobSearch { hunter: self, instance, property, objectives, longest: &longest, budget };
                     search.contender(job, dice, effort * instance.network.nodes() as u64)
                 })
             };
@@ -140,7 +140,7 @@ impl Hunter<'_> {
         Ok(longest)
     }
 
-    fn network_for(&self, job: &Job, longest: &Longest, networks: &Networks, dice: &mut Dice) -> Option<Network> {
+    fn network_for(&self, job: &Job, longest: &Longest, networks: &NetworkSampler, dice: &mut Dice) -> Option<Network> {
         let nodes = longest.sizes[job.size];
         match (job.origin, &longest.records[job.objective][job.size]) {
             (Origin::Drawn { turn }, _) => self.draw(networks, nodes, turn, dice),
@@ -211,7 +211,7 @@ impl Longest {
 }
 
 /// One job's search, on its instance.
-struct Search<'a> {
+struct JobSearch<'a> {
     hunter: &'a Hunter<'a>,
     instance: &'a Instance,
     property: usize,
@@ -220,7 +220,7 @@ struct Search<'a> {
     budget: &'a Budget,
 }
 
-impl Search<'_> {
+impl JobSearch<'_> {
     /// Only a run that would take a record is worth replaying.
     fn contender(&self, job: &Job, dice: Dice, effort: u64) -> Answer<Option<Contender>> {
         let Self { hunter, instance, property, objectives, longest, budget } = *self;

@@ -18,7 +18,7 @@ use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Task};
 pub use self::longest::{Longest, Objective, Record};
 pub use self::shrinking::Catch;
 use crate::dice::Dice;
-use crate::networks::{Networks, Territory};
+use crate::networks::{NetworkSampler, Territory};
 use crate::walker::Answer;
 
 /// A network that `requires` rules out is drawn again, this many times.
@@ -84,13 +84,14 @@ impl Hunter<'_> {
     }
 
     /// The network of this turn, or another if the protocol is not meant for that.
-    fn draw(&self, networks: &Networks, nodes: usize, turn: usize, dice: &mut Dice) -> Option<Network> {
+    fn draw(&self, networks: &NetworkSampler, nodes: usize, turn: usize, dice: &mut Dice) -> Option<Network> {
         let mut network = networks.draw(nodes, turn, dice)?;
         for _ in 0..REDRAWS {
             if self.admits(&network) != Ok(false) {
                 break;
             }
-            network = networks.draw(nodes, Networks::RANDOM_TURN + dice.below(Networks::RANDOM_TURN), dice)?;
+            network =
+                networks.draw(nodes, NetworkSampler::RANDOM_TURN + dice.below(NetworkSampler::RANDOM_TURN), dice)?;
         }
         Some(network)
     }

@@ -8,7 +8,7 @@ use super::violations::first_violation;
 use super::{Attempt, Hunted, Hunter};
 use crate::attack::Attack;
 use crate::dice::Dice;
-use crate::networks::{Networks, Territory};
+use crate::networks::{NetworkSampler, Territory};
 use crate::witness::Violation;
 
 /// The most networks that are tried for one step down. The rest of the steps are then left untried too.
@@ -30,7 +30,13 @@ pub struct Catch {
 
 impl Hunter<'_> {
     /// `effort` is that of an [`Attack`]. If the hunt is stopped, this gives the smallest so far.
-    pub(super) fn shrink(&self, networks: &Networks, instance: Instance, violation: Violation, effort: u64) -> Catch {
+    pub(super) fn shrink(
+        &self,
+        networks: &NetworkSampler,
+        instance: Instance,
+        violation: Violation,
+        effort: u64,
+    ) -> Catch {
         let first_network = instance.network.clone();
         let mut catch = Catch { first_steps: violation.steps(), first_network, instance, violation };
         let mut dice = Dice::new(self.seed, u64::MAX);
@@ -70,7 +76,7 @@ impl Hunter<'_> {
         catch
     }
 
-    fn others(&self, networks: &Networks, nodes: usize) -> Vec<Network> {
+    fn others(&self, networks: &NetworkSampler, nodes: usize) -> Vec<Network> {
         if nodes < 2 || !networks.vary() || matches!(self.territory, Territory::Graph { .. }) {
             return Vec::new();
         }

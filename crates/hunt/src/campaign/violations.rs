@@ -9,7 +9,7 @@ use stabcheck_network::Network;
 use super::{Attempt, Hunted, Hunter, ModelFails};
 use crate::attack::Attack;
 use crate::dice::{Dice, mix};
-use crate::networks::Networks;
+use crate::networks::NetworkSampler;
 use crate::witness::Violation;
 
 /// How many networks of the least size a round has, of the next, and so on. It has one of each later size. A violation
@@ -28,7 +28,7 @@ impl Hunter<'_> {
     /// Looks for a violation of one of the properties at these positions, each of which
     /// [`is_checkable`](crate::is_checkable). The starts must need no search either.
     pub fn violation(&self, properties: &[usize]) -> Result<Hunted, ModelFails> {
-        let networks = Networks::new(&self.territory, self.protocol);
+        let networks = NetworkSampler::new(&self.territory, self.protocol);
         let sizes = networks.sizes();
         let mut hunted = Hunted::default();
         let mut effort = FIRST_EFFORT;
@@ -38,7 +38,7 @@ impl Hunter<'_> {
             }
             let turns = turns_of_round(round as usize, &sizes, networks.vary());
             let attack = |position: usize| {
-                let Turn { nodes, number } = turns[position];
+                let Draw { nodes, number } = turns[position];
                 let mut dice = Dice::new(self.seed, mix(nodes as u64, number as u64));
                 let network = self.draw(&networks, nodes, number, &mut dice);
                 self.attack(network, properties, effort, &mut dice)
@@ -66,16 +66,16 @@ impl Hunter<'_> {
 }
 
 /// One of the networks of a size.
-struct Turn {
+struct Draw {
     nodes: usize,
     number: usize,
 }
 
-fn turns_of_round(round: usize, sizes: &[usize], networks_vary: bool) -> Vec<Turn> {
+fn turns_of_round(round: usize, sizes: &[usize], networks_vary: bool) -> Vec<Draw> {
     let mut turns = Vec::new();
     for (position, &nodes) in sizes.iter().enumerate() {
         let count = if networks_vary { TURNS_IN_A_ROUND.get(position).copied().unwrap_or(1) } else { 1 };
-        turns.extend((round * count..(round + 1) * count).map(|number| Turn { nodes, number }));
+        turns.extend((round * count..(round + 1) * count).map(|number| Draw { nodes, number }));
     }
     turns
 }

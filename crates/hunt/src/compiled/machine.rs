@@ -9,7 +9,7 @@ use stabcheck_sat::terms::value;
 use stabcheck_verdict::{Budget, Move, NoAnswer, Pick};
 
 use super::gates::Gates;
-use super::program::Program;
+use super::program::Compiled;
 use super::views::{View, Views, Way, Write};
 use crate::dice::{Dice, mix};
 use crate::walker::{Answer, Walker};
@@ -29,7 +29,7 @@ pub(crate) struct Turn {
 }
 
 pub(crate) struct Machine<'a> {
-    program: &'a Program,
+    program: &'a Compiled,
     digits: Vec<i64>,
     views: Views<'a>,
     room_for_views: usize,
@@ -51,7 +51,7 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// It must be restarted before anything else. Each thread of the pool may have one.
-    pub fn new(program: &'a Program, budget: &Budget) -> Self {
+    pub fn new(program: &'a Compiled, budget: &Budget) -> Self {
         let nodes = program.nodes.len();
         let share = budget.memory / 2 / rayon::current_num_threads() as u64;
         Self {

@@ -11,4 +11,4 @@ mod program;
 mod views;
 
 pub(crate) use self::machine::{Machine, Turn};
-pub(crate) use self::program::Program;
+pub(crate) use self::program::Compiled;

@@ -12,7 +12,7 @@ use super::gates::Wiring;
 use crate::capped::{capped, carrier};
 use crate::watch::{Signal, Watch};
 
-pub(crate) struct Program {
+pub(crate) struct Compiled {
     pub(super) ground: Ground,
     /// Of each slot, with the caps.
     pub(super) domains: Vec<Domain>,
@@ -49,7 +49,7 @@ pub(super) struct StepProgram {
     after: Vec<Term>,
 }
 
-impl Program {
+impl Compiled {
     /// The watch must need no search.
     pub fn new(instance: &Instance, watch: &Watch, budget: &Budget) -> Result<Self, ResourceLimit> {
         let steps = watch.steps.clone().unwrap_or_else(|| boolean(true, Span::default()));

@@ -7,7 +7,7 @@ use stabcheck_ground::{Choice, Extended, Outcome, Term};
 use stabcheck_lang::model::RuleId;
 use stabcheck_sat::terms::value;
 
-use super::program::Program;
+use super::program::Compiled;
 use crate::dice::mix;
 
 /// About the nanoseconds that it takes to find a view, and to evaluate one term of a new one.
@@ -47,7 +47,7 @@ pub(super) enum Write {
 }
 
 pub(super) struct Views<'a> {
-    program: &'a Program,
+    program: &'a Compiled,
     of_node: Vec<HashTable<View>>,
     count: usize,
     numbers: Vec<i64>,
@@ -59,7 +59,7 @@ pub(super) struct Views<'a> {
 }
 
 impl<'a> Views<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(program: &'a Compiled) -> Self {
         Self {
             program,
             of_node: vec![HashTable::new(); program.nodes.len()],

@@ -6,7 +6,7 @@ use stabcheck_verdict::{Budget, NoAnswer, ReferenceLimit, ResourceLimit, Run, Ta
 use super::changes::{Undo, change, keeps};
 use super::plan::Plan;
 use super::rollout::{Aim, Outcome, Roller};
-use crate::compiled::Program;
+use crate::compiled::Compiled;
 use crate::dice::Dice;
 use crate::recording::Recording;
 use crate::starts::{Formula, any_configuration};
@@ -30,7 +30,7 @@ const WORK_FOR_A_TRY: u64 = 150;
 const WORK_TO_SOLVE_A_SLOT: u64 = 100_000;
 
 /// The best plan, and its run.
-pub(crate) struct Found {
+pub(crate) struct BestRun {
     pub plan: Plan,
     pub run: Run,
     pub cost: u64,
@@ -66,7 +66,7 @@ impl<'a> Annealer<'a> {
         instance: &'a Instance,
         task: &'a Task,
         aim: Aim,
-        program: &'a Program,
+        program: &'a Compiled,
         starts: &'a Formula,
         mut dice: Dice,
         budget: &'a Budget,
@@ -98,7 +98,7 @@ impl<'a> Annealer<'a> {
     }
 
     /// Spends about so many more nanoseconds. If the time runs out first, it gives the best so far.
-    pub fn search(&mut self, effort: u64) -> Answer<Found> {
+    pub fn search(&mut self, effort: u64) -> Answer<BestRun> {
         self.effort += effort;
         if unless_out_of_time(self.episodes())?.is_none() && self.best.is_none() {
             return Err(ResourceLimit::TimedOut.into());
@@ -109,7 +109,7 @@ impl<'a> Annealer<'a> {
         if !recording.is_whole {
             return Err(ResourceLimit::from(ReferenceLimit::RunTooLong).into());
         }
-        Ok(Found { plan, run: recording.run, cost, symptom })
+        Ok(BestRun { plan, run: recording.run, cost, symptom })
     }
 
     fn episodes(&mut self) -> Answer<()> {

@@ -5,7 +5,7 @@ use stabcheck_verdict::{Budget, Run, Task, Unit};
 
 use super::changes::{change_start, keeps};
 use super::heights::Heights;
-use crate::compiled::Program;
+use crate::compiled::Compiled;
 use crate::dice::Dice;
 use crate::starts::Formula;
 use crate::walker::{Answer, unless_out_of_time};
@@ -41,7 +41,7 @@ struct Ending {
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(instance: &'a Instance, program: &'a Program, unit: Unit, budget: &'a Budget) -> Self {
+    pub fn new(instance: &'a Instance, program: &'a Compiled, unit: Unit, budget: &'a Budget) -> Self {
         Self {
             instance,
             heights: Heights::new(instance, program, budget),

@@ -8,7 +8,7 @@ use stabcheck_lang::Instance;
 use stabcheck_verdict::{Budget, NoAnswer, Run};
 
 use crate::capped::has_caps;
-use crate::compiled::{Machine, Program, Turn};
+use crate::compiled::{Compiled, Machine, Turn};
 use crate::recording::Recording;
 use crate::walker::{Answer, Walker};
 use crate::watch::Signal;
@@ -43,7 +43,7 @@ struct Visit {
 }
 
 impl<'a> Heights<'a> {
-    pub fn new(instance: &Instance, program: &'a Program, budget: &'a Budget) -> Self {
+    pub fn new(instance: &Instance, program: &'a Compiled, budget: &'a Budget) -> Self {
         let share = budget.memory / 4 / rayon::current_num_threads() as u64;
         Self {
             machine: Machine::new(program, budget),

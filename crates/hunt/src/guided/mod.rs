@@ -13,7 +13,7 @@ mod plan;
 mod rollout;
 mod scores;
 
-pub(crate) use self::annealing::{Annealer, Found};
+pub(crate) use self::annealing::{Annealer, BestRun};
 pub(crate) use self::finish::{Finisher, can_finish};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::rollout::Aim;

@@ -6,7 +6,7 @@ use stabcheck_verdict::{Budget, NoAnswer, Task, Unit};
 use super::plan::{Plan, Traits};
 use super::scores::{Scored, Scores, traits};
 use crate::capped::has_caps;
-use crate::compiled::{Machine, Program, Turn};
+use crate::compiled::{Compiled, Machine, Turn};
 use crate::dice::Dice;
 use crate::recording::Recording;
 use crate::schedule::{Costs, Schedule};
@@ -83,7 +83,7 @@ impl<'a> Roller<'a> {
         instance: &'a Instance,
         task: &'a Task,
         aim: Aim,
-        program: &'a Program,
+        program: &'a Compiled,
         dice: Dice,
         budget: &Budget,
     ) -> Self {

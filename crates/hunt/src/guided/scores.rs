@@ -1,7 +1,7 @@
 //! The scores that a plan gives to the moves of each node, kept until a step may have changed them.
 
 use super::plan::{Plan, Traits};
-use crate::compiled::{Machine, Program, Turn};
+use crate::compiled::{Compiled, Machine, Turn};
 use crate::dice::mix;
 
 /// About the nanoseconds for scoring one move, beside the machine's own work.
@@ -24,7 +24,7 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Compiled) -> Self {
         let writers = program.writers();
         Self { best: vec![None; writers.len()], writers, work: 0 }
     }

@@ -16,7 +16,7 @@ const MOST_REPEATS: usize = 4;
 const NODES_BETWEEN_CHECKS: usize = 16;
 
 /// A tally and a node, for that node's items; or one past the tallies and a node, for its guards.
-type Reader = (usize, usize);
+type Dependent = (usize, usize);
 
 pub(super) struct Tracker<'a> {
     context: Context<'a>,
@@ -27,7 +27,7 @@ pub(super) struct Tracker<'a> {
     tallies: Vec<Tally<'a>>,
     values: Vec<(&'a Generator, CachedAggregate)>,
     /// For each slot and then each tally, all that have ever read it.
-    readers: Vec<Vec<Reader>>,
+    readers: Vec<Vec<Dependent>>,
     /// For each reader, the slots and tallies that it has ever read, ascending.
     reads: Vec<Vec<Vec<usize>>>,
     /// The memory that `readers`, `reads` and the tallies hold.
@@ -163,7 +163,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn link(&mut self, (tally, node): Reader, reads: Vec<usize>) -> Eval<()> {
+    fn link(&mut self, (tally, node): Dependent, reads: Vec<usize>) -> Eval<()> {
         let known = &mut self.reads[tally][node];
         for read in reads {
             if let Err(place) = known.binary_search(&read) {

@@ -24,14 +24,14 @@ pub enum Territory {
     Graph { listed: Network, open: Vec<Part> },
 }
 
-pub(crate) struct Networks<'a> {
+pub(crate) struct NetworkSampler<'a> {
     territory: &'a Territory,
     protocol: &'a Protocol,
     /// The parts that are open, and that the protocol can see.
     varied: Vec<Part>,
 }
 
-impl<'a> Networks<'a> {
+impl<'a> NetworkSampler<'a> {
     /// From this turn on, every network is a random one.
     pub const RANDOM_TURN: usize = 1 << 16;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stabcheck_hunt::{End, Sampling, Simulated, is_simulated, simulate};
+use stabcheck_hunt::{RunEnd, Sampling, Simulated, is_simulated, simulate};
 use stabcheck_lang::Instance;
 use stabcheck_lang::model::Form;
 use stabcheck_network::{Family, Network};
@@ -46,10 +46,10 @@ fn a_run_is_possible_and_ends_and_costs_as_it_says() {
             }
             let interpreter = Interpreter::new(&instance).under(task.scheduler);
             let first = (0..=run.steps.len()).find(|&steps| interpreter.is_legitimate(run.after(steps)) == Some(true));
-            assert_eq!(first, (sample.end == End::Legitimate).then_some(run.steps.len()), "{case}");
-            if matches!(sample.end, End::Terminal | End::StepLimit) {
+            assert_eq!(first, (sample.end == RunEnd::Legitimate).then_some(run.steps.len()), "{case}");
+            if matches!(sample.end, RunEnd::Terminal | RunEnd::StepLimit) {
                 let is_terminal = interpreter.enabled_rules(run.end()).unwrap().iter().all(Vec::is_empty);
-                assert_eq!(is_terminal, sample.end == End::Terminal, "{case}");
+                assert_eq!(is_terminal, sample.end == RunEnd::Terminal, "{case}");
             }
             for unit in UNITS {
                 assert_eq!(cost_of_run(&instance, &task, &run, unit, &budget()), Ok(sample.costs.of(unit)), "{case}");
@@ -147,7 +147,7 @@ fn ten_thousand_nodes_are_within_reach() {
     let instance = instance(COLORING, "grid:100x100");
     for (scheduler, fairness) in [("central", "bounded:1"), ("locally-central", "unfair"), ("distributed", "random")] {
         let sample = runs(&instance, &task(scheduler, fairness), 1, u64::MAX).samples[0];
-        assert!(sample.end == End::Legitimate && sample.costs.moves > 2000, "{sample:?}");
+        assert!(sample.end == RunEnd::Legitimate && sample.costs.moves > 2000, "{sample:?}");
     }
 }
 
@@ -196,7 +196,7 @@ fn a_number_without_a_bound_grows_past_every_cap() {
     let simulated = runs(&instance(text, "ring:2"), &task, 1, 1000);
     assert_eq!(simulated.run.unwrap().end(), &[500, 500]);
     let assuming = instance(&format!("{text}\nassume x <= 7"), "ring:2");
-    assert_eq!(runs(&assuming, &task, 1, 1000).samples[0].end, End::BrokenAssumption);
+    assert_eq!(runs(&assuming, &task, 1, 1000).samples[0].end, RunEnd::BrokenAssumption);
 }
 
 #[test]

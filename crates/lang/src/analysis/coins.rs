@@ -7,7 +7,7 @@ use crate::model::{Expr, LocalId, Protocol, Stmt, StmtKind, VariableId};
 use crate::walk::Input;
 
 pub fn choices_after_coins(protocol: &Protocol) -> Vec<Diagnostic> {
-    let mut flow = Flow::default();
+    let mut flow = CoinFlow::default();
     let mut before = Random::new();
     for layer in protocol.rules.chunk_by(|a, b| a.layer == b.layer) {
         let mut after = before.clone();
@@ -32,12 +32,12 @@ enum Runs {
 }
 
 #[derive(Default)]
-struct Flow {
+struct CoinFlow {
     locals: BTreeSet<LocalId>,
     errors: Vec<Diagnostic>,
 }
 
-impl Flow {
+impl CoinFlow {
     fn block(&mut self, block: &[Stmt], runs: Runs, random: &mut Random) {
         block.iter().for_each(|statement| self.statement(statement, runs, random));
     }

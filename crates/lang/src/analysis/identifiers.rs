@@ -41,7 +41,7 @@ fn has_ident(ty: &Type, protocol: &Protocol, of_enums: &[bool]) -> bool {
 /// A corruptible variable in which the rules keep identifiers, and a place that shows it. They assign one to it,
 /// test it for equality with one, or index it by one.
 pub fn stored_identifier(protocol: &Protocol) -> Option<(VariableId, Span)> {
-    let mut flow = Flow { locals: BTreeMap::new(), stored: Vec::new() };
+    let mut flow = IdentifierFlow { locals: BTreeMap::new(), stored: Vec::new() };
     for rule in &protocol.rules {
         flow.origins(&rule.guard);
         flow.block(&rule.body);
@@ -58,12 +58,12 @@ enum Origin {
 
 type Origins = BTreeSet<Origin>;
 
-struct Flow {
+struct IdentifierFlow {
     locals: BTreeMap<LocalId, Origins>,
     stored: Vec<(VariableId, Span)>,
 }
 
-impl Flow {
+impl IdentifierFlow {
     fn block(&mut self, block: &[Stmt]) {
         for statement in block {
             let origins = match &statement.kind {

@@ -3,7 +3,7 @@
 use super::calls::Call;
 use super::problem::{CheckResult, error};
 use super::scope::{Mode, Scope};
-use super::value::{Listed, Scalar, Value};
+use super::value::{Scalar, TypedList, Value};
 use super::{Checker, Varies};
 use crate::Span;
 use crate::build::{Lets, aggregated, arithmetic, boolean, compare, integer, under};
@@ -53,7 +53,7 @@ impl Checker<'_> {
     pub(super) fn each(
         &mut self,
         name: &str,
-        Listed { list, sort, reach, .. }: Listed,
+        TypedList { list, sort, reach, .. }: TypedList,
         span: Span,
     ) -> (Clause, Scalar) {
         let varies =
@@ -65,7 +65,7 @@ impl Checker<'_> {
     /// `for NAME in first..end-1`, and a use of that name.
     pub(super) fn each_position(&mut self, name: &str, first: Expr, end: Expr, span: Span) -> (Clause, Expr) {
         let last = arithmetic(Operator::Subtract, end, integer(1, span), span);
-        let (clause, position) = self.each(name, Listed::range(first, last), span);
+        let (clause, position) = self.each(name, TypedList::range(first, last), span);
         (clause, position.expr)
     }
 

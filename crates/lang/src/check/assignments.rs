@@ -3,7 +3,7 @@
 use super::Checker;
 use super::problem::{CheckResult, error};
 use super::program::PartId;
-use super::scope::{Entry, Scope};
+use super::scope::{Declared, Scope};
 use super::value::{Reach, Scalar, Value};
 use crate::Span;
 use crate::build::{Lets, conditional, integer, read};
@@ -182,7 +182,7 @@ impl Checker<'_> {
         name: &ast::Name,
         scope: Scope,
     ) -> CheckResult<Option<Target>> {
-        let Some(&Entry::Variable(variable)) = self.entry(part, &name.text) else { return Ok(None) };
+        let Some(&Declared::Variable(variable)) = self.entry(part, &name.text) else { return Ok(None) };
         let Scalar { expr, reach } = at.map_or_else(|| self.this(&name.text, name.span, scope), Ok)?;
         match (&self.protocol.variables[variable.0].home, expr.sort) {
             (Home::Node { .. }, Sort::Node) => {}

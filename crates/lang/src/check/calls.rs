@@ -6,7 +6,7 @@ use super::locality::{needs_network, needs_node};
 use super::problem::{Blame, CheckResult, Problem, error};
 use super::program::PartId;
 use super::scope::Scope;
-use super::value::{Listed, Scalar, Value};
+use super::value::{Scalar, TypedList, Value};
 use crate::Span;
 use crate::build::{Lets, aggregated, boolean, integer, make};
 use crate::model::{Aggregator, Expr, ExprKind, Sort};
@@ -179,7 +179,7 @@ impl Checker<'_> {
     fn head(&mut self, of: &ast::Expr, span: Span, scope: Scope) -> CheckResult<Value> {
         let listed = self.list(of, scope)?;
         allow_position(&listed, span, scope)?;
-        let Listed { mut list, sort, reach, .. } = listed;
+        let TypedList { mut list, sort, reach, .. } = listed;
         self.order(&mut list, scope)?;
         Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(integer(0, span))), sort, span), reach }))
     }

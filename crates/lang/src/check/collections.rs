@@ -6,7 +6,7 @@ use super::operators::local_of;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
 use super::shapes::{gather, length, member_at};
-use super::value::{Listed, Reach, Scalar, Value};
+use super::value::{Reach, Scalar, TypedList, Value};
 use super::{Checker, Varies};
 use crate::Span;
 use crate::build::{Lets, aggregated, arithmetic, compare, integer, make, not, under};
@@ -131,12 +131,12 @@ impl Checker<'_> {
     }
 
     /// The list of the members of a list, an array or a set.
-    pub(super) fn members_of(&self, of: Scalar) -> Option<Listed> {
+    pub(super) fn members_of(&self, of: Scalar) -> Option<TypedList> {
         let Scalar { expr, reach } = self.required(of);
         let (Shape::List(sort) | Shape::Array(sort, _) | Shape::Set(sort)) = *self.shape(expr.sort)? else {
             return None;
         };
-        Some(Listed::reaching(List::Members(Box::new(expr)), sort, self.reach_of_member(sort, reach)))
+        Some(TypedList::reaching(List::Members(Box::new(expr)), sort, self.reach_of_member(sort, reach)))
     }
 
     /// `take(xs, k)` or `last(xs, k)`.
@@ -273,7 +273,7 @@ impl Checker<'_> {
     }
 }
 
-fn listed(values: Vec<Scalar>, sort: Sort) -> Listed {
+fn listed(values: Vec<Scalar>, sort: Sort) -> TypedList {
     let reach = values.iter().map(|value| value.reach).reduce(Reach::join).unwrap_or(Reach::Nobody);
-    Listed::reaching(List::Items(values.into_iter().map(|value| value.expr).collect()), sort, reach)
+    TypedList::reaching(List::Items(values.into_iter().map(|value| value.expr).collect()), sort, reach)
 }

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use super::Checker;
 use super::problem::{CheckResult, Problem, error};
-use super::program::{Guard, MAIN, PartId, PlacedRule, Program};
-use super::scope::{Entry, Mode, Scope};
+use super::program::{Guard, MAIN, PartId, PlacedRule, RuleSet};
+use super::scope::{Declared, Mode, Scope};
 use crate::build::{all, any, not};
 use crate::model::{Clause, Expr, Rule, RuleIndex, SELF, Span, Stmt};
 use crate::syntax::ast::{self, Composition, Declaration};
 
 impl Checker<'_> {
-    pub(super) fn program(&mut self, part: PartId) -> CheckResult<Program> {
+    pub(super) fn program(&mut self, part: PartId) -> CheckResult<RuleSet> {
         let file = self.parts[part.0].file.clone();
         let mut own = Some(self.own_rules(part, &file)?);
         let mut compositions = file.declarations.iter().filter_map(|declaration| match declaration {
@@ -32,8 +32,8 @@ impl Checker<'_> {
         Ok(program)
     }
 
-    fn own_rules(&self, part: PartId, file: &ast::File) -> CheckResult<Program> {
-        let mut program = Program::default();
+    fn own_rules(&self, part: PartId, file: &ast::File) -> CheckResult<RuleSet> {
+        let mut program = RuleSet::default();
         let mut outranking = Vec::new();
         for declaration in &file.declarations {
             let Declaration::Rule(rule) = declaration else { continue };
@@ -55,7 +55,7 @@ impl Checker<'_> {
         Ok(program)
     }
 
-    fn composed(&mut self, composition: &Composition, part: PartId, own: &mut Option<Program>) -> CheckResult<Program> {
+    fn composed(&mut self, composition: &Composition, part: PartId, own: &mut Option<RuleSet>) -> CheckResult<RuleSet> {
         let (operator, operands) = match composition {
             Composition::Own(span) => {
                 return match own.take() {
@@ -78,12 +78,12 @@ impl Checker<'_> {
         match operator.text.as_str() {
             "crossover" if matches!(roles[..], ["weak", "strong"] | ["strong", "weak"]) => {
                 let weak = programs.remove(usize::from(roles[0] == "strong"));
-                Ok(Program::crossover(weak, programs.remove(0)))
+                Ok(RuleSet::crossover(weak, programs.remove(0)))
             }
             "crossover" => Err(error(operator.span, "`crossover` takes a weak part and a strong one")
                 .help("write `crossover(weak: a, strong: b)`")),
-            "parallel" if plain => Ok(programs.into_iter().reduce(Program::then).unwrap_or_default()),
-            "priority" if plain => Ok(programs.into_iter().reduce(Program::over).unwrap_or_default()),
+            "parallel" if plain => Ok(programs.into_iter().reduce(RuleSet::then).unwrap_or_default()),
+            "priority" if plain => Ok(programs.into_iter().reduce(RuleSet::over).unwrap_or_default()),
             word @ ("parallel" | "priority") => {
                 Err(error(operator.span, format!("`{word}` takes two or more parts"))
                     .help(format!("write `{word}(a, b)`")))
@@ -96,12 +96,13 @@ impl Checker<'_> {
         }
     }
 
-    fn composed_part(&mut self, name: &ast::Name, user: PartId) -> CheckResult<Program> {
+    fn composed_part(&mut self, name: &ast::Name, user: PartId) -> CheckResult<RuleSet> {
         let part = match self.entry(user, &name.text) {
-            Some(Entry::Part(part)) => *part,
-            Some(Entry::Broken) => return Err(Problem::REPORTED),
+            Some(Declared::Part(part)) => *part,
+            Some(Declared::Broken) => return Err(Problem::REPORTED),
             _ => {
-                let parts = self.parts[user.0].names.iter().filter(|(_, (entry, _))| matches!(entry, Entry::Part(_)));
+                let parts =
+                    self.parts[user.0].names.iter().filter(|(_, (entry, _))| matches!(entry, Declared::Part(_)));
                 let parts: Vec<_> = parts.map(|(name, _)| name.as_str()).collect();
                 return Err(
                     error(name.span, format!("no `use` is named `{}`", name.text)).offer(&name.text, "parts", &parts)
@@ -205,7 +206,7 @@ impl Checker<'_> {
         let mut refusals = Vec::new();
         for user in &self.parts {
             for (name, (entry, span)) in &user.names {
-                let Entry::Part(id) = entry else { continue };
+                let Declared::Part(id) = entry else { continue };
                 let part = &self.parts[id.0];
                 let mut inside =
                     self.parts.iter().zip(&is_driven).filter(|(inner, _)| inner.prefix.starts_with(&part.prefix));

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::problem::{CheckResult, Problem, error};
 use super::scope::Scope;
-use super::value::{Listed, Reach, Scalar, Value};
+use super::value::{Reach, Scalar, TypedList, Value};
 use crate::Span;
 use crate::build::{all, any, arithmetic, boolean, common_sort, conditional, integer, make, not};
 use crate::model::{Aggregator, Expr, ExprKind, NONE, Operator, Side, Sort};
@@ -125,12 +125,12 @@ impl Checker<'_> {
     }
 
     /// A channel is the list of its messages.
-    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<Listed> {
+    pub(super) fn list(&mut self, ast: &ast::Expr, scope: Scope) -> CheckResult<TypedList> {
         let value = self.value(ast, scope)?;
         self.as_list(value, ast.span, scope)
     }
 
-    pub(super) fn as_list(&mut self, value: Value, span: Span, scope: Scope) -> CheckResult<Listed> {
+    pub(super) fn as_list(&mut self, value: Value, span: Span, scope: Scope) -> CheckResult<TypedList> {
         match value {
             Value::List(listed) => Ok(listed),
             Value::Channel(channel) if scope.is_local() && !channel.at.reach.is_port(Side::Ins) => {
@@ -191,7 +191,7 @@ impl Checker<'_> {
     }
 
     fn range(&mut self, low: &ast::Expr, high: &ast::Expr, scope: Scope) -> CheckResult<Value> {
-        Ok(Value::List(Listed::range(self.whole(low, scope)?, self.whole(high, scope)?)))
+        Ok(Value::List(TypedList::range(self.whole(low, scope)?, self.whole(high, scope)?)))
     }
 
     fn either(

@@ -2,7 +2,7 @@
 
 use super::problem::{CheckResult, error};
 use super::program::{MAIN, PartId};
-use super::scope::{Entry, Mode, Scope};
+use super::scope::{Declared, Mode, Scope};
 use super::{Checker, Varies};
 use crate::build::{aggregated, all, boolean, integer, not, read, this};
 use crate::fault_model::{Atomicity, FaultModel};
@@ -17,7 +17,7 @@ impl Checker<'_> {
     /// Records a `ghost var` with its start.
     pub(super) fn ghost(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<()> {
         let entry = self.entry(part, &declared.name.text);
-        let (Some(written), Some(&Entry::Variable(variable))) = (&declared.ghost, entry) else { return Ok(()) };
+        let (Some(written), Some(&Declared::Variable(variable))) = (&declared.ghost, entry) else { return Ok(()) };
         // The start is the same at each port, so the place only has to name the variable.
         let start =
             self.stored_value(Place::new(variable, this(written.span)), written, Scope::new(part, Mode::Type))?;

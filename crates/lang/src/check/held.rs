@@ -5,7 +5,7 @@
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
 use super::shapes::member;
-use super::value::{Held, Listed, Scalar, Value};
+use super::value::{Held, Scalar, TypedList, Value};
 use super::{Checker, Varies};
 use crate::build::{Lets, aggregated, compare, read};
 use crate::edition::Correction;
@@ -31,7 +31,7 @@ impl Checker<'_> {
 
     /// The set of the pairs of a port and its value. As a set, it does not see the order of the ports.
     fn ports_with_values(&mut self, held: &Held, span: Span) -> CheckResult<Expr> {
-        let (each, port) = self.each("port", Listed::new(self.ports(held), Sort::Edge), span);
+        let (each, port) = self.each("port", TypedList::new(self.ports(held), Sort::Edge), span);
         let value = read(Place::new(held.variable, port.expr.clone()), self.variable_sort(held.variable), span);
         let pair = self.closed(Value::Tuple(vec![port, value.into()]), span)?;
         Ok(self.comprehension(Aggregator::Set, vec![each], pair, span)?.expr)
@@ -55,13 +55,13 @@ impl Checker<'_> {
     }
 
     /// What a channel holds, head first.
-    pub(super) fn messages(&self, channel: &Held) -> Listed {
+    pub(super) fn messages(&self, channel: &Held) -> TypedList {
         let list = match &channel.copy {
             Some(copy) => List::Members(Box::new(copy.clone())),
             None => List::Messages(Place::new(channel.variable, channel.at.expr.clone())),
         };
         let is_unordered = self.protocol.variables[channel.variable.0].home.is_unordered();
-        Listed { is_unordered, ..Listed::new(list, self.variable_sort(channel.variable)) }
+        TypedList { is_unordered, ..TypedList::new(list, self.variable_sort(channel.variable)) }
     }
 
     /// Refuses to write, send or receive through a name that has kept a copy.
@@ -78,7 +78,7 @@ impl Checker<'_> {
 }
 
 /// Refuses `head` and an index where the list is an unordered channel.
-pub fn allow_position(listed: &Listed, span: Span, scope: Scope) -> CheckResult<()> {
+pub fn allow_position(listed: &TypedList, span: Span, scope: Scope) -> CheckResult<()> {
     if !listed.is_unordered {
         return Ok(());
     }

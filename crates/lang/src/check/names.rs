@@ -9,8 +9,8 @@ use super::operators::local_of;
 use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
 use super::properties::Rules;
-use super::scope::{Binding, Entry, Mode, Scope};
-use super::value::{Held, Listed, Reach, Scalar, Value};
+use super::scope::{Binding, Declared, Mode, Scope};
+use super::value::{Held, Reach, Scalar, TypedList, Value};
 use crate::Span;
 use crate::build::{make, read};
 use crate::diagnostic::LONGEST_CORRECTED_NAME;
@@ -55,7 +55,7 @@ const OF_NETWORK: &[&str] = &[
 
 impl Checker<'_> {
     /// What a part declares under a name.
-    pub(super) fn entry(&self, part: PartId, name: &str) -> Option<&Entry> {
+    pub(super) fn entry(&self, part: PartId, name: &str) -> Option<&Declared> {
         self.parts[part.0].names.get(name).map(|(entry, _)| entry)
     }
 
@@ -168,7 +168,7 @@ impl Checker<'_> {
         }
         // A variable called `count` or `next` leaves the function of that name usable.
         let gives_none = call.arguments.is_some_and(<[_]>::is_empty);
-        let callable = matches!(&entry, Some(Entry::Def(def)) if !def.parameters.is_empty() || gives_none);
+        let callable = matches!(&entry, Some(Declared::Def(def)) if !def.parameters.is_empty() || gives_none);
         let is_variant = self.parts[part.0].variants.contains_key(name);
         if call.arguments.is_some() && !callable {
             match at {
@@ -179,7 +179,7 @@ impl Checker<'_> {
             }
         }
         match entry {
-            Some(Entry::Def(def)) => self.expand(&def, part, at, call, scope),
+            Some(Declared::Def(def)) => self.expand(&def, part, at, call, scope),
             Some(entry) => call.takes_none().and_then(|()| self.declared(entry, at, call, scope)),
             None if is_variant && at.is_none() => self.variant_named(part, call, scope),
             None if name == "root" && at.is_none() && is_node_expected(scope) => {
@@ -201,15 +201,15 @@ impl Checker<'_> {
         }
     }
 
-    fn declared(&mut self, entry: Entry, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Value> {
+    fn declared(&mut self, entry: Declared, at: Option<Scalar>, call: Call, scope: Scope) -> CheckResult<Value> {
         let name = call.name.text.as_str();
         let span = call.span;
         match entry {
-            Entry::Constant(id) => {
+            Declared::Constant(id) => {
                 Ok(make(ExprKind::Constant(id), self.protocol.constants[id.0].value.sort, span).into())
             }
-            Entry::Part(part) => Ok(Value::Part(part, at)),
-            Entry::Variable(variable) => {
+            Declared::Part(part) => Ok(Value::Part(part, at)),
+            Declared::Variable(variable) => {
                 self.allow_variable(variable, name, span, scope)?;
                 let home = &self.protocol.variables[variable.0].home;
                 if matches!(home, Home::Register | Home::Channel { .. }) {
@@ -229,11 +229,11 @@ impl Checker<'_> {
                 self.allow_surroundings(&node, name, span, scope)?;
                 Ok(Value::PerPort(Held { variable, at: node, copy: None }))
             }
-            Entry::Type(..) => Err(error(span, format!("`{name}` is a type, not a value"))),
-            Entry::Later => Err(error(span, format!("`{name}` is not known yet")).help(
+            Declared::Type(..) => Err(error(span, format!("`{name}` is a type, not a value"))),
+            Declared::Later => Err(error(span, format!("`{name}` is not known yet")).help(
                 "constants, parts and types are declared before they are used, and none may depend on a variable",
             )),
-            Entry::Broken | Entry::Def(_) => Err(Problem::REPORTED),
+            Declared::Broken | Declared::Def(_) => Err(Problem::REPORTED),
         }
     }
 
@@ -261,7 +261,7 @@ impl Checker<'_> {
     fn at_port(
         &mut self,
         part: PartId,
-        entry: Option<Entry>,
+        entry: Option<Declared>,
         port: Scalar,
         call: Call,
         scope: Scope,
@@ -270,7 +270,7 @@ impl Checker<'_> {
         let span = call.span;
         let on_edges = |variable: VariableId| !matches!(self.protocol.variables[variable.0].home, Home::Node { .. });
         match entry {
-            Some(Entry::Variable(variable)) if on_edges(variable) => {
+            Some(Declared::Variable(variable)) if on_edges(variable) => {
                 self.allow_variable(variable, name, span, scope)?;
                 self.allow_side(variable, port.reach, span, scope)?;
                 Ok(match self.protocol.variables[variable.0].home {
@@ -278,8 +278,8 @@ impl Checker<'_> {
                     _ => Value::Scalar(self.read(variable, port, span, scope)),
                 })
             }
-            Some(Entry::Part(inner)) => Ok(Value::Part(inner, Some(port))),
-            Some(entry @ (Entry::Later | Entry::Broken)) => self.declared(entry, None, call, scope),
+            Some(Declared::Part(inner)) => Ok(Value::Part(inner, Some(port))),
+            Some(entry @ (Declared::Later | Declared::Broken)) => self.declared(entry, None, call, scope),
             _ if matches!(name, "source" | "target") => {
                 let source = name == "source";
                 let reach = match port.reach {
@@ -333,7 +333,7 @@ impl Checker<'_> {
             _ => return self.node_fact(part, node, call, scope).map(Value::Scalar),
         };
         self.allow_surroundings(&node, name, span, scope)?;
-        Ok(Value::List(Listed::reaching(List::Around(side, Box::new(node.expr)), sort, reach)))
+        Ok(Value::List(TypedList::reaching(List::Around(side, Box::new(node.expr)), sort, reach)))
     }
 
     fn node_fact(&self, part: PartId, node: Scalar, call: Call, scope: Scope) -> CheckResult<Scalar> {
@@ -379,7 +379,9 @@ impl Checker<'_> {
                     .help("a variable's values are finite: use a number such as `n`"))
             }
             "infinite" => Ok(make(ExprKind::Infinite, Sort::Ratio, span).into()),
-            "nodes" => self.allow_graph(name, span, scope).map(|()| Value::List(Listed::new(List::Nodes, Sort::Node))),
+            "nodes" => {
+                self.allow_graph(name, span, scope).map(|()| Value::List(TypedList::new(List::Nodes, Sort::Node)))
+            }
             "correct" => {
                 self.over_correct(name, span, scope)?;
                 Err(error(span, "`correct` cannot be used in this way")
@@ -399,7 +401,7 @@ impl Checker<'_> {
             return error(span, format!("`{word}` needs arguments")).help(format!("write `{word}(...)`"));
         }
         let problem = error(span, format!("`{word}` is not declared"));
-        let has_it = |entry: &Entry| matches!(entry, &Entry::Part(inner) if self.entry(inner, word).is_some());
+        let has_it = |entry: &Declared| matches!(entry, &Declared::Part(inner) if self.entry(inner, word).is_some());
         if let Some((inner, _)) = declared.names.iter().find(|(_, (entry, _))| has_it(entry)) {
             return problem.help(format!("the part `{inner}` has one: write `{inner}.{word}`"));
         } else if let Some(help) = habit(word) {

@@ -6,8 +6,8 @@ use super::calls::Call;
 use super::names::undeclared;
 use super::problem::{Blame, CheckResult, error};
 use super::program::PartId;
-use super::scope::{Entry, Scope};
-use super::value::{Listed, Reach, Scalar, Value};
+use super::scope::{Declared, Scope};
+use super::value::{Reach, Scalar, TypedList, Value};
 use super::{Checker, Varies};
 use crate::Span;
 use crate::build::{Lets, aggregated, compare, integer, make, under};
@@ -76,7 +76,7 @@ impl Checker<'_> {
             "parent" => {
                 Value::Scalar(Scalar { expr: make(ExprKind::OfNode(NodeFact::Parent, node), Sort::Node, span), reach })
             }
-            "children" => Value::List(Listed::reaching(List::Around(Side::Children, node), Sort::Node, near)),
+            "children" => Value::List(TypedList::reaching(List::Around(Side::Children, node), Sort::Node, near)),
             _ => {
                 let children = make(ExprKind::Len(List::Around(Side::Children, node)), Sort::Int, span);
                 compare(Comparison::Equal, children, integer(0, span), span).into()
@@ -108,7 +108,7 @@ impl Checker<'_> {
                 .help("declare `input weight: 1..3 on edges`, and write `dist(p, q, weight)`")
         };
         let (part, name) = self.qualified_name(written, scope)?.ok_or_else(refusal)?;
-        let Some(&Entry::Variable(variable)) = self.entry(part, &name.text) else { return Err(refusal()) };
+        let Some(&Declared::Variable(variable)) = self.entry(part, &name.text) else { return Err(refusal()) };
         let on_edges = matches!(self.protocol.variables[variable.0].home, Home::Register);
         if !on_edges || self.variable_sort(variable) != Sort::Int {
             return Err(refusal());

@@ -4,7 +4,7 @@ use super::held::allow_position;
 use super::numbers::negated;
 use super::problem::{CheckResult, error};
 use super::scope::Scope;
-use super::value::{Held, Listed, Reach, Scalar, Value};
+use super::value::{Held, Reach, Scalar, TypedList, Value};
 use super::{Checker, too_deep};
 use crate::build::{
     Lets, aggregated, all, any, arithmetic, balanced, between, compare, conditional, integer, make, not, under,
@@ -248,7 +248,7 @@ impl Checker<'_> {
                 let port = self.port_of(&held, index, scope)?;
                 Ok(Value::Scalar(self.at_own_port(&held, port, span, scope)))
             }
-            Value::List(Listed { list: List::Around(side @ (Side::Ins | Side::Outs), node), reach, .. }) => {
+            Value::List(TypedList { list: List::Around(side @ (Side::Ins | Side::Outs), node), reach, .. }) => {
                 let given = self.scalar(index, scope)?;
                 let expr = self.port_at(side, *node, given, span, scope)?;
                 Ok(Value::Scalar(Scalar { expr, reach }))
@@ -259,7 +259,7 @@ impl Checker<'_> {
             other => {
                 let listed = self.as_list(other, of.span, scope)?;
                 allow_position(&listed, span, scope)?;
-                let Listed { list, sort, reach, .. } = listed;
+                let TypedList { list, sort, reach, .. } = listed;
                 let position = self.position_in(&list, index, scope)?;
                 Ok(Value::Scalar(Scalar { expr: make(ExprKind::Index(list, Box::new(position)), sort, span), reach }))
             }

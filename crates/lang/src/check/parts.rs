@@ -8,7 +8,7 @@ use stabcheck_network::Family;
 use super::Checker;
 use super::problem::{CheckResult, Problem, error};
 use super::program::{MAIN, PartId};
-use super::scope::{Entry, Mode, Part, Scope};
+use super::scope::{Declared, Mode, Part, Scope};
 use super::types::declared_twice;
 use super::value::Value;
 use crate::build::is_number;
@@ -95,8 +95,8 @@ impl Checker<'_> {
             Declaration::Use(ast::Use { name, .. })
             | Declaration::Constant { name, .. }
             | Declaration::Type(name, _)
-            | Declaration::Variable(ast::Variable { name, .. }) => (name, enter(name, Entry::Later)),
-            Declaration::Def(def) => (&def.name, enter(&def.name, Entry::Def(def.clone()))),
+            | Declaration::Variable(ast::Variable { name, .. }) => (name, enter(name, Declared::Later)),
+            Declaration::Def(def) => (&def.name, enter(&def.name, Declared::Def(def.clone()))),
             Declaration::Action(action) => {
                 (&action.name, part.actions.insert(action.name.text.clone(), action.clone()).map(|old| old.name.span))
             }
@@ -115,12 +115,12 @@ impl Checker<'_> {
             }
             Declaration::Type(name, ty) => {
                 let checked = self.open_type(ty, Scope::new(part, Mode::Constant));
-                (name, checked.map(Box::new).map(Entry::Type))
+                (name, checked.map(Box::new).map(Declared::Type))
             }
             Declaration::Variable(variable) => (&variable.name, self.variable(part, variable)),
             _ => return,
         };
-        let entry = self.recover(entry).unwrap_or(Entry::Broken);
+        let entry = self.recover(entry).unwrap_or(Declared::Broken);
         self.parts[part.0].names.insert(name.text.clone(), (entry, name.span));
     }
 
@@ -131,7 +131,7 @@ impl Checker<'_> {
         is_parameter: bool,
         default: &ast::Expr,
         given: &mut Given,
-    ) -> CheckResult<Entry> {
+    ) -> CheckResult<Declared> {
         let full_name = format!("{}{}", self.parts[part.0].prefix, name.text);
         let from_use = given.remove(&name.text);
         let from_set = self.settings.remove(&full_name);
@@ -148,7 +148,7 @@ impl Checker<'_> {
             value = self.demand(other.into(), sort, span)?.expr;
         }
         self.protocol.constants.push(Constant { name: full_name, is_parameter, value });
-        Ok(Entry::Constant(ConstantId(self.protocol.constants.len() - 1)))
+        Ok(Declared::Constant(ConstantId(self.protocol.constants.len() - 1)))
     }
 
     fn constant_value(&mut self, part: PartId, written: &ast::Expr) -> CheckResult<Expr> {
@@ -160,7 +160,7 @@ impl Checker<'_> {
         }
     }
 
-    fn used(&mut self, user: PartId, used: &ast::Use) -> CheckResult<Entry> {
+    fn used(&mut self, user: PartId, used: &ast::Use) -> CheckResult<Declared> {
         let path = &used.path.text;
         let span = used.path.span;
         if self.parts.len() > limits::PARTS {
@@ -187,7 +187,7 @@ impl Checker<'_> {
             let problem = error(*span, format!("\"{path}\" has no parameter `{name}`"));
             return Err(problem.offer(name, "parameters", &self.parameters(part)));
         }
-        Ok(Entry::Part(part))
+        Ok(Declared::Part(part))
     }
 
     /// The names that can be set from outside a part.

@@ -41,14 +41,14 @@ impl PlacedRule {
 
 /// The rules that a file runs.
 #[derive(Clone, Default)]
-pub struct Program {
+pub struct RuleSet {
     /// In order of their layers.
     pub rules: Vec<PlacedRule>,
     /// A node is enabled when one of these holds.
     pub enabling: Vec<Rc<Guard>>,
 }
 
-impl Program {
+impl RuleSet {
     pub fn enabled(&self) -> Rc<Guard> {
         Rc::new(Guard::Any(self.enabling.clone()))
     }

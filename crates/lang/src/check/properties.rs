@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::calls::Call;
 use super::problem::{Blame, CheckResult, Problem, error};
-use super::program::{Guard, MAIN, PartId, Program};
-use super::scope::{Entry, Mode, Scope};
+use super::program::{Guard, MAIN, PartId, RuleSet};
+use super::scope::{Declared, Mode, Scope};
 use super::value::{Reach, Scalar, Value};
 use super::{Checker, Varies};
 use crate::Span;
@@ -230,11 +230,11 @@ impl Checker<'_> {
     }
 
     /// The positions of the rule with a name, or of all the rules of the part with it.
-    fn rules_named(&mut self, written: &ast::Expr, part: PartId, program: &Program) -> CheckResult<Vec<usize>> {
+    fn rules_named(&mut self, written: &ast::Expr, part: PartId, program: &RuleSet) -> CheckResult<Vec<usize>> {
         self.spend(program.rules.len(), written.span)?;
         let name: String = self.text(written.span).split_whitespace().collect();
         let declared = &self.parts[part.0];
-        if matches!(self.entry(part, name.split('.').next().unwrap_or("")), Some(Entry::Broken)) {
+        if matches!(self.entry(part, name.split('.').next().unwrap_or("")), Some(Declared::Broken)) {
             return Err(Problem::REPORTED);
         }
         let within = format!("{name}.");

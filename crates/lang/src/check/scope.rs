@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::program::{PartId, Program};
+use super::program::{PartId, RuleSet};
 use super::value::{Reach, Value};
 use crate::Span;
 use crate::model::{ConstantId, EnumId, Expr, LocalId, SELF, Sort, Type, VariableId};
@@ -14,13 +14,13 @@ pub struct Part {
     pub file: Rc<ast::File>,
     /// Empty, or such as `coin.`.
     pub prefix: String,
-    pub names: BTreeMap<String, (Entry, Span)>,
+    pub names: BTreeMap<String, (Declared, Span)>,
     pub actions: BTreeMap<String, Rc<ast::Macro<Vec<ast::Stmt>>>>,
     /// The enums that have a variant of each name.
     pub variants: BTreeMap<String, Vec<EnumId>>,
     pub legitimate: Option<Rc<ast::Macro<ast::Expr>>>,
     pub timeout: Option<Rc<ast::Macro<ast::Expr>>>,
-    pub program: Rc<Program>,
+    pub program: Rc<RuleSet>,
     /// Whether the file that uses it names it in `compose`.
     pub composed: bool,
     /// Whether a rule calls one of its actions.
@@ -28,7 +28,7 @@ pub struct Part {
 }
 
 #[derive(Clone)]
-pub enum Entry {
+pub enum Declared {
     Constant(ConstantId),
     Variable(VariableId),
     /// With its floor, if it has no upper end.

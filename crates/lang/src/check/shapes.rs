@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::problem::{CheckResult, error};
-use super::value::{Listed, Reach, Scalar, Value};
+use super::value::{Reach, Scalar, TypedList, Value};
 use crate::build::{Lets, aggregated, common_sort, integer, is_number, make, under};
 use crate::model::{Aggregator, Clause, Expr, ExprKind, List, NONE, Operation, Shape, ShapeId, Sort};
 use crate::{Span, limits};
@@ -128,7 +128,7 @@ impl Checker<'_> {
     }
 
     /// The items of a list, as a list or a set that is one value.
-    pub(super) fn collected(&mut self, aggregator: Aggregator, listed: Listed, span: Span) -> CheckResult<Scalar> {
+    pub(super) fn collected(&mut self, aggregator: Aggregator, listed: TypedList, span: Span) -> CheckResult<Scalar> {
         let (each, item) = self.each("item", listed, span);
         self.comprehension(aggregator, vec![each], item, span)
     }
@@ -255,7 +255,7 @@ impl Checker<'_> {
 
     fn convert_each(&mut self, aggregator: Aggregator, of: Expr, (from, to): (Sort, Sort), sort: Sort) -> Option<Expr> {
         let span = of.span;
-        let (each, member) = self.each("item", Listed::new(List::Members(Box::new(of)), from), span);
+        let (each, member) = self.each("item", TypedList::new(List::Members(Box::new(of)), from), span);
         let item = self.convert(member.expr, to)?;
         Some(Expr { sort, ..aggregated(aggregator, vec![each], item, span) })
     }

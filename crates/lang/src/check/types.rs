@@ -4,8 +4,8 @@ use super::Checker;
 use super::calls::Call;
 use super::problem::{CheckResult, Problem, error};
 use super::program::PartId;
-use super::scope::{Entry, Mode, Scope};
-use super::value::{Listed, Value};
+use super::scope::{Declared, Mode, Scope};
+use super::value::{TypedList, Value};
 use crate::Span;
 use crate::build::{Lets, aggregated, arithmetic, conditional, integer, make, under};
 use crate::model::{
@@ -32,7 +32,7 @@ impl Checker<'_> {
         self.protocol.enums[id.0].variants.iter().map(|variant| variant.name.as_str()).collect()
     }
 
-    pub(super) fn variable(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<Entry> {
+    pub(super) fn variable(&mut self, part: PartId, declared: &ast::Variable) -> CheckResult<Declared> {
         let scope = Scope::new(part, Mode::Type);
         let constant = Scope::new(part, Mode::Constant);
         let (ty, floor) = self.open_type(&declared.ty, scope)?;
@@ -76,7 +76,7 @@ impl Checker<'_> {
         let name = format!("{}{own_name}", self.parts[part.0].prefix);
         self.protocol.variables.push(Variable { name, home, ty, floor, is_input, exists, span });
         self.owners.push(part);
-        Ok(Entry::Variable(VariableId(self.owners.len() - 1)))
+        Ok(Declared::Variable(VariableId(self.owners.len() - 1)))
     }
 
     fn drops_when_full(&self, when_full: ast::WhenFull) -> CheckResult<bool> {
@@ -146,14 +146,14 @@ impl Checker<'_> {
         let declared = &self.parts[part.0];
         let span = name.span;
         match (self.entry(part, &name.text).cloned(), name.text.as_str()) {
-            (Some(Entry::Type(named)), _) => match *named {
+            (Some(Declared::Type(named)), _) => match *named {
                 (Type::Range(low, high), floor) => {
                     let floor = floor.map(|floor| self.copy(&floor)).transpose()?;
                     Ok((Type::Range(self.copy(&low)?, self.copy(&high)?), floor))
                 }
                 other => Ok(other),
             },
-            (Some(Entry::Broken), _) => Err(Problem::REPORTED),
+            (Some(Declared::Broken), _) => Err(Problem::REPORTED),
             (_, "bool") => Ok((Type::Bool, None)),
             (_, "ident") if !declared.file.header.ids => {
                 Err(error(span, "this protocol is anonymous, so there are no identifiers to store")
@@ -165,11 +165,11 @@ impl Checker<'_> {
                 let high = arithmetic(Operator::Add, nodes, integer(fakes - 1, span), span);
                 Ok((Type::Range(integer(0, span), high), None))
             }
-            (Some(Entry::Later), word) => {
+            (Some(Declared::Later), word) => {
                 Err(error(span, format!("`{word}` is not known yet")).help("declare it further up"))
             }
             (_, word) => {
-                let types = declared.names.iter().filter(|(_, (entry, _))| matches!(entry, Entry::Type(..)));
+                let types = declared.names.iter().filter(|(_, (entry, _))| matches!(entry, Declared::Type(..)));
                 let candidates = types.map(|(name, _)| name.as_str()).chain(["bool", "ident", "neighbor"]);
                 let problem = error(span, format!("`{word}` is not a type")).help(TYPES);
                 Err(match type_habit(word) {
@@ -279,7 +279,7 @@ impl Checker<'_> {
             return Ok(is(value.expr));
         }
         // `none` is of no variant.
-        let members = Listed::new(List::Members(Box::new(value.expr)), Sort::Enum(id));
+        let members = TypedList::new(List::Members(Box::new(value.expr)), Sort::Enum(id));
         let (each, member) = self.each("value", members, span);
         Ok(aggregated(Aggregator::Any, vec![each], is(member.expr), span))
     }

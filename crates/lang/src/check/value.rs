@@ -66,7 +66,7 @@ impl From<Expr> for Scalar {
 
 /// A list, with the sort and reach of its items.
 #[derive(Clone)]
-pub struct Listed {
+pub struct TypedList {
     pub list: List,
     pub sort: Sort,
     pub reach: Reach,
@@ -74,7 +74,7 @@ pub struct Listed {
     pub is_unordered: bool,
 }
 
-impl Listed {
+impl TypedList {
     /// For items of whose reach nothing is known.
     pub fn new(list: List, sort: Sort) -> Self {
         Self::reaching(list, sort, Reach::Unknown)
@@ -107,7 +107,7 @@ pub struct Held {
 pub enum Value {
     Scalar(Scalar),
     Tuple(Vec<Scalar>),
-    List(Listed),
+    List(TypedList),
     Channel(Held),
     /// Before it is indexed.
     PerPort(Held),

@@ -1,6 +1,6 @@
 //! Edge lists that mark each edge's direction: `0>1,1>2` and `a-b-c`.
 
-use super::attributes::Values;
+use super::attributes::InputValues;
 use super::error::ReadError;
 use super::listing::{Edge, Listing};
 use super::text::{OPENING, comment, data_lines, excerpt, lines};
@@ -99,7 +99,7 @@ fn chain<'a>(listing: &mut Listing, text: &'a str, at: usize) -> Result<&'a str,
         if let Some((other, arrow)) = before {
             let (from, to) = if arrow == Arrow::Backward { (node, other) } else { (other, node) };
             let way = Some(if arrow == Arrow::Both { Way::TwoWay } else { Way::OneWay });
-            listing.edge(Edge { from, to, way, at }, Values::new())?;
+            listing.edge(Edge { from, to, way, at }, InputValues::new())?;
         }
         match ARROWS.iter().find_map(|&(mark, arrow)| Some((after.trim_start().strip_prefix(mark)?, arrow))) {
             Some((next, arrow)) => {

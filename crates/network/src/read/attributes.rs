@@ -3,15 +3,15 @@
 use crate::{Carrier, InputName};
 
 /// The names of inputs with their values, at one node or edge.
-pub type Values = Vec<(String, String)>;
+pub type InputValues = Vec<(String, String)>;
 
 /// The inputs among these attributes. Gephi's `Weight` will do for `weight`, unless the exact name is there.
 pub fn pick<K: AsRef<str>, V: AsRef<str>>(
     wanted: &[InputName],
     on: Carrier,
     attributes: impl Iterator<Item = (K, V)> + Clone,
-) -> Values {
-    let mut values = Values::new();
+) -> InputValues {
+    let mut values = InputValues::new();
     for input in wanted.iter().filter(|input| input.on == on) {
         let exact = attributes.clone().find(|(key, _)| key.as_ref() == input.name);
         let found = exact.or_else(|| attributes.clone().find(|(key, _)| input.is_given_by(key.as_ref())));

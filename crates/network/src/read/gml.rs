@@ -23,7 +23,7 @@ pub fn read<'a>(text: &'a str, wanted: &[InputName]) -> Result<Vec<Listing<'a>>,
     top.iter().filter(|entry| entry.key == "graph").map(|graph| listing(text, graph, wanted)).collect()
 }
 
-fn listing<'a>(text: &'a str, graph: &Entry, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
+fn listing<'a>(text: &'a str, graph: &KeyValue, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
     let mut listing = Listing::new(text);
     let way = match graph.get("directed") {
         None | Some("0") => Way::TwoWay,
@@ -49,15 +49,15 @@ fn unescaped(text: &str) -> String {
     html_escape::decode_html_entities(text).into_owned()
 }
 
-struct Entry<'a> {
+struct KeyValue<'a> {
     key: &'a str,
     at: usize,
     /// `None` if the value is a list.
     value: Option<&'a str>,
-    list: Vec<Entry<'a>>,
+    list: Vec<KeyValue<'a>>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> KeyValue<'a> {
     fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
         self.list.iter().filter_map(|entry| Some((entry.key, entry.value?)))
     }
@@ -95,7 +95,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The entries up to the `]` that closes the list opened at `opened`, or at depth 0 up to the end.
-    fn list(&mut self, depth: usize, opened: usize) -> Result<Vec<Entry<'a>>, ReadError> {
+    fn list(&mut self, depth: usize, opened: usize) -> Result<Vec<KeyValue<'a>>, ReadError> {
         if depth > MAX_NESTING {
             return Err(self.error(opened, format!("lists nest deeper than the limit of {MAX_NESTING}")));
         }
@@ -115,7 +115,7 @@ impl<'a> Tokens<'a> {
                 None | Some((_, "]")) => return Err(self.error(at, format!("`{}` has no value", excerpt(key)))),
                 Some((_, value)) => (Some(value.trim_matches('"')), Vec::new()),
             };
-            entries.push(Entry { key, at, value, list });
+            entries.push(KeyValue { key, at, value, list });
         }
     }
 }

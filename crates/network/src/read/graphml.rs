@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::attributes::{Values, pick};
+use super::attributes::{InputValues, pick};
 use super::error::{ReadError, line_of};
 use super::limits::MAX_NESTING;
 use super::listing::{Edge, Listing};
@@ -81,7 +81,7 @@ fn input_keys(root: Node, wanted: &[InputName], on: Carrier) -> Vec<InputKey> {
     input_keys
 }
 
-fn inputs(element: Node, keys: &[InputKey]) -> Values {
+fn inputs(element: Node, keys: &[InputKey]) -> InputValues {
     let value = |InputKey { input, ids, default }: &InputKey| {
         let is_its = |data: &Node| is(*data, "data") && ids.iter().any(|id| data.attribute("key") == Some(id));
         let own = element.children().find(is_its).and_then(|data| data.text()).map(|text| text.trim().to_owned());

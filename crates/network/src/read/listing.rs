@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::attributes::Values;
+use super::attributes::InputValues;
 use super::error::{ReadError, line_of};
 use super::limits::{too_many_edges, too_many_nodes};
 use super::reading::{ListedEdge, Reading};
@@ -21,7 +21,7 @@ pub struct Listing<'a> {
     pub text: &'a str,
     positions: HashMap<String, usize>,
     pub nodes: Vec<Node>,
-    edges: Vec<(Edge, Values)>,
+    edges: Vec<(Edge, InputValues)>,
     pub warnings: Vec<String>,
     pub root: Option<usize>,
     pub root_doubt: Option<String>,
@@ -40,7 +40,7 @@ pub struct Node {
     pub key: String,
     /// Reports use this in place of the key, if all the nodes have labels and those differ.
     pub label: Option<String>,
-    pub inputs: Values,
+    pub inputs: InputValues,
 }
 
 pub struct Edge {
@@ -92,7 +92,7 @@ impl<'a> Listing<'a> {
             return Err(self.error(at, too_many_nodes()));
         }
         self.positions.insert(key.to_owned(), self.nodes.len());
-        self.nodes.push(Node { key: key.to_owned(), label: None, inputs: Values::new() });
+        self.nodes.push(Node { key: key.to_owned(), label: None, inputs: InputValues::new() });
         Ok(self.nodes.len() - 1)
     }
 
@@ -113,7 +113,7 @@ impl<'a> Listing<'a> {
         self.positions.get(key).copied().ok_or_else(unknown)
     }
 
-    pub fn edge(&mut self, edge: Edge, inputs: Values) -> Result<(), ReadError> {
+    pub fn edge(&mut self, edge: Edge, inputs: InputValues) -> Result<(), ReadError> {
         if edge.from == edge.to {
             let node = &self.nodes[edge.from];
             return Err(self.error(edge.at, self_loop(&excerpt(node.label.as_ref().unwrap_or(&node.key)))));

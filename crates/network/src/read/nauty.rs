@@ -60,7 +60,7 @@ struct Decoded {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum Dialect {
     Graph6,
     Sparse6,
     Digraph6,
@@ -70,9 +70,9 @@ fn decode(line: &str) -> Result<Decoded, String> {
     let (format, name, code) = match line.as_bytes().first() {
         Some(b'+') => return Err("`+` starts the old dialect of digraph6, which is not read; write it with `&`".into()),
         Some(b';') => return Err("incremental sparse6 is not read; convert it with nauty's `copyg -s`".into()),
-        Some(b':') => (Format::Sparse6, "sparse6", &line[1..]),
-        Some(b'&') => (Format::Digraph6, "digraph6", &line[1..]),
-        _ => (Format::Graph6, "graph6", line),
+        Some(b':') => (Dialect::Sparse6, "sparse6", &line[1..]),
+        Some(b'&') => (Dialect::Digraph6, "digraph6", &line[1..]),
+        _ => (Dialect::Graph6, "graph6", line),
     };
     if let Some(bad) = code.chars().find(|c| !('?'..='~').contains(c)) {
         return Err(format!("`{}` is not a {name} character; they run from `?` to `~`", bad.escape_debug()));
@@ -80,27 +80,27 @@ fn decode(line: &str) -> Result<Decoded, String> {
     let (nodes, data) =
         size(code.as_bytes()).ok_or_else(|| format!("the {name} line ends inside its number of nodes"))?;
     let nodes = usize::try_from(nodes).ok().filter(|&nodes| nodes <= MAX_NODES).ok_or_else(too_many_nodes)?;
-    let cells = if format == Format::Digraph6 { nodes * nodes } else { nodes * nodes.saturating_sub(1) / 2 };
-    if format != Format::Sparse6 && data.len() != cells.div_ceil(6) {
+    let cells = if format == Dialect::Digraph6 { nodes * nodes } else { nodes * nodes.saturating_sub(1) / 2 };
+    if format != Dialect::Sparse6 && data.len() != cells.div_ceil(6) {
         let needed = cells.div_ceil(6);
         let found = data.len();
         return Err(format!(
             "for {nodes} nodes, the characters after the size of a {name} line must number {needed}, not {found}"
         ));
     }
-    if format != Format::Sparse6 && bits(&data[cells / 6..]).skip(cells % 6).any(|bit| bit) {
+    if format != Dialect::Sparse6 && bits(&data[cells / 6..]).skip(cells % 6).any(|bit| bit) {
         return Err(format!("the last character of the {name} line has bits set past the end of the graph"));
     }
     let set = |(pair, bit): ((usize, usize), bool)| bit.then_some(pair);
     let edges: Vec<_> = match format {
-        Format::Graph6 => triangle(nodes).zip(bits(data)).filter_map(set).take(MAX_EDGES + 1).collect(),
-        Format::Digraph6 => square(nodes).zip(bits(data)).filter_map(set).take(MAX_EDGES + 1).collect(),
-        Format::Sparse6 => sparse_edges(nodes, data)?,
+        Dialect::Graph6 => triangle(nodes).zip(bits(data)).filter_map(set).take(MAX_EDGES + 1).collect(),
+        Dialect::Digraph6 => square(nodes).zip(bits(data)).filter_map(set).take(MAX_EDGES + 1).collect(),
+        Dialect::Sparse6 => sparse_edges(nodes, data)?,
     };
     if edges.len() > MAX_EDGES {
         return Err(too_many_edges());
     }
-    Ok(Decoded { nodes, edges, way: if format == Format::Digraph6 { Way::OneWay } else { Way::TwoWay } })
+    Ok(Decoded { nodes, edges, way: if format == Dialect::Digraph6 { Way::OneWay } else { Way::TwoWay } })
 }
 
 fn size(code: &[u8]) -> Option<(u64, &[u8])> {

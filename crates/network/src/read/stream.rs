@@ -9,7 +9,7 @@ use super::reading::Reading;
 use super::{document, nauty, text};
 use crate::Family;
 
-type Source = Box<dyn BufRead + Send>;
+type ByteStream = Box<dyn BufRead + Send>;
 type Items = Box<dyn Iterator<Item = Result<Reading, ReadError>> + Send>;
 
 /// The networks of one source, in order. Ends after an error.
@@ -46,14 +46,14 @@ impl Readings {
 }
 
 /// The networks in `source`, which is called `name`. A source with no network is an error.
-pub fn readings(source: Source, name: &str, family: Family, options: &ReadOptions) -> Result<Readings, ReadError> {
+pub fn readings(source: ByteStream, name: &str, family: Family, options: &ReadOptions) -> Result<Readings, ReadError> {
     let options = options.for_file(name).map_err(ReadError::new)?;
     let mut rest = open(source, family, &options).map_err(|error| error.of(name))?;
     let first = rest.next().unwrap_or_else(|| Err(no_graph()));
     Ok(Readings { name: name.to_owned(), items: Box::new(std::iter::once(first).chain(rest)) })
 }
 
-fn open(mut source: Source, family: Family, options: &ReadOptions) -> Result<Items, ReadError> {
+fn open(mut source: ByteStream, family: Family, options: &ReadOptions) -> Result<Items, ReadError> {
     let may_be_graph6 = options.format.is_none_or(|format| format == GraphFormat::Graph6);
     let mut bytes = Vec::new();
     source.by_ref().take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut bytes).map_err(unreadable)?;
@@ -77,7 +77,7 @@ fn open(mut source: Source, family: Family, options: &ReadOptions) -> Result<Ite
 }
 
 /// A graph on each line.
-fn lines(mut source: Source, family: Family) -> Items {
+fn lines(mut source: ByteStream, family: Family) -> Items {
     let lines = std::iter::from_fn(move || next_line(&mut source).transpose());
     let read = move |(number, line): (usize, Result<Vec<u8>, ReadError>)| match line
         .and_then(|line| nauty::read(&String::from_utf8_lossy(&line), family))
@@ -90,7 +90,7 @@ fn lines(mut source: Source, family: Family) -> Items {
 }
 
 /// The bytes before the next LF, CR or CR LF.
-fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>, ReadError> {
+fn next_line(source: &mut ByteStream) -> Result<Option<Vec<u8>>, ReadError> {
     let mut line = Vec::new();
     while line.len() <= MAX_BYTES {
         let buffer = source.fill_buf().map_err(unreadable)?;

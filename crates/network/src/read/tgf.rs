@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::attributes::Values;
+use super::attributes::InputValues;
 use super::error::ReadError;
 use super::listing::{Edge, Listing};
 use super::text::{comment, excerpt, lines};
@@ -86,7 +86,7 @@ pub fn read(text: &str) -> Result<Listing<'_>, ReadError> {
         }
         let from = listing.declared(Some(source), "source", at)?;
         let to = listing.declared(Some(first_word(rest).0), "target", at)?;
-        listing.edge(Edge { from, to, way: None, at }, Values::new())?;
+        listing.edge(Edge { from, to, way: None, at }, InputValues::new())?;
     }
     Ok(listing)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use stabcheck_diagram::{Diagram, Forest, Watch};
+use stabcheck_diagram::{CallerLimits, Diagram, Forest};
 use stabcheck_sat::meter::Limited;
 
 use super::condition::{Condition, Conditions};
@@ -22,7 +22,7 @@ pub struct Leaves {
 
 impl Leaves {
     /// Lists the leaves of a diagram and of its parts.
-    pub fn find(&mut self, forest: &mut Forest<Watch<'_>>, diagram: Diagram) -> Limited<()> {
+    pub fn find(&mut self, forest: &mut Forest<CallerLimits<'_>>, diagram: Diagram) -> Limited<()> {
         if self.below.contains_key(&diagram) {
             return Ok(());
         }
@@ -64,11 +64,11 @@ struct Link<'m> {
     mask: &'m [u64],
 }
 
-pub struct Builder<'a, 'w> {
+pub struct ConditionBuilder<'a, 'w> {
     pub conditions: Conditions,
     /// The levels of each neighbour.
     levels: Vec<Range<u32>>,
-    forest: &'a mut Forest<Watch<'w>>,
+    forest: &'a mut Forest<CallerLimits<'w>>,
     leaves: &'a Leaves,
     /// The results of [`Self::split`], by the diagram and the layer.
     splits: HashMap<(Diagram, usize), Split>,
@@ -79,8 +79,8 @@ pub struct Builder<'a, 'w> {
     key: Vec<u64>,
 }
 
-impl<'a, 'w> Builder<'a, 'w> {
-    pub fn new(levels: Vec<Range<u32>>, forest: &'a mut Forest<Watch<'w>>, leaves: &'a Leaves) -> Self {
+impl<'a, 'w> ConditionBuilder<'a, 'w> {
+    pub fn new(levels: Vec<Range<u32>>, forest: &'a mut Forest<CallerLimits<'w>>, leaves: &'a Leaves) -> Self {
         let mut layers = Vec::new();
         let mut first_word = 0;
         for neighbor in &levels {

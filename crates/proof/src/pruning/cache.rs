@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use stabcheck_ground::{Op, Term, Terms};
 use stabcheck_sat::meter::{Limited, Meter};
 
-use super::program::{Idling, Neighborhood, Program, Reader};
-use super::table::Table;
+use super::program::{Idling, Neighborhood, NeighborhoodReader, NodeTerms};
+use super::table::LocalMoves;
 
 const BYTES_FOR_A_TERM: usize = 256;
 
@@ -29,20 +29,20 @@ struct Contents {
 
 struct Store {
     terms: Terms,
-    tables: HashMap<Program, Arc<Table>>,
+    tables: HashMap<NodeTerms, Arc<LocalMoves>>,
 }
 
 /// A table that has yet to be made.
 struct Missing {
     store: Arc<Mutex<Store>>,
     sizes: Vec<u64>,
-    program: Program,
+    program: NodeTerms,
     ops: Vec<(Term, Op)>,
 }
 
 /// Where a neighbourhood's table comes from.
-enum Source {
-    Cached(Arc<Table>),
+enum TableOrigin {
+    Cached(Arc<LocalMoves>),
     /// A position among the missing tables.
     Missing(usize),
 }
@@ -66,11 +66,11 @@ impl Cache {
     /// The table of each neighbourhood. Those that are new are made in parallel, each once.
     pub(super) fn tables(
         &self,
-        reader: &Reader<'_>,
+        reader: &NeighborhoodReader<'_>,
         neighborhoods: &[Neighborhood],
         idling: Idling,
         meter: &Meter<'_>,
-    ) -> Limited<Vec<Arc<Table>>> {
+    ) -> Limited<Vec<Arc<LocalMoves>>> {
         let mut missing: Vec<Missing> = Vec::new();
         let mut sources = Vec::new();
         for neighborhood in neighborhoods {
@@ -83,11 +83,11 @@ impl Cache {
             self.count((store.terms.count() - terms_before) * BYTES_FOR_A_TERM);
             let is_same = |other: &Missing| Arc::ptr_eq(&other.store, &shared) && other.program == program;
             if let Some(table) = store.tables.get(&program) {
-                sources.push(Source::Cached(table.clone()));
+                sources.push(TableOrigin::Cached(table.clone()));
             } else if let Some(position) = missing.iter().position(is_same) {
-                sources.push(Source::Missing(position));
+                sources.push(TableOrigin::Missing(position));
             } else {
-                sources.push(Source::Missing(missing.len()));
+                sources.push(TableOrigin::Missing(missing.len()));
                 let order = store.terms.below(&program.roots(), |_| true);
                 let ops = order.into_iter().map(|term| (term, store.terms.op(term).clone())).collect();
                 missing.push(Missing { store: shared.clone(), sizes, program, ops });
@@ -95,14 +95,14 @@ impl Cache {
         }
         let made = missing.into_par_iter().map(|missing| self.make(missing, meter)).collect::<Limited<Vec<_>>>()?;
         let table = |source| match source {
-            Source::Cached(table) => table,
-            Source::Missing(position) => made[position].clone(),
+            TableOrigin::Cached(table) => table,
+            TableOrigin::Missing(position) => made[position].clone(),
         };
         Ok(sources.into_iter().map(table).collect())
     }
 
-    fn make(&self, missing: Missing, meter: &Meter<'_>) -> Limited<Arc<Table>> {
-        let table = Arc::new(Table::new(&missing.program, &missing.sizes, &missing.ops, meter)?);
+    fn make(&self, missing: Missing, meter: &Meter<'_>) -> Limited<Arc<LocalMoves>> {
+        let table = Arc::new(LocalMoves::new(&missing.program, &missing.sizes, &missing.ops, meter)?);
         lock(&missing.store).tables.insert(missing.program, table.clone());
         self.count(table.bytes());
         Ok(table)

@@ -7,7 +7,7 @@ use stabcheck_sat::meter::{Limited, Meter};
 
 use super::condition::Scratch;
 use super::program::{Neighborhood, View};
-use super::table::Table;
+use super::table::LocalMoves;
 use crate::components::{self, Action};
 
 /// For looking at a move, and for each word of the masks of one that has changed.
@@ -21,7 +21,7 @@ pub struct Live {
     pub reads_unowned: bool,
     /// How many choices the node has. A move with a later one is idling.
     choices: usize,
-    pub table: Arc<Table>,
+    pub table: Arc<LocalMoves>,
     /// Positions in the table, ascending.
     pub moves: Vec<u32>,
     /// As in the table, less the states of a neighbour in which the move was ruled out.
@@ -32,7 +32,7 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(Neighborhood { own, views, reads_unowned, choices, .. }: Neighborhood, table: Arc<Table>) -> Self {
+    pub fn new(Neighborhood { own, views, reads_unowned, choices, .. }: Neighborhood, table: Arc<LocalMoves>) -> Self {
         let moves = (0..table.actions.len() as u32).collect();
         Self {
             own,

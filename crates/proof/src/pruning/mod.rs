@@ -32,10 +32,10 @@ use stabcheck_sat::system::System;
 pub use self::cache::Cache;
 pub use self::live::Live;
 use self::pair::{Detail, Pair};
-use self::program::Reader;
+use self::program::NeighborhoodReader;
 pub use self::program::{Idling, View};
 pub use self::table::NANOSECONDS_FOR_A_CHILD;
-use crate::components::Steps;
+use crate::components::PairSteps;
 
 /// The work allowed for pairs in full detail, which only add to what the others have ruled out.
 const WORK_IN_DETAIL: u64 = 20_000_000_000;
@@ -80,7 +80,7 @@ pub fn prune<'a>(
     cache: &Cache,
     meter: &Meter<'a>,
 ) -> Limited<Pruned<'a>> {
-    let mut reader = Reader::new(system, meter)?;
+    let mut reader = NeighborhoodReader::new(system, meter)?;
     let nodes = 0..system.ground.nodes.len();
     let neighborhoods = nodes.map(|node| reader.neighborhood(node, region)).collect::<Limited<Vec<_>>>()?;
     let tables = cache.tables(&reader, &neighborhoods, idling, meter)?;
@@ -172,13 +172,13 @@ fn matchings(lives: &[Live]) -> Vec<Vec<[usize; 2]>> {
     matchings
 }
 
-fn steps(system: &System<'_>, [p, q]: [usize; 2], idling: Idling) -> Steps {
+fn steps(system: &System<'_>, [p, q]: [usize; 2], idling: Idling) -> PairSteps {
     let fair = idling == Idling::Tracked;
     match system.task.scheduler {
-        Scheduler::Central => Steps { alone: true, together: false, fair },
-        Scheduler::Distributed => Steps { alone: true, together: true, fair },
-        Scheduler::LocallyCentral => Steps { alone: true, together: !system.are_adjacent(p, q), fair },
+        Scheduler::Central => PairSteps { alone: true, together: false, fair },
+        Scheduler::Distributed => PairSteps { alone: true, together: true, fair },
+        Scheduler::LocallyCentral => PairSteps { alone: true, together: !system.are_adjacent(p, q), fair },
         // Each node moves or idles in every step. Where idling is not a move, the other is seen to act alone.
-        Scheduler::Synchronous => Steps { alone: idling == Idling::Ignored, together: true, fair },
+        Scheduler::Synchronous => PairSteps { alone: idling == Idling::Ignored, together: true, fair },
     }
 }

@@ -5,7 +5,7 @@ use stabcheck_sat::meter::{Held, Limited, Meter};
 
 use super::live::{Live, NANOSECONDS_FOR_A_MOVE};
 use crate::bits::{for_each_bit, has_bit, set_bit, unite, words};
-use crate::components::{Action, Mover, Steps, keep_inside};
+use crate::components::{Action, Mover, PairSteps, keep_inside};
 
 const NANOSECONDS_TO_NUMBER_A_MOVE: usize = 50;
 const BYTES_FOR_AN_ACTION: usize = 64;
@@ -20,7 +20,7 @@ pub enum Detail {
 }
 
 /// One node's half of the pair.
-struct Side {
+struct Half {
     /// The other node's position among this one's views.
     layer: Option<usize>,
     /// For each of the pair's states of this node, the class that the other sees.
@@ -38,12 +38,12 @@ struct Side {
 
 pub struct Pair<'a> {
     pub nodes: [usize; 2],
-    steps: Steps,
-    sides: [Side; 2],
+    steps: PairSteps,
+    sides: [Half; 2],
     _held: Held<'a>,
 }
 
-impl Side {
+impl Half {
     fn new(node: usize, other_node: usize, lives: &[Live], detail: Detail) -> Self {
         let live = &lives[node];
         let other = &lives[other_node];
@@ -154,11 +154,17 @@ impl Side {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(nodes: [usize; 2], lives: &[Live], steps: Steps, detail: Detail, meter: &Meter<'a>) -> Limited<Self> {
+    pub fn new(
+        nodes: [usize; 2],
+        lives: &[Live],
+        steps: PairSteps,
+        detail: Detail,
+        meter: &Meter<'a>,
+    ) -> Limited<Self> {
         let [p, q] = nodes;
         meter.spend(NANOSECONDS_TO_NUMBER_A_MOVE * (lives[p].moves.len() + lives[q].moves.len()))?;
-        let first = Side::new(p, q, lives, detail);
-        let second = Side::new(q, p, lives, detail);
+        let first = Half::new(p, q, lives, detail);
+        let second = Half::new(q, p, lives, detail);
         let held = meter.hold(first.bytes(&second) + second.bytes(&first))?;
         Ok(Self { nodes, steps, sides: [first, second], _held: held })
     }

@@ -1,7 +1,7 @@
 //! One node's rules, rewritten over just what it can see, with no trace of the nodes' numbers.
 //!
 //! Nodes that run the same program on the same kind of neighbourhood then have the same
-//! [`Program`], in one instance or across a sweep, and share the table of their moves.
+//! [`NodeTerms`], in one instance or across a sweep, and share the table of their moves.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -69,7 +69,7 @@ impl View {
 
 /// A node's moves, as terms in the store for its [`Neighborhood::sizes`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Program {
+pub struct NodeTerms {
     /// How many digits are the node's own. They come first.
     pub own: usize,
     /// How many digits each neighbour has. They come next, and are followed by those of nobody.
@@ -92,7 +92,7 @@ pub struct Outcome {
     pub after: Vec<Term>,
 }
 
-impl Program {
+impl NodeTerms {
     pub fn roots(&self) -> Vec<Term> {
         let mut roots = Vec::new();
         for choice in &self.choices {
@@ -114,7 +114,7 @@ pub enum Idling {
 }
 
 /// What is worked out once for all the nodes of an instance.
-pub struct Reader<'a> {
+pub struct NeighborhoodReader<'a> {
     system: &'a System<'a>,
     meter: &'a Meter<'a>,
     /// The node whose state each slot is part of. A channel or a shared variable, which a second
@@ -150,7 +150,7 @@ impl Neighborhood {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NeighborhoodReader<'a> {
     pub fn new(system: &'a System<'a>, meter: &'a Meter<'a>) -> Limited<Self> {
         let System { ground, instance, .. } = system;
         let mut owners: Vec<_> = instance.slots.iter().map(|slot| Some(slot.owner)).collect();
@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Writes the node's program into a store whose digits have the neighbourhood's sizes.
-    pub fn program(&self, neighborhood: &Neighborhood, idling: Idling, store: &mut Terms) -> Program {
+    pub fn program(&self, neighborhood: &Neighborhood, idling: Idling, store: &mut Terms) -> NodeTerms {
         let Neighborhood { own, views, assumed, .. } = neighborhood;
         let node = &self.system.ground.nodes[neighborhood.node];
         let new = self.rewrite(neighborhood, store);
@@ -275,7 +275,7 @@ impl<'a> Reader<'a> {
             let nothing = Outcome { possible: Term::TRUE, after: unchanged };
             choices.push(Choice { guard: store.and([assumed, disabled]), outcomes: vec![nothing] });
         }
-        Program { own: own.len(), views: views.iter().map(|view| view.slots.len()).collect(), choices }
+        NodeTerms { own: own.len(), views: views.iter().map(|view| view.slots.len()).collect(), choices }
     }
 
     /// What each of the node's terms is in the store. One that reads one slot becomes a table over its classes.

@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use stabcheck_diagram::{Diagram, FALSE, Forest, Lists, TermDiagrams, Watch};
+use stabcheck_diagram::{CallerLimits, Diagram, FALSE, Forest, Lists, TermDiagrams};
 use stabcheck_ground::{Op, Term};
 use stabcheck_sat::meter::{Limited, Meter};
 
-use super::builder::{Builder, Leaves};
+use super::builder::{ConditionBuilder, Leaves};
 use super::condition::{Condition, Conditions, Scratch};
-use super::program::{Choice, Program};
+use super::program::{Choice, NodeTerms};
 use crate::components::{self, Action};
 
 /// About what it takes to visit one child of a diagram's branch.
@@ -21,12 +21,12 @@ const BYTES_FOR_A_MOVE: usize = 96;
 const NO_STATE: i64 = -1;
 
 /// A move is a choice in one state, with one set of states that it may lead to.
-pub struct Table {
+pub struct LocalMoves {
     /// The states that some move leads to, each as the node's own digits.
     pub states: Vec<Vec<u64>>,
     /// For each move.
     pub actions: Vec<Action>,
-    /// For each move, its position in [`Program::choices`].
+    /// For each move, its position in [`NodeTerms::choices`].
     pub choices: Vec<u32>,
     /// For each move, what the neighbours' states must be.
     pub needs: Vec<Condition>,
@@ -46,19 +46,19 @@ struct Candidate {
 }
 
 /// A forest whose work and memory count on a meter.
-pub fn metered_forest<'a>(sizes: Vec<u32>, meter: &'a Meter<'a>) -> Limited<Forest<Watch<'a>>> {
+pub fn metered_forest<'a>(sizes: Vec<u32>, meter: &'a Meter<'a>) -> Limited<Forest<CallerLimits<'a>>> {
     let mut held = meter.hold(0)?;
     let permit = move |work, bytes| {
         // Each of its tables may be about to double.
         held.grow_to(2 * bytes as usize)?;
         meter.spend((work * NANOSECONDS_FOR_A_CHILD) as usize)
     };
-    Ok(Forest::new(sizes, Watch::new(permit)))
+    Ok(Forest::new(sizes, CallerLimits::new(permit)))
 }
 
-impl Table {
+impl LocalMoves {
     /// `ops` are the program's terms, operands first, over digits of these sizes.
-    pub fn new(program: &Program, sizes: &[u64], ops: &[(Term, Op)], meter: &Meter<'_>) -> Limited<Self> {
+    pub fn new(program: &NodeTerms, sizes: &[u64], ops: &[(Term, Op)], meter: &Meter<'_>) -> Limited<Self> {
         let mut forest = metered_forest(sizes.iter().map(|&size| size as u32).collect(), meter)?;
         let mut diagrams = TermDiagrams::new((0..sizes.len() as u32).collect());
         for (term, op) in ops {
@@ -104,14 +104,14 @@ impl Table {
         let actions: Vec<_> = candidates.iter().map(|candidate| &candidate.action).collect();
         let mut is_on_cycle = components::of_one(states.len(), &actions, meter)?.1.into_iter();
         candidates.retain(|_| is_on_cycle.next() == Some(true));
-        let builder = Builder::new(levels_of_views(program), &mut forest, &leaves);
+        let builder = ConditionBuilder::new(levels_of_views(program), &mut forest, &leaves);
         Self::with_conditions(states, candidates, builder, meter)
     }
 
     fn with_conditions(
         states: Vec<Vec<u64>>,
         moves: Vec<Candidate>,
-        mut builder: Builder<'_, '_>,
+        mut builder: ConditionBuilder<'_, '_>,
         meter: &Meter<'_>,
     ) -> Limited<Self> {
         let width = builder.conditions.width();
@@ -139,7 +139,7 @@ impl Table {
 }
 
 /// The levels of each neighbour's digits.
-fn levels_of_views(program: &Program) -> Vec<Range<u32>> {
+fn levels_of_views(program: &NodeTerms) -> Vec<Range<u32>> {
     let mut levels = Vec::new();
     let mut first = program.own as u32;
     for &digits in &program.views {
@@ -151,7 +151,12 @@ fn levels_of_views(program: &Program) -> Vec<Range<u32>> {
 
 /// A diagram whose leaves are lists of the states that the choice may lead to. Where the choice cannot be taken
 /// the list is empty, which is the leaf [`FALSE`].
-fn successors(forest: &mut Forest<Watch<'_>>, diagrams: &TermDiagrams, choice: &Choice, lists: &mut Lists) -> Diagram {
+fn successors(
+    forest: &mut Forest<CallerLimits<'_>>,
+    diagrams: &TermDiagrams,
+    choice: &Choice,
+    lists: &mut Lists,
+) -> Diagram {
     let nowhere = forest.leaf(NO_STATE);
     let mut all = FALSE;
     for outcome in &choice.outcomes {

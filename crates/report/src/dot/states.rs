@@ -38,12 +38,12 @@ impl From<Box<EvalError>> for NoStateGraph {
 
 /// Numbers the configurations as they are met.
 #[derive(Default)]
-struct Met {
+struct Numbering {
     numbers: HashMap<Configuration, usize>,
     configurations: Vec<Configuration>,
 }
 
-impl Met {
+impl Numbering {
     /// Nothing, once there are too many.
     fn number(&mut self, configuration: &[i64]) -> Option<usize> {
         let next = self.configurations.len();
@@ -104,12 +104,12 @@ pub fn states_dot(
     Ok(dot + &arrows + "}\n")
 }
 
-fn starts(interpreter: &Interpreter) -> Result<Met, NoStateGraph> {
+fn starts(interpreter: &Interpreter) -> Result<Numbering, NoStateGraph> {
     let instance = interpreter.context().instance;
     if instance.protocol.starts.is_none() && instance.configurations() > CONFIGURATIONS.into() {
         return Err(NoStateGraph::TooLarge);
     }
-    let mut met = Met::default();
+    let mut met = Numbering::default();
     // Only an error ends the listing early.
     let enough = || ResourceLimit::from(Reason::OutOfEffort).into();
     let listed = for_each_start(interpreter.context(), |start| met.number(start).map(drop).ok_or_else(enough));

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stabcheck_network::Network;
 
-use super::drawing::Medium;
 use super::place::{Anchor, Needs};
 use super::plane::{Point, point};
 use super::shape::{Font, LINE, MARK_RADIUS, MARKS, POINTERS};
@@ -24,6 +23,13 @@ const ROOMY_RADIUS: f64 = 19.0;
 const LONGEST_NAME: usize = 24;
 /// The distance between two lines along one edge.
 pub(super) const LANE: f64 = 5.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Medium {
+    /// With the ports' numbers.
+    Screen,
+    Paper,
+}
 
 /// A line of a box: its text, and the field whose value follows.
 pub(super) type BoxLine = (String, Option<usize>);

@@ -1,81 +1,20 @@
-//! The parts of a network's picture, and when each of them shows.
+//! A network's picture, laid out once for a whole trace.
 
-use serde::Serialize;
 use stabcheck_network::Network;
 
-use super::content::Content;
+use super::content::{Content, Medium};
+use super::element::Element;
 use super::paint::paint;
 use super::place::place;
 use super::plane::Rect;
-use super::shape::Shape;
-use crate::story::{Cast, Frame};
+use crate::story::Cast;
 
 /// A larger network is not drawn.
 const NODES: usize = 150;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Medium {
-    /// With the ports' numbers.
-    Screen,
-    Paper,
-}
-
-/// A field is a position in [`Cast::fields`]. `web/drawing.js` decides these as [`When::holds`] does.
-#[derive(Clone, Copy, Serialize)]
-#[serde(tag = "is", rename_all = "lowercase")]
-pub(crate) enum When {
-    Always,
-    Enabled {
-        node: usize,
-    },
-    Moved {
-        node: usize,
-    },
-    Held {
-        mark: usize,
-        node: usize,
-    },
-    Changed {
-        field: usize,
-    },
-    Pointing {
-        field: usize,
-        node: usize,
-    },
-    /// The step made it point to the node, or took it from there to none.
-    Turned {
-        field: usize,
-        node: usize,
-    },
-}
-
-impl When {
-    pub fn holds(self, frame: &Frame, before: &Frame, movers: &[usize]) -> bool {
-        let has_changed = |field: usize| frame.values[field] != before.values[field];
-        match self {
-            Self::Always => true,
-            Self::Enabled { node } => frame.enabled.contains(&node),
-            Self::Moved { node } => movers.contains(&node),
-            Self::Held { mark, node } => frame.holders[mark].contains(&node),
-            Self::Changed { field } => has_changed(field),
-            Self::Pointing { field, node } => frame.targets.get(&field) == Some(&node),
-            Self::Turned { field, node } => {
-                frame.targets.get(&field).or(before.targets.get(&field)) == Some(&node) && has_changed(field)
-            }
-        }
-    }
-}
-
-pub(crate) struct Part {
-    pub when: When,
-    pub shape: Shape,
-    /// The field whose value ends this text.
-    pub field: Option<usize>,
-}
-
 pub(crate) struct Drawing {
     /// From the back to the front.
-    pub parts: Vec<Part>,
+    pub parts: Vec<Element>,
     pub bounds: Rect,
     pub nodes: Vec<Rect>,
     /// The names of the marks and of the pointers that it draws.

@@ -1,6 +1,7 @@
 //! What the signs in a drawing mean.
 
-use super::drawing::{Drawing, Part};
+use super::drawing::Drawing;
+use super::element::Element;
 use super::plane::{Point, Rect, point};
 use super::shape::{Ink, Shape, arrow, mark};
 
@@ -16,7 +17,7 @@ pub(crate) struct Key {
 
 impl Drawing {
     /// A key for each sign among these parts.
-    pub fn legend<'p>(&self, parts: impl Iterator<Item = &'p Part> + Clone) -> Vec<Key> {
+    pub fn legend<'p>(&self, parts: impl Iterator<Item = &'p Element> + Clone) -> Vec<Key> {
         let disc =
             |radius: f64, ink| Shape::Box(Rect { centre: Point::default(), half: point(radius, radius) }, radius, ink);
         let marks = self.marks.iter().enumerate();

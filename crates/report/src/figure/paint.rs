@@ -1,14 +1,14 @@
 //! The shapes of edges, pointers, nodes and values, once each has its place.
 
 use super::content::{BoxLine, Content, LANE};
-use super::drawing::{Part, When};
+use super::element::{Element, When};
 use super::place::{Anchor, Placement};
 use super::plane::{Point, Rect, point};
 use super::shape::{Font, Ink, LINE, MARK_RADIUS, Shape, arrow, mark};
 use crate::story::Field;
 
 /// From the back to the front.
-pub(super) fn paint(content: &Content, placement: &Placement, ports: &[(Anchor, usize)]) -> Vec<Part> {
+pub(super) fn paint(content: &Content, placement: &Placement, ports: &[(Anchor, usize)]) -> Vec<Element> {
     let mut painter = Painter { content, placement, parts: Vec::new() };
     painter.paint(ports);
     painter.parts
@@ -17,12 +17,12 @@ pub(super) fn paint(content: &Content, placement: &Placement, ports: &[(Anchor, 
 struct Painter<'a> {
     content: &'a Content<'a>,
     placement: &'a Placement,
-    parts: Vec<Part>,
+    parts: Vec<Element>,
 }
 
 impl Painter<'_> {
     fn add(&mut self, when: When, shapes: impl IntoIterator<Item = Shape>) {
-        self.parts.extend(shapes.into_iter().map(|shape| Part { when, shape, field: None }));
+        self.parts.extend(shapes.into_iter().map(|shape| Element { when, shape, field: None }));
     }
 
     fn paint(&mut self, ports: &[(Anchor, usize)]) {
@@ -134,7 +134,7 @@ impl Painter<'_> {
                 self.add(When::Changed { field }, [Shape::Box(row, 2.0, Ink::Changed)]);
             }
             let shape = Shape::Text(point(rect.top_left().x + 4.0, y), text.clone(), Font::Value);
-            self.parts.push(Part { when: When::Always, shape, field: *field });
+            self.parts.push(Element { when: When::Always, shape, field: *field });
         }
     }
 }

@@ -1,6 +1,8 @@
 //! A figure for print: some steps of a trace as a row of networks, over a legend.
 
-use super::drawing::{Drawing, Medium, Part};
+use super::content::Medium;
+use super::drawing::Drawing;
+use super::element::Element;
 use super::legend::{Key, SIGN};
 use super::plane::{Point, Rect, point};
 use super::shape::{Font, Ink, LINE, Markup, Shape};
@@ -70,14 +72,14 @@ fn of_steps(story: &Story, tour: &Tour, chosen: &[usize], markup: &dyn Markup) -
     let network = &story.names.instance.network;
     let cast = Cast::of(story, chosen.iter().map(|&step| tour.after(step)));
     let drawing = Drawing::new(network, &cast, Medium::Paper).ok_or(NoFigure::LargeNetwork(network.nodes()))?;
-    let mut used: Vec<&Part> = Vec::new();
+    let mut used: Vec<&Element> = Vec::new();
     let panel = |&step: &usize| {
         let before = cast.frame(story, tour.after(step.saturating_sub(1)));
         let frame = cast.frame(story, tour.after(step));
         let movers: Vec<_> = tour.moves(step).iter().map(|made| made.node).collect();
         let shown = drawing.parts.iter().filter(|part| part.when.holds(&frame, &before, &movers));
         used.extend(shown.clone());
-        let value = |part: &Part| part.field.map(|field| markup.escape(&frame.values[field])).unwrap_or_default();
+        let value = |part: &Element| part.field.map(|field| markup.escape(&frame.values[field])).unwrap_or_default();
         Panel {
             step,
             body: shown.map(|part| markup.shape(&part.shape, &value(part))).collect(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use stabcheck_network::Network;
 
-use crate::figure::{Drawing, Markup, Medium, Part, Rect, SIGN, Shape, Svg, Tikz, When, template};
+use crate::figure::{Drawing, Element, Markup, Medium, Rect, SIGN, Shape, Svg, Tikz, When, template};
 use crate::story::Cast;
 
 /// Where the script puts a value, or the parts of a figure, and its title. No escaped text has these.
@@ -57,7 +57,7 @@ pub(super) fn parts<'v>(network: &Network, cast: &Cast, title: &str, values: imp
 }
 
 fn written(drawing: &Drawing, markup: &dyn Markup) -> Value {
-    let part = |Part { when, shape, field }: &Part| {
+    let part = |Element { when, shape, field }: &Element| {
         let text = markup.shape(shape, if field.is_some() { SLOT } else { "" });
         json!({"when": when, "field": field, "text": text})
     };

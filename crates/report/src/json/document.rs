@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json};
 use stabcheck_results::{self as results, ClaimResult, RangeRow, Report};
 
 use super::check::{Check, Unanswered};
-use super::explored::{Exploration, Found};
+use super::explored::{Exploration, FindDocument};
 use super::layout::{Lazy, OneLine, is_default};
 use super::measure::{Measure, MeasureSweep};
 use super::numbers::number_or_text;
@@ -24,7 +24,7 @@ pub(crate) enum AnyReport<'a> {
     Suite(Suite<'a>),
     Simulation(Box<Simulation<'a>>),
     Exploration(Box<Exploration<'a>>),
-    Found(Box<Found<'a>>),
+    Found(Box<FindDocument<'a>>),
     Unanswered(Box<Unanswered<'a>>),
 }
 
@@ -39,7 +39,7 @@ impl<'a> AnyReport<'a> {
             Report::Suite(found) => Self::Suite(Suite::of(found)),
             Report::Simulation(found) => Self::Simulation(Box::new(Simulation::of(found))),
             Report::Exploration(run) => Self::Exploration(Box::new(Exploration::of(run))),
-            Report::Found(found) => Self::Found(Box::new(Found::of(found))),
+            Report::Found(found) => Self::Found(Box::new(FindDocument::of(found))),
             Report::Unanswered(open) => Self::Unanswered(Box::new(Unanswered::of(open))),
         }
     }
@@ -53,11 +53,11 @@ pub(crate) struct Range<'a> {
     #[serde(skip_serializing_if = "is_default")]
     sample: bool,
     varied: OneLine<&'a [String]>,
-    rows: Lazy<'a, Row<'a>>,
+    rows: Lazy<'a, RowDocument<'a>>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct RowDocument<'a> {
     set: OneLine<Map<String, Json>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<AnyReport<'a>>,
@@ -67,7 +67,7 @@ struct Row<'a> {
 
 impl<'a> Range<'a> {
     fn of(range: &'a results::Range) -> Self {
-        let row = |row: &'a RangeRow| Row {
+        let row = |row: &'a RangeRow| RowDocument {
             set: OneLine(range.parameters.iter().cloned().zip(row.values.iter().map(number_or_text)).collect()),
             report: row.report.as_ref().ok().map(AnyReport::of),
             error: row.report.as_ref().err(),

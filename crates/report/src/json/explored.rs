@@ -30,7 +30,7 @@ impl<'a> Exploration<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Found<'a> {
+pub(crate) struct FindDocument<'a> {
     #[serde(flatten)]
     question: Asked,
     predicate: &'a str,
@@ -49,7 +49,7 @@ pub(crate) struct Found<'a> {
     statistics: Statistics,
 }
 
-impl<'a> Found<'a> {
+impl<'a> FindDocument<'a> {
     pub(super) fn of(found: &'a results::Found) -> Self {
         let check = &found.check;
         let names = Names::of(&check.instance);

@@ -112,7 +112,7 @@ pub(crate) struct MeasureSweep<'a> {
     /// Only where it is about one graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     instances: Option<OneLine<Covered<'a>>>,
-    sizes: Vec<Size<'a>>,
+    sizes: Vec<MeasuredSize<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     costs: Vec<Cost<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -127,14 +127,14 @@ pub(crate) struct MeasureSweep<'a> {
 #[derive(Serialize)]
 struct Cost<'a> {
     cost: &'static str,
-    sizes: Vec<Size<'a>>,
+    sizes: Vec<MeasuredSize<'a>>,
 }
 
 impl<'a> MeasureSweep<'a> {
     pub(super) fn of(sweep: &'a results::MeasureSweep) -> Self {
         let mut costs = Vec::new();
         if !sweep.is_plain() {
-            costs.extend(sweep.costs().map(|(cost, sizes)| Cost { cost: unit(cost), sizes: Size::all(sizes) }));
+            costs.extend(sweep.costs().map(|(cost, sizes)| Cost { cost: unit(cost), sizes: MeasuredSize::all(sizes) }));
         }
         Self {
             question: Asked::of(&sweep.setting, &[]),
@@ -143,7 +143,7 @@ impl<'a> MeasureSweep<'a> {
             reason: sweep.stopped.as_ref().map(ToString::to_string),
             coverage: Coverage::of(&sweep.setting, &sweep.coverage, &Reach::default()),
             instances: sweep.coverage.only.as_ref().map(|_| Covered::of(&sweep.coverage.covered)),
-            sizes: Size::all(&sweep.sizes),
+            sizes: MeasuredSize::all(&sweep.sizes),
             costs,
             bounds: sweep.bounds.iter().map(|bound| Bound::of(sweep, bound)).collect(),
             undecided_instances: Listed::all(&sweep.undecided),
@@ -154,16 +154,16 @@ impl<'a> MeasureSweep<'a> {
 }
 
 #[derive(Serialize)]
-struct Size<'a> {
+struct MeasuredSize<'a> {
     nodes: usize,
     graphs: u64,
     undecided: u64,
     #[serde(flatten)]
-    worst: Option<Worst<'a>>,
+    worst: Option<WorstInstance<'a>>,
 }
 
 #[derive(Serialize)]
-struct Worst<'a> {
+struct WorstInstance<'a> {
     #[serde(flatten)]
     time: Time,
     #[serde(flatten)]
@@ -172,13 +172,13 @@ struct Worst<'a> {
     worst_start: Option<OneLine<Configuration>>,
 }
 
-impl<'a> Size<'a> {
+impl<'a> MeasuredSize<'a> {
     fn all(sizes: &'a [WorstOfSize]) -> Vec<Self> {
         sizes.iter().map(Self::of).collect()
     }
 
     fn of(size: &'a WorstOfSize) -> Self {
-        let worst = size.measured().map(|(measure, found)| Worst {
+        let worst = size.measured().map(|(measure, found)| WorstInstance {
             time: Time::of(&found.worst),
             graph: Graph::of(&measure.instance.network),
             worst_start: worst_start(measure),

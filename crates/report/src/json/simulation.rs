@@ -34,7 +34,7 @@ pub(crate) struct Simulation<'a> {
     reason: Option<String>,
     /// By cost.
     #[serde(flatten)]
-    times: BTreeMap<&'static str, Times>,
+    times: BTreeMap<&'static str, Distribution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<LazyRun<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,17 +43,17 @@ pub(crate) struct Simulation<'a> {
 }
 
 #[derive(Serialize)]
-struct Times {
+struct Distribution {
     min: u64,
     median: u64,
     p90: u64,
     max: u64,
     mean: f64,
-    histogram: Vec<OneLine<Bin>>,
+    histogram: Vec<OneLine<RunsBin>>,
 }
 
 #[derive(Serialize)]
-struct Bin {
+struct RunsBin {
     time: u64,
     runs: usize,
 }
@@ -75,7 +75,7 @@ impl<'a> Simulation<'a> {
             broke_assumption: simulation.ended(SampleEnd::BrokeAssumption),
             verdict: simulation.violation.as_ref().map(|violation| violation.verdict().to_string()),
             reason: simulation.stopped.as_ref().map(ToString::to_string),
-            times: summaries.map(|(cost, summary)| (unit(cost), Times::of(&summary))).collect(),
+            times: summaries.map(|(cost, summary)| (unit(cost), Distribution::of(&summary))).collect(),
             run: simulation.run.as_ref().map(|run| LazyRun::of(Names::of(&simulation.instance), run)),
             first_violation: simulation.violation.as_ref().map(Check::of),
             statistics: Statistics::of_time(simulation.seconds),
@@ -83,7 +83,7 @@ impl<'a> Simulation<'a> {
     }
 }
 
-impl Times {
+impl Distribution {
     fn of(summary: &Summary) -> Self {
         Self {
             min: summary.least,
@@ -91,7 +91,7 @@ impl Times {
             p90: summary.ninetieth,
             max: summary.most,
             mean: summary.mean,
-            histogram: summary.histogram.iter().map(|&(time, runs)| OneLine(Bin { time, runs })).collect(),
+            histogram: summary.histogram.iter().map(|&(time, runs)| OneLine(RunsBin { time, runs })).collect(),
         }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Sweep<'a> {
     #[serde(flatten)]
     coverage: Coverage,
     sizes: Vec<OneLine<Size>>,
-    properties: Vec<OneLine<Tally<'a>>>,
+    properties: Vec<OneLine<PropertyTally<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     undecided_instances: Vec<Listed<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,7 +46,7 @@ struct Size {
 }
 
 #[derive(Serialize)]
-struct Tally<'a> {
+struct PropertyTally<'a> {
     name: &'a str,
     verdict: String,
     holding: u64,
@@ -64,7 +64,7 @@ impl<'a> Sweep<'a> {
             skipped: size.skipped,
             cut_short: size.cut_short,
         };
-        let tally = |tally: &'a results::Tally| Tally {
+        let tally = |tally: &'a results::Tally| PropertyTally {
             name: &tally.name,
             verdict: sweep.verdict_of(tally).to_string(),
             holding: tally.holding,

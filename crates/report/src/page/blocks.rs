@@ -80,7 +80,7 @@ pub(crate) struct Table {
 
 /// Who a table is for. A program wants the same columns every time, and one number in each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reader {
+pub(crate) enum Audience {
     Person,
     Program,
 }
@@ -122,9 +122,9 @@ impl Table {
     }
 
     /// A person is spared the columns that are empty.
-    pub(super) fn for_reader(mut self, reader: Reader) -> Self {
+    pub(super) fn for_reader(mut self, reader: Audience) -> Self {
         for column in (0..self.columns.len()).rev() {
-            if reader == Reader::Person && self.rows.iter().all(|row| row[column].text.is_empty()) {
+            if reader == Audience::Person && self.rows.iter().all(|row| row[column].text.is_empty()) {
                 self.columns.remove(column);
                 for row in &mut self.rows {
                     row.remove(column);
@@ -150,8 +150,8 @@ impl Cell {
         Self::new(text, Tone::Plain)
     }
 
-    pub(super) fn count(number: &UBig, reader: Reader) -> Self {
-        Self::plain(if reader == Reader::Person { big(number) } else { number.to_string() })
+    pub(super) fn count(number: &UBig, reader: Audience) -> Self {
+        Self::plain(if reader == Audience::Person { big(number) } else { number.to_string() })
     }
 
     /// The flags that give exactly this instance.

@@ -3,7 +3,7 @@
 use stabcheck_results::{Check, Verdict};
 use stabcheck_verdict::Finding;
 
-use super::blocks::{Block, Cell, Page, Picture, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Picture, Table, Tone};
 use super::common::{
     caveats, configurations, covered, instance_preamble, largest_values, lines, opening, parameters, title, work,
 };
@@ -113,7 +113,7 @@ pub(super) fn evidence<'a>(check: &'a Check, options: &'a Options) -> Vec<Block<
 }
 
 fn details<'a>(check: &Check, options: &Options) -> Vec<Block<'a>> {
-    let mut table = table(check, Reader::Person);
+    let mut table = table(check, Audience::Person);
     if options.verbose {
         let methods = (0..check.findings.len()).map(|at| Cell::plain(check.method(at).map_or("", method_name)));
         table.push_column("decided by", methods);
@@ -129,14 +129,14 @@ fn details<'a>(check: &Check, options: &Options) -> Vec<Block<'a>> {
     blocks
 }
 
-pub(super) fn table(check: &Check, reader: Reader) -> Table {
+pub(super) fn table(check: &Check, reader: Audience) -> Table {
     let rows = check.properties().map(|(property, finding)| {
         let violations = match (finding, reader) {
             (Finding::Violated { violations: Some(violations), .. }, _) => Cell::count(violations, reader),
-            (Finding::Holds, Reader::Program) => Cell::plain(0),
+            (Finding::Holds, Audience::Program) => Cell::plain(0),
             _ => Cell::default(),
         };
-        let claim = if property.text == property.name && reader == Reader::Person { "" } else { &property.text };
+        let claim = if property.text == property.name && reader == Audience::Person { "" } else { &property.text };
         let claim = Cell::new(one_line(claim), Tone::Faint);
         vec![Cell::plain(&property.name), Cell::verdict(Verdict::of(finding)), violations, claim]
     });

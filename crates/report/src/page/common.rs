@@ -7,7 +7,7 @@ use stabcheck_network::Network;
 use stabcheck_results::{Caveat, Coverage, Covered, Listed, Multiplier, Reach, Setting};
 use stabcheck_verdict::{ResourceLimit, Statistics};
 
-use super::blocks::{Block, Cell, Reader, Table};
+use super::blocks::{Audience, Block, Cell, Table};
 use crate::Options;
 use crate::names::{Names, arguments, network_phrase};
 use crate::words::{abridged, big, count, listing, one_line, scheduling, seconds, sentence};
@@ -172,7 +172,7 @@ pub(super) fn undecided_instances<'a>(listed: &[Listed]) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     if !listed.is_empty() {
         let table = Table::new(&["undecided on", "properties", "why"], listed.iter().take(UNDECIDED_LISTED).map(row));
-        blocks.push(Block::Table(table.for_reader(Reader::Person)));
+        blocks.push(Block::Table(table.for_reader(Audience::Person)));
     }
     if listed.len() > UNDECIDED_LISTED {
         blocks.push(Block::Text(format!("--json lists {} more.", listed.len() - UNDECIDED_LISTED)));

@@ -2,7 +2,7 @@
 
 use stabcheck_results::{Report, Unanswered, Verdict};
 
-use super::blocks::{Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Cell, Page, Table, Tone};
 use super::common::{lines, preamble};
 use super::{check, explored, hunting, instances, measure, measure_sweep, range, simulation, suite, sweep};
 use crate::Options;
@@ -42,7 +42,7 @@ impl<'a> Page<'a> {
 
 impl Table {
     /// The report's main table. For a program it ends in a column of conditions, if there are any.
-    pub fn of(report: &Report, reader: Reader) -> Self {
+    pub fn of(report: &Report, reader: Audience) -> Self {
         let mut table = match report {
             Report::Check(found) => check::table(found, reader),
             Report::Sweep(found) if found.coverage.hunt.is_some() => hunting::table(found),
@@ -60,7 +60,7 @@ impl Table {
             }
         };
         let of_rows = Self::conditions(report, table.rows.len());
-        if reader == Reader::Program && of_rows.iter().any(|phrases| !phrases.is_empty()) {
+        if reader == Audience::Program && of_rows.iter().any(|phrases| !phrases.is_empty()) {
             table.push_column("conditions", of_rows.iter().map(|phrases| Cell::plain(phrases.join("; "))));
         }
         table

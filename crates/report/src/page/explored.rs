@@ -3,7 +3,7 @@
 use stabcheck_lang::instance::Slot;
 use stabcheck_results::{Exploration, Found, Verdict};
 
-use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Table, Tone};
 use super::common::{covered, instance_preamble, opening, title};
 use crate::Options;
 use crate::grouping::grouped;
@@ -30,7 +30,7 @@ pub(super) fn found<'a>(found: &'a Found, options: &Options) -> Page<'a> {
     blocks.extend(story.map(|story| Block::Story(Box::new(story))));
     if found.matches.is_some() {
         blocks.push(Block::Heading("Those of this instance".to_owned()));
-        blocks.push(Block::Table(table(found, Reader::Person, options)));
+        blocks.push(Block::Table(table(found, Audience::Person, options)));
     } else if let Some(run) = found.run().filter(|run| !run.steps.is_empty()) {
         blocks.push(Block::Heading("The configuration".to_owned()));
         blocks.push(Block::Still(Box::new(Story::of_configuration(&check.instance, run.end(), options))));
@@ -70,14 +70,14 @@ fn conclusion(found: &Found) -> Cell {
 
 /// A row for each configuration that was found. A person gets a column for each variable, with its values in the order
 /// of the nodes or edges, and a program one for each value.
-pub(super) fn table(found: &Found, reader: Reader, options: &Options) -> Table {
+pub(super) fn table(found: &Found, reader: Audience, options: &Options) -> Table {
     let instance = &found.check.instance;
     let names = Names::of(instance);
     let configurations = match &found.matches {
         Some(matches) => matches.configurations.iter().collect(),
         None => Vec::from_iter(found.run().map(|run| run.end())),
     };
-    let column = |slot: &Slot| if reader == Reader::Person { names.variable(slot) } else { names.slot(slot, None) };
+    let column = |slot: &Slot| if reader == Audience::Person { names.variable(slot) } else { names.slot(slot, None) };
     let focus = Focus::new(instance, None, &[], options);
     let mut table = Table::new(&[], vec![Vec::new(); configurations.len()]);
     for (title, slots) in grouped(focus.slots().map(|(position, slot)| (column(slot), (position, slot)))) {

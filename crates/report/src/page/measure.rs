@@ -3,7 +3,7 @@
 use stabcheck_results::{Measure, Verdict};
 use stabcheck_verdict::{Measured, Value};
 
-use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Table, Tone};
 use super::common::{configurations, covered, instance_preamble, lines, opening, title, work};
 use super::{check, times};
 use crate::Options;
@@ -112,7 +112,7 @@ fn remark(measure: &Measure, found: &Measured) -> Option<String> {
 pub(super) fn table(measure: &Measure) -> Table {
     let found = measure.outcome.as_ref().ok();
     let row = |name: &str, time| {
-        [vec![Cell::plain(name), Cell::plain(unit(measure.unit))], times::cells(time, Reader::Program)].concat()
+        [vec![Cell::plain(name), Cell::plain(unit(measure.unit))], times::cells(time, Audience::Program)].concat()
     };
     let rows = [row("worst", found.map(|found| &found.worst)), row("mean", measure.mean())];
     Table::new(&["start", "cost", "lower", "upper"], rows)

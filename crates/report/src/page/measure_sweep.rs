@@ -4,7 +4,7 @@ use stabcheck_network::Network;
 use stabcheck_results::{ClaimedBound, Endpoint, MeasureSweep, Status, Tightest, Verdict, WorstOfSize};
 use stabcheck_verdict::{Unit, Value};
 
-use super::blocks::{Block, Cell, Page, Plot, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Plot, Table, Tone};
 use super::common::{
     covered, from_journal, lines, multipliers, opening, preamble, sweep_preamble, sweep_title, title,
     undecided_instances, why_unfinished,
@@ -29,7 +29,7 @@ pub(super) fn findings<'a>(sweep: &'a MeasureSweep, options: &'a Options) -> Vec
         blocks.push(Block::Heading(format!("The first violation, on {network}")));
         blocks.extend(check::embedded(violation, options));
     }
-    blocks.push(Block::Table(table(sweep, Reader::Person)));
+    blocks.push(Block::Table(table(sweep, Audience::Person)));
     if sweep.coverage.hunt.is_none() && sweep.sizes.iter().any(|size| size.undecided > 0) {
         blocks.push(Block::Text("Where graphs are undecided, the true worst case may be larger.".to_owned()));
     }
@@ -209,34 +209,35 @@ fn plot<'s>(sweep: &MeasureSweep, cost: Unit, sizes: &'s [WorstOfSize]) -> Plot 
     }
 }
 
-pub(super) fn table(sweep: &MeasureSweep, reader: Reader) -> Table {
+pub(super) fn table(sweep: &MeasureSweep, reader: Audience) -> Table {
     let counts = |size: &WorstOfSize| {
-        let is_shown = (size.undecided > 0 && sweep.coverage.hunt.is_none()) || reader == Reader::Program;
+        let is_shown = (size.undecided > 0 && sweep.coverage.hunt.is_none()) || reader == Audience::Program;
         let undecided = if is_shown { Cell::new(size.undecided, Tone::Unsure) } else { Cell::default() };
         vec![Cell::plain(size.nodes), Cell::plain(size.graphs), undecided]
     };
-    let networks = if sweep.coverage.hunt.is_some() && reader == Reader::Person { "instances tried" } else { "graphs" };
+    let networks =
+        if sweep.coverage.hunt.is_some() && reader == Audience::Person { "instances tried" } else { "graphs" };
     let mut table = Table::new(&["nodes", networks, "undecided"], sweep.sizes.iter().map(counts));
-    let is_prefixed = reader == Reader::Program && !sweep.is_plain();
+    let is_prefixed = reader == Audience::Program && !sweep.is_plain();
     let named = |cost, column: &str| if is_prefixed { format!("{} {column}", unit(cost)) } else { column.to_owned() };
     for (cost, sizes) in sweep.costs() {
         table.columns.extend(times::columns(cost, reader).into_iter().map(|column| named(cost, column)));
         for (row, size) in table.rows.iter_mut().zip(sizes) {
             row.extend(times::cells(size.measured().map(|(_, found)| &found.worst), reader));
         }
-        if sweep.is_plain() || reader == Reader::Program {
+        if sweep.is_plain() || reader == Audience::Program {
             table.push_column(&named(cost, "worst network"), of_worst_networks(sizes, Cell::instance));
         }
         for bound in sweep.bounds.iter().filter(|bound| bound.unit == cost) {
             let cells = |cell: fn(&Tightest) -> Cell| {
                 bound.tightest.iter().map(move |tightest| tightest.as_ref().map(cell).unwrap_or_default())
             };
-            let title = if reader == Reader::Program { named(cost, "bound") } else { bound.limit.clone() };
+            let title = if reader == Audience::Program { named(cost, "bound") } else { bound.limit.clone() };
             table.push_column(&title, cells(|tightest| Cell::plain(limit_text(tightest))));
             table.push_column(&named(cost, "least slack"), cells(slack));
         }
     }
-    for (cost, sizes) in sweep.costs().filter(|_| reader == Reader::Program) {
+    for (cost, sizes) in sweep.costs().filter(|_| reader == Audience::Program) {
         table.push_column(&named(cost, "edges"), of_worst_networks(sizes, edges));
         table.push_column(&named(cost, "root"), of_worst_networks(sizes, |network| numbers(network.root.as_slice())));
         table

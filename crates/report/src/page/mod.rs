@@ -20,6 +20,6 @@ mod suite;
 mod sweep;
 mod times;
 
-pub(crate) use blocks::{Bar, Block, Cell, Fold, Histogram, Page, Picture, Plot, Reader, Table, Tone};
+pub(crate) use blocks::{Audience, Bar, Block, Cell, Fold, Histogram, Page, Picture, Plot, Table, Tone};
 pub(crate) use range::values_of;
 pub(crate) use suite::{outcome_cell, phrases as claim_phrases};

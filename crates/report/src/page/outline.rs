@@ -4,7 +4,7 @@ use stabcheck_results::{Check, Verdict};
 use stabcheck_verdict::Step;
 use stabcheck_verdict::outline::{Obstacle, Outline, Stair, Stuck};
 
-use super::blocks::{Block, Cell, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Table, Tone};
 use crate::Options;
 use crate::story::Story;
 use crate::words::{abridged, count};
@@ -37,7 +37,7 @@ fn stairs<'a>(outline: &Outline, options: &Options) -> Vec<Block<'a>> {
     let left_out = if options.verbose { 0 } else { outline.stairs.len().saturating_sub(STAIRS) };
     let row = |(position, stair): (usize, &Stair)| {
         let is_counted = options.verbose && stair.states > 0;
-        let states = if is_counted { Cell::count(&stair.states.into(), Reader::Person) } else { Cell::default() };
+        let states = if is_counted { Cell::count(&stair.states.into(), Audience::Person) } else { Cell::default() };
         vec![
             Cell::plain(position + 1),
             Cell::plain(&stair.fact),
@@ -49,7 +49,7 @@ fn stairs<'a>(outline: &Outline, options: &Options) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     if !outline.stairs.is_empty() {
         blocks.push(Block::Table(
-            Table::new(&["stair", "in the end", "shown on", "states"], rows).for_reader(Reader::Person),
+            Table::new(&["stair", "in the end", "shown on", "states"], rows).for_reader(Audience::Person),
         ));
     }
     if left_out > 0 {

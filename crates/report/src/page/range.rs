@@ -6,7 +6,7 @@ use stabcheck_lang::Instance;
 use stabcheck_results::{Caveat, Coverage, Endpoint, Range, RangeRow, Report, Setting, Status, Verdict};
 use stabcheck_verdict::Value;
 
-use super::blocks::{Block, Cell, Page, Plot, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Plot, Table, Tone};
 use super::common::{lines, opening, preamble, sweep_preamble, sweep_title, title};
 use super::{check, measure, measure_sweep, simulation, sweep, times};
 use crate::Options;
@@ -22,7 +22,7 @@ pub(super) fn page<'a>(range: &'a Range, options: &Options) -> Page<'a> {
     let reports = range.rows.iter().flat_map(|row| &row.report);
     let first = reports.min_by_key(|report| matches!(report, Report::Unanswered(_)));
     let (subject, mut blocks) = heading(range, first, options);
-    blocks.push(Block::Table(table(range, Reader::Person)));
+    blocks.push(Block::Table(table(range, Audience::Person)));
     blocks.extend(remarks(range));
     if let Some(Report::Measure(measure)) = first {
         let points = range.rows.iter().map(|row| (row.values.join(", "), time(row).cloned())).collect();
@@ -155,7 +155,7 @@ fn fastest(range: &Range) -> Option<String> {
 }
 
 /// The rows need not have the same fields, and the table has a column for each that any has.
-pub(super) fn table(range: &Range, reader: Reader) -> Table {
+pub(super) fn table(range: &Range, reader: Audience) -> Table {
     let status_column = if let Status::Verdict(_) = range.status() { "verdict" } else { "status" };
     let rows: Vec<_> = range.rows.iter().map(|row| fields(row, status_column, reader)).collect();
     let values = range.rows.iter().map(|row| row.values.iter().map(Cell::plain).collect());
@@ -171,7 +171,7 @@ pub(super) fn table(range: &Range, reader: Reader) -> Table {
 }
 
 /// A row's cells, each with its column.
-fn fields(row: &RangeRow, status_column: &str, reader: Reader) -> Vec<(String, Cell)> {
+fn fields(row: &RangeRow, status_column: &str, reader: Audience) -> Vec<(String, Cell)> {
     let field = |name: &str, cell| (name.to_owned(), cell);
     let time_fields = |prefix: &str, cost, time| {
         let columns = times::columns(cost, reader).into_iter().map(|column| format!("{prefix}{column}"));
@@ -206,7 +206,7 @@ fn fields(row: &RangeRow, status_column: &str, reader: Reader) -> Vec<(String, C
             fields.extend(time_fields("mean ", measure.unit, measure.mean()));
         }
         Report::MeasureSweep(sweep) => {
-            let is_prefixed = reader == Reader::Program && !sweep.other_costs.is_empty();
+            let is_prefixed = reader == Audience::Program && !sweep.other_costs.is_empty();
             for (cost, sizes) in sweep.costs() {
                 let name = if is_prefixed { format!("{} ", unit(cost)) } else { String::new() };
                 for size in sizes.iter().filter(|size| size.graphs > 0) {

@@ -3,7 +3,7 @@
 use stabcheck_results::{Sample, SampleEnd, Simulation, Verdict};
 use stabcheck_verdict::{Bin, Unit};
 
-use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Table, Tone};
 use super::check;
 use super::common::{instance_preamble, opening, title};
 use super::times::histogram;
@@ -79,7 +79,7 @@ pub(super) fn disclaimer(simulation: &Simulation) -> String {
 }
 
 /// A row of a range, with each cell's column. A person gets only the steps.
-pub(super) fn fields(simulation: &Simulation, reader: Reader) -> Vec<(String, Cell)> {
+pub(super) fn fields(simulation: &Simulation, reader: Audience) -> Vec<(String, Cell)> {
     let ended = |column: &str, end| (column.to_owned(), Cell::plain(simulation.ended(end)));
     let mut fields = vec![
         ("sampled runs".to_owned(), Cell::plain(simulation.samples.len())),
@@ -88,7 +88,7 @@ pub(super) fn fields(simulation: &Simulation, reader: Reader) -> Vec<(String, Ce
         ended("cut off", SampleEnd::Limit),
     ];
     let summaries = Summary::of_each_unit(simulation).into_iter();
-    for (cost, summary) in summaries.filter(|(cost, _)| reader == Reader::Program || *cost == Unit::Steps) {
+    for (cost, summary) in summaries.filter(|(cost, _)| reader == Audience::Program || *cost == Unit::Steps) {
         fields.push((format!("mean {}", unit(cost)), Cell::plain(format!("{:.2}", summary.mean))));
         fields.push((format!("max {}", unit(cost)), Cell::plain(summary.most)));
     }

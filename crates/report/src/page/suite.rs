@@ -2,7 +2,7 @@
 
 use stabcheck_results::{Caveat, Claim, ClaimResult, Report, Suite, Verdict};
 
-use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Table, Tone};
 use super::common::{lines, title};
 use super::{check, instances};
 use crate::Options;
@@ -37,7 +37,7 @@ pub(super) fn page<'a>(suite: &'a Suite, options: &'a Options) -> Page<'a> {
             row
         });
         let table = Table::new(&["result", "claim", "networks", "scheduler", "found"], rows);
-        blocks.push(Block::Table(table.for_reader(Reader::Person)));
+        blocks.push(Block::Table(table.for_reader(Audience::Person)));
         let remarks = remarks(positions.iter().map(|&position| &suite.claims[position]));
         if !remarks.is_empty() {
             blocks.push(lines(remarks));
@@ -131,7 +131,7 @@ fn row(claim: &Claim, texts: &[&String]) -> Vec<Cell> {
     [outcome_cell(claim.outcome)].into_iter().chain(texts.iter().map(Cell::plain)).collect()
 }
 
-pub(super) fn table(suite: &Suite, reader: Reader) -> Table {
+pub(super) fn table(suite: &Suite, reader: Audience) -> Table {
     let rows = suite.claims.iter().map(|claim| {
         row(claim, &[&claim.name, &claim.model, &claim.networks, &claim.scheduling, &claim.expected, &claim.found])
     });

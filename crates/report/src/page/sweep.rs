@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stabcheck_results::{Size, Sweep, Verdict};
 use stabcheck_verdict::Method;
 
-use super::blocks::{Block, Cell, Page, Reader, Table, Tone};
+use super::blocks::{Audience, Block, Cell, Page, Table, Tone};
 use super::common::{
     caveats, from_journal, largest_values, lines, multipliers, reductions, sweep_preamble, sweep_title,
     undecided_instances, why_unfinished,
@@ -25,7 +25,7 @@ pub(super) fn page<'a>(sweep: &'a Sweep, options: &'a Options) -> Page<'a> {
     // A sweep that ends at its first violation has nothing to count that its last line does not say.
     let has_one_violation = ended_at_violation(sweep) && sweep.violating_graphs() == 1;
     if options.verbose || !has_one_violation {
-        blocks.push(Block::Table(table(sweep, Reader::Person)));
+        blocks.push(Block::Table(table(sweep, Audience::Person)));
     }
     if options.verbose || (!has_one_violation && sweep.verdict() != Verdict::Holds) {
         blocks.push(Block::Table(tallies(sweep)));
@@ -131,8 +131,8 @@ fn untried(sweep: &Sweep) -> u64 {
     if ended_at_violation(sweep) { sweep.total(|size| size.untried) } else { 0 }
 }
 
-pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
-    let splits_off_untried = reader == Reader::Person && untried(sweep) > 0;
+pub(super) fn table(sweep: &Sweep, reader: Audience) -> Table {
+    let splits_off_untried = reader == Audience::Person && untried(sweep) > 0;
     let are_all_untried = splits_off_untried && untried(sweep) == sweep.total(|size| size.undecided);
     let row = |size: &Size| {
         let at_least = if size.cut_short { "at least " } else { "" };
@@ -144,7 +144,7 @@ pub(super) fn table(sweep: &Sweep, reader: Reader) -> Table {
             Cell::plain(format!("{at_least}{}", size.graphs)),
             Cell::new(size.violating, toned(size.violating, Tone::Bad)),
             if are_all_untried { Cell::default() } else { undecided },
-            if size.skipped > 0 || reader == Reader::Program { Cell::plain(size.skipped) } else { Cell::default() },
+            if size.skipped > 0 || reader == Audience::Program { Cell::plain(size.skipped) } else { Cell::default() },
         ]
     };
     let mut table = Table::new(&["nodes", "graphs", "violating", "undecided", "skipped"], sweep.sizes.iter().map(row));

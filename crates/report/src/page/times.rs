@@ -5,7 +5,7 @@ use dashu_ratio::RBig;
 use stabcheck_results::{Setting, Verdict};
 use stabcheck_verdict::{Bin, Unit, Value};
 
-use super::blocks::{Bar, Cell, Histogram, Reader, Tone};
+use super::blocks::{Audience, Bar, Cell, Histogram, Tone};
 use crate::words::{big, ends, one_line, unit, value_text};
 
 /// Neighbouring bins are joined until there are no more than this.
@@ -33,22 +33,22 @@ pub(super) fn tone(time: &Value) -> Tone {
 }
 
 /// A time as one cell or as its two ends; `None` is undecided.
-pub(super) fn cells(time: Option<&Value>, reader: Reader) -> Vec<Cell> {
+pub(super) fn cells(time: Option<&Value>, reader: Audience) -> Vec<Cell> {
     let tone = if time == Some(&Value::Infinite) { Tone::Bad } else { Tone::Plain };
     match (time, reader) {
-        (Some(time @ Value::Between(_, f64::INFINITY)), Reader::Person) => {
+        (Some(time @ Value::Between(_, f64::INFINITY)), Audience::Person) => {
             vec![Cell::plain(format!("at least {}", ends(time).0))]
         }
-        (Some(time), Reader::Person) => vec![Cell::new(value_text(time), tone)],
-        (Some(time), Reader::Program) => <[String; 2]>::from(ends(time)).map(Cell::plain).to_vec(),
-        (None, Reader::Person) => vec![Cell::verdict(Verdict::Undecided)],
-        (None, Reader::Program) => vec![Cell::verdict(Verdict::Undecided); 2],
+        (Some(time), Audience::Person) => vec![Cell::new(value_text(time), tone)],
+        (Some(time), Audience::Program) => <[String; 2]>::from(ends(time)).map(Cell::plain).to_vec(),
+        (None, Audience::Person) => vec![Cell::verdict(Verdict::Undecided)],
+        (None, Audience::Program) => vec![Cell::verdict(Verdict::Undecided); 2],
     }
 }
 
 /// The titles of those cells.
-pub(super) fn columns(cost: Unit, reader: Reader) -> Vec<&'static str> {
-    if reader == Reader::Person { vec![unit(cost)] } else { vec!["lower", "upper"] }
+pub(super) fn columns(cost: Unit, reader: Audience) -> Vec<&'static str> {
+    if reader == Audience::Person { vec![unit(cost)] } else { vec!["lower", "upper"] }
 }
 
 /// Keeps the empty bins between full ones, so that the shape is true.

@@ -1,11 +1,10 @@
 //! Follows a condition's connectives and quantifiers down to the comparisons that decide it.
 
-use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, Goal, LocalId, Place, Sort};
+use stabcheck_lang::model::{Aggregator, Clause, Expr, ExprKind, Generator, Goal, LocalId, Operation, Place, Sort};
 use stabcheck_lang::{Scheduler, Span};
 use stabcheck_semantics::scope::{Locals, Scope};
 
 use super::lines::{Line, Reason, covers, lines};
-use super::terms::is_routed_read;
 use super::unstable::{goal_scope, refuting_run};
 use crate::names::Names;
 use crate::words::count;
@@ -211,4 +210,16 @@ impl<'a> Explainer<'a> {
         self.is_after = was_after;
         Some(result)
     }
+}
+
+/// Whether the user wrote one read, which a lowering sends to the variable or to a copy of it, as the place demands.
+pub(super) fn is_routed_read(expr: &Expr) -> bool {
+    let is_added_read = |branch: &Expr| {
+        let is_read = match &branch.kind {
+            ExprKind::Read(_) | ExprKind::Compound(Operation::Unpack(_), _) => true,
+            _ => is_routed_read(branch),
+        };
+        is_read && branch.written.is_none()
+    };
+    matches!(&expr.kind, ExprKind::If(_, then, otherwise) if is_added_read(then) && is_added_read(otherwise))
 }

@@ -5,7 +5,7 @@ use stabcheck_lang::model::{Aggregator, Expr, ExprKind, LocalId, Operation, Plac
 use stabcheck_semantics::number::Datum;
 use stabcheck_semantics::scope::Locals;
 
-use super::explain::Explainer;
+use super::explain::{Explainer, is_routed_read};
 use super::layers::layer_of;
 use super::lines::{covers, quote};
 use crate::words::abridged;
@@ -21,18 +21,6 @@ struct Term {
     value: String,
     /// Whether its value is a node, through which the comparison may read.
     is_pointer: bool,
-}
-
-/// Whether the user wrote one read, which a lowering sends to the variable or to a copy of it, as the place demands.
-pub(super) fn is_routed_read(expr: &Expr) -> bool {
-    let is_added_read = |branch: &Expr| {
-        let is_read = match &branch.kind {
-            ExprKind::Read(_) | ExprKind::Compound(Operation::Unpack(_), _) => true,
-            _ => is_routed_read(branch),
-        };
-        is_read && branch.written.is_none()
-    };
-    matches!(&expr.kind, ExprKind::If(_, then, otherwise) if is_added_read(then) && is_added_read(otherwise))
 }
 
 impl Explainer<'_> {

@@ -15,7 +15,7 @@ const STEPS: usize = 1_000_000;
 const VALUES: usize = 1 << 22;
 
 /// A configuration that the search has met, with the position of the one before it and the step from there.
-struct Met {
+struct Discovered {
     parent: usize,
     step: Step,
 }
@@ -27,7 +27,7 @@ pub(super) fn refuting_run(scope: &Scope, scheduler: Scheduler, goal: &Goal) -> 
     };
     let start = scope.view.to_vec();
     let mut seen = HashSet::from([start.clone()]);
-    let mut met = vec![Met { parent: 0, step: Step { moves: Vec::new(), configuration: start } }];
+    let mut met = vec![Discovered { parent: 0, step: Step { moves: Vec::new(), configuration: start } }];
     let mut steps_left = STEPS;
     let mut position = 0;
     while position < met.len() && steps_left > 0 && met.len() * scope.view.len() < VALUES {
@@ -38,7 +38,7 @@ pub(super) fn refuting_run(scope: &Scope, scheduler: Scheduler, goal: &Goal) -> 
                 return Some(run_to(&met, position, step));
             }
             if seen.insert(step.configuration.clone()) {
-                met.push(Met { parent: position, step });
+                met.push(Discovered { parent: position, step });
             }
         }
         position += 1;
@@ -56,7 +56,7 @@ pub(super) fn goal_scope<'s>(outer: &Scope<'s>, goal: &Goal, before: &'s [i64], 
     scope
 }
 
-fn run_to(met: &[Met], mut position: usize, last: Step) -> Run {
+fn run_to(met: &[Discovered], mut position: usize, last: Step) -> Run {
     let mut steps = vec![last];
     while position != 0 {
         steps.push(met[position].step.clone());

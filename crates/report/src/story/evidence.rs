@@ -24,7 +24,7 @@ pub(super) struct Evidence<'a> {
 }
 
 /// One counterexample, with what it takes to evaluate its property.
-pub(super) struct Case<'a> {
+pub(super) struct Exhibit<'a> {
     instance: &'a Instance,
     property: &'a Property,
     found: &'a Counterexample,
@@ -34,7 +34,7 @@ pub(super) struct Case<'a> {
     interpreter: Interpreter<'a>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Exhibit<'a> {
     pub fn new(instance: &'a Instance, setting: &Setting, position: usize, found: &'a Counterexample) -> Self {
         Self {
             instance,

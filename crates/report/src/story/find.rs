@@ -7,7 +7,7 @@ use stabcheck_lang::{Configuration, Instance};
 use stabcheck_results::{Check, Exploration, Found, Measure, QuantityAtEnd, Report, Setting, Simulation};
 use stabcheck_verdict::{Counterexample, Ending, Finding, Run, Task, Unit, Value};
 
-use super::evidence::{Case, Evidence, broken_assumptions};
+use super::evidence::{Evidence, Exhibit, broken_assumptions};
 use super::run::Story;
 use super::why;
 use crate::Options;
@@ -58,7 +58,7 @@ impl<'a> Story<'a> {
         let Finding::Violated { counterexample: Some(found), .. } = &check.findings[position] else { return None };
         let instance = &check.instance;
         let property = &instance.protocol.properties[position];
-        let mut case = Case::new(instance, &check.setting, position, found);
+        let mut case = Exhibit::new(instance, &check.setting, position, found);
         case.quantities = check.quantities.iter().filter(|quantity| quantity.property == position).collect();
         let trap = case.trap();
         let Evidence { lines, bound } = case.evidence(trap.as_ref());

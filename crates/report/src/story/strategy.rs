@@ -37,7 +37,7 @@ impl Strategy {
     pub fn of(story: &Story, trap: &Trap, full: bool) -> Self {
         let states = trap.states.len();
         if full || states <= ONE_BY_ONE {
-            let groups = Groups::of((0..states).map(|state| vec![state]).collect());
+            let groups = Situations::of((0..states).map(|state| vec![state]).collect());
             let narrator = Narrator { story, trap, groups, marks: &story.focus.marks, exact: true, full };
             return narrator.tell("From here, in state A, the scheduler plays this strategy.".to_owned());
         }
@@ -47,7 +47,7 @@ impl Strategy {
                 marks.iter().map(|mark| state.scene.holders[mark.position].clone()).collect()
             };
             let alike = grouped(trap.states.iter().map(holders).zip(0..));
-            let groups = Groups::of(alike.into_iter().map(|(_, members)| members).collect());
+            let groups = Situations::of(alike.into_iter().map(|(_, members)| members).collect());
             if (2..=SITUATIONS).contains(&groups.members.len()) {
                 let introduction = format!(
                     "From here, in situation A, the scheduler plays this strategy. Its {states} states fall into {} \
@@ -107,12 +107,12 @@ fn constants(story: &Story, trap: &Trap) -> String {
 }
 
 /// The trap's states in classes, numbered as they are first met.
-struct Groups {
+struct Situations {
     of_state: Vec<usize>,
     members: Vec<Vec<usize>>,
 }
 
-impl Groups {
+impl Situations {
     fn of(members: Vec<Vec<usize>>) -> Self {
         let mut of_state = vec![0; members.iter().map(Vec::len).sum()];
         for (group, states) in members.iter().enumerate() {
@@ -135,7 +135,7 @@ pub(crate) fn label(mut number: usize) -> String {
 struct Narrator<'a> {
     story: &'a Story<'a>,
     trap: &'a Trap<'a>,
-    groups: Groups,
+    groups: Situations,
     marks: &'a [Mark],
     /// Whether each group is one state.
     exact: bool,

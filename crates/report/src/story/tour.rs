@@ -6,14 +6,14 @@ use stabcheck_lang::{Configuration, Instance};
 use stabcheck_results::Setting;
 use stabcheck_verdict::{Counterexample, Move, Run, Step};
 
-use super::evidence::Case;
+use super::evidence::Exhibit;
 use super::run::Story;
 use crate::Options;
 
 /// The counterexample to the property at this position as a run, whose steps have the numbers that a report gives them.
 pub fn unrolled(instance: &Instance, setting: &Setting, position: usize, found: &Counterexample) -> Run {
     let mut story = Story::new(instance, "", Cow::Borrowed(&found.run), &[], Options::DEFAULT);
-    story.trap = Case::new(instance, setting, position, found).trap();
+    story.trap = Exhibit::new(instance, setting, position, found).trap();
     Run { start: found.run.start.clone(), steps: Tour::of(&story).steps.into_iter().cloned().collect() }
 }
 

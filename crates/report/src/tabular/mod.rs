@@ -5,7 +5,7 @@ mod times;
 use stabcheck_results::Report;
 
 use crate::grouping::grouped;
-use crate::page::{Reader, Table, values_of};
+use crate::page::{Audience, Table, values_of};
 use crate::words::sentence;
 
 pub(crate) fn csv(table: &Table) -> String {
@@ -31,7 +31,7 @@ fn inert(text: &str) -> String {
 
 /// A `tabular` that needs no package. Under its last rule is a line for each condition of its results.
 pub(crate) fn latex(report: &Report) -> String {
-    let table = Table::of(report, Reader::Person);
+    let table = Table::of(report, Audience::Person);
     let notes = notes(report, table.rows.len().max(1));
     match report {
         Report::MeasureSweep(sweep) => times::latex(sweep, &notes),

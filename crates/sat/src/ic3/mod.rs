@@ -34,7 +34,7 @@ pub use self::condition::{Invariant, Lemma};
 use self::frames::Frames;
 use self::lift::Wishes;
 use self::netlist::Netlist;
-use self::obligations::{End, Obligations};
+use self::obligations::{Blocking, Obligations};
 use self::vocabulary::Vocabulary;
 use crate::machine::Machine;
 use crate::meter::{Limited, Meter};
@@ -79,12 +79,12 @@ pub fn reach(
     // Frame 1 is there before anything has been asked, and each later one once its forerunner has nothing bad.
     let safe_times = if frames.last() > 1 { frames.last() } else { 0 };
     match end {
-        Ok(End::Blocked(cubes)) => {
+        Ok(Blocking::Blocked(cubes)) => {
             let lemmas: Vec<_> = cubes.iter().map(|cube| vocabulary.lemma(cube)).collect();
             assert!(is_proof(system, question, known, &lemmas, meter)?, "IC3's invariant is wrong");
             Ok(Answer::Never(lemmas))
         }
-        Ok(End::Start) => {
+        Ok(Blocking::Start) => {
             let trace = frames.run(obligations.steps(), matches!(question.bad, Bad::Step(_)));
             Ok(Answer::By { trace, safe_times })
         }

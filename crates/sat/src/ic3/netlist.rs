@@ -7,11 +7,11 @@ use crate::machine::{Machine, Wish};
 
 pub struct Netlist {
     /// For each variable, the clauses of its gate with the output first. An input or a threshold has none.
-    pub clauses: Lists<Box<[Lit]>>,
+    pub clauses: PackedLists<Box<[Lit]>>,
     /// For each variable, those that must have values for it to have one. The thresholds of a digit need each other.
-    pub operands: Lists<u32>,
+    pub operands: PackedLists<u32>,
     /// For each literal, those that clauses of two literals make true with it.
-    pub implied: Lists<Lit>,
+    pub implied: PackedLists<Lit>,
     /// For each slot, its thresholds before the step, ascending.
     pub before: Vec<Vec<Lit>>,
     pub after: Vec<Vec<Lit>>,
@@ -40,8 +40,8 @@ impl Netlist {
                 sibling[variable(threshold)] = Some(next);
             }
         }
-        let mut clauses = Lists::new();
-        let mut operands = Lists::new();
+        let mut clauses = PackedLists::new();
+        let mut operands = PackedLists::new();
         for (output, gate) in gates.iter().enumerate() {
             let mut own = Vec::new();
             let mut needed = Vec::from_iter(sibling[output]);
@@ -69,7 +69,7 @@ impl Netlist {
 }
 
 /// Each threshold of a digit implies the one below it.
-fn implications(clauses: &Lists<Box<[Lit]>>, digits: &[Vec<Lit>], variables: usize) -> Lists<Lit> {
+fn implications(clauses: &PackedLists<Box<[Lit]>>, digits: &[Vec<Lit>], variables: usize) -> PackedLists<Lit> {
     let of_digits = digits.iter().flat_map(|digit| digit.windows(2)).map(|pair| [pair[0], !pair[1]]);
     let of_gates = clauses.items.iter().filter_map(|clause| <[Lit; 2]>::try_from(&clause[..]).ok());
     let mut implied = vec![Vec::new(); 2 * variables];
@@ -77,7 +77,7 @@ fn implications(clauses: &Lists<Box<[Lit]>>, digits: &[Vec<Lit>], variables: usi
         implied[position(!a)].push(b);
         implied[position(!b)].push(a);
     }
-    let mut lists = Lists::new();
+    let mut lists = PackedLists::new();
     implied.into_iter().for_each(|list| lists.push(list));
     lists
 }
@@ -92,12 +92,12 @@ pub fn simplified(clause: &[Lit]) -> Option<Vec<Lit>> {
 }
 
 /// Many lists in one allocation.
-pub struct Lists<T> {
+pub struct PackedLists<T> {
     items: Vec<T>,
     ends: Vec<u32>,
 }
 
-impl<T> Lists<T> {
+impl<T> PackedLists<T> {
     fn new() -> Self {
         Self { items: Vec::new(), ends: vec![0] }
     }
@@ -108,7 +108,7 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T> std::ops::Index<usize> for Lists<T> {
+impl<T> std::ops::Index<usize> for PackedLists<T> {
     type Output = [T];
 
     #[inline]

@@ -29,7 +29,7 @@ struct Due {
     number: usize,
 }
 
-pub enum End {
+pub enum Blocking {
     /// These cubes have no start and cover all that is bad, and no step enters them.
     Blocked(Vec<Cube>),
     /// The newest obligation has a start, which the frames have just found.
@@ -48,7 +48,7 @@ impl<'a> Obligations<'a> {
         Ok(Self { all: Vec::new(), queue: BinaryHeap::new(), held: meter.hold(0)?, bytes: 0 })
     }
 
-    pub fn settle(&mut self, frames: &mut Frames<'_>) -> Limited<End> {
+    pub fn settle(&mut self, frames: &mut Frames<'_>) -> Limited<Blocking> {
         loop {
             if let Some(&Due { frame: Reverse(frame), number }) = self.queue.peek() {
                 match self.try_to_block(frames, number, frame)? {
@@ -58,12 +58,12 @@ impl<'a> Obligations<'a> {
             } else if let Some(bad) = frames.bad_cube()? {
                 self.add(bad, None, frames.last())?;
             } else if let Some(cubes) = frames.advance()? {
-                return Ok(End::Blocked(cubes));
+                return Ok(Blocking::Blocked(cubes));
             } else {
                 continue;
             }
             if frames.has_start(&self.all[self.all.len() - 1].cube)? {
-                return Ok(End::Start);
+                return Ok(Blocking::Start);
             }
         }
     }

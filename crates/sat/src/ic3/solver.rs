@@ -67,7 +67,7 @@ struct Clause {
 }
 
 #[derive(Clone, Copy)]
-struct Watch {
+struct Watcher {
     clause: ClauseId,
     /// Another literal of the clause. If that is true, the clause need not be read.
     blocker: Lit,
@@ -96,7 +96,7 @@ pub struct Solver<'a> {
     netlist: &'a Netlist,
     meter: &'a Meter<'a>,
     /// For each literal, the clauses to look at when it becomes false.
-    watches: Vec<Vec<Watch>>,
+    watches: Vec<Vec<Watcher>>,
     clauses: Vec<Clause>,
     unused: Vec<ClauseId>,
     units: Vec<ClauseId>,
@@ -208,8 +208,8 @@ impl<'a> Solver<'a> {
         }
         self.stored_literals += clause.literals.len();
         if let [first, second, ..] = literals[..] {
-            self.watches[position(first)].push(Watch { clause: id, blocker: second });
-            self.watches[position(second)].push(Watch { clause: id, blocker: first });
+            self.watches[position(first)].push(Watcher { clause: id, blocker: second });
+            self.watches[position(second)].push(Watcher { clause: id, blocker: first });
         } else {
             self.units.push(id);
         }
@@ -376,7 +376,7 @@ impl<'a> Solver<'a> {
 
     /// Finds another literal to watch for each clause that watches a false one, or else demands its last literal.
     #[inline(always)]
-    fn visit(&mut self, falsified: Lit, watches: &mut Vec<Watch>) -> Result<(), Conflict> {
+    fn visit(&mut self, falsified: Lit, watches: &mut Vec<Watcher>) -> Result<(), Conflict> {
         let mut at = 0;
         while let Some(watch) = watches.get_mut(at) {
             at += 1;

@@ -30,7 +30,7 @@ pub type Word = u32;
 /// A conjunction of conditions: ascending, with at most one from each ladder.
 pub type Cube = Vec<Word>;
 
-pub struct Entry {
+pub struct Atom {
     condition: Condition,
     /// Whether it holds before the step.
     pub now: Lit,
@@ -41,15 +41,15 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Vocabulary {
-    entries: Vec<Entry>,
+    entries: Vec<Atom>,
     /// For each literal, the words that together say the same, if some do.
     meanings: Vec<Vec<Word>>,
 }
 
 impl std::ops::Index<Word> for Vocabulary {
-    type Output = Entry;
+    type Output = Atom;
 
-    fn index(&self, word: Word) -> &Entry {
+    fn index(&self, word: Word) -> &Atom {
         &self.entries[word as usize]
     }
 }
@@ -84,7 +84,7 @@ impl Vocabulary {
             let now = condition.literal(&mut machine.encoder, 0)?;
             let next = condition.literal(&mut machine.encoder, 1)?;
             self.define(now, vec![self.len()]);
-            self.entries.push(Entry { condition, now, next, ladder });
+            self.entries.push(Atom { condition, now, next, ladder });
         }
         Ok(())
     }
@@ -96,7 +96,7 @@ impl Vocabulary {
             let condition = Condition::IsNot { slot, digit };
             let now = condition.literal(&mut machine.encoder, 0)?;
             let next = !machine.equals_after(slot, digit)?;
-            self.entries.push(Entry { condition, now, next, ladder: word });
+            self.entries.push(Atom { condition, now, next, ladder: word });
             self.define(now, vec![word]);
             self.define(!now, words.clone().filter(|&other| other != word).collect());
             if digit > 0 {
@@ -119,7 +119,7 @@ impl Vocabulary {
             let now = now.apply_sign(holds);
             let next = next.apply_sign(holds);
             self.define(now, vec![word]);
-            self.entries.push(Entry { condition: Condition::Atom { term, holds }, now, next, ladder: word });
+            self.entries.push(Atom { condition: Condition::Atom { term, holds }, now, next, ladder: word });
         }
         Ok(())
     }

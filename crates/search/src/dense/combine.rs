@@ -13,7 +13,7 @@ const EVERYWHERE: Mask = [u64::MAX; MAX_WORDS];
 
 /// One thing that a node may do in a step with others.
 #[derive(Clone, Copy)]
-struct Part<'a> {
+struct Contribution<'a> {
     /// The states that have it.
     mask: &'a Mask,
     /// Under [`Coins::All`] those of a choice, and otherwise one. None where the node is not enabled.
@@ -26,7 +26,7 @@ struct Part<'a> {
 /// Node by node.
 #[derive(Default)]
 pub struct Parts<'a> {
-    list: Vec<Part<'a>>,
+    list: Vec<Contribution<'a>>,
     pub nodes: Nodes,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Parts<'a> {
     /// outcomes land in the set, then so does the step without the node.
     #[inline(always)]
     pub fn offer(&mut self, query: &Query<'_>, node: usize, table: &'a MoveTable, class: &Class) {
-        let part = |outcomes| Part { mask: table.mask(class), outcomes, node: node as u32, next: 0 };
+        let part = |outcomes| Contribution { mask: table.mask(class), outcomes, node: node as u32, next: 0 };
         let choices = table.choices_of(class);
         if choices.is_empty() && query.all_move() {
             self.list.push(part(&[]));
@@ -82,7 +82,7 @@ impl<'a> Parts<'a> {
     /// Takes over another's last node, as one that has these parts in every state.
     pub fn take_node(&mut self, other: &mut Self, first: usize) {
         let start = self.len();
-        self.list.extend(other.list.drain(first..).map(|part| Part { mask: &EVERYWHERE, ..part }));
+        self.list.extend(other.list.drain(first..).map(|part| Contribution { mask: &EVERYWHERE, ..part }));
         self.end_node(start);
         other.nodes &= !self.nodes;
     }
@@ -90,7 +90,7 @@ impl<'a> Parts<'a> {
     /// Takes over all of another's nodes, and puts them before its own.
     pub fn put_first(&mut self, other: &mut Self) {
         let added = other.len() as u32;
-        other.list.extend(self.list.drain(..).map(|part| Part { next: part.next + added, ..part }));
+        other.list.extend(self.list.drain(..).map(|part| Contribution { next: part.next + added, ..part }));
         std::mem::swap(&mut self.list, &mut other.list);
         self.nodes |= std::mem::take(&mut other.nodes);
     }
@@ -110,7 +110,7 @@ pub trait Landing {
 }
 
 /// Some states of a block: one bit, or a mask.
-pub trait Cell: Copy {
+pub trait Lanes: Copy {
     /// Those of them that land in the set, given where lane 0 would. `lane` is that of a single state.
     fn landing(self, landing: &mut impl Landing, first: i64, lane: usize) -> Self;
     /// A single state is only ever given parts that it has.
@@ -123,7 +123,7 @@ pub trait Cell: Copy {
 /// The cell of just the state in its lane.
 pub const ONE_STATE: bool = true;
 
-impl Cell for bool {
+impl Lanes for bool {
     #[inline(always)]
     fn landing(self, landing: &mut impl Landing, first: i64, lane: usize) -> Self {
         let (set, first) = landing.place(first, || lane);
@@ -149,7 +149,7 @@ impl Cell for bool {
     fn save(self, _: &mut Mask) {}
 }
 
-impl<V: Vector, const N: usize> Cell for Block<V, N> {
+impl<V: Vector, const N: usize> Lanes for Block<V, N> {
     #[inline(always)]
     fn landing(self, landing: &mut impl Landing, first: i64, _: usize) -> Self {
         let mask = self.mask();
@@ -193,7 +193,7 @@ pub struct Start {
 
 /// A step so far, with each mover's first outcome.
 #[derive(Clone, Copy, Default)]
-struct Frame {
+struct PartialStep {
     packed: u128,
     /// Where lane 0 is moved to, less the part of the shared digits.
     private: i64,
@@ -208,7 +208,7 @@ struct Frame {
 #[derive(Default)]
 pub struct Combiner<'a> {
     /// Each with the states that have that step.
-    frames: Vec<(Frame, Mask)>,
+    frames: Vec<(PartialStep, Mask)>,
     /// The outcomes of each mover that has several, and the one that is being tried.
     tossing: Vec<(&'a [Shift], usize)>,
     positions: Positions,
@@ -217,7 +217,7 @@ pub struct Combiner<'a> {
 impl<'a> Combiner<'a> {
     /// Depth first, adding a part at a time. Gives the states that no step takes into the set.
     #[inline(always)]
-    pub fn search<C: Cell>(
+    pub fn search<C: Lanes>(
         &mut self,
         query: &Query<'_>,
         parts: &Parts<'a>,
@@ -238,14 +238,14 @@ impl<'a> Combiner<'a> {
             };
         }
         if self.frames.len() <= steps.tables.len() {
-            self.frames.resize(steps.tables.len() + 1, (Frame::default(), EVERYWHERE));
+            self.frames.resize(steps.tables.len() + 1, (PartialStep::default(), EVERYWHERE));
             self.tossing.resize(steps.tables.len(), (&[], 0));
         }
         // If all must move, a step has one part of each node.
         let end_from = |next: u32| {
             if all_move { list.get(next as usize).map_or(next, |part| part.next) } else { list.len() as u32 }
         };
-        let mut frame = Frame { packed, private, moving: 0, next: 0, end: end_from(0), tossers: 0 };
+        let mut frame = PartialStep { packed, private, moving: 0, next: 0, end: end_from(0), tossers: 0 };
         let mut depth = 0;
         let mut turn = 0u32;
         loop {
@@ -266,7 +266,7 @@ impl<'a> Combiner<'a> {
             {
                 continue;
             }
-            let mut longer = Frame { next: part.next, end: end_from(part.next), ..frame };
+            let mut longer = PartialStep { next: part.next, end: end_from(part.next), ..frame };
             if let [first, more @ ..] = part.outcomes {
                 longer.private += first.private;
                 longer.packed += first.shared;
@@ -293,15 +293,15 @@ impl<'a> Combiner<'a> {
 
     /// Those of the states that land in the set however the movers' coins fall.
     #[inline(always)]
-    fn landed<C: Cell>(
+    fn landed<C: Lanes>(
         &mut self,
         query: &Query<'_>,
         mut landed: C,
-        step: Frame,
+        step: PartialStep,
         lane: usize,
         landing: &mut impl Landing,
     ) -> C {
-        let Frame { mut private, mut packed, tossers, .. } = step;
+        let PartialStep { mut private, mut packed, tossers, .. } = step;
         let tossing = &mut self.tossing[..tossers as usize];
         for turn in 1..=query.max_outcomes {
             landed = landed.landing(landing, private + self.positions.of(&query.steps.shared, packed), lane);

@@ -5,12 +5,12 @@ use stabcheck_verdict::{Phase, ResourceLimit};
 use super::pass::{Passes, Update};
 use super::query::{Coins, Movers};
 use super::sample;
-use super::steps::Steps;
+use super::steps::BitSteps;
 use super::table::MoveTable;
 use crate::base::set::Set;
 use crate::system::scheduling::moves_all_enabled;
 
-impl Steps {
+impl BitSteps {
     /// The largest part of a set that the scheduler can keep a run in for ever, however the coins fall.
     pub fn trap(&self, set: Set, movers: Movers) -> Result<Set, ResourceLimit> {
         self.budget.enter(Phase::Traps);

@@ -3,14 +3,14 @@
 use stabcheck_verdict::{Phase, ResourceLimit};
 
 use super::query::Movers;
-use super::steps::Steps;
+use super::steps::BitSteps;
 use super::successors::SuccessorList;
 use crate::base::parallel;
 use crate::base::set::{Set, members};
 
 const WORDS_PER_TASK: usize = 256;
 
-impl Steps {
+impl BitSteps {
     /// The states that a run from a start can reach, going no further from those of `stop`.
     ///
     /// Whole blocks are asked which of their new states have a step out of what has been reached. Only from

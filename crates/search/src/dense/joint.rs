@@ -14,7 +14,7 @@ use super::simd::{Block, Kernel, Vector, dispatch};
 use super::table::MoveTable;
 use crate::base::set::{Set, members};
 use crate::system::scheduling::separates_neighbors;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 /// The most unions that are kept during one visit to a block.
 const UNIONS: usize = 32;
@@ -41,7 +41,7 @@ struct Unions<'a> {
 impl<'a> Joint<'a> {
     /// Those of the wanted states that have no such step. Steps of one node count only if all must move.
     pub fn missing(&mut self, query: &Query<'a>, block: usize, wanted: Mask, reads: &mut Option<Vec<i64>>) -> Mask {
-        dispatch(query.steps.layout.words, Visit { joint: self, query, block, wanted, reads })
+        dispatch(query.steps.layout.words, BlockVisit { joint: self, query, block, wanted, reads })
     }
 
     /// Lists the moves that some wanted state has.
@@ -75,7 +75,7 @@ impl<'a> Joint<'a> {
     }
 }
 
-struct Visit<'a, 'b> {
+struct BlockVisit<'a, 'b> {
     joint: &'b mut Joint<'a>,
     query: &'b Query<'a>,
     block: usize,
@@ -83,7 +83,7 @@ struct Visit<'a, 'b> {
     reads: &'b mut Option<Vec<i64>>,
 }
 
-impl Kernel for Visit<'_, '_> {
+impl Kernel for BlockVisit<'_, '_> {
     type Output = Mask;
 
     #[inline(always)]
@@ -100,7 +100,7 @@ impl Kernel for Visit<'_, '_> {
             return wanted;
         }
         if aloof.nodes != 0 {
-            steps.tuning.note(Path::FactoredSteps);
+            steps.tuning.note(FastPath::FactoredSteps);
             if !query.all_move() {
                 let wanted = missing.mask();
                 let alone = Aloof { query, parts: aloof, combiner: &mut unions.combiner, block, wanted, least, reads };
@@ -120,7 +120,7 @@ impl Kernel for Visit<'_, '_> {
         let by_state = f64::from(states) * if query.all_move() { nodes.into() } else { 2f64.powi(nodes as i32) };
         let on_masks = others.combinations(query) * f64::from(shared.low_valuations().min(states));
         if on_masks * steps.tuning.cost_of_a_mask < by_state + f64::from(2 * nodes * states) {
-            steps.tuning.note(Path::StepsOnMasks);
+            steps.tuning.note(FastPath::StepsOnMasks);
             // Whether a shared digit wraps depends on its value, so the states that differ in one are taken apart.
             for word in 0..4 * N {
                 while left[word] != 0 {
@@ -133,7 +133,7 @@ impl Kernel for Visit<'_, '_> {
             }
             return missing.mask();
         }
-        steps.tuning.note(Path::StepsByState);
+        steps.tuning.note(FastPath::StepsByState);
         for (word, left) in left[..4 * N].iter_mut().enumerate() {
             for bit in members(*left) {
                 let lane = word * 64 + bit;

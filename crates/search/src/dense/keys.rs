@@ -14,14 +14,14 @@ use crate::system::eval::{Digits, Evaluator};
 use crate::system::radix::Radix;
 
 /// The valuations of some digits, in groups.
-struct Groups {
+struct ValuationGroups {
     digits: Radix,
     of_valuation: Vec<u32>,
     /// A valuation for each group.
     examples: Vec<u64>,
 }
 
-impl Groups {
+impl ValuationGroups {
     /// By the values of the features.
     fn new(system: &System, digits: Radix, features: &[Term], budget: &Budget) -> Result<Self, ResourceLimit> {
         let mut groups = HashMap::<Vec<i64>, u32>::new();
@@ -62,8 +62,8 @@ impl Groups {
 
 /// A block has a *key*, and a state within a block has a *sort*.
 pub struct Keys {
-    high: Groups,
-    low: Groups,
+    high: ValuationGroups,
+    low: ValuationGroups,
     /// For each low digit that the terms read, its value in the example of each sort.
     low_columns: Vec<Vec<i64>>,
     sizes: Vec<u64>,
@@ -80,15 +80,15 @@ impl Keys {
             let mut features = features(&mut system.terms, roots, |digit| layout.is_low(digit));
             // Among the high digits, that one stands for its high part.
             features.extend(split.map(|digit| system.terms.digit(digit)));
-            Groups::new(system, high, &features, budget)?
+            ValuationGroups::new(system, high, &features, budget)?
         } else {
-            Groups::singletons(high)
+            ValuationGroups::singletons(high)
         };
         let low = if has_features && high.examples.len() > 2 && low.count > 1 && split.is_none() {
             let features = features(&mut system.terms, roots, |digit| !layout.is_low(digit));
-            Groups::new(system, low, &features, budget)?
+            ValuationGroups::new(system, low, &features, budget)?
         } else {
-            Groups::singletons(low)
+            ValuationGroups::singletons(low)
         };
         let column = |place| low.examples.iter().map(|&example| low.digits.value(place, example) as i64).collect();
         let low_columns = (0..low.digits.digits.len()).map(column).collect();

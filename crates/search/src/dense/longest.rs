@@ -6,13 +6,13 @@
 use stabcheck_ground::Term;
 use stabcheck_verdict::{Phase, ResourceLimit, Unit};
 
-use super::steps::Steps;
+use super::steps::BitSteps;
 use super::successors::{Successor, SuccessorList};
-use super::times::{ARRIVED, Lists, Times, UNKNOWN, Width};
+use super::times::{ARRIVED, BlockerLists, TimeCells, UNKNOWN, Width};
 use crate::base::parallel;
 use crate::base::set::Set;
 use crate::system::Nodes;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 const SUCCESSORS_BETWEEN_LOOKS: usize = 1 << 16;
 /// About what a list of blockers takes, with its key in the table of places.
@@ -47,11 +47,11 @@ impl From<ResourceLimit> for Failure {
     }
 }
 
-impl Steps {
+impl BitSteps {
     /// However the coins fall. A run that ends short of the goal is endless. `None` if the method does not suit.
-    pub fn longest(&self, sources: &Set, goal: &Set, run: LongestRun) -> Result<Option<Times>, ResourceLimit> {
+    pub fn longest(&self, sources: &Set, goal: &Set, run: LongestRun) -> Result<Option<TimeCells>, ResourceLimit> {
         self.budget.enter(Phase::LongestRuns);
-        self.tuning.note(Path::LongestRuns);
+        self.tuning.note(FastPath::LongestRuns);
         // Most times fit in a byte, and a search in depth soon meets one that does not.
         for time_bits in [u8::BITS, u16::BITS, u32::BITS] {
             let code_bits = if run.unit == Unit::Rounds { time_bits } else { 0 };
@@ -65,11 +65,11 @@ impl Steps {
         Ok(None)
     }
 
-    fn longest_within(&self, sources: &Set, goal: &Set, run: LongestRun, width: Width) -> Result<Times, Failure> {
+    fn longest_within(&self, sources: &Set, goal: &Set, run: LongestRun, width: Width) -> Result<TimeCells, Failure> {
         let positions = goal.words().len() * 64;
         let held = (positions * width.bytes()) as u128;
         self.budget.claim(held)?;
-        let times = Times::unknown(positions, width);
+        let times = TimeCells::unknown(positions, width);
         goal.iter().for_each(|position| times.set(position, ARRIVED, 0));
         parallel::try_each(sources.words().len(), self.tuning.blocks_per_run, || {
             let mut descent = Descent {
@@ -80,7 +80,7 @@ impl Steps {
                 path: Vec::new(),
                 successors: SuccessorList::default(),
                 blockers: Vec::new(),
-                listed: Lists::default(),
+                listed: BlockerLists::default(),
                 visited: 0,
             };
             move |words| sources.iter_words(words).try_for_each(|source| descent.from(source))
@@ -102,8 +102,8 @@ struct Visit {
 
 /// One thread's search.
 struct Descent<'a> {
-    steps: &'a Steps,
-    times: &'a Times,
+    steps: &'a BitSteps,
+    times: &'a TimeCells,
     run: LongestRun,
     /// The bytes of the times.
     held: u128,
@@ -111,7 +111,7 @@ struct Descent<'a> {
     successors: SuccessorList,
     blockers: Vec<Nodes>,
     /// This thread's copy of the shared lists, as far as it has needed them.
-    listed: Lists,
+    listed: BlockerLists,
     /// The successors since the last look at the budget.
     visited: usize,
 }

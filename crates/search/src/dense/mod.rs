@@ -33,5 +33,5 @@ pub use self::layout::{Layout, Mask, lay_out, unite};
 pub use self::longest::{Cycles, LongestRun};
 pub use self::predicate::select;
 pub use self::query::Movers;
-pub use self::steps::{Steps, can_express};
-pub use self::times::Times;
+pub use self::steps::{BitSteps, can_express};
+pub use self::times::TimeCells;

@@ -1,7 +1,7 @@
 //! An order of the blocks in which most moves lead to earlier ones, so that one pass follows them far.
 
 use super::layout::Layout;
-use super::table::{Entry, MoveTable};
+use super::table::{MoveTable, TableRow};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -41,7 +41,7 @@ pub fn successors_first(layout: &Layout, tables: &[MoveTable]) -> Option<Vec<u32
 }
 
 /// The wrapping distance to another block that at least half of a block's states can move to, or else 0.
-fn main_move(layout: &Layout, table: &MoveTable, entry: &Entry) -> u32 {
+fn main_move(layout: &Layout, table: &MoveTable, entry: &TableRow) -> u32 {
     let mut moves = Vec::new();
     for (mask, offset) in table.terms(entry) {
         let Some(word) = mask.iter().position(|&word| word != 0) else { continue };

@@ -14,9 +14,9 @@ use stabcheck_verdict::ResourceLimit;
 use super::preimage::PreImage;
 use super::query::{Coins, Movers, Query};
 use super::simd::{Block, Kernel, Offset, Vector, dispatch};
-use super::steps::Steps;
+use super::steps::BitSteps;
 use crate::base::set::Set;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 /// What to do to each block.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl<'a> Update<'a> {
         set
     }
 
-    fn preimage(self, steps: &'a Steps, movers: Movers, max_outcomes: u64) -> PreImage<'a> {
+    fn preimage(self, steps: &'a BitSteps, movers: Movers, max_outcomes: u64) -> PreImage<'a> {
         let (set, coins) = match self {
             Self::Keep { target, coins, .. } => (target, coins),
             Self::Grow { set, .. } => (set, Coins::Any),
@@ -47,13 +47,13 @@ impl<'a> Update<'a> {
 const DONE: u32 = u32::MAX;
 
 /// Updates some blocks in order, and counts those that changed.
-struct Visit<'a, 'b> {
+struct UpdateBlocks<'a, 'b> {
     preimage: &'b mut PreImage<'a>,
     update: Update<'a>,
     blocks: &'b mut [u32],
 }
 
-impl Kernel for Visit<'_, '_> {
+impl Kernel for UpdateBlocks<'_, '_> {
     type Output = usize;
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl Kernel for Visit<'_, '_> {
 
 /// Prefetches: reads the first words that the visits of some scattered blocks will need, so that their
 /// cache misses overlap.
-fn touch(steps: &Steps, set: &Set, blocks: &[u32]) {
+fn touch(steps: &BitSteps, set: &Set, blocks: &[u32]) {
     let mut touched = 0;
     let width = steps.layout.words;
     for table in &steps.tables {
@@ -99,7 +99,7 @@ fn touch(steps: &Steps, set: &Set, blocks: &[u32]) {
 }
 
 pub struct Passes<'a> {
-    steps: &'a Steps,
+    steps: &'a BitSteps,
     /// The blocks that may still change.
     live: Vec<u32>,
     /// Whether they come after most of their successors.
@@ -109,7 +109,7 @@ pub struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(steps: &'a Steps) -> Self {
+    pub fn new(steps: &'a BitSteps) -> Self {
         Self { steps, live: (0..steps.layout.blocks() as u32).collect(), is_sorted: false, max_outcomes: u64::MAX }
     }
 
@@ -135,12 +135,12 @@ impl<'a> Passes<'a> {
                     touch(steps, update.set(), blocks);
                 }
                 let states = blocks.len() as u64 * steps.layout.low.count;
-                changed += dispatch(steps.layout.words, Visit { preimage, update, blocks });
+                changed += dispatch(steps.layout.words, UpdateBlocks { preimage, update, blocks });
                 steps.budget.spend(states)?;
             }
             let thread = rayon::current_thread_index();
             if changed > 0 && *first_writer.get_or_init(|| thread) != thread {
-                steps.tuning.note(Path::SharedPass);
+                steps.tuning.note(FastPath::SharedPass);
             }
             Ok::<_, ResourceLimit>(changed)
         };
@@ -161,7 +161,7 @@ impl<'a> Passes<'a> {
             self.live.drain(..).for_each(|block| is_live[block as usize] = true);
             self.live.extend(order.iter().filter(|&&block| is_live[block as usize]));
             self.is_sorted = true;
-            self.steps.tuning.note(Path::SortedBlocks);
+            self.steps.tuning.note(FastPath::SortedBlocks);
         }
     }
 
@@ -180,7 +180,7 @@ impl<'a> Passes<'a> {
                 changed => slow = if changed * tuning.slow_pass_ratio < self.live.len() { slow + 1 } else { 0 },
             }
             if slow == tuning.slow_passes {
-                tuning.note(Path::Worklist);
+                tuning.note(FastPath::Worklist);
                 self.follow_changes(update, movers)?;
                 slow = 0;
             }
@@ -203,7 +203,7 @@ impl<'a> Passes<'a> {
             preimage.reads = Some(Vec::new());
             let mut slot = [block];
             let changed =
-                dispatch(steps.layout.words, Visit { preimage: &mut preimage, update, blocks: &mut slot }) > 0;
+                dispatch(steps.layout.words, UpdateBlocks { preimage: &mut preimage, update, blocks: &mut slot }) > 0;
             steps.budget.spend(steps.layout.low.count)?;
             let reads = preimage.reads.take().into_iter().flatten().filter(|_| slot[0] != DONE);
             let mut read: Vec<_> =

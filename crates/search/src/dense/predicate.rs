@@ -17,7 +17,7 @@ use crate::base::set::Set;
 use crate::system::System;
 use crate::system::eval::Evaluator;
 use crate::system::radix::Radix;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 const BLOCKS_PER_TASK: usize = 512;
 const KEYS_PER_TASK: usize = 256;
@@ -26,7 +26,7 @@ const BLOCKS_PER_RUN: usize = 32;
 /// Counts have this many bits.
 const COUNTER_BITS: usize = 8;
 
-enum Gate {
+enum MaskGate {
     Table {
         key_of_block: Vec<u32>,
         masks: Vec<Mask>,
@@ -80,7 +80,7 @@ pub fn select(
 }
 
 /// Operands first.
-fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) -> Result<Vec<Gate>, ResourceLimit> {
+fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) -> Result<Vec<MaskGate>, ResourceLimit> {
     let mut gates = Vec::new();
     let mut gate_of = HashMap::new();
     let mut stack = vec![root];
@@ -94,7 +94,7 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
         let parts = take_apart(system, term);
         let operands = parts.as_ref().map_or(&[][..], |parts| &parts.0);
         if operands.iter().any(|operand| !gate_of.contains_key(operand)) {
-            system.tuning.note(Path::SplitPredicate);
+            system.tuning.note(FastPath::SplitPredicate);
             stack.extend(operands);
             continue;
         }
@@ -107,9 +107,9 @@ fn circuit(system: &mut System, layout: &Layout, root: Term, budget: &Budget) ->
                 ensure_allocatable((layout.blocks() * 4 + keys.count() * size_of::<Mask>()) as u128)?;
                 table(system, layout, term, &keys, budget)?
             }
-            (Some((_, Some(range))), _) => Gate::Count(operands, range),
-            (_, Op::Not(_)) => Gate::Not(operands[0]),
-            _ => Gate::And(operands),
+            (Some((_, Some(range))), _) => MaskGate::Count(operands, range),
+            (_, Op::Not(_)) => MaskGate::Not(operands[0]),
+            _ => MaskGate::And(operands),
         });
         gate_of.insert(term, gates.len() - 1);
     }
@@ -140,7 +140,13 @@ fn take_apart(system: &mut System, term: Term) -> Option<(Vec<Term>, Option<Rang
     }
 }
 
-fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Budget) -> Result<Gate, ResourceLimit> {
+fn table(
+    system: &System,
+    layout: &Layout,
+    term: Term,
+    keys: &Keys,
+    budget: &Budget,
+) -> Result<MaskGate, ResourceLimit> {
     let evaluator = Evaluator::new(system, &[term]);
     let (_, lanes_of) = keys.sorts(layout);
     let mut masks = vec![[0; MAX_WORDS]; keys.count()];
@@ -155,14 +161,14 @@ fn table(system: &System, layout: &Layout, term: Term, keys: &Keys, budget: &Bud
         })
     };
     parallel::map(masks.chunks_mut(KEYS_PER_TASK).enumerate(), fill).into_iter().collect::<Result<(), _>>()?;
-    Ok(Gate::Table { key_of_block: keys.of_blocks(layout), masks })
+    Ok(MaskGate::Table { key_of_block: keys.of_blocks(layout), masks })
 }
 
 fn update(words: &mut [u64], other: &[u64], f: impl Fn(u64, u64) -> u64) {
     words.iter_mut().zip(other).for_each(|(word, &other)| *word = f(*word, other));
 }
 
-impl Gate {
+impl MaskGate {
     /// On some blocks of so many words each.
     fn evaluate(&self, blocks: Range<usize>, words: usize, values: &[Vec<u64>], out: &mut Vec<u64>) {
         out.clear();

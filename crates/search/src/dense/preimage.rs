@@ -3,7 +3,7 @@
 use super::joint::Joint;
 use super::query::{Coins, Movers, Query};
 use super::simd::{Block, Vector};
-use super::steps::Steps;
+use super::steps::BitSteps;
 use super::table::{MoveTable, ShiftRange};
 
 pub struct PreImage<'a> {
@@ -114,7 +114,7 @@ impl<'a> PreImage<'a> {
 }
 
 #[cold]
-fn note_single_moves(reads: &mut Vec<i64>, steps: &Steps, block: usize) {
+fn note_single_moves(reads: &mut Vec<i64>, steps: &BitSteps, block: usize) {
     let base = (block * steps.layout.block_bits()) as i64;
     for table in &steps.tables {
         reads.extend(table.terms(table.entry(block)).map(|(_, offset)| base + offset.bits()));

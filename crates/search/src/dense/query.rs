@@ -1,6 +1,6 @@
 //! What a pass asks of each state.
 
-use super::steps::Steps;
+use super::steps::BitSteps;
 use crate::base::set::Set;
 use crate::system::scheduling::moves_all_enabled;
 
@@ -27,7 +27,7 @@ pub enum Movers {
 /// What is asked of each state.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
-    pub steps: &'a Steps,
+    pub steps: &'a BitSteps,
     pub set: &'a Set,
     pub coins: Coins,
     pub movers: Movers,

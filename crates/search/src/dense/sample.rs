@@ -9,13 +9,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use stabcheck_verdict::ResourceLimit;
 
-use super::steps::Steps;
+use super::steps::BitSteps;
 use super::table::{MoveTable, Shift};
 use crate::base::parallel;
 use crate::base::set::Set;
 use crate::tuning::WORTH_A_DRAW;
 
-pub fn thin(steps: &Steps, set: &Set) -> Result<(), ResourceLimit> {
+pub fn thin(steps: &BitSteps, set: &Set) -> Result<(), ResourceLimit> {
     let mut left = set.count();
     let mut removed_before = 0;
     for round in 0.. {
@@ -34,8 +34,8 @@ pub fn thin(steps: &Steps, set: &Set) -> Result<(), ResourceLimit> {
     Ok(())
 }
 
-fn thin_block(steps: &Steps, set: &Set, block: usize, round: u32) {
-    let Steps { layout, shared, .. } = steps;
+fn thin_block(steps: &BitSteps, set: &Set, block: usize, round: u32) {
+    let BitSteps { layout, shared, .. } = steps;
     let base = block * steps.layout.block_bits();
     let mut positions = set.iter_words(base / 64..base / 64 + layout.words).peekable();
     if positions.peek().is_none() {

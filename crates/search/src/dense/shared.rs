@@ -14,7 +14,7 @@ use crate::system::radix::Radix;
 /// Fields are looked up together while they fit in this many bits.
 const CHUNK_BITS: u32 = 11;
 
-pub struct Shared {
+pub struct SharedFields {
     /// Where each shared digit's field starts.
     field: Vec<Option<u32>>,
     /// A shift, and the position that the fields from there stand for.
@@ -24,7 +24,7 @@ pub struct Shared {
     masks: Vec<Mask>,
 }
 
-impl Shared {
+impl SharedFields {
     /// Where only one node moves at a time, no digit is shared.
     pub fn new(system: &System, layout: &Layout, scheduler: Scheduler, budget: &Budget) -> Result<Self, ResourceLimit> {
         let sizes = system.sizes();
@@ -106,7 +106,7 @@ impl Shared {
     }
 }
 
-/// Recent answers of [`Shared::position`]. The steps of one block ask for the same few again and again.
+/// Recent answers of [`SharedFields::position`]. The steps of one block ask for the same few again and again.
 pub struct Positions(Box<[(u128, i64); 512]>);
 
 impl Default for Positions {
@@ -117,7 +117,7 @@ impl Default for Positions {
 
 impl Positions {
     #[inline(always)]
-    pub fn of(&mut self, shared: &Shared, packed: u128) -> i64 {
+    pub fn of(&mut self, shared: &SharedFields, packed: u128) -> i64 {
         let hash = (packed as u64 ^ (packed >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let known = &mut self.0[(hash >> 55) as usize];
         if known.0 != packed {

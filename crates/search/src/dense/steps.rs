@@ -7,7 +7,7 @@ use stabcheck_verdict::{Budget, Phase, ResourceLimit};
 
 use super::layout::Layout;
 use super::order;
-use super::shared::Shared;
+use super::shared::SharedFields;
 use super::table::{MoveTable, TableInputs};
 use crate::base::parallel;
 use crate::system::System;
@@ -20,7 +20,7 @@ pub fn can_express(system: &System, scheduler: Scheduler) -> bool {
 }
 
 /// The steps of a system under one scheduler.
-pub struct Steps {
+pub struct BitSteps {
     pub(super) layout: Arc<Layout>,
     pub(super) scheduler: Scheduler,
     pub(super) tables: Vec<MoveTable>,
@@ -28,12 +28,12 @@ pub struct Steps {
     /// of a block, the dearer ones are skipped.
     pub(super) cheapest_first: Vec<usize>,
     order: OnceLock<Option<Vec<u32>>>,
-    pub(super) shared: Shared,
+    pub(super) shared: SharedFields,
     pub(super) budget: Budget,
     pub(super) tuning: Tuning,
 }
 
-impl Steps {
+impl BitSteps {
     pub fn new(
         system: &mut System,
         layout: Arc<Layout>,
@@ -41,7 +41,7 @@ impl Steps {
         budget: &Budget,
     ) -> Result<Self, ResourceLimit> {
         budget.enter(Phase::Tables);
-        let shared = Shared::new(system, &layout, scheduler, budget)?;
+        let shared = SharedFields::new(system, &layout, scheduler, budget)?;
         let inputs = (0..system.nodes.len()).map(|node| TableInputs::new(system, &layout, node, budget));
         let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
         let tables = parallel::map(&inputs, |inputs| MoveTable::new(system, &layout, &shared, inputs, budget));

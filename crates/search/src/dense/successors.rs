@@ -2,7 +2,7 @@
 
 use stabcheck_verdict::ResourceLimit;
 
-use super::steps::Steps;
+use super::steps::BitSteps;
 use crate::system::Nodes;
 use crate::system::scheduling::{MAX_SUCCESSORS, moves_all_enabled, separates_neighbors, too_many_successors};
 
@@ -20,7 +20,7 @@ pub struct SuccessorList {
     packed: Vec<u128>,
 }
 
-impl Steps {
+impl BitSteps {
     /// Appends a state's successors, in no particular order, and gives the enabled nodes.
     #[inline]
     pub fn add_successors(&self, position: usize, out: &mut SuccessorList) -> Result<Nodes, ResourceLimit> {

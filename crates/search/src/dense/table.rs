@@ -8,7 +8,7 @@ use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::keys::Keys;
 use super::layout::{Layout, MAX_WORDS, Mask, unite};
-use super::shared::Shared;
+use super::shared::SharedFields;
 use super::simd::Offset;
 use crate::system::eval::Evaluator;
 use crate::system::{Node, Nodes, System};
@@ -20,7 +20,7 @@ pub struct Shift {
     pub alone: i64,
     /// The part of that in digits that no other node changes.
     pub private: i64,
-    /// What it adds to the others, packed by [`Shared`].
+    /// What it adds to the others, packed by [`SharedFields`].
     pub shared: u128,
     changes_lane: bool,
 }
@@ -60,7 +60,7 @@ pub struct Class {
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct TableRow {
     pub jumps: (u32, u32),
     pub tosses: (u32, u32),
     classes: (u32, u32),
@@ -76,7 +76,7 @@ pub struct Aligned(pub Mask);
 pub struct MoveTable {
     pub adjacent: Nodes,
     pub entry_of_block: Vec<u32>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TableRow>,
     pub jumps: Vec<Jump>,
     pub tosses: Vec<Toss>,
     pub masks: Vec<Aligned>,
@@ -119,23 +119,23 @@ impl TableInputs {
 
 /// A state's choices. Each is its outcomes and then [`END_OF_CHOICE`], and an outcome is the digits that it
 /// changes, each with its signed change, and then [`END_OF_OUTCOME`].
-type Moves = Vec<i64>;
+type ChoiceList = Vec<i64>;
 const END_OF_OUTCOME: i64 = i64::MIN;
 const END_OF_CHOICE: i64 = i64::MAX;
 
-struct Builder<'a> {
+struct TableBuilder<'a> {
     system: &'a System,
     layout: &'a Layout,
-    shared: &'a Shared,
+    shared: &'a SharedFields,
     inputs: &'a TableInputs,
     table: MoveTable,
-    /// Each different [`Moves`], numbered, and its choices. Kind 0 has none.
-    kinds: HashMap<Moves, u32>,
+    /// Each different [`ChoiceList`], numbered, and its choices. Kind 0 has none.
+    kinds: HashMap<ChoiceList, u32>,
     choices_of_kind: Vec<Range<u32>>,
     /// In the entry that is being made, for the kinds that it has.
     class_of_kind: Vec<u32>,
     /// Of each state of a run of the evaluator.
-    moves: Vec<Moves>,
+    moves: Vec<ChoiceList>,
     known_masks: HashMap<Mask, u32>,
     /// By the kind of each sort.
     known_entries: HashMap<Vec<u32>, u32>,
@@ -145,7 +145,7 @@ impl MoveTable {
     pub fn new(
         system: &System,
         layout: &Layout,
-        shared: &Shared,
+        shared: &SharedFields,
         inputs: &TableInputs,
         budget: &Budget,
     ) -> Result<Self, ResourceLimit> {
@@ -153,7 +153,7 @@ impl MoveTable {
         let table = Self { adjacent: node.adjacent, ..Self::default() };
         let (kinds, class_of_kind, moves, known_masks, known_entries) = Default::default();
         let choices_of_kind = vec![Range::default()];
-        let mut builder = Builder {
+        let mut builder = TableBuilder {
             system,
             layout,
             shared,
@@ -197,7 +197,7 @@ impl MoveTable {
     }
 
     #[inline(always)]
-    pub fn entry(&self, block: usize) -> &Entry {
+    pub fn entry(&self, block: usize) -> &TableRow {
         &self.entries[self.entry_of_block[block] as usize]
     }
 
@@ -235,7 +235,7 @@ impl MoveTable {
     }
 
     /// Each outcome of each choice: the states that have it, and where it takes them.
-    pub fn terms(&self, entry: &Entry) -> impl Iterator<Item = (&Mask, Offset)> {
+    pub fn terms(&self, entry: &TableRow) -> impl Iterator<Item = (&Mask, Offset)> {
         let jumps = self.jumps[entry.jumps.0 as usize..entry.jumps.1 as usize].iter();
         let tosses = self.tosses[entry.tosses.0 as usize..entry.tosses.1 as usize].iter().flat_map(|toss| {
             let offsets = &self.offsets[toss.outcomes.start as usize..toss.outcomes.end as usize];
@@ -261,11 +261,11 @@ impl MoveTable {
     }
 }
 
-impl Builder<'_> {
+impl TableBuilder<'_> {
     /// Of each state that the evaluator ran on.
     fn add_kinds(&mut self, node: &Node, run: &Evaluator, lanes: usize, kinds: &mut Vec<u32>) {
         let mut moves = std::mem::take(&mut self.moves);
-        moves.resize(moves.len().max(lanes), Moves::new());
+        moves.resize(moves.len().max(lanes), ChoiceList::new());
         let mut enabled = Vec::new();
         let mut possible = Vec::new();
         for choice in &node.choices {
@@ -311,7 +311,7 @@ impl Builder<'_> {
         shift
     }
 
-    fn kind(&mut self, moves: &Moves) -> u32 {
+    fn kind(&mut self, moves: &ChoiceList) -> u32 {
         if let Some(&kind) = self.kinds.get(moves) {
             return kind;
         }
@@ -383,7 +383,7 @@ impl Builder<'_> {
         }
         let jumps = (first_jump, self.table.jumps.len() as u32);
         let tosses = (first_toss, self.table.tosses.len() as u32);
-        self.table.entries.push(Entry {
+        self.table.entries.push(TableRow {
             jumps,
             tosses,
             classes: (first_class, self.table.classes.len() as u32),

@@ -49,20 +49,20 @@ enum Cells {
     Eight(Vec<AtomicU64>),
 }
 
-pub struct Times {
+pub struct TimeCells {
     cells: Cells,
     pub(super) width: Width,
-    listed: Mutex<Lists>,
+    listed: Mutex<BlockerLists>,
 }
 
 /// The different lists of blockers, and the place of each.
 #[derive(Default)]
-pub struct Lists {
+pub struct BlockerLists {
     pub lists: Vec<Vec<Nodes>>,
     pub places: HashMap<Vec<Nodes>, u32>,
 }
 
-impl Lists {
+impl BlockerLists {
     pub fn place(&mut self, blockers: &[Nodes]) -> u32 {
         *self.places.entry_ref(blockers).or_insert_with(|| {
             self.lists.push(blockers.to_vec());
@@ -71,7 +71,7 @@ impl Lists {
     }
 }
 
-impl Times {
+impl TimeCells {
     /// Only the pages that hold a known time take any memory.
     pub(super) fn unknown(positions: usize, width: Width) -> Self {
         let cells = match width.bytes() {
@@ -124,7 +124,7 @@ impl Times {
         Some(self.at(position)? - u64::from(!loses_none))
     }
 
-    pub(super) fn listed(&self) -> MutexGuard<'_, Lists> {
+    pub(super) fn listed(&self) -> MutexGuard<'_, BlockerLists> {
         self.listed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -12,7 +12,7 @@ use stabcheck_diagram::{Diagram as Root, FALSE, Forest, TRUE};
 use stabcheck_verdict::Budget;
 
 use super::image::{Cache, Frame, Image, Labels};
-use super::levels::{Kind, Levels};
+use super::levels::{LevelKind, Levels};
 use crate::tuning::Allowance;
 
 /// One part in so many of the memory is for the cache of images, and one in so many for garbage.
@@ -25,9 +25,9 @@ const MOST_ROOM: u64 = 16 << 20;
 pub struct Outgrown;
 
 #[derive(Clone)]
-pub struct Arena(Rc<Shared>);
+pub struct Arena(Rc<ArenaState>);
 
-struct Shared {
+struct ArenaState {
     levels: Levels,
     heap: RefCell<Heap>,
 }
@@ -97,7 +97,7 @@ impl Arena {
             next_renewal: 0,
             forest,
         };
-        let arena = Self(Rc::new(Shared { levels, heap: RefCell::new(heap) }));
+        let arena = Self(Rc::new(ArenaState { levels, heap: RefCell::new(heap) }));
         arena.allow(allowance);
         arena
     }
@@ -238,7 +238,7 @@ impl Diagram {
     }
 
     pub(super) fn hide_labels(&self) -> Result<Self, Outgrown> {
-        self.hide(|level| self.arena.levels().kinds[level as usize] == Kind::Label)
+        self.hide(|level| self.arena.levels().kinds[level as usize] == LevelKind::Label)
     }
 
     /// Where `care` holds and this relation leads into the target.

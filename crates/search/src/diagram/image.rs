@@ -2,7 +2,7 @@
 
 use stabcheck_diagram::{Diagram as Root, FALSE, Forest};
 
-use super::levels::Kind;
+use super::levels::LevelKind;
 use crate::base::hash;
 
 /// What a relation may change. Every other cell keeps its value.
@@ -78,7 +78,7 @@ impl Cache {
 pub struct Image<'a> {
     pub forest: &'a mut Forest,
     pub cache: &'a mut Cache,
-    pub kinds: &'a [Kind],
+    pub kinds: &'a [LevelKind],
     pub frame: &'a Frame,
 }
 
@@ -91,7 +91,7 @@ impl Image<'_> {
     /// The level at which to branch, given the highest one of the operands. A cell is taken whole.
     #[inline(always)]
     fn cell_at(&self, level: u32) -> u32 {
-        level - u32::from(self.kinds[level as usize] == Kind::After)
+        level - u32::from(self.kinds[level as usize] == LevelKind::After)
     }
 
     /// Where `care` holds and the relation leads into the target. `care` may read labels, and the target may not.
@@ -122,7 +122,7 @@ impl Image<'_> {
             return FALSE;
         }
         let changes = self.frame.changes[level as usize];
-        let is_hidden = labels == Labels::Hidden && self.kinds[level as usize] == Kind::Label;
+        let is_hidden = labels == Labels::Hidden && self.kinds[level as usize] == LevelKind::Label;
         let mut union = FALSE;
         let mut last_operands = [FALSE; 3];
         let mut part = FALSE;

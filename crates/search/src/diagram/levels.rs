@@ -18,7 +18,7 @@ const MOST_LEVELS: usize = 1 << 10;
 pub const STAYS: u32 = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum LevelKind {
     /// What the scheduler decides for a node, as far as coins, fairness and `moved` tell decisions apart.
     Label,
     /// The rest of what a move does. It is hidden once the relation is built.
@@ -59,7 +59,7 @@ pub struct Levels {
     pub decisions: Vec<Decision>,
     /// For each digit, the nodes that may change it, ascending.
     pub writers: Vec<Vec<usize>>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<LevelKind>,
     pub sizes: Vec<u32>,
 }
 
@@ -100,8 +100,8 @@ impl Levels {
             for &digit in digits.iter().filter(|&&digit| home(digit) == p) {
                 for of_value in cells(sizes[digit] as u32, system.channels[digit], system.tuning.widest_cell) {
                     let size = of_value.iter().max().map_or(1, |last| last + 1);
-                    let level = levels.add(Kind::Before, size);
-                    levels.add(Kind::After, size);
+                    let level = levels.add(LevelKind::Before, size);
+                    levels.add(LevelKind::After, size);
                     levels.cells[digit].push(Cell { level, of_value });
                 }
             }
@@ -109,7 +109,7 @@ impl Levels {
         (levels.sizes.len() <= MOST_LEVELS).then_some(levels)
     }
 
-    fn add(&mut self, kind: Kind, size: u32) -> u32 {
+    fn add(&mut self, kind: LevelKind, size: u32) -> u32 {
         self.kinds.push(kind);
         self.sizes.push(size);
         self.sizes.len() as u32 - 1
@@ -131,8 +131,8 @@ impl Levels {
                 picks_of_label[label] += 1;
             }
         }
-        let label_level = self.add(Kind::Label, picks_of_label.len() as u32);
-        let pick_level = self.add(Kind::Pick, picks_of_label.into_iter().max().unwrap_or(1));
+        let label_level = self.add(LevelKind::Label, picks_of_label.len() as u32);
+        let pick_level = self.add(LevelKind::Pick, picks_of_label.into_iter().max().unwrap_or(1));
         self.decisions.push(Decision { label_level, pick_level, ways });
     }
 }

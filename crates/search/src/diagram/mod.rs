@@ -6,18 +6,18 @@
 //! - `levels` orders the variables, and `arena` keeps the diagrams alive while they are held.
 //! - `image` follows a relation, `terms` compiles terms, and `transition` builds the relations from a system's moves.
 //! - `steps` has the fixpoints.
-//! - `outline` hands a set over to a space of bits.
+//! - `snapshot` hands a set over to a space of bits.
 
 mod arena;
 mod image;
 mod levels;
-mod outline;
+mod snapshot;
 mod steps;
 mod terms;
 mod transition;
 
 pub use self::arena::{Arena, Diagram, Outgrown};
 pub use self::levels::Levels;
-pub use self::outline::Outline;
-pub use self::steps::Steps;
+pub use self::snapshot::Snapshot;
+pub use self::steps::DiagramSteps;
 pub use self::terms::Compiler;

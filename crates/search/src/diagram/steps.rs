@@ -10,13 +10,13 @@ use stabcheck_lang::{Fairness, Scheduler};
 use super::arena::{Arena, Diagram, Outgrown};
 use super::image::Labels;
 use super::terms::Compiler;
-use super::transition::{Builder, Transition};
+use super::transition::{Transition, TransitionBuilder};
 use crate::mdp::Constraints;
 use crate::system::System;
 use crate::system::scheduling::moves_all_enabled;
 use crate::tuning::MOST_EXTENSIONS;
 
-pub struct Steps {
+pub struct DiagramSteps {
     arena: Arena,
     scheduler: Scheduler,
     /// The moves of each node, if a node may move alone. Then comes the joint transition, once it has been added.
@@ -39,13 +39,13 @@ struct Constraint {
     labels: Diagram,
 }
 
-impl Steps {
+impl DiagramSteps {
     /// Only the moves of single nodes, which are all steps just under the central scheduler.
     pub fn of_single_moves(compiler: &mut Compiler, system: &System, scheduler: Scheduler) -> Result<Self, Outgrown> {
         let arena = compiler.arena.clone();
         let mut transitions = Vec::new();
         if !moves_all_enabled(scheduler) {
-            let mut builder = Builder::new(compiler, system, scheduler)?;
+            let mut builder = TransitionBuilder::new(compiler, system, scheduler)?;
             for p in 0..system.nodes.len() {
                 transitions.push(builder.transition(vec![p], &arena.constant(true))?);
             }
@@ -104,7 +104,7 @@ impl Steps {
         system: &System,
         states: &Diagram,
     ) -> Result<Transition, Outgrown> {
-        Builder::new(compiler, system, self.scheduler)?.transition((0..system.nodes.len()).collect(), states)
+        TransitionBuilder::new(compiler, system, self.scheduler)?.transition((0..system.nodes.len()).collect(), states)
     }
 
     /// Makes the joint transition say who moves.
@@ -301,7 +301,7 @@ impl Steps {
         let demands = constraints.len() + usize::from(again.is_some());
         let mut met = 0;
         let mut demand = 0;
-        let mut staying = Staying::new(self, &trap)?;
+        let mut staying = StayingSteps::new(self, &trap)?;
         while met < demands && !trap.is_empty() {
             let kept = match (constraints.get(demand), again) {
                 (Some(constraint), _) if fairness == Fairness::Weak => {
@@ -316,7 +316,7 @@ impl Steps {
                 met += 1;
             } else {
                 trap = self.trap(kept)?;
-                staying = Staying::new(self, &trap)?;
+                staying = StayingSteps::new(self, &trap)?;
                 met = 0;
             }
             demand = (demand + 1) % demands;
@@ -345,15 +345,15 @@ impl Constraint {
 }
 
 /// The steps that stay in a trap whichever way the coins fall.
-struct Staying<'a> {
-    steps: &'a Steps,
+struct StayingSteps<'a> {
+    steps: &'a DiagramSteps,
     trap: Diagram,
     /// For each transition, the states of the trap. With coins, each comes with the labels that are safe there.
     safe: Vec<Diagram>,
 }
 
-impl<'a> Staying<'a> {
-    fn new(steps: &'a Steps, trap: &Diagram) -> Result<Self, Outgrown> {
+impl<'a> StayingSteps<'a> {
+    fn new(steps: &'a DiagramSteps, trap: &Diagram) -> Result<Self, Outgrown> {
         let safe = |transition: &Transition| {
             if steps.has_coins { transition.never_leaving(trap, trap) } else { Ok(trap.clone()) }
         };

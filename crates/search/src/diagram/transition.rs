@@ -6,7 +6,7 @@ use stabcheck_lang::Scheduler;
 
 use super::arena::{Arena, Diagram, Outgrown};
 use super::image::{Frame, Labels};
-use super::levels::{Kind, STAYS};
+use super::levels::{LevelKind, STAYS};
 use super::terms::Compiler;
 use crate::base::set::members;
 use crate::system::System;
@@ -25,7 +25,7 @@ pub struct Transition {
 impl Transition {
     /// The steps of any set of nodes from some states, given the moves of each. No two of them may write the same digit.
     ///
-    /// Without labels this is several times quicker than [`Builder::transition`].
+    /// Without labels this is several times quicker than [`TransitionBuilder::transition`].
     pub fn of_any_movers(arena: &Arena, singles: &[Self], sources: &Diagram) -> Result<Self, Outgrown> {
         let levels = arena.levels();
         let mut steps = sources.clone();
@@ -46,7 +46,7 @@ impl Transition {
             steps = steps.and(&single.edges.or(&stays)?)?;
             nothing_changes = nothing_changes.and(&stays)?;
             has_idle_move = has_idle_move
-                .or(&single.edges.and(&stays)?.hide(|level| levels.kinds[level as usize] == Kind::After)?)?;
+                .or(&single.edges.and(&stays)?.hide(|level| levels.kinds[level as usize] == LevelKind::After)?)?;
         }
         // Somebody must move, so a step changes nothing only where some move does.
         let edges = steps.without(&nothing_changes.without(&has_idle_move)?)?;
@@ -96,7 +96,7 @@ impl Transition {
 }
 
 /// Builds the transitions of one system, which have many parts in common.
-pub struct Builder<'a> {
+pub struct TransitionBuilder<'a> {
     compiler: &'a mut Compiler,
     arena: Arena,
     system: &'a System,
@@ -107,7 +107,7 @@ pub struct Builder<'a> {
     changes: HashMap<(usize, Vec<usize>), Diagram>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TransitionBuilder<'a> {
     pub fn new(compiler: &'a mut Compiler, system: &'a System, scheduler: Scheduler) -> Result<Self, Outgrown> {
         let arena = compiler.arena.clone();
         let mut builder = Self { compiler, arena, system, scheduler, ways: Vec::new(), changes: HashMap::new() };

@@ -8,13 +8,13 @@ use stabcheck_verdict::{Budget, ResourceLimit, ensure_allocatable};
 
 use super::action_table::ActionTable;
 use super::codec::Codec;
-use super::memo::{Change, Effect, Local, Memo, Moves};
+use super::memo::{Change, Effect, Local, Memo, MoveRange};
 use super::product::{Extension, Product};
 use crate::base::set::members;
 use crate::mdp::Constraints;
 use crate::system::scheduling::{MAX_SUCCESSORS, separates_neighbors, too_many_successors};
 use crate::system::{Nodes, System};
-use crate::tuning::{Path, STATES_FOR_A_MISS, Tuning};
+use crate::tuning::{FastPath, STATES_FOR_A_MISS, Tuning};
 
 /// What a word of a successor takes, with the copies that the store makes of it.
 pub const BYTES_OF_A_LISTED_WORD: usize = 32;
@@ -41,7 +41,7 @@ pub struct Successors {
     /// For each step, its action and its number of outcomes. Empty for [`Detail::States`].
     pub steps: Vec<(u32, u32)>,
     detail: Detail,
-    enabled: Vec<(usize, Moves)>,
+    enabled: Vec<(usize, MoveRange)>,
     /// The moves of the step being built, as positions in the memo.
     picked: Vec<usize>,
     /// For each node, the waiting nodes whose counter for it has reached the bound.
@@ -94,7 +94,7 @@ impl SuccessorGenerator {
     pub fn new(system: &System, scheduler: Scheduler, budget: &Budget) -> Self {
         let codec = Codec::new(system);
         if codec.words > 1 {
-            system.tuning.note(Path::WideStates);
+            system.tuning.note(FastPath::WideStates);
         }
         let mut tuning = system.tuning.clone();
         let share = budget.memory / rayon::current_num_threads() as u64 / BUDGET_FOR_A_MEMO_OUTCOME;
@@ -140,12 +140,12 @@ impl SuccessorGenerator {
     /// What each node can do, in order; `None` for a node that fails. Valid until the next state.
     pub fn moves(&self, memo: &mut Memo, state: &[u64]) -> Vec<Option<std::ops::Range<usize>>> {
         memo.prepare(&self.locals, &self.tuning);
-        let range = |moves: Moves| (moves != Moves::FAILS).then_some(moves.start as usize..moves.end as usize);
+        let range = |moves: MoveRange| (moves != MoveRange::FAILS).then_some(moves.start as usize..moves.end as usize);
         (0..self.nodes()).map(|p| range(self.look_up(memo, p, state))).collect()
     }
 
     #[inline(always)]
-    pub fn look_up(&self, memo: &mut Memo, p: usize, state: &[u64]) -> Moves {
+    pub fn look_up(&self, memo: &mut Memo, p: usize, state: &[u64]) -> MoveRange {
         memo.look_up(p, &self.locals[p], state, &self.codec, &self.actions)
     }
 
@@ -267,7 +267,7 @@ impl SuccessorGenerator {
         let mut enabled = 0;
         for p in 0..self.nodes() {
             match self.look_up(memo, p, state) {
-                Moves::FAILS => return Err(ExpandError::ModelError),
+                MoveRange::FAILS => return Err(ExpandError::ModelError),
                 moves if moves.start < moves.end => {
                     out.enabled.push((p, moves));
                     enabled |= 1 << p;
@@ -461,7 +461,7 @@ impl Expansion<'_> {
         if out.movers.is_empty() {
             return;
         }
-        let satisfiable = |memo: &Memo, moves: Moves| -> Constraints {
+        let satisfiable = |memo: &Memo, moves: MoveRange| -> Constraints {
             // Nothing is known of a node that fails, and the search will stop there.
             let moves = memo.moves.get(moves.start as usize..moves.end as usize).unwrap_or_default();
             moves.iter().fold(0, |all, made| all | made.satisfies)

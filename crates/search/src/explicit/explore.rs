@@ -8,7 +8,7 @@ use stabcheck_verdict::{Budget, Phase, ResourceLimit, ensure_allocatable};
 
 use super::expand::{BYTES_OF_A_LISTED_WORD, Detail, ExpandError, SuccessorGenerator, Successors};
 use super::product::{Extension, Product};
-use super::sleep::{Awake, Groups, SleepSets};
+use super::sleep::{Awake, ChoiceGroups, SleepSets};
 use super::store::{Offer, Store};
 use crate::base::interruption::Interruption;
 use crate::base::parallel;
@@ -34,7 +34,7 @@ pub type StateTest<'a> = &'a (dyn Fn(&[u64]) -> bool + Sync);
 pub type Renaming<'a> = &'a (dyn Fn(&mut [u64]) + Sync);
 
 /// The states that a search found, in the order of their distance from the sources.
-pub struct Search {
+pub struct Layers {
     pub store: Store,
     pub extension: Extension,
     /// The first state at each distance, and lastly their number.
@@ -64,17 +64,17 @@ pub enum OnModelError {
 
 /// What one task found of the steps.
 #[derive(Default)]
-struct Found {
+struct TaskSteps {
     /// Of each state; `None` where the search stops.
     step_counts: Vec<Option<u32>>,
     steps: Vec<(u32, u32)>,
     /// Of each successor.
-    asleep: Vec<Groups>,
+    asleep: Vec<ChoiceGroups>,
     has_dead_end: bool,
 }
 
 /// Adds the steps that some tasks found to those of the states before.
-fn append(mdp: &mut Mdp, offers: &[Offer], found: &[Found]) -> Result<(), ResourceLimit> {
+fn append(mdp: &mut Mdp, offers: &[Offer], found: &[TaskSteps]) -> Result<(), ResourceLimit> {
     for (offer, found) in offers.iter().zip(found) {
         let step_counts = found.step_counts.iter().map(|count| count.unwrap_or(0));
         mdp.graph.append(step_counts, found.steps.iter().map(|&(_, outcomes)| outcomes), &offer.ids)?;
@@ -140,7 +140,7 @@ struct Frontier<'a> {
 struct Batch {
     end: usize,
     offers: Vec<Offer>,
-    found: Vec<Found>,
+    found: Vec<TaskSteps>,
 }
 
 impl Batch {
@@ -188,13 +188,13 @@ impl<'a> Frontier<'a> {
         Ok(batch)
     }
 
-    fn task(&self, store: &Store, states: Range<usize>) -> Result<(Offer, Found), Interruption> {
+    fn task(&self, store: &Store, states: Range<usize>) -> Result<(Offer, TaskSteps), Interruption> {
         self.budget.spend(states.len() as u64)?;
         let generator = self.generator;
         let mut memo = generator.memo();
         generator.anticipate(&mut memo, states.clone().map(|id| store.state(id)));
         let mut out = Successors::new(self.detail);
-        let mut found = Found::default();
+        let mut found = TaskSteps::default();
         out.states.reserve(TASK_SUCCESSORS * store.width() * 5 / 4);
         for id in states {
             let state = store.state(id);
@@ -249,7 +249,7 @@ pub fn search(
     mut store: Store,
     quest: Quest,
     budget: &Budget,
-) -> Result<Option<(Search, Option<Mdp>)>, Interruption> {
+) -> Result<Option<(Layers, Option<Mdp>)>, Interruption> {
     budget.enter(Phase::Reachability);
     let mut graph = quest.wants_graph.then(Mdp::default);
     let detail = if quest.wants_graph { Detail::Graph } else { Detail::States };
@@ -289,7 +289,7 @@ pub fn search(
         }
     }
     let graph = graph.map(|mdp| finished(mdp, generator)).transpose()?;
-    Ok(Some((Search { store, extension, levels, has_dead_end }, graph)))
+    Ok(Some((Layers { store, extension, levels, has_dead_end }, graph)))
 }
 
 fn finished(mut mdp: Mdp, generator: &SuccessorGenerator) -> Result<Mdp, ResourceLimit> {
@@ -323,7 +323,7 @@ pub fn explore(
     Ok(Explored { other_bytes: generator.bytes() + store.bytes(), store, extension, mdp, sources })
 }
 
-impl Search {
+impl Layers {
     /// Of states that are all sources.
     pub fn of_sources(generator: &SuccessorGenerator, store: Store) -> Result<Self, ResourceLimit> {
         Ok(Self {

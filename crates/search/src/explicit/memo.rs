@@ -16,7 +16,7 @@ use super::key::Key;
 use crate::mdp::{Action, Constraints};
 use crate::system::eval::Evaluator;
 use crate::system::{Branch, Node, System};
-use crate::tuning::{Path, Tuning};
+use crate::tuning::{FastPath, Tuning};
 
 /// Adds to a digit, or pops a channel.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,12 +50,12 @@ pub struct Move {
 
 /// Positions in [`Memo::moves`].
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Moves {
+pub struct MoveRange {
     pub start: u32,
     pub end: u32,
 }
 
-impl Moves {
+impl MoveRange {
     /// The model fails here.
     pub const FAILS: Self = Self { start: u32::MAX, end: u32::MAX };
     const UNKNOWN: Self = Self { start: u32::MAX, end: 0 };
@@ -86,18 +86,18 @@ fn adds(outcome: &Branch) -> impl Iterator<Item = &(usize, Term)> {
 }
 
 enum Index {
-    Direct(Vec<Moves>),
-    Hashed(HashMap<u64, Moves>),
+    Direct(Vec<MoveRange>),
+    Hashed(HashMap<u64, MoveRange>),
     Absent,
 }
 
 impl Index {
     #[inline(always)]
-    fn get(&self, key: &Key, state: &[u64]) -> Moves {
+    fn get(&self, key: &Key, state: &[u64]) -> MoveRange {
         match self {
             Self::Direct(moves) => moves[key.of(state) as usize],
-            Self::Hashed(moves) => moves.get(&key.of(state)).copied().unwrap_or(Moves::UNKNOWN),
-            Self::Absent => Moves::UNKNOWN,
+            Self::Hashed(moves) => moves.get(&key.of(state)).copied().unwrap_or(MoveRange::UNKNOWN),
+            Self::Absent => MoveRange::UNKNOWN,
         }
     }
 
@@ -146,12 +146,12 @@ impl Memo {
     #[cold]
     fn start_afresh(&mut self, locals: &[Local], tuning: &Tuning) {
         if !self.nodes.is_empty() {
-            tuning.note(Path::MemoEviction);
+            tuning.note(FastPath::MemoEviction);
         }
         let index = |local: &Local| match local.key.count {
-            Some(keys) if keys <= tuning.direct_memo_keys => Index::Direct(vec![Moves::UNKNOWN; keys as usize]),
+            Some(keys) if keys <= tuning.direct_memo_keys => Index::Direct(vec![MoveRange::UNKNOWN; keys as usize]),
             Some(_) => {
-                tuning.note(Path::HashedMemo);
+                tuning.note(FastPath::HashedMemo);
                 Index::Hashed(HashMap::new())
             }
             None => Index::Absent,
@@ -176,13 +176,20 @@ impl Memo {
         state: &[u64],
         codec: &Codec,
         actions: &RwLock<ActionTable>,
-    ) -> Moves {
+    ) -> MoveRange {
         let known = self.nodes[p].index.get(&local.key, state);
-        if known == Moves::UNKNOWN { self.learn(p, local, state, codec, actions) } else { known }
+        if known == MoveRange::UNKNOWN { self.learn(p, local, state, codec, actions) } else { known }
     }
 
     #[cold]
-    fn learn(&mut self, p: usize, local: &Local, state: &[u64], codec: &Codec, actions: &RwLock<ActionTable>) -> Moves {
+    fn learn(
+        &mut self,
+        p: usize,
+        local: &Local,
+        state: &[u64],
+        codec: &Codec,
+        actions: &RwLock<ActionTable>,
+    ) -> MoveRange {
         self.nodes[p].evaluator.run_on(|digit| codec.fields[digit].get(state));
         self.record(p, local, state, 0, actions)
     }
@@ -200,7 +207,7 @@ impl Memo {
         if matches!(index, Index::Absent) {
             return;
         }
-        let mut unknown: Vec<_> = states.filter(|state| index.get(&local.key, state) == Moves::UNKNOWN).collect();
+        let mut unknown: Vec<_> = states.filter(|state| index.get(&local.key, state) == MoveRange::UNKNOWN).collect();
         let mut keys = HashSet::with_capacity(unknown.len());
         unknown.retain(|state| keys.insert(local.key.of(state)));
         for run in unknown.chunks(self.nodes[p].evaluator.max_lanes()) {
@@ -215,7 +222,14 @@ impl Memo {
     }
 
     /// Keeps the moves that the node's evaluator has found for a state.
-    fn record(&mut self, p: usize, local: &Local, state: &[u64], lane: usize, actions: &RwLock<ActionTable>) -> Moves {
+    fn record(
+        &mut self,
+        p: usize,
+        local: &Local,
+        state: &[u64],
+        lane: usize,
+        actions: &RwLock<ActionTable>,
+    ) -> MoveRange {
         self.misses += 1;
         let start = self.moves.len() as u32;
         let fails = self.nodes[p].evaluator.value(local.node.fails, lane) != 0;
@@ -240,7 +254,7 @@ impl Memo {
             let is_idle = self.effects[first..].iter().all(Effect::is_idle);
             self.moves.push(Move { choice: index, action, satisfies, is_idle, effects: first..self.effects.len() });
         }
-        let moves = if fails { Moves::FAILS } else { Moves { start, end: self.moves.len() as u32 } };
+        let moves = if fails { MoveRange::FAILS } else { MoveRange { start, end: self.moves.len() as u32 } };
         match &mut self.nodes[p].index {
             Index::Direct(known) => known[local.key.of(state) as usize] = moves,
             Index::Hashed(known) if known.len() < self.room => drop(known.insert(local.key.of(state), moves)),

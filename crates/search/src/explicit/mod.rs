@@ -23,7 +23,7 @@ mod store;
 
 pub use codec::Codec;
 pub use expand::{Detail, SuccessorGenerator, Successors};
-pub use explore::{Explored, OnModelError, Quest, Renaming, Search, explore, search};
+pub use explore::{Explored, Layers, OnModelError, Quest, Renaming, explore, search};
 pub use memo::Change;
 pub use product::{Extension, Product};
 pub use starts::{each_solution, is_ruled_out, near_legitimate};

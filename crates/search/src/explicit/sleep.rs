@@ -11,25 +11,25 @@ use bitvec::prelude::*;
 use stabcheck_verdict::{ResourceLimit, ensure_allocatable};
 
 use super::expand::{ExpandError, SuccessorGenerator};
-use super::memo::{Memo, Moves};
+use super::memo::{Memo, MoveRange};
 use super::store::Offer;
 use crate::system::{Choice, System};
 
 /// Groups of choices, in the order in which a state's steps are listed.
-pub type Groups = u64;
+pub type ChoiceGroups = u64;
 
 /// What is asleep in the states that a search has found and not yet expanded. Nothing is in a source.
 pub struct SleepSets {
     independence: Independence,
     /// The state that the queue starts with.
     first: usize,
-    queue: VecDeque<Groups>,
+    queue: VecDeque<ChoiceGroups>,
 }
 
 /// Successors, and what is asleep in each.
 pub struct Awake<'a> {
     pub states: &'a mut Vec<u64>,
-    pub asleep: &'a mut Vec<Groups>,
+    pub asleep: &'a mut Vec<ChoiceGroups>,
 }
 
 impl SleepSets {
@@ -38,7 +38,7 @@ impl SleepSets {
     }
 
     pub fn bytes(&self) -> u128 {
-        (self.queue.capacity() * size_of::<Groups>()) as u128
+        (self.queue.capacity() * size_of::<ChoiceGroups>()) as u128
     }
 
     /// Appends the other configurations that one move gives, but for the choices that are asleep.
@@ -68,7 +68,7 @@ impl SleepSets {
     }
 
     /// Takes in the states that an accepted offer added, given what is asleep in all that it had.
-    pub fn extend(&mut self, offer: &Offer, asleep: &[Groups]) -> Result<(), ResourceLimit> {
+    pub fn extend(&mut self, offer: &Offer, asleep: &[ChoiceGroups]) -> Result<(), ResourceLimit> {
         if self.queue.len() + offer.added.len() > self.queue.capacity() {
             ensure_allocatable(self.bytes())?;
         }
@@ -81,7 +81,7 @@ struct Independence {
     /// By node, then by choice. Where there are too many choices, each node is one group.
     group_of: Vec<Vec<u32>>,
     /// For each group, those that change nothing it sees, and see nothing it changes.
-    commuting: Vec<Groups>,
+    commuting: Vec<ChoiceGroups>,
 }
 
 #[derive(Clone)]
@@ -111,7 +111,8 @@ impl Footprint {
 
 impl Independence {
     fn new(system: &System) -> Self {
-        let by_choice = system.nodes.iter().map(|node| node.choices.len()).sum::<usize>() <= Groups::BITS as usize;
+        let by_choice =
+            system.nodes.iter().map(|node| node.choices.len()).sum::<usize>() <= ChoiceGroups::BITS as usize;
         let none = bitvec![0; system.sizes().len()];
         let mut footprints = Vec::new();
         let mut group_of = vec![Vec::new(); system.nodes.len()];
@@ -135,7 +136,7 @@ impl Independence {
 
     /// The groups that are asleep after a choice; `None` if it is asleep itself.
     #[inline(always)]
-    fn after(&self, asleep: Groups, node: usize, choice: usize) -> Option<Groups> {
+    fn after(&self, asleep: ChoiceGroups, node: usize, choice: usize) -> Option<ChoiceGroups> {
         let group = self.group_of[node][choice];
         (asleep >> group & 1 == 0).then(|| (asleep | ((1 << group) - 1)) & self.commuting[group as usize])
     }
@@ -146,13 +147,13 @@ impl Independence {
         generator: &SuccessorGenerator,
         memo: &mut Memo,
         state: &[u64],
-        asleep: Groups,
+        asleep: ChoiceGroups,
         out: Awake<'_>,
     ) -> Result<(), ExpandError> {
         memo.prepare(&generator.locals, &generator.tuning);
         for node in 0..generator.nodes() {
             let moves = generator.look_up(memo, node, state);
-            if moves == Moves::FAILS {
+            if moves == MoveRange::FAILS {
                 return Err(ExpandError::ModelError);
             }
             for step in &memo.moves[moves.start as usize..moves.end as usize] {

@@ -7,7 +7,7 @@ use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit, ensure_allocatable};
 use super::shard::Shard;
 use crate::base::hash::of_words as hash;
 use crate::base::parallel;
-use crate::tuning::{Path, Tuning};
+use crate::tuning::{FastPath, Tuning};
 
 /// How many look-ups are begun at once, so that their cache misses overlap.
 const GROUP: usize = 64;
@@ -210,7 +210,7 @@ impl Store {
             shards.for_each(renumber);
             answer(offers, known as u32, &ids);
         } else {
-            self.tuning.note(Path::ParallelInsertion);
+            self.tuning.note(FastPath::ParallelInsertion);
             rayon::join(|| answer(offers, known as u32, &ids), || parallel::map(shards, renumber));
         }
         Ok(())

@@ -15,7 +15,7 @@ use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::explicit::{Change, SuccessorGenerator};
 use crate::spaces::{Context, Space};
-use crate::values::circuit::{Circuit, GOAL, Gate};
+use crate::values::circuit::{Circuit, GOAL, WeightedSum};
 
 /// A move's outcomes as changes from its first, and the weights that mix each into those before.
 struct Coin {
@@ -51,7 +51,7 @@ pub fn synchronous_times(
     budget.claim((positions * size_of::<u32>()) as u128 + unknowns as u128 * BYTES_OF_AN_UNKNOWN)?;
     let mut wire_of_position = vec![GOAL; positions];
     finite.iter().zip(1..).for_each(|(position, wire)| wire_of_position[position] = wire);
-    let builder = Builder {
+    let builder = MdpBuilder {
         space,
         generator: space.context().generator(),
         orbits,
@@ -67,7 +67,7 @@ pub fn synchronous_times(
     Ok(circuit.bounds(reduced.system.nodes.len(), precision, &reduced.system.tuning, budget)?)
 }
 
-struct Builder<'a, 'b> {
+struct MdpBuilder<'a, 'b> {
     space: &'a Space<'b>,
     generator: &'a SuccessorGenerator,
     orbits: Option<&'a Orbits>,
@@ -82,7 +82,7 @@ struct Builder<'a, 'b> {
     wires: HashMap<(u32, u32, u32), u32>,
 }
 
-impl Builder<'_, '_> {
+impl MdpBuilder<'_, '_> {
     fn build(mut self, finite: &Set, cost: Cost) -> Result<Option<Circuit>, Interruption> {
         let generator = self.generator;
         let budget = &self.space.context().budget;
@@ -187,7 +187,7 @@ impl Builder<'_, '_> {
             self.generator.add(&coin.outcomes[outcome], &mut after);
             let weights = coin.first_weights + outcome as u32 - 1;
             let inputs = [wire, self.wire(after[0], rest)];
-            self.circuit.gates.push(Gate { inputs, weights });
+            self.circuit.gates.push(WeightedSum { inputs, weights });
             wire = (self.circuit.steps.len() + self.circuit.gates.len()) as u32;
         }
         self.wires.insert(key, wire);

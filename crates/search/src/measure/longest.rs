@@ -3,9 +3,9 @@
 use stabcheck_ground::Quantity;
 use stabcheck_verdict::Unit;
 
-use super::summary::{Summary, Timed};
+use super::summary::{OverStarts, Timed};
 use crate::base::interruption::Interruption;
-use crate::dense::Times;
+use crate::dense::TimeCells;
 use crate::explicit::Product;
 use crate::properties::quantities::as_longest_run;
 use crate::spaces::{BitsetSpace, Space, StateSpace};
@@ -41,7 +41,7 @@ pub fn times(space: &mut BitsetSpace<'_>, quantity: Quantity) -> Result<Option<T
         }
         starts_by_time[time as usize] += 1;
     }
-    let summary = Summary::of_counts((0..).zip(starts_by_time).chain([(INFINITE, endless)]));
+    let summary = OverStarts::of_counts((0..).zip(starts_by_time).chain([(INFINITE, endless)]));
     let (worst_start, time) = worst.expect("there is a start");
     // The time stands even if the budget does not stretch to its run.
     let walk = (wants_run && time != INFINITE).then(|| descend(space, &times, run.unit, worst_start, time).ok());
@@ -49,7 +49,13 @@ pub fn times(space: &mut BitsetSpace<'_>, quantity: Quantity) -> Result<Option<T
 }
 
 /// A run that takes a state's whole time.
-fn descend(space: &Space<'_>, times: &Times, unit: Unit, start: usize, mut left: u64) -> Result<Walk, Interruption> {
+fn descend(
+    space: &Space<'_>,
+    times: &TimeCells,
+    unit: Unit,
+    start: usize,
+    mut left: u64,
+) -> Result<Walk, Interruption> {
     let context = space.context();
     let generator = context.generator();
     let extension = generator.extension(if unit == Unit::Rounds {

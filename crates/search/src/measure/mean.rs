@@ -5,7 +5,7 @@ use stabcheck_verdict::{Measurement, Reason, ResourceLimit, SearchLimit, Value};
 
 use super::coins;
 use super::orbits::Orbits;
-use super::summary::{Summary, Timed};
+use super::summary::{OverStarts, Timed};
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::properties::quantities::{self, Shortcuts, Solved};
@@ -129,7 +129,7 @@ fn refine<'a>(
 
 /// `None` if the values are too imprecise.
 fn summarize(space: &Space<'_>, starts: &Set, solved: Solved, precision: f64) -> Option<Timed> {
-    let (summary, worst) = Summary::of(&solved.values, starts.count() as usize, precision)?;
+    let (summary, worst) = OverStarts::of(&solved.values, starts.count() as usize, precision)?;
     let wants_run = space.context().problem.task.witnesses && summary.worst != Value::Infinite;
     let longest_run = match (&solved.values, &solved.process) {
         (Values::Integers(times), Some((process, store))) if wants_run => {

@@ -6,7 +6,7 @@ use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::reduce::symmetry;
 use crate::spaces::{BitsetSpace, StateSpace};
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -41,7 +41,7 @@ impl Orbits {
         let reachable = space.reachable(Term::TRUE)?;
         let context = space.context();
         let layout = space.layout();
-        context.reduced.system.tuning.note(Path::Symmetry);
+        context.reduced.system.tuning.note(FastPath::Symmetry);
         let maps: Vec<_> = generators.iter().map(|generator| context.reduced.permuted(generator)).collect();
         let mut orbits = Self {
             representatives: space.empty(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use stabcheck_ground::Term;
 
-use super::summary::{Summary, Timed};
+use super::summary::{OverStarts, Timed};
 use crate::base::interruption::Interruption;
 use crate::explicit::Product;
 
@@ -50,7 +50,7 @@ pub fn times(space: &mut BitsetSpace<'_>, target: Term) -> Result<Option<Timed>,
     let start = infinite.first().or(worst).unwrap_or(0);
     // The time stands even if the budget does not stretch to its run.
     let walk = gray.filter(|_| infinite.is_empty()).and_then(|planes| descend(space, &planes, start, time).ok());
-    Ok(Some(Timed { summary: Summary::of_counts(counts), worst_start: start, longest_run: walk }))
+    Ok(Some(Timed { summary: OverStarts::of_counts(counts), worst_start: start, longest_run: walk }))
 }
 
 /// Adds 1 to the time of each lasting state. The times are kept as one set for each bit. They are in

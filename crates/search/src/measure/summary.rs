@@ -14,20 +14,20 @@ use crate::witness::Walk;
 
 /// What each way of measuring gives.
 pub struct Timed {
-    pub summary: Summary,
+    pub summary: OverStarts,
     /// Its position.
     pub worst_start: usize,
     pub longest_run: Option<Walk>,
 }
 
-pub struct Summary {
+pub struct OverStarts {
     pub worst: Value,
     pub mean: Value,
     /// The number of states for each time, rounded to the nearest integer.
     counts: BTreeMap<Extended, u64>,
 }
 
-impl Summary {
+impl OverStarts {
     /// From the number of states that have each whole time.
     pub fn of_counts(counts: impl IntoIterator<Item = (u64, u64)>) -> Self {
         let time = |time: u64| if time == INFINITE { Extended::Infinite } else { Extended::Finite(time.into()) };

@@ -10,7 +10,7 @@ use crate::base::interruption::{Interruption, of_whole};
 use crate::problem::{Problem, check_limits};
 use crate::properties::{on_diagrams, safety, stable};
 use crate::reduce::{Observation, Reducer};
-use crate::spaces::{self, Begun, BitsetSpace, Context, Listed, Needs, StateSpace};
+use crate::spaces::{self, Begun, BitsetSpace, Context, ListedSpace, Needs, StateSpace};
 use crate::system::scheduling::moves_all_enabled;
 use crate::tuning::{Tuning, has_room_for_times};
 use crate::witness;
@@ -57,8 +57,8 @@ fn stabilization_time(
     let quantity = Quantity::Expected(cost(&problem, measurement.unit), Goal::Configuration(target));
     let prepared = stable::solve_all(listed.space()).and_then(|()| safety::rule_out(listed.space(), fails));
     let timed = prepared.and_then(|()| match &mut listed {
-        Listed::Bits(space) => on_bits(space, quantity, legitimate.holds, measurement),
-        Listed::Hashed(space) => mean::by_stored_steps(&mut **space, quantity, measurement),
+        ListedSpace::Bits(space) => on_bits(space, quantity, legitimate.holds, measurement),
+        ListedSpace::Hashed(space) => mean::by_stored_steps(&mut **space, quantity, measurement),
     });
     let space = listed.space();
     let context = space.context();
@@ -78,7 +78,7 @@ fn stabilization_time(
 }
 
 /// Times need listed states. Diagrams can still find the reachable ones, and those from which a run may miss the target.
-fn space_for(context: Context<'_>, target: Term) -> Result<Listed<'_>, NoAnswer> {
+fn space_for(context: Context<'_>, target: Term) -> Result<ListedSpace<'_>, NoAnswer> {
     let fairness = context.problem.task.fairness;
     let is_a_mean = fairness.is_random() || context.reduced.system.has_coins();
     let mut begun = spaces::begin(context)?;

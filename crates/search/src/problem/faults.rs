@@ -12,7 +12,7 @@ use crate::explicit::each_solution;
 use crate::system::System;
 use crate::system::distances::{Distances, NO_LEGITIMATE};
 use crate::system::radix::Radix;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 /// As far as these roots need them.
 pub fn distances(
@@ -28,36 +28,36 @@ pub fn distances(
         && let Some(beyond) = ceiling(plain, roots)
         && let Some(near) = near(plain, &groups, legitimate, beyond, budget)?
     {
-        plain.tuning.note(Path::NearFaults);
+        plain.tuning.note(FastPath::NearFaults);
         return Ok(near);
     }
     table(plain, &groups, legitimate, budget).map(Distances::everywhere)
 }
 
 /// Adjacent slots that one fault can change.
-struct Group {
+struct FaultSite {
     /// The stride of the first in a plain index, and the stride after the last.
     strides: Range<u64>,
     /// What changing them adds to the distance.
     cost: u8,
 }
 
-impl Group {
+impl FaultSite {
     /// The index of a configuration with these slots at their first values.
     fn cleared(&self, index: u64) -> u64 {
         index - index % self.strides.end + index % self.strides.start
     }
 }
 
-fn groups(instance: &Instance) -> Vec<Group> {
+fn groups(instance: &Instance) -> Vec<FaultSite> {
     let mut stride = 1u64;
     let mut groups = Vec::new();
     for (slots, corruption) in instance.fault_groups() {
         let span = slots.iter().fold(stride, |span, slot| span.saturating_mul(slot.domain.size()));
         let strides = std::mem::replace(&mut stride, span)..span;
         match corruption {
-            Corruption::Counts => groups.push(Group { strides, cost: 1 }),
-            Corruption::Free => groups.push(Group { strides, cost: 0 }),
+            Corruption::Counts => groups.push(FaultSite { strides, cost: 1 }),
+            Corruption::Free => groups.push(FaultSite { strides, cost: 0 }),
             Corruption::Impossible => {}
         }
     }
@@ -91,7 +91,7 @@ fn ceiling(plain: &System, roots: &[Term]) -> Option<u8> {
 /// one would be cheaper.
 fn near(
     plain: &System,
-    groups: &[Group],
+    groups: &[FaultSite],
     legitimate: Term,
     beyond: u8,
     budget: &Budget,
@@ -132,7 +132,7 @@ fn near(
 /// Whether faults lead from every configuration to one of these. They cannot change an input, for example.
 fn is_within_reach_of_all(
     targets: &HashMap<u64, u8>,
-    groups: &[Group],
+    groups: &[FaultSite],
     configurations: u64,
     budget: &Budget,
 ) -> Result<bool, ResourceLimit> {
@@ -145,7 +145,7 @@ fn is_within_reach_of_all(
     Ok(targets.keys().map(unchangeable_part).collect::<HashSet<_>>().len() as u64 == parts)
 }
 
-fn table(plain: &System, groups: &[Group], legitimate: Term, budget: &Budget) -> Result<Vec<u8>, ResourceLimit> {
+fn table(plain: &System, groups: &[FaultSite], legitimate: Term, budget: &Budget) -> Result<Vec<u8>, ResourceLimit> {
     let mut system = plain.clone();
     let bytes = system.states();
     budget.claim(bytes)?;
@@ -156,7 +156,7 @@ fn table(plain: &System, groups: &[Group], legitimate: Term, budget: &Budget) ->
         faults[index.number(&layout.digits_at(position)) as usize] = 0;
     }
     // The distance is a sum over the nodes, so one pass for each is enough.
-    for Group { strides, cost } in groups {
+    for FaultSite { strides, cost } in groups {
         let stride = strides.start as usize;
         let span = strides.end as usize;
         let mut nearest = vec![0; stride];

@@ -10,7 +10,7 @@ use super::basis::{Echelon, LinearForm};
 use crate::system::System;
 use crate::system::eval::Evaluator;
 use crate::system::radix::Radix;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 /// The points at which a shift is tried before the whole table is.
 const PROBES: usize = 12;
@@ -103,7 +103,7 @@ fn atom(system: &System, term: Term, budget: &Budget) -> Result<Option<Atom>, Re
     support.sort_unstable();
     let radix = Radix::new(support, system.sizes());
     if radix.count > system.tuning.quotient_table {
-        system.tuning.note(Path::OversizedTable);
+        system.tuning.note(FastPath::OversizedTable);
         return Ok(linear_atom(system, term));
     }
     let mut table = Vec::with_capacity(radix.count as usize);

@@ -65,8 +65,8 @@ fn is_symmetry(plain: &System, kept: &[Term], image: &[usize], digits: &[usize])
     roots.extend(plain.outcomes().flat_map(|outcome| outcome.adds.iter().chain(&outcome.pops)).map(|change| change.1));
     let Some(renamed) = rename(plain.terms.clone(), &roots, digits) else { return false };
     let is_same_node = |p: usize| {
-        let moved = Moves::of(&plain.nodes[p], |term| renamed[&term], |digit| digits[digit]);
-        moved == Moves::of(&plain.nodes[image[p]], |term| term, |digit| digit)
+        let moved = Behaviour::of(&plain.nodes[p], |term| renamed[&term], |digit| digits[digit]);
+        moved == Behaviour::of(&plain.nodes[image[p]], |term| term, |digit| digit)
     };
     kept.iter().all(|term| renamed[term] == *term) && (0..plain.nodes.len()).all(is_same_node)
 }
@@ -88,7 +88,7 @@ fn rename(mut terms: Terms, roots: &[Term], digits: &[usize]) -> Option<HashMap<
 
 /// All that a node does, in a form that can be compared.
 #[derive(PartialEq)]
-struct Moves {
+struct Behaviour {
     fails: Term,
     /// Each as its guard, its count and its outcomes.
     choices: Vec<(Term, Term, Vec<Outcome>)>,
@@ -102,7 +102,7 @@ struct Outcome {
     pops: Vec<(usize, Term)>,
 }
 
-impl Moves {
+impl Behaviour {
     fn of(node: &Node, mut term: impl Fn(Term) -> Term, digit: impl Fn(usize) -> usize) -> Self {
         let mut choices = Vec::new();
         for choice in &node.choices {

@@ -6,7 +6,7 @@ use stabcheck_verdict::NoAnswer;
 use super::bitset::BitsetSpace;
 use super::context::Context;
 use super::diagram::DiagramSpace;
-use super::hashed::{self, Found, HashedSpace};
+use super::hashed::{self, HashedSpace, Reachable};
 use super::learnt::Learnt;
 use super::state_space::{Space, StateSpace};
 use crate::base::interruption::Interruption;
@@ -17,20 +17,20 @@ use crate::tuning::SUCCESSORS_OF_A_START;
 /// The first space for some questions.
 pub enum Begun<'a> {
     /// The starts lead to so few states that they have been listed already.
-    Listed(Listed<'a>),
+    Listed(ListedSpace<'a>),
     Diagrams(Box<DiagramSpace<'a>>),
     /// Diagrams are not worth a try.
     Unlisted(Box<Context<'a>>),
 }
 
 /// A space that lists its states.
-pub enum Listed<'a> {
+pub enum ListedSpace<'a> {
     Bits(Box<BitsetSpace<'a>>),
     Hashed(Box<HashedSpace<'a>>),
 }
 
-impl<'a> Listed<'a> {
-    fn hashed(context: Context<'a>, found: Found) -> Self {
+impl<'a> ListedSpace<'a> {
+    fn hashed(context: Context<'a>, found: Reachable) -> Self {
         Self::Hashed(HashedSpace::new(context, found).into())
     }
 
@@ -65,7 +65,7 @@ pub fn begin(context: Context<'_>) -> Result<Begun<'_>, NoAnswer> {
         && diagrams.states() < u128::from(few_successors / SUCCESSORS_OF_A_START)
         && let Some(found) = try_hash_store(&diagrams.context, few_successors)?
     {
-        return Ok(Begun::Listed(Listed::hashed(diagrams.context, found)));
+        return Ok(Begun::Listed(ListedSpace::hashed(diagrams.context, found)));
     }
     // If this fails then so does each later question, and the next space takes them all.
     let _ = diagrams.attempt(DiagramSpace::follow_starts);
@@ -74,7 +74,7 @@ pub fn begin(context: Context<'_>) -> Result<Begun<'_>, NoAnswer> {
 
 impl<'a> Begun<'a> {
     /// The space for what is still open, which is likely to select by these predicates.
-    pub fn into_listed(self, predicates: Vec<Term>) -> Result<Listed<'a>, NoAnswer> {
+    pub fn into_listed(self, predicates: Vec<Term>) -> Result<ListedSpace<'a>, NoAnswer> {
         match self {
             Self::Listed(listed) => Ok(listed),
             Self::Unlisted(context) => list(*context, Learnt::default()),
@@ -87,14 +87,14 @@ impl<'a> Begun<'a> {
 }
 
 /// Bits if they can express the system's steps and the starts lead to many states, and otherwise the hash store.
-fn list(context: Context<'_>, learnt: Learnt) -> Result<Listed<'_>, NoAnswer> {
+fn list(context: Context<'_>, learnt: Learnt) -> Result<ListedSpace<'_>, NoAnswer> {
     let Context { problem, reduced, .. } = &context;
     let system = &reduced.system;
     if context.needs.quantities || !dense::can_express(system, problem.task.scheduler) {
         return in_hash_store(context);
     }
     let Some(starts) = problem.ground.starts.map(|starts| reduced.term(starts.holds)) else {
-        return Ok(Listed::Bits(BitsetSpace::new(context, learnt)?.into()));
+        return Ok(ListedSpace::Bits(BitsetSpace::new(context, learnt)?.into()));
     };
     // Only the counters can tell what a bounded scheduler reaches, unless that is known to be just the starts.
     let needs_counters = problem.product() != Product::default() && starts != Term::TRUE && learnt.reachable.is_none();
@@ -106,11 +106,11 @@ fn list(context: Context<'_>, learnt: Learnt) -> Result<Listed<'_>, NoAnswer> {
     if learnt.least_states <= u128::from(most_successors / SUCCESSORS_OF_A_START)
         && let Some(found) = try_hash_store(&context, most_successors)?
     {
-        return Ok(Listed::hashed(context, found));
+        return Ok(ListedSpace::hashed(context, found));
     }
     let mut space = BitsetSpace::new(context.afresh(), learnt)?;
     match space.start_from(starts) {
-        Ok(()) => Ok(Listed::Bits(space.into())),
+        Ok(()) => Ok(ListedSpace::Bits(space.into())),
         // A search stops at the failure that is nearest to a start.
         Err(Interruption::ModelError(_)) => in_hash_store(space.into_context().afresh()),
         Err(interruption) => Err(space.context().no_answer(interruption)),
@@ -118,14 +118,14 @@ fn list(context: Context<'_>, learnt: Learnt) -> Result<Listed<'_>, NoAnswer> {
 }
 
 /// `None` if it takes more than so many successors, or more than the budget.
-fn try_hash_store(context: &Context<'_>, most_successors: u64) -> Result<Option<Found>, NoAnswer> {
+fn try_hash_store(context: &Context<'_>, most_successors: u64) -> Result<Option<Reachable>, NoAnswer> {
     match hashed::list(context, most_successors) {
         Err(Interruption::ResourceLimit(_)) => Ok(None),
         listed => listed.map_err(|interruption| context.no_answer(interruption)),
     }
 }
 
-fn in_hash_store(context: Context<'_>) -> Result<Listed<'_>, NoAnswer> {
+fn in_hash_store(context: Context<'_>) -> Result<ListedSpace<'_>, NoAnswer> {
     let found = hashed::list(&context, u64::MAX).map_err(|interruption| context.no_answer(interruption))?;
-    Ok(Listed::hashed(context, found.expect("the search had no limit")))
+    Ok(ListedSpace::hashed(context, found.expect("the search had no limit")))
 }

@@ -11,10 +11,10 @@ use stabcheck_verdict::Phase;
 
 use super::context::Context;
 use super::learnt::{Ends, Learnt};
-use crate::diagram::{Arena, Compiler, Diagram, Levels, Outgrown, Outline, Steps};
+use crate::diagram::{Arena, Compiler, Diagram, DiagramSteps, Levels, Outgrown, Snapshot};
 use crate::explicit::Product;
 use crate::system::{System, survey};
-use crate::tuning::{Path, Rival};
+use crate::tuning::{FastPath, Rival};
 
 pub struct DiagramSpace<'a> {
     pub context: Context<'a>,
@@ -23,7 +23,7 @@ pub struct DiagramSpace<'a> {
     /// What listing the states would cost, as far as they are known.
     rival: Rival,
     /// Built when they are first needed.
-    steps: Option<Steps>,
+    steps: Option<DiagramSteps>,
     starts: Diagram,
     /// Known once [`DiagramSpace::follow_starts`] has succeeded.
     reachable: Option<Diagram>,
@@ -114,14 +114,14 @@ impl<'a> DiagramSpace<'a> {
         self.arena.allow(self.rival.allowance());
         let result = operations(self);
         self.compiler.forget();
-        self.system().tuning.note(if result.is_ok() { Path::Diagrams } else { Path::DiagramsOutgrown });
+        self.system().tuning.note(if result.is_ok() { FastPath::Diagrams } else { FastPath::DiagramsOutgrown });
         result
     }
 
     /// Runs a fixpoint or an image on the moves of single nodes, and on any other steps that have been built.
     fn with_moves(
         &mut self,
-        find: impl FnOnce(&mut Steps, &mut Compiler, &System) -> Result<Diagram, Outgrown>,
+        find: impl FnOnce(&mut DiagramSteps, &mut Compiler, &System) -> Result<Diagram, Outgrown>,
     ) -> Result<Diagram, Outgrown> {
         if self.is_exhausted {
             return Err(Outgrown);
@@ -130,7 +130,9 @@ impl<'a> DiagramSpace<'a> {
         let Context { problem, reduced, .. } = &self.context;
         let steps = match &mut self.steps {
             Some(steps) => steps,
-            none => none.insert(Steps::of_single_moves(&mut self.compiler, &reduced.system, problem.task.scheduler)?),
+            none => {
+                none.insert(DiagramSteps::of_single_moves(&mut self.compiler, &reduced.system, problem.task.scheduler)?)
+            }
         };
         let found = find(steps, &mut self.compiler, &reduced.system)?;
         self.is_exhausted = false;
@@ -140,7 +142,7 @@ impl<'a> DiagramSpace<'a> {
     /// The same on all steps from the reachable states.
     fn with_steps(
         &mut self,
-        find: impl FnOnce(&mut Steps, &mut Compiler, &System) -> Result<Diagram, Outgrown>,
+        find: impl FnOnce(&mut DiagramSteps, &mut Compiler, &System) -> Result<Diagram, Outgrown>,
     ) -> Result<Diagram, Outgrown> {
         let reachable = self.reachable.clone().ok_or(Outgrown)?;
         self.with_moves(|steps, compiler, system| {
@@ -261,7 +263,7 @@ impl<'a> DiagramSpace<'a> {
     pub fn fair_trap(&mut self, trap: Diagram, again: Option<&Diagram>) -> Result<Diagram, Outgrown> {
         let fairness = self.context.problem.task.fairness;
         if fairness.forbids_starvation() && !trap.is_empty() {
-            self.system().tuning.note(Path::FairnessOnDiagrams);
+            self.system().tuning.note(FastPath::FairnessOnDiagrams);
             self.arena.allow(self.rival.allowance_for_fairness());
         }
         self.with_steps(|steps, compiler, system| steps.fair_trap(compiler, system, fairness, trap, again))
@@ -289,7 +291,7 @@ impl<'a> DiagramSpace<'a> {
         }
         self.is_exhausted = true;
         self.arena.allow(self.rival.allowance());
-        (within != everywhere).then(|| self.system().tuning.note(Path::Stairs))?;
+        (within != everywhere).then(|| self.system().tuning.note(FastPath::Stairs))?;
         within.and(outside).ok()
     }
 
@@ -312,26 +314,26 @@ impl<'a> DiagramSpace<'a> {
         let mut learnt = Learnt { least_states: self.rival.states, ..Learnt::default() };
         // Only bits have a use for more.
         if self.rival.bits.is_some() {
-            learnt.starts = Some(Outline::of(&self.starts));
-            learnt.reachable = self.reachable.as_ref().map(Outline::of);
-            learnt.ends = self.ends.iter().map(|(&target, ends)| (target, ends.map(Outline::of))).collect();
+            learnt.starts = Some(Snapshot::of(&self.starts));
+            learnt.reachable = self.reachable.as_ref().map(Snapshot::of);
+            learnt.ends = self.ends.iter().map(|(&target, ends)| (target, ends.map(Snapshot::of))).collect();
             let system = &mut self.context.reduced.system;
             predicates.extend([system.terminal(), system.fails()]);
             predicates.retain(|&term| system.terms.value(term).is_none());
             self.arena.allow(self.rival.allowance_for_hints());
             for term in predicates {
-                let _ = self.outline_both_ways(term, &mut learnt.predicates);
+                let _ = self.snapshot_both_ways(term, &mut learnt.predicates);
             }
         }
         (self.context, learnt)
     }
 
-    fn outline_both_ways(&mut self, term: Term, outlines: &mut HashMap<Term, Outline>) -> Result<(), Outgrown> {
+    fn snapshot_both_ways(&mut self, term: Term, snapshots: &mut HashMap<Term, Snapshot>) -> Result<(), Outgrown> {
         let system = &mut self.context.reduced.system;
         let within = self.reachable.clone().map_or_else(|| self.compiler.all_states(system), Ok)?;
         let holds = self.compiler.of_state(system, term)?.and(&within)?;
-        outlines.insert(term, Outline::of(&holds));
-        outlines.insert(system.terms.not(term), Outline::of(&within.without(&holds)?));
+        snapshots.insert(term, Snapshot::of(&holds));
+        snapshots.insert(system.terms.not(term), Snapshot::of(&within.without(&holds)?));
         Ok(())
     }
 }

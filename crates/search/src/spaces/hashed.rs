@@ -8,13 +8,13 @@ use stabcheck_ground::{Extended, Op, Term};
 use stabcheck_verdict::Phase;
 
 use super::context::Context;
-use super::state_space::{Avoiding, Evidence, Lead, Route, StateSpace, Staying, Writer};
+use super::state_space::{Avoiding, Evidence, Lead, Route, StateSpace, Staying, WriteState};
 use super::{avoiding, scan};
 use crate::base::interruption::Interruption;
 use crate::base::parallel;
 use crate::base::set::Set;
-use crate::dense::{self, LongestRun, Steps};
-use crate::explicit::{self, OnModelError, Product, Quest, Search, StepTerms, Store};
+use crate::dense::{self, BitSteps, LongestRun};
+use crate::explicit::{self, Layers, OnModelError, Product, Quest, StepTerms, Store};
 use crate::mdp::{FairMdp, Mdp, Predecessors, fair_states, largest_trap};
 use crate::system::Membership;
 use crate::system::eval::{Evaluator, Inputs};
@@ -27,7 +27,7 @@ const BATCH_OF_STARTS: usize = 1 << 16;
 
 pub struct HashedSpace<'a> {
     context: Context<'a>,
-    found: Found,
+    found: Reachable,
     /// Of the graph, once that has been needed.
     predecessors: Option<Predecessors>,
     /// The states of all fair end components, once those have been needed. The ones outside any target are among them.
@@ -35,18 +35,18 @@ pub struct HashedSpace<'a> {
 }
 
 /// What the searches from the starts found.
-pub struct Found {
+pub struct Reachable {
     /// All that the starts lead to, with no regard to `bounded:K`. Even what the bound makes unreachable
     /// may be needed, since `leads to` and quantities begin again with zero counters.
-    all: Search,
+    all: Layers,
     /// The steps of those states, if they have been kept.
     graph: Option<Mdp>,
     /// Under `bounded:K`, the search with counters, and the configurations that it reached.
-    bounded: Option<(Search, Set)>,
+    bounded: Option<(Layers, Set)>,
 }
 
 impl<'a> HashedSpace<'a> {
-    pub fn new(mut context: Context<'a>, found: Found) -> Self {
+    pub fn new(mut context: Context<'a>, found: Reachable) -> Self {
         for search in std::iter::once(&found.all).chain(found.bounded.as_ref().map(|(search, _)| search)) {
             context.budget = context.budget.minus(search.store.bytes());
             context.note_explored(search.store.len() as u64);
@@ -60,7 +60,7 @@ impl<'a> HashedSpace<'a> {
     }
 
     /// The search that says what is reachable.
-    fn search(&self) -> &Search {
+    fn search(&self) -> &Layers {
         self.found.bounded.as_ref().map_or(&self.found.all, |(search, _)| search)
     }
 
@@ -133,7 +133,7 @@ impl<'a> StateSpace<'a> for HashedSpace<'a> {
         self.store().state(position).to_vec()
     }
 
-    fn writer(&self) -> Writer<'_> {
+    fn writer(&self) -> WriteState<'_> {
         Box::new(|position, out| out.copy_from_slice(self.store().state(position)))
     }
 
@@ -142,7 +142,7 @@ impl<'a> StateSpace<'a> for HashedSpace<'a> {
         let states = if term == Term::FALSE { 0 } else { self.store().len() };
         let evaluator = Evaluator::new(&self.context.reduced.system, &[term]);
         let select = |ids: Range<usize>, evaluator: &mut Evaluator| {
-            evaluator.run(ids.len(), &mut Numbered { context: &self.context, store: self.store(), first: ids.start });
+            evaluator.run(ids.len(), &mut StateBatch { context: &self.context, store: self.store(), first: ids.start });
             ids.zip(evaluator.column(term)).filter(|(_, holds)| **holds != 0).for_each(|(id, _)| set.insert(id));
             if evaluator.imprecise {
                 Err(Interruption::Imprecise)
@@ -172,8 +172,8 @@ impl<'a> StateSpace<'a> for HashedSpace<'a> {
     fn predecessors(&mut self, step: Term) -> Result<Set, Interruption> {
         let alternatives = self.context.reduced.system.terms.alternatives(step);
         let candidates = scan::candidates(self, &alternatives)?;
-        let Search { store, extension, .. } = self.search();
-        let list = |ids: Range<usize>, _: &mut Writer<'_>, states: &mut Vec<u64>| {
+        let Layers { store, extension, .. } = self.search();
+        let list = |ids: Range<usize>, _: &mut WriteState<'_>, states: &mut Vec<u64>| {
             let wanted = ids.filter(|&id| candidates.contains(self.position_of_found(id)));
             wanted.for_each(|id| states.extend(store.state(id)));
         };
@@ -246,7 +246,7 @@ impl<'a> StateSpace<'a> for HashedSpace<'a> {
         }
         let (layout, held) = dense::lay_out(&reduced.system, scheduler, budget)?;
         let layout = Arc::new(layout);
-        let steps = Steps::new(&mut reduced.system.clone(), layout.clone(), scheduler, &budget.minus(held))?;
+        let steps = BitSteps::new(&mut reduced.system.clone(), layout.clone(), scheduler, &budget.minus(held))?;
         let position = |id| layout.position(codec.fields.iter().map(|field| field.get(self.store().state(id))));
         let as_bits = |set: &Set| {
             let bits = layout.empty_set();
@@ -300,12 +300,12 @@ fn list_starts(context: &Context<'_>, most_successors: u64) -> Result<Option<Sto
 
 /// Searches from the starts, and under `bounded:K` once more with counters. `None` if a search has to list
 /// more than so many successors.
-pub fn list(context: &Context<'_>, most_successors: u64) -> Result<Option<Found>, Interruption> {
+pub fn list(context: &Context<'_>, most_successors: u64) -> Result<Option<Reachable>, Interruption> {
     let Context { problem, reduced, codec, .. } = context;
     let Some(starts) = list_starts(context, most_successors)? else { return Ok(None) };
     let generator = context.generator();
     if problem.ground.starts.is_none() {
-        return Ok(Some(Found { all: Search::of_sources(generator, starts)?, graph: None, bounded: None }));
+        return Ok(Some(Reachable { all: Layers::of_sources(generator, starts)?, graph: None, bounded: None }));
     }
     let is_bounded = problem.product() != Product::default();
     let on_error = if is_bounded { OnModelError::DeadEnd } else { OnModelError::Report };
@@ -315,7 +315,7 @@ pub fn list(context: &Context<'_>, most_successors: u64) -> Result<Option<Found>
     let Some((all, graph)) = searched else { return Ok(None) };
     // A start has zero counters, which bar no step. So they change nothing if every state is a start.
     if !is_bounded || (all.sources() == all.store.len() && !all.has_dead_end) {
-        return Ok(Some(Found { all, graph, bounded: None }));
+        return Ok(Some(Reachable { all, graph, bounded: None }));
     }
 
     let extension = generator.extension(problem.product())?;
@@ -330,17 +330,17 @@ pub fn list(context: &Context<'_>, most_successors: u64) -> Result<Option<Found>
         ids.filter_map(|id| all.store.find(&bounded.store.state(id)[..codec.words]))
             .for_each(|id| reachable.insert(id));
     });
-    Ok(Some(Found { all, graph, bounded: Some((bounded, reachable)) }))
+    Ok(Some(Reachable { all, graph, bounded: Some((bounded, reachable)) }))
 }
 
 /// Consecutive states of the space, as an evaluator's inputs.
-struct Numbered<'a> {
+struct StateBatch<'a> {
     context: &'a Context<'a>,
     store: &'a Store,
     first: usize,
 }
 
-impl Inputs for Numbered<'_> {
+impl Inputs for StateBatch<'_> {
     fn fill(&mut self, op: &Op, column: &mut [i64]) {
         self.context.codec.inputs(|lane| self.store.state(self.first + lane)).fill(op, column);
     }

@@ -3,19 +3,19 @@
 use hashbrown::HashMap;
 use stabcheck_ground::Term;
 
-use crate::diagram::Outline;
+use crate::diagram::Snapshot;
 
 #[derive(Default)]
 pub struct Learnt {
     /// How many states are known to be reachable.
     pub least_states: u128,
-    pub starts: Option<Outline>,
+    pub starts: Option<Snapshot>,
     /// All that the starts lead to. The model fails in none of that.
-    pub reachable: Option<Outline>,
+    pub reachable: Option<Snapshot>,
     /// The states where some terms hold. If `reachable` is known, only those among it.
-    pub predicates: HashMap<Term, Outline>,
+    pub predicates: HashMap<Term, Snapshot>,
     /// By their target.
-    pub ends: HashMap<Term, Ends<Outline>>,
+    pub ends: HashMap<Term, Ends<Snapshot>>,
 }
 
 /// Where the runs that miss a target end up.

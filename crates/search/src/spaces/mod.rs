@@ -20,7 +20,7 @@ mod state_space;
 
 pub use self::avoiding::{avoidance, positions};
 pub use self::bitset::BitsetSpace;
-pub use self::choice::{Begun, Listed, begin};
+pub use self::choice::{Begun, ListedSpace, begin};
 pub use self::context::{Context, Needs, SolvedAt};
 pub use self::diagram::DiagramSpace;
 pub use self::learnt::Ends;

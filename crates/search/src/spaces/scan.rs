@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use stabcheck_ground::Term;
 
-use super::state_space::{Space, Writer};
+use super::state_space::{Space, WriteState};
 use crate::base::interruption::Interruption;
 use crate::base::parallel;
 use crate::base::set::Set;
@@ -22,7 +22,7 @@ pub fn candidates(space: &mut Space<'_>, alternatives: &[Term]) -> Result<Set, I
 }
 
 /// Appends the packed states that have some of the numbers in a range.
-pub type Lister<'a> = &'a (dyn Fn(Range<usize>, &mut Writer<'_>, &mut Vec<u64>) + Sync);
+pub type Lister<'a> = &'a (dyn Fn(Range<usize>, &mut WriteState<'_>, &mut Vec<u64>) + Sync);
 
 /// Adds to `found` the states that have a step in which the term holds, of those that `list` gives for the numbers
 /// below `count`.

@@ -16,7 +16,7 @@ use crate::system::Membership;
 pub type Space<'a> = dyn StateSpace<'a> + 'a;
 
 /// Writes the packed state at a position.
-pub type Writer<'a> = Box<dyn FnMut(usize, &mut [u64]) + 'a>;
+pub type WriteState<'a> = Box<dyn FnMut(usize, &mut [u64]) + 'a>;
 
 /// Packed states, each of which has a step to the next.
 pub struct Route {
@@ -79,7 +79,7 @@ pub trait StateSpace<'a>: Sync {
     fn position(&self, state: &[u64]) -> usize;
     fn state(&self, position: usize) -> Vec<u64>;
     /// Quicker than [`StateSpace::state`] for many positions in order.
-    fn writer(&self) -> Writer<'_>;
+    fn writer(&self) -> WriteState<'_>;
 
     /// The states where a term holds, among all that steps lead to from the starts.
     fn select(&mut self, term: Term) -> Result<Set, Interruption>;

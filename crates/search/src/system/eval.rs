@@ -34,7 +34,7 @@ impl<F: FnMut(usize, &mut [i64])> Inputs for Digits<F> {
     }
 }
 
-struct Program {
+struct Tape {
     ops: Vec<Op>,
     bounds: Vec<Bounds>,
     /// By a term's index, its position in `ops`, and for a root its position in `roots`.
@@ -58,7 +58,7 @@ enum Columns {
 
 #[derive(Clone)]
 pub struct Evaluator {
-    program: Arc<Program>,
+    program: Arc<Tape>,
     columns: Columns,
     /// A column for each root, and one for an input on its way in.
     outputs: Vec<i64>,
@@ -95,7 +95,7 @@ impl Evaluator {
         let faults = system.faults.clone();
         let stable = system.stable.clone();
         let digits = system.sizes().len();
-        let program = Program { ops, bounds, position, output, roots: distinct, faults, stable, digits };
+        let program = Tape { ops, bounds, position, output, roots: distinct, faults, stable, digits };
         Self { program: Arc::new(program), columns, outputs: Vec::new(), lanes: 0, imprecise: false }
     }
 
@@ -158,7 +158,7 @@ macro_rules! lanes {
 }
 lanes!(i16, i32, i64);
 
-impl Program {
+impl Tape {
     /// Says whether a quantity's interval was too wide to decide a comparison.
     #[inline(always)]
     fn run<T: Lane>(&self, columns: &mut Vec<T>, outputs: &mut [i64], lanes: usize, inputs: &mut dyn Inputs) -> bool {

@@ -7,5 +7,5 @@ mod path;
 mod shrunk;
 mod thresholds;
 
-pub use self::path::Path;
+pub use self::path::FastPath;
 pub use self::thresholds::*;

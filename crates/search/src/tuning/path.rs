@@ -2,7 +2,7 @@
 
 /// A way of working that only large instances need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Path {
+pub enum FastPath {
     /// Two threads changed one set in the same pass.
     SharedPass,
     /// Blocks were revisited only when one that they read had changed.
@@ -53,7 +53,7 @@ pub enum Path {
     BatchedSweeps,
 }
 
-impl Path {
+impl FastPath {
     pub const ALL: [Self; 24] = [
         Self::SharedPass,
         Self::Worklist,

@@ -6,12 +6,12 @@ use super::thresholds::Tuning;
 use crate::base::hash;
 
 /// Picks among the values of one setting, apart from every other setting.
-struct Dice {
+struct Picker {
     seed: u64,
     throws: u64,
 }
 
-impl Dice {
+impl Picker {
     fn pick<T: Copy>(&mut self, values: &[T]) -> T {
         self.throws += 1;
         values[hash::of_words(&[self.seed, self.throws]) as usize % values.len()]
@@ -22,7 +22,7 @@ impl Tuning {
     /// Some thresholds would hide another path if they were always tiny, so the seed says whether those are.
     pub fn shrunk(seed: u64) -> Self {
         let usual = Self::default();
-        let mut dice = Dice { seed, throws: 0 };
+        let mut dice = Picker { seed, throws: 0 };
         Self {
             block_states: dice.pick(&[4, 12]),
             blocks_per_run: 1,

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use stabcheck_verdict::Budget;
 
-use super::path::Path;
+use super::path::FastPath;
 
 /// What finding a start is charged, in successors. Most starts have several, and halving a range costs as much.
 pub const SUCCESSORS_OF_A_START: u64 = 4;
@@ -151,12 +151,12 @@ impl Default for Tuning {
 
 impl Tuning {
     /// The paths that have run with these shrunken thresholds.
-    pub fn taken(&self) -> Vec<Path> {
+    pub fn taken(&self) -> Vec<FastPath> {
         let taken = self.taken.as_ref().map_or(0, |taken| taken.load(Relaxed));
-        Path::ALL.into_iter().filter(|&path| taken >> path as u32 & 1 != 0).collect()
+        FastPath::ALL.into_iter().filter(|&path| taken >> path as u32 & 1 != 0).collect()
     }
 
-    pub(crate) fn note(&self, path: Path) {
+    pub(crate) fn note(&self, path: FastPath) {
         if let Some(taken) = &self.taken {
             taken.fetch_or(1 << path as u32, Relaxed);
         }

@@ -7,12 +7,12 @@ use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
-use super::number::{Number, TINY, Weights, options};
+use super::number::{Scalar, TINY, Weights, options};
 use super::solution::{Accuracy, Values};
 use crate::base::parallel;
 use crate::mdp::Mdp;
 
-/// The most work on fractions, by [`Number::weight`].
+/// The most work on fractions, by [`Scalar::weight`].
 const MAX_EXACT_WORK: u64 = 400_000_000;
 
 pub fn within(
@@ -49,7 +49,7 @@ pub fn within(
 }
 
 /// `uncertain` adjusts each chance that is neither certain nor impossible.
-fn iterate<T: Number>(
+fn iterate<T: Scalar>(
     mdp: &Mdp,
     fairness: Fairness,
     weights: &Weights<T>,

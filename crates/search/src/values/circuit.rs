@@ -18,7 +18,7 @@ pub const GOAL: u32 = 0;
 
 /// A weighted sum of two earlier wires.
 #[derive(Clone, Copy)]
-pub struct Gate {
+pub struct WeightedSum {
     pub inputs: [u32; 2],
     /// A position in [`Circuit::weights`].
     pub weights: u32,
@@ -27,7 +27,7 @@ pub struct Gate {
 pub struct Circuit {
     /// Of each unknown: the cost of its step, and the wire with the expected cost after that.
     pub steps: Vec<(f64, u32)>,
-    pub gates: Vec<Gate>,
+    pub gates: Vec<WeightedSum>,
     pub weights: Vec<[f64; 2]>,
     /// The most gates between an unknown and a step's wire.
     pub depth: usize,
@@ -81,7 +81,8 @@ impl Layered {
         }
         let mut gates = circuit.gates.clone();
         for (gate, &wire) in circuit.gates.iter().zip(&renamed[inputs..]) {
-            gates[wire as usize - inputs] = Gate { inputs: gate.inputs.map(|input| renamed[input as usize]), ..*gate };
+            gates[wire as usize - inputs] =
+                WeightedSum { inputs: gate.inputs.map(|input| renamed[input as usize]), ..*gate };
         }
         circuit.steps.iter_mut().for_each(|(_, wire)| *wire = renamed[*wire as usize]);
         Self { circuit: Circuit { gates, ..circuit }, layers: layers.split_off(1), gates_per_task }

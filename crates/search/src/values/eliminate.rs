@@ -8,10 +8,10 @@ use dashu_ratio::RBig;
 use stabcheck_verdict::{Budget, ResourceLimit, SearchLimit};
 
 use super::equations::Equations;
-use super::number::Number;
-use crate::tuning::Path;
+use super::number::Scalar;
+use crate::tuning::FastPath;
 
-/// The most work on a small block in floating point, and on all blocks in fractions, by [`Number::weight`].
+/// The most work on a small block in floating point, and on all blocks in fractions, by [`Scalar::weight`].
 pub const MAX_WORK: u64 = 200_000_000;
 const MAX_POLICIES: usize = 200;
 /// What an entry of a `BTreeMap` takes beside its number, with nodes half full.
@@ -36,7 +36,7 @@ pub fn in_floats(
     work: u64,
     budget: &Budget,
 ) -> Result<Elimination, ResourceLimit> {
-    equations.tuning.note(Path::Elimination);
+    equations.tuning.note(FastPath::Elimination);
     let classes: Vec<_> = (0..block.len()).collect();
     let mut eliminator = Eliminator { equations, bias, work_left: work, budget };
     match eliminator.solve(block, &classes, values) {
@@ -73,14 +73,14 @@ pub fn exactly(
         if !solved {
             return Err(SearchLimit::LongFractions.into());
         }
-        held += values[block.clone()].iter().map(Number::bytes).sum::<usize>();
+        held += values[block.clone()].iter().map(Scalar::bytes).sum::<usize>();
     }
     Ok(values)
 }
 
 /// Moves the values to the solution of the equations with the bias added, up to rounding. Says whether
 /// it got through.
-pub fn all_blocks<T: Number>(
+pub fn all_blocks<T: Scalar>(
     equations: &Equations<T>,
     bias: T,
     values: &mut [T],
@@ -120,7 +120,7 @@ struct Eliminated<T> {
     terms: BTreeMap<usize, T>,
 }
 
-impl<T: Number> Eliminator<'_, T> {
+impl<T: Scalar> Eliminator<'_, T> {
     /// Solves the equations of one unknown of each class, and gives its value to the whole class.
     fn solve(
         &mut self,

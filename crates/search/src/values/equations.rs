@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::costs::CostMdp;
-use super::number::{Number, Weights, options};
+use super::number::{Scalar, Weights, options};
 use crate::base::parallel;
 use crate::mdp::SparseMdp;
 use crate::tuning::Tuning;
@@ -62,7 +62,7 @@ pub struct Equations<T> {
     pub tuning: Tuning,
 }
 
-impl<T: Number> Equations<T> {
+impl<T: Scalar> Equations<T> {
     /// A row's return to its own unknown is solved for, so a slow coin costs no iterations.
     /// `None` if a probability is too small for this kind of number.
     pub fn new(

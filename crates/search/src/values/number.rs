@@ -12,7 +12,7 @@ use crate::mdp::Mdp;
 /// above 2.2e-308, where floats begin to lose their relative accuracy.
 pub const TINY: f64 = 1e-140;
 
-pub trait Number: Clone + PartialOrd + Send + Sync {
+pub trait Scalar: Clone + PartialOrd + Send + Sync {
     fn of(fraction: &RBig) -> Self;
     fn whole(value: u64) -> Self;
     fn add_product(&mut self, a: &Self, b: &Self);
@@ -28,7 +28,7 @@ pub trait Number: Clone + PartialOrd + Send + Sync {
     fn bytes(&self) -> usize;
 }
 
-impl Number for f64 {
+impl Scalar for f64 {
     fn of(fraction: &RBig) -> Self {
         fraction.to_f64().value()
     }
@@ -70,7 +70,7 @@ impl Number for f64 {
     }
 }
 
-impl Number for RBig {
+impl Scalar for RBig {
     fn of(fraction: &RBig) -> Self {
         fraction.clone()
     }
@@ -129,7 +129,7 @@ pub struct Weights<T> {
     pub roundings: usize,
 }
 
-impl<T: Number> Weights<T> {
+impl<T: Scalar> Weights<T> {
     /// `None` if a probability is too small for this kind of number.
     pub fn new(mdp: &Mdp, budget: &Budget) -> Result<Option<Self>, ResourceLimit> {
         let mut weights = Self { by_action: vec![None; mdp.actions.len()], roundings: 0 };

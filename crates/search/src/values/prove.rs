@@ -22,7 +22,7 @@ pub trait Bellman {
 }
 
 #[derive(Clone, Copy)]
-enum Side {
+enum Bound {
     Lower,
     Upper,
 }
@@ -49,8 +49,8 @@ pub fn bounds(
     for _ in 0..ATTEMPTS {
         let is_last = bias <= least_bias;
         bias = bias.max(least_bias);
-        let Some(lower) = bound(equations, &estimate, Side::Lower, bias, budget)? else { break };
-        let Some(upper) = bound(equations, &estimate, Side::Upper, bias, budget)? else { break };
+        let Some(lower) = bound(equations, &estimate, Bound::Lower, bias, budget)? else { break };
+        let Some(upper) = bound(equations, &estimate, Bound::Upper, bias, budget)? else { break };
         let widest = lower.iter().zip(&upper).map(|(lower, upper)| (upper - lower) / lower).fold(0.0, f64::max);
         proved = Some(lower.into_iter().zip(upper).collect());
         if widest <= precision * 0.9 || is_last {
@@ -78,15 +78,15 @@ fn relative_error(equations: &impl Bellman) -> f64 {
 }
 
 /// Whether the values are proved to lie on that side of the solution.
-fn is_bound(equations: &impl Bellman, values: &[f64], side: Side) -> bool {
+fn is_bound(equations: &impl Bellman, values: &[f64], side: Bound) -> bool {
     let relative = relative_error(equations);
     // A product that underflows is off by up to 2^-1075 however small it is, and no later weight
     // enlarges that. So 2^-1022 covers more products than memory can hold.
     let absolute = f64::MIN_POSITIVE;
     let holds = |(&value, applied): (&f64, f64)| match side {
-        Side::Upper => applied * (1.0 + relative) + absolute <= value,
+        Bound::Upper => applied * (1.0 + relative) + absolute <= value,
         // A sum that overflowed says nothing, and no cost is below 0.
-        Side::Lower => value == 0.0 || (applied.is_finite() && applied * (1.0 - relative) - absolute >= value),
+        Bound::Lower => value == 0.0 || (applied.is_finite() && applied * (1.0 - relative) - absolute >= value),
     };
     values.iter().all(|value| value.is_finite()) && values.iter().zip(equations.apply(values)).all(holds)
 }
@@ -94,13 +94,13 @@ fn is_bound(equations: &impl Bellman, values: &[f64], side: Side) -> bool {
 fn bound(
     equations: &impl Bellman,
     estimate: &[f64],
-    side: Side,
+    side: Bound,
     bias: f64,
     budget: &Budget,
 ) -> Result<Option<Vec<f64>>, ResourceLimit> {
     let signed_bias = match side {
-        Side::Lower => -bias,
-        Side::Upper => bias,
+        Bound::Lower => -bias,
+        Bound::Upper => bias,
     };
     // Where each step costs at least 1, scaling adds the bias by itself.
     let mut values: Vec<_> = estimate.iter().map(|value| (value * (1.0 + signed_bias)).max(0.0)).collect();
@@ -143,7 +143,7 @@ mod tests {
     }
 
     fn sides(constant: f64, weight: f64, value: f64) -> [bool; 2] {
-        [Side::Lower, Side::Upper].map(|side| is_bound(&Line { constant, weight, off_by: 1.0 }, &[value], side))
+        [Bound::Lower, Bound::Upper].map(|side| is_bound(&Line { constant, weight, off_by: 1.0 }, &[value], side))
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::eliminate::{self, Elimination};
 use super::equations::Equations;
 use super::prove::Bellman;
 use crate::base::parallel;
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 use crate::tuning::{LARGE_COMPONENT_DELAY, SMALL_COMPONENT};
 
 impl Bellman for Equations<f64> {
@@ -42,7 +42,7 @@ impl Bellman for Equations<f64> {
             let rows = self.graph.steps_of_all(block.clone()).len();
             let held = 2 * self.graph.bytes() + (values.len() * 40 + block.len() * accelerate::BYTES) as u128;
             budget.afford(held)?;
-            let fits = budget.afford(held + (rows * size_of::<Row>()) as u128).is_ok();
+            let fits = budget.afford(held + (rows * size_of::<Equation>()) as u128).is_ok();
             let narrow = fits.then(|| Narrow::new(self, block.clone(), bias, values)).flatten();
             let sweep = |values: &mut [f64]| self.sweep(block.clone(), narrow.as_ref(), values, bias);
             // Either method can be far slower than the other, so they take turns with doubling effort.
@@ -83,7 +83,7 @@ impl Equations<f64> {
             let values = Cell::from_mut(values).as_slice_of_cells();
             return evaluate(rows, |unknown| values[unknown].get(), |unknown, value| values[unknown].set(value));
         };
-        self.tuning.note(Path::BatchedSweeps);
+        self.tuning.note(FastPath::BatchedSweeps);
         let mut updated = Vec::new();
         for batch in parallel::parts(block.clone(), block.len().div_ceil(batches)) {
             updated.resize(batch.len(), 0.0);
@@ -105,10 +105,10 @@ impl Equations<f64> {
 
 /// A block whose rows each have at most two of its unknowns, as one coin gives. Its sweep has no
 /// branch to mispredict, which is most of what the plain one costs.
-struct Narrow(Vec<Row>);
+struct Narrow(Vec<Equation>);
 
 #[derive(Clone, Copy, Default)]
-struct Row {
+struct Equation {
     constant: f64,
     weights: [f64; 2],
     unknowns: [u32; 2],
@@ -121,11 +121,11 @@ impl Narrow {
     /// The blocks before it must be solved.
     fn new(equations: &Equations<f64>, block: Range<usize>, bias: f64, values: &[f64]) -> Option<Self> {
         let graph = &equations.graph;
-        let fill = |(owners, rows): (Range<usize>, &mut [Row])| {
+        let fill = |(owners, rows): (Range<usize>, &mut [Equation])| {
             let numbers = owners.flat_map(|owner| graph.steps(owner).map(move |number| (owner, number)));
             for ((owner, number), row) in numbers.zip(rows) {
                 let (_, constant, terms) = equations.row(number);
-                *row = Row {
+                *row = Equation {
                     constant: constant + bias,
                     weights: [0.0; 2],
                     unknowns: [block.start as u32; 2],
@@ -150,7 +150,7 @@ impl Narrow {
         if graph.steps_of_all(block.clone()).take(1024).any(is_wide) {
             return None;
         }
-        let mut rows = vec![Row::default(); graph.steps_of_all(block.clone()).len()];
+        let mut rows = vec![Equation::default(); graph.steps_of_all(block.clone()).len()];
         let mut rest = &mut rows[..];
         let parts = parallel::parts(block.clone(), equations.tuning.equations_per_batch).map(|owners| {
             let count = graph.steps_of_all(owners.clone()).len();
@@ -162,7 +162,7 @@ impl Narrow {
 
 /// Gives each owner the largest of its rows.
 #[inline(always)]
-fn evaluate(rows: &[Row], read: impl Fn(usize) -> f64, mut write: impl FnMut(usize, f64)) {
+fn evaluate(rows: &[Equation], read: impl Fn(usize) -> f64, mut write: impl FnMut(usize, f64)) {
     // Floats that are not negative are ordered as their bits are, and negative ones come below 0.
     let mut largest = 0i64;
     for row in rows {

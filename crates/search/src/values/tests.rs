@@ -5,10 +5,10 @@ use stabcheck_ground::Extended;
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::Budget;
 
-use super::circuit::{Circuit, GOAL, Gate};
+use super::circuit::{Circuit, GOAL, WeightedSum};
 use super::{Accuracy, CostMdp, INFINITE, Values, chance, enclose, expected, longest};
 use crate::mdp::Mdp;
-use crate::tuning::{Path, Tuning};
+use crate::tuning::{FastPath, Tuning};
 
 fn budget() -> Budget {
     Budget::with_memory(1 << 24)
@@ -110,7 +110,7 @@ fn batches_give_the_same_bounds_on_any_number_of_threads() {
             let values = values.unwrap();
             Vec::from_iter((0..=20).map(|k| values.range(k)))
         });
-        assert_eq!(tuning.taken(), [Path::BatchedSweeps]);
+        assert_eq!(tuning.taken(), [FastPath::BatchedSweeps]);
         assert_eq!(alone, shared);
         for (k, (low, high)) in alone.into_iter().enumerate() {
             let truth = number(&(k * (40 - k)).to_string());
@@ -139,7 +139,7 @@ fn the_longest_run_takes_the_dearest_way() {
 
 #[test]
 fn a_circuit_of_one_coin_takes_three_tosses() {
-    let gates = vec![Gate { inputs: [GOAL, 1], weights: 0 }];
+    let gates = vec![WeightedSum { inputs: [GOAL, 1], weights: 0 }];
     let circuit = Circuit { steps: vec![(1.0, 2)], gates, weights: vec![[1.0 / 3.0, 2.0 / 3.0]], depth: 1 };
     let (low, high) = circuit.bounds(1, 1e-9, &Tuning::default(), &budget()).unwrap().unwrap()[0];
     assert!(low < 3.0 && 3.0 < high && high - low < 3e-9);

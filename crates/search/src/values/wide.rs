@@ -9,7 +9,7 @@ use stabcheck_verdict::{Budget, ResourceLimit};
 
 use super::eliminate;
 use super::equations::Equations;
-use super::number::{Number, enclose};
+use super::number::{Scalar, enclose};
 
 /// A guess needs the bits of its value twice over, and more where most steps are free. The last width is enough for
 /// any value that `f64` can write.
@@ -79,7 +79,7 @@ fn guess_and_check(
     Ok(Guess::Proved(bounds))
 }
 
-impl Number for FBig {
+impl Scalar for FBig {
     fn of(fraction: &RBig) -> Self {
         fraction.to_float(WIDTHS[0]).value()
     }
@@ -132,7 +132,7 @@ mod tests {
     use crate::tuning::Tuning;
 
     /// A loop of two steps that is left once in 10^30 times, or more often if the scheduler prefers.
-    fn slow_loop<T: Number>(cost: u8) -> Equations<T> {
+    fn slow_loop<T: Scalar>(cost: u8) -> Equations<T> {
         let whole = 10u128.pow(30);
         let toss = |way_out| format!("0: {way_out}/{whole} 0, {}/{whole} 2", whole - way_out);
         let mdp = Mdp::written(&["goal", &format!("{} | {} | {}", toss(2), toss(1), toss(3)), "0: 1 1"]);

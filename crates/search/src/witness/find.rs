@@ -5,7 +5,7 @@ use stabcheck_verdict::Phase;
 
 use super::region::region;
 use super::trap::lasso;
-use super::walk::{End, Hop, Walk, Witness};
+use super::walk::{Hop, Walk, WalkEnd, Witness};
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::explicit::{Explored, StepTerms};
@@ -24,7 +24,7 @@ pub fn find(
         Form::Always(_) => {
             let route = space.route_to(violating, None)?;
             let walk = along(space.context(), &route)?;
-            return Ok(Witness { walk, premise: 0, end: End::Configuration });
+            return Ok(Witness { walk, premise: 0, end: WalkEnd::Configuration });
         }
         Form::Step(holds) => return bad_step(space, holds, violating),
         Form::Converges(_) | Form::EventuallyAlways(_) => false,
@@ -64,7 +64,7 @@ fn bad_step(space: &mut Space<'_>, holds: Term, violating: &Set) -> Result<Witne
     let (action, to) = last.expect("the route ends where there is such a step");
     let mut walk = along(context, &route)?;
     walk.hops.push(Hop::new(context, action, &to));
-    Ok(Witness { walk, premise: 0, end: End::Step })
+    Ok(Witness { walk, premise: 0, end: WalkEnd::Step })
 }
 
 /// Stored steps that lead from a violating state to a deadlock or a trap, with their end components.

@@ -7,7 +7,7 @@ use stabcheck_ground::Term;
 use stabcheck_lang::model::LocalId;
 use stabcheck_verdict::{Counterexample, Ending, Move, Pick, Run, Step, TrapState};
 
-use super::walk::{Choices, End, MAX_TRAP, Walk, Witness};
+use super::walk::{Choices, MAX_TRAP, Walk, WalkEnd, Witness};
 use crate::explicit::{Extension, SuccessorGenerator};
 use crate::mdp::{Components, SparseMdp};
 use crate::spaces::Context;
@@ -18,10 +18,10 @@ pub fn counterexample(context: &Context<'_>, binding: &[(LocalId, i64)], witness
     let mut lifter = Lifter::new(context)?;
     let (mut run, end) = lifter.run(&witness.walk, witness.premise)?;
     let ending = match &witness.end {
-        End::Configuration => Ending::Configuration,
-        End::Step => Ending::Step,
-        End::Deadlock => Ending::Deadlock,
-        End::Livelock(strategy) => Ending::Livelock(lifter.trap(strategy, end, &mut run)?),
+        WalkEnd::Configuration => Ending::Configuration,
+        WalkEnd::Step => Ending::Step,
+        WalkEnd::Deadlock => Ending::Deadlock,
+        WalkEnd::Livelock(strategy) => Ending::Livelock(lifter.trap(strategy, end, &mut run)?),
     };
     let binding = binding.iter().map(|&(local, value)| Pick { local, value }).collect();
     context.problem.counterexample_bytes.store(lifter.bytes as u64, Relaxed);

@@ -7,7 +7,7 @@ use crate::base::interruption::Interruption;
 use crate::base::set::Set;
 use crate::explicit::Product;
 use crate::spaces::{Space, Staying};
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 /// A part of `can_avoid` that contains a run from one of the sources to a deadlock or a trap, and that trap.
 pub fn region(
@@ -21,7 +21,7 @@ pub fn region(
     if context.has_few_steps(can_avoid.count()) {
         return Ok(can_avoid.clone());
     }
-    context.reduced.system.tuning.note(Path::NarrowedWitness);
+    context.reduced.system.tuning.note(FastPath::NarrowedWitness);
     let extension = context.generator().extension(Product::default())?;
     // Each as its number of movers and its outcomes.
     let steps = |position: usize| -> Result<Vec<(usize, Vec<usize>)>, Interruption> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use stabcheck_lang::Fairness;
 use stabcheck_verdict::{Budget, ResourceLimit};
 
-use super::walk::{End, MAX_TRAP, Walk, Witness, too_large};
+use super::walk::{MAX_TRAP, Walk, WalkEnd, Witness, too_large};
 use crate::base::interruption::Interruption;
 use crate::explicit::Explored;
 use crate::mdp::{Avoidance, FairMdp, SubMdp, bottom_components};
@@ -70,13 +70,13 @@ pub fn lasso(
     let (source, path) = graph.shortest_path(sources, is_end, pick).expect("a violating source reaches an end");
     let walk = Walk::along(context, mdp, &explored.store, source, &path);
     let end = match strategy.transpose()? {
-        None => End::Deadlock,
+        None => WalkEnd::Deadlock,
         Some(strategy) if strategy.len() > MAX_TRAP => return Err(too_large()),
         Some(strategy) => {
             let choices = |steps: Vec<usize>| {
                 steps.into_iter().map(|step| mdp.actions.choices(mdp.action_of_step[step])).collect()
             };
-            End::Livelock(
+            WalkEnd::Livelock(
                 strategy
                     .into_iter()
                     .map(|(state, steps)| (explored.store.state(state).to_vec(), choices(steps)))

@@ -44,10 +44,10 @@ pub struct Witness {
     pub walk: Walk,
     /// For `leads to`, the number of hops after which the premise holds.
     pub premise: usize,
-    pub end: End,
+    pub end: WalkEnd,
 }
 
-pub enum End {
+pub enum WalkEnd {
     Configuration,
     Step,
     Deadlock,

@@ -10,7 +10,7 @@ use dashu_int::UBig;
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Network;
 use stabcheck_reference::{self as reference, instantiate};
-use stabcheck_search::{Path, Tuning, check, check_tuned, measure, measure_tuned};
+use stabcheck_search::{FastPath, Tuning, check, check_tuned, measure, measure_tuned};
 use stabcheck_verdict::{Budget, Checked, Finding, Measurement, NoAnswer, ResourceLimit, Task, Unit, Value};
 
 fn on_ring(nodes: usize, text: &str) -> Instance {
@@ -262,13 +262,13 @@ fn shrunken_thresholds_take_every_path_and_change_no_answer() {
     let instance = on_ring(5, text);
     // These have tests of their own: with starts, with fairness, without coins and without a root.
     let elsewhere = [
-        Path::StartsOnBits,
-        Path::NearFaults,
-        Path::FairnessOnBits,
-        Path::FairnessOnDiagrams,
-        Path::LongestRuns,
-        Path::Stairs,
-        Path::Symmetry,
+        FastPath::StartsOnBits,
+        FastPath::NearFaults,
+        FastPath::FairnessOnBits,
+        FastPath::FairnessOnDiagrams,
+        FastPath::LongestRuns,
+        FastPath::Stairs,
+        FastPath::Symmetry,
     ];
     let measurement = Measurement { unit: Unit::Moves, precision: 1e-6, exact: false };
     let mut taken = std::collections::BTreeSet::from(elsewhere);
@@ -281,11 +281,11 @@ fn shrunken_thresholds_take_every_path_and_change_no_answer() {
         let measured = pool.install(|| measure_tuned(&instance, &task, &measurement, &budget(), &tuning)).unwrap();
         assert!(overlap(&measured.worst, &time(&instance, task.scheduler, Unit::Moves)), "seed {seed}");
         taken.extend(tuning.taken());
-        if seed >= 15 && taken.len() == Path::ALL.len() {
+        if seed >= 15 && taken.len() == FastPath::ALL.len() {
             break;
         }
     }
-    assert_eq!(Vec::from_iter(taken), Path::ALL);
+    assert_eq!(Vec::from_iter(taken), FastPath::ALL);
 }
 
 #[test]

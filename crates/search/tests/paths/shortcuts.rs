@@ -23,7 +23,7 @@ const TOKENS: &str = "var r: 0..2
     legitimate when count(p.token for p in nodes) == 1";
 
 /// With each of some shrunken thresholds. Gives the paths that those took.
-fn agrees_when_shrunk(instance: &Instance, task: Task, seeds: std::ops::Range<u64>) -> BTreeSet<Path> {
+fn agrees_when_shrunk(instance: &Instance, task: Task, seeds: std::ops::Range<u64>) -> BTreeSet<FastPath> {
     let expected = reference::check(instance, &task, &budget()).unwrap();
     let mut taken = BTreeSet::new();
     for seed in seeds {
@@ -56,7 +56,7 @@ fn fairness_on_bits_and_on_diagrams_keeps_verdicts_and_counts() {
         }
     }
     assert!(
-        taken.is_superset(&[Path::FairnessOnBits, Path::FairnessOnDiagrams, Path::StartsOnBits].into()),
+        taken.is_superset(&[FastPath::FairnessOnBits, FastPath::FairnessOnDiagrams, FastPath::StartsOnBits].into()),
         "{taken:?}"
     );
 }
@@ -77,7 +77,7 @@ fn starts_on_bits_give_runs_from_a_start() {
     );
     for scheduler in Scheduler::ALL {
         let taken = agrees_when_shrunk(&on_ring(5, &text), task(scheduler, true), 0..6);
-        assert!(taken.contains(&Path::NearFaults) && taken.contains(&Path::StartsOnBits), "{scheduler}");
+        assert!(taken.contains(&FastPath::NearFaults) && taken.contains(&FastPath::StartsOnBits), "{scheduler}");
     }
 }
 
@@ -133,7 +133,7 @@ fn longest_runs_need_no_stored_steps() {
             let expected = reference::measure(&instance, &task, &measurement, &budget()).unwrap();
             let found = measure_tuned(&instance, &task, &measurement, &budget(), &tuning).unwrap();
             assert_eq!((found.worst, found.histogram), (expected.worst, expected.histogram), "{scheduler} {unit:?}");
-            assert!(scheduler != Scheduler::Distributed || tuning.taken().contains(&Path::LongestRuns));
+            assert!(scheduler != Scheduler::Distributed || tuning.taken().contains(&FastPath::LongestRuns));
         }
     }
 }
@@ -149,7 +149,13 @@ fn diagrams_and_steps_of_several_nodes_keep_verdicts_and_counts() {
             }
         }
     }
-    let wanted = [Path::Diagrams, Path::DiagramsOutgrown, Path::FactoredSteps, Path::StepsOnMasks, Path::StepsByState];
+    let wanted = [
+        FastPath::Diagrams,
+        FastPath::DiagramsOutgrown,
+        FastPath::FactoredSteps,
+        FastPath::StepsOnMasks,
+        FastPath::StepsByState,
+    ];
     assert!(wanted.iter().all(|path| taken.contains(path)), "{taken:?}");
 }
 
@@ -164,7 +170,7 @@ fn stairs_lose_no_end_component() {
     for scheduler in Scheduler::ALL {
         for fairness in [Fairness::Unfair, Fairness::Weak] {
             let taken = agrees_when_shrunk(&on_ring(2, text), Task { fairness, ..task(scheduler, true) }, 0..24);
-            assert!(taken.contains(&Path::Stairs), "{scheduler}");
+            assert!(taken.contains(&FastPath::Stairs), "{scheduler}");
         }
     }
 }
@@ -211,7 +217,7 @@ fn one_state_of_each_orbit_gives_the_times_of_all() {
                 taken.extend(tuning.taken());
             }
         }
-        assert_eq!(taken.contains(&Path::Symmetry), is_symmetric, "{text}");
+        assert_eq!(taken.contains(&FastPath::Symmetry), is_symmetric, "{text}");
     }
 }
 

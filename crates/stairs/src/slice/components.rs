@@ -6,7 +6,7 @@
 
 use stabcheck_sat::meter::{Limited, Meter};
 
-use super::graph::Graph;
+use super::graph::SliceGraph;
 use super::steps::Marks;
 
 const NANOSECONDS_FOR_A_VISIT: usize = 25;
@@ -31,14 +31,14 @@ pub struct Fairness {
 }
 
 /// Some states of a graph and some of their steps, whose targets are all among those states.
-pub struct Part {
+pub struct FairPart {
     /// Ascending.
     pub states: Vec<u32>,
     pub has_step: Vec<bool>,
 }
 
 pub struct Finder<'a> {
-    graph: &'a Graph,
+    graph: &'a SliceGraph,
     fairness: Fairness,
     /// Sets of states, each of which an end component must meet.
     recurring: &'a [Vec<bool>],
@@ -67,7 +67,7 @@ struct Visit {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(graph: &'a Graph, fairness: Fairness, recurring: &'a [Vec<bool>], meter: &'a Meter<'a>) -> Self {
+    pub fn new(graph: &'a SliceGraph, fairness: Fairness, recurring: &'a [Vec<bool>], meter: &'a Meter<'a>) -> Self {
         let states = graph.states.len();
         Self {
             graph,
@@ -86,7 +86,7 @@ impl<'a> Finder<'a> {
 
     /// The fair end components that have only these states, and only steps that pass a test. No step that passes
     /// may have a target outside the states.
-    pub fn fair_part(&mut self, states: &[u32], may_take: impl Fn(usize) -> bool) -> Limited<Part> {
+    pub fn fair_part(&mut self, states: &[u32], may_take: impl Fn(usize) -> bool) -> Limited<FairPart> {
         let graph = self.graph;
         self.is_live = vec![false; graph.steps.len()];
         for &state in states {
@@ -96,7 +96,7 @@ impl<'a> Finder<'a> {
                 self.exits[state as usize] += u32::from(!graph.targets(step).is_empty());
             }
         }
-        let mut fair = Part { states: Vec::new(), has_step: vec![false; graph.steps.len()] };
+        let mut fair = FairPart { states: Vec::new(), has_step: vec![false; graph.steps.len()] };
         let mut pending = states.to_vec();
         while !pending.is_empty() {
             let sorted = self.split(&pending)?;
@@ -116,7 +116,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Adds a component to the fair part, or to the states that must be split again, or to neither.
-    fn judge(&mut self, component: &[u32], fair: &mut Part, pending: &mut Vec<u32>) -> Limited<()> {
+    fn judge(&mut self, component: &[u32], fair: &mut FairPart, pending: &mut Vec<u32>) -> Limited<()> {
         if !self.may_be_fair(component) {
             return Ok(());
         }

@@ -5,9 +5,9 @@ use std::ops::{ControlFlow, Range};
 use stabcheck_sat::meter::{Held, Limited, Meter};
 use stabcheck_verdict::{ResourceLimit, StairsLimit};
 
+use super::batched_meter::{BatchedMeter, flow};
 use super::numbering::Numbering;
-use super::steps::{Idling, Marks, Move, Options, Slice, each_step, marks_of};
-use super::tally::{Tally, flow};
+use super::steps::{Alternatives, Idling, Marks, Move, Slice, each_step, marks_of};
 
 const NANOSECONDS_FOR_A_DIGIT: usize = 3;
 const NANOSECONDS_FOR_AN_OUTCOME: usize = 30;
@@ -34,7 +34,7 @@ pub struct State {
 }
 
 #[derive(Default)]
-pub struct Graph {
+pub struct SliceGraph {
     pub states: Vec<State>,
     pub steps: Vec<Step>,
     targets: Vec<u32>,
@@ -42,7 +42,7 @@ pub struct Graph {
     entrances: Vec<u32>,
 }
 
-impl Graph {
+impl SliceGraph {
     /// A random scheduler is one more coin, so all the steps under one value of the hidden digits become one.
     pub fn new<'a>(
         slice: &Slice,
@@ -51,17 +51,17 @@ impl Graph {
         meter: &'a Meter<'a>,
     ) -> Limited<(Self, Held<'a>)> {
         // For each node and offer, the ways in which the hidden digits can set the node's options.
-        let mut ways_of: Vec<Vec<Vec<Options<'_>>>> = Vec::new();
+        let mut ways_of: Vec<Vec<Vec<Alternatives<'_>>>> = Vec::new();
         for (node, mover) in slice.movers.iter().enumerate() {
             let mut ways_by_offer = Vec::new();
             for menus in &mover.offers {
                 let together = if is_random { 1 } else { menus.len().max(1) };
-                let ways = menus.chunks(together).map(|menus| Options::new(slice, node, menus, |_| !is_random));
+                let ways = menus.chunks(together).map(|menus| Alternatives::new(slice, node, menus, |_| !is_random));
                 ways_by_offer.push(ways.collect());
             }
             ways_of.push(ways_by_offer);
         }
-        let mut builder = Builder {
+        let mut builder = GraphBuilder {
             slice,
             numbering,
             is_random,
@@ -69,7 +69,7 @@ impl Graph {
             digits: Vec::new(),
             chosen: Vec::new(),
             targets: Vec::new(),
-            tally: Tally::new(meter),
+            work: BatchedMeter::new(meter),
             held: meter.hold(numbering.count as usize * BYTES_FOR_A_STATE)?,
         };
         let mut ways = Vec::new();
@@ -83,7 +83,7 @@ impl Graph {
             builder.add_steps(&ways, &mut options)
         });
         stopped.break_value().map_or(Ok(()), Err)?;
-        builder.tally.report()?;
+        builder.work.report()?;
         builder.graph.index_entrances();
         Ok((builder.graph, builder.held))
     }
@@ -128,22 +128,22 @@ impl Graph {
     }
 }
 
-struct Builder<'a, 'm> {
+struct GraphBuilder<'a, 'm> {
     slice: &'a Slice,
     numbering: &'a Numbering<'a>,
     is_random: bool,
-    graph: Graph,
+    graph: SliceGraph,
     /// Of the last state.
     digits: Vec<u32>,
     chosen: Vec<&'a Move>,
     /// Of the step that is being put together. `None` is an outcome that is no state.
     targets: Vec<Option<u32>>,
-    tally: Tally<'m>,
+    work: BatchedMeter<'m>,
     held: Held<'m>,
 }
 
-impl<'a> Builder<'a, '_> {
-    fn add_state(&mut self, digits: &[u32], ways: &[&[Options<'a>]]) -> ControlFlow<ResourceLimit> {
+impl<'a> GraphBuilder<'a, '_> {
+    fn add_state(&mut self, digits: &[u32], ways: &[&[Alternatives<'a>]]) -> ControlFlow<ResourceLimit> {
         let mut enabled = 0;
         for ways_of_node in ways {
             enabled |= ways_of_node.iter().fold(Marks::MAX, |enabled, options| enabled & options.enabled);
@@ -151,15 +151,15 @@ impl<'a> Builder<'a, '_> {
         self.graph.states.push(State { first_step: self.graph.steps.len() as u32, enabled, idle: 0 });
         self.digits.clear();
         self.digits.extend_from_slice(digits);
-        self.tally.add(NANOSECONDS_FOR_A_DIGIT * (2 * digits.len() + 10 * ways.len()))
+        self.work.add(NANOSECONDS_FOR_A_DIGIT * (2 * digits.len() + 10 * ways.len()))
     }
 
     /// For each way to set the options of the remaining nodes. A node with no way has no hidden values that the
     /// facts allow, so no run comes back to this state, and it gets no steps.
     fn add_steps<'o>(
         &mut self,
-        ways: &[&'o [Options<'a>]],
-        options: &mut Vec<&'o Options<'a>>,
+        ways: &[&'o [Alternatives<'a>]],
+        options: &mut Vec<&'o Alternatives<'a>>,
     ) -> ControlFlow<ResourceLimit> {
         let Some((first, others)) = ways.split_first() else { return self.add_steps_of(options) };
         for way in *first {
@@ -170,7 +170,7 @@ impl<'a> Builder<'a, '_> {
         ControlFlow::Continue(())
     }
 
-    fn add_steps_of(&mut self, options: &[&Options<'a>]) -> ControlFlow<ResourceLimit> {
+    fn add_steps_of(&mut self, options: &[&Alternatives<'a>]) -> ControlFlow<ResourceLimit> {
         let source = self.graph.states.len() - 1;
         if let Some(idling) = Idling::of_all(options) {
             self.graph.states[source].idle = idling.some;
@@ -185,17 +185,17 @@ impl<'a> Builder<'a, '_> {
             if self.is_random { ControlFlow::Continue(()) } else { self.end_step(marks_of(moves)) }
         })?;
         self.chosen = chosen;
-        if self.targets.is_empty() { self.tally.add(NANOSECONDS_FOR_AN_OUTCOME) } else { self.end_step(marks_of_all) }
+        if self.targets.is_empty() { self.work.add(NANOSECONDS_FOR_AN_OUTCOME) } else { self.end_step(marks_of_all) }
     }
 
     fn add_outcomes(&mut self, moves: &[&Move]) -> ControlFlow<ResourceLimit> {
-        let Self { slice, numbering, graph, digits, targets, tally, held, .. } = self;
+        let Self { slice, numbering, graph, digits, targets, work, held, .. } = self;
         slice.each_outcome(moves, digits, &mut |after| {
             if targets.len() == targets.capacity() {
                 flow(held.grow_to(bytes(graph, numbering) + 2 * size_of_val(&targets[..])))?;
             }
             targets.push(numbering.number(after));
-            tally.add(NANOSECONDS_FOR_AN_OUTCOME + NANOSECONDS_FOR_A_DIGIT * after.len())
+            work.add(NANOSECONDS_FOR_AN_OUTCOME + NANOSECONDS_FOR_A_DIGIT * after.len())
         })
     }
 
@@ -223,7 +223,7 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-fn bytes(graph: &Graph, numbering: &Numbering<'_>) -> usize {
+fn bytes(graph: &SliceGraph, numbering: &Numbering<'_>) -> usize {
     let of_steps = graph.steps.len() * BYTES_FOR_A_STEP + graph.targets.len() * BYTES_FOR_A_TARGET;
     numbering.count as usize * BYTES_FOR_A_STATE + of_steps
 }

@@ -9,7 +9,7 @@ use stabcheck_diagram::{Diagram, FALSE, Forest, TRUE};
 use stabcheck_sat::meter::{Held, Limited, Meter};
 use stabcheck_verdict::{Budget, StairsLimit};
 
-use super::table::{Entry, Table, is_false};
+use super::flat_diagram::{FlatDiagram, Pointer, is_false};
 
 /// A position in [`Numbering::links`], where those for the values of one digit begin.
 type Fork = u32;
@@ -32,7 +32,7 @@ pub struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(sizes: &'a [u32], states: &Table, meter: &'a Meter<'a>) -> Limited<Self> {
+    pub fn new(sizes: &'a [u32], states: &FlatDiagram, meter: &'a Meter<'a>) -> Limited<Self> {
         let mut numbering = Self { sizes, links: Vec::new(), first: DEAD_END, count: 0, held: meter.hold(0)? };
         (numbering.first, numbering.count) = numbering.fork(states, states.root, 0, &mut HashMap::new())?;
         Ok(numbering)
@@ -41,10 +41,10 @@ impl<'a> Numbering<'a> {
     /// The fork for a part of the table, and the number of states in that part.
     fn fork(
         &mut self,
-        states: &Table,
-        entry: Entry,
+        states: &FlatDiagram,
+        entry: Pointer,
         place: usize,
-        done: &mut HashMap<(Entry, usize), (Fork, u32)>,
+        done: &mut HashMap<(Pointer, usize), (Fork, u32)>,
     ) -> Limited<(Fork, u32)> {
         if is_false(entry) {
             return Ok((DEAD_END, 0));
@@ -109,7 +109,7 @@ impl<'a> Numbering<'a> {
     }
 
     /// Whether each state is in a set.
-    pub fn members(&self, set: &Table) -> Vec<bool> {
+    pub fn members(&self, set: &FlatDiagram) -> Vec<bool> {
         let mut members = Vec::with_capacity(self.count as usize);
         let _: ControlFlow<()> = self.each(|digits| {
             members.push(set.at(digits) != 0);
@@ -119,11 +119,11 @@ impl<'a> Numbering<'a> {
     }
 
     /// The set of the states with these numbers, which ascend.
-    pub fn set_of(&self, numbers: &[u32]) -> Table {
+    pub fn set_of(&self, numbers: &[u32]) -> FlatDiagram {
         // The set has at most one branch for each digit of each state, and the caller has counted those.
         let mut forest = Forest::new(self.sizes.to_vec(), Budget::with_memory(u64::MAX));
         let diagram = self.diagram_of(numbers, self.first, 0, 0, &mut forest);
-        Table::new(&forest, diagram, &|level| level, &mut |leaf| leaf as u32)
+        FlatDiagram::new(&forest, diagram, &|level| level, &mut |leaf| leaf as u32)
     }
 
     /// `base` is the number of the first state below the fork.

@@ -4,9 +4,9 @@
 use stabcheck_sat::meter::{Limited, Meter};
 use stabcheck_verdict::{Reason, StairsLimit};
 
+use super::flat_diagram::is_false;
 use super::numbering::Numbering;
 use super::steps::{Move, Slice};
-use super::table::is_false;
 
 /// So many states take a few gigabytes.
 pub const HIGHEST_PRICE: u64 = 1 << 25;

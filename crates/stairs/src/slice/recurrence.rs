@@ -2,21 +2,21 @@
 
 use stabcheck_sat::meter::{Limited, Meter};
 
-use super::components::{Fairness, Finder, Part};
-use super::graph::Graph;
+use super::components::{FairPart, Fairness, Finder};
+use super::flat_diagram::FlatDiagram;
+use super::graph::SliceGraph;
 use super::steps::{Marks, Slice};
-use super::table::Table;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recurrence {
     pub fairness: Fairness,
     pub is_random: bool,
     /// Sets that no step leaves, so that an end component is inside each or outside it.
-    pub closed: Vec<Table>,
+    pub closed: Vec<FlatDiagram>,
     /// Sets that each fair end component meets.
-    pub recurring: Vec<Table>,
+    pub recurring: Vec<FlatDiagram>,
     /// Sets of which it is asked whether a fair end component can miss them.
-    pub targets: Vec<Table>,
+    pub targets: Vec<FlatDiagram>,
     /// The nodes of which it is asked whether they keep moving.
     pub nodes: Marks,
 }
@@ -24,9 +24,9 @@ pub struct Recurrence {
 #[derive(Debug)]
 pub struct Recurrent {
     /// Those of all fair end components.
-    pub states: Table,
+    pub states: FlatDiagram,
     /// For each target, the states of the fair end components that miss it.
-    pub missing: Vec<Table>,
+    pub missing: Vec<FlatDiagram>,
     /// Those of the nodes that move in each fair end component.
     pub moving: Marks,
     /// Those that do so within a bounded number of steps, however the coins fall.
@@ -35,13 +35,13 @@ pub struct Recurrent {
 
 impl Recurrence {
     pub fn bytes(&self) -> usize {
-        self.closed.iter().chain(&self.recurring).chain(&self.targets).map(Table::bytes).sum()
+        self.closed.iter().chain(&self.recurring).chain(&self.targets).map(FlatDiagram::bytes).sum()
     }
 
     pub fn answer(&self, slice: &Slice, meter: &Meter<'_>) -> Limited<Recurrent> {
         let numbering = slice.begin(meter)?;
         meter.visit(numbering.count as usize)?;
-        let (graph, _held) = Graph::new(slice, &numbering, self.is_random, meter)?;
+        let (graph, _held) = SliceGraph::new(slice, &numbering, self.is_random, meter)?;
         let _sets_held = meter.hold(graph.states.len() * (self.closed.len() + self.recurring.len()))?;
         let closed = Vec::from_iter(self.closed.iter().map(|set| numbering.members(set)));
         let recurring = Vec::from_iter(self.recurring.iter().map(|set| numbering.members(set)));
@@ -77,18 +77,18 @@ impl Recurrence {
 
 impl Recurrent {
     pub fn bytes(&self) -> usize {
-        self.states.bytes() + self.missing.iter().map(Table::bytes).sum::<usize>()
+        self.states.bytes() + self.missing.iter().map(FlatDiagram::bytes).sum::<usize>()
     }
 }
 
 /// Whether a step may enter or leave a set.
-fn crosses(graph: &Graph, step: usize, set: &[bool]) -> bool {
+fn crosses(graph: &SliceGraph, step: usize, set: &[bool]) -> bool {
     let is_inside = set[graph.steps[step].source as usize];
     graph.targets(step).iter().any(|&target| set[target as usize] != is_inside)
 }
 
 /// Whether some fall of the coins makes a cycle of the steps that pass a test.
-fn has_cycle(graph: &Graph, part: &Part, may_take: impl Fn(usize) -> bool) -> bool {
+fn has_cycle(graph: &SliceGraph, part: &FairPart, may_take: impl Fn(usize) -> bool) -> bool {
     let mut ways_on = vec![0; graph.states.len()];
     for &state in &part.states {
         for step in graph.steps_from(state).filter(|&step| may_take(step)) {

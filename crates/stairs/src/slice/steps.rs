@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use super::table::Table;
+use super::flat_diagram::FlatDiagram;
 
 /// What a question wants to know of a move, one bit for each thing. For fairness, bit p says that node p moves.
 pub type Marks = u64;
@@ -24,7 +24,7 @@ pub struct Move {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Mover {
     /// For each state, a position in `offers`.
-    pub offer_at: Table,
+    pub offer_at: FlatDiagram,
     /// An offer has a menu for each value of the hidden digits that the facts allow.
     pub offers: Vec<Vec<Menu>>,
     /// The nodes that never move in the same step.
@@ -36,7 +36,7 @@ pub struct Slice {
     /// Of the digits that it keeps.
     pub sizes: Vec<u32>,
     /// The values of those digits that the facts allow.
-    pub states: Table,
+    pub states: FlatDiagram,
     pub movers: Vec<Mover>,
     pub is_synchronous: bool,
 }
@@ -90,7 +90,7 @@ impl Slice {
 }
 
 /// What the scheduler may do with one node in one state.
-pub(super) struct Options<'a> {
+pub(super) struct Alternatives<'a> {
     node: usize,
     excludes: u64,
     moves: Vec<&'a Move>,
@@ -115,12 +115,12 @@ impl Idling {
         Some(one.map_or(other, |one| Self { some: one.some | other.some, each: one.each & other.each }))
     }
 
-    pub fn of_all(options: &[&Options<'_>]) -> Option<Self> {
+    pub fn of_all(options: &[&Alternatives<'_>]) -> Option<Self> {
         options.iter().filter_map(|options| options.idling).fold(None, Self::join)
     }
 }
 
-impl<'a> Options<'a> {
+impl<'a> Alternatives<'a> {
     /// `may_set_aside` says which idle moves the question lets it leave out of joint steps.
     pub fn new(slice: &Slice, node: usize, menus: &'a [Menu], may_set_aside: impl Fn(&Move) -> bool) -> Self {
         let mut options = Self {
@@ -150,7 +150,7 @@ impl<'a> Options<'a> {
 /// Visits the moves of each step that the scheduler can make from the nodes' options, but for the idling.
 /// `chosen` is room to work in.
 pub(super) fn each_step<'a, B>(
-    options: &[&Options<'a>],
+    options: &[&Alternatives<'a>],
     chosen: &mut Vec<&'a Move>,
     visit: &mut impl FnMut(&[&'a Move]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
@@ -159,7 +159,7 @@ pub(super) fn each_step<'a, B>(
 }
 
 fn extend_step<'a, B>(
-    options: &[&Options<'a>],
+    options: &[&Alternatives<'a>],
     excluded: u64,
     chosen: &mut Vec<&'a Move>,
     visit: &mut impl FnMut(&[&'a Move]) -> ControlFlow<B>,

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use stabcheck_lang::{Embedded, Fairness, Instance, Request, Scheduler, Source, compile};
 use stabcheck_network::Roles;
-use stabcheck_stairs::{Cache, Conclusion, Status};
+use stabcheck_stairs::{Cache, Conclusion, Standing};
 use stabcheck_verdict::{Budget, Finding, Task};
 
 const EFFORT: u64 = 20_000_000_000;
@@ -31,7 +31,7 @@ fn task(scheduler: Scheduler, fairness: Fairness) -> Task {
 }
 
 /// The conclusions, with each counterexample replayed by the interpreter.
-fn prove(instance: &Instance, task: &Task, statuses: &[Status], cache: &Cache) -> Vec<Option<Conclusion>> {
+fn prove(instance: &Instance, task: &Task, statuses: &[Standing], cache: &Cache) -> Vec<Option<Conclusion>> {
     let budget = Budget::with_memory(1 << 30);
     let ground = stabcheck_ground::unroll(instance).unwrap();
     let conclusions = stabcheck_stairs::prove(instance, &ground, task, statuses, EFFORT, cache, &budget).unwrap();
@@ -45,7 +45,7 @@ fn prove(instance: &Instance, task: &Task, statuses: &[Status], cache: &Cache) -
 }
 
 fn prove_all(instance: &Instance, task: &Task, cache: &Cache) -> Vec<Conclusion> {
-    let statuses = vec![Status::Wanted; instance.protocol.properties.len()];
+    let statuses = vec![Standing::Wanted; instance.protocol.properties.len()];
     prove(instance, task, &statuses, cache).into_iter().map(|conclusion| conclusion.unwrap()).collect()
 }
 

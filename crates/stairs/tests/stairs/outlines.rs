@@ -1,7 +1,7 @@
 //! What the outlines say, how lemmas help, and how a proof stops.
 
 use stabcheck_lang::{Fairness, Instance, Request, Scheduler, Source};
-use stabcheck_stairs::{Cache, Status};
+use stabcheck_stairs::{Cache, Standing};
 use stabcheck_verdict::outline::Obstacle;
 use stabcheck_verdict::{Budget, Finding, Reason, ResourceLimit, StairsLimit};
 
@@ -41,7 +41,7 @@ fn a_lemma_says_which_slices_to_try() {
     let both = prove_all(&instance, &task, &Cache::default());
     assert_eq!([&both[0].finding, &both[1].finding], [&Finding::Holds; 2]);
 
-    let known = prove(&instance, &task, &[Status::Wanted, Status::Holds], &Cache::default());
+    let known = prove(&instance, &task, &[Standing::Wanted, Standing::Holds], &Cache::default());
     assert_eq!(
         stairs(known[0].as_ref().unwrap()),
         ["the lemma `lemma` applies []", "`copied` holds, and no node moves [y]"]
@@ -85,7 +85,8 @@ fn a_limit_leaves_the_property_undecided() {
     let ground = stabcheck_ground::unroll(&instance).unwrap();
     let limit = |effort, budget: &Budget| {
         let task = task(Scheduler::Central, Fairness::Weak);
-        match stabcheck_stairs::prove(&instance, &ground, &task, &[Status::Wanted], effort, &Cache::default(), budget) {
+        match stabcheck_stairs::prove(&instance, &ground, &task, &[Standing::Wanted], effort, &Cache::default(), budget)
+        {
             Err(limit) => limit,
             Ok(mut conclusions) => match conclusions.remove(0).unwrap().finding {
                 Finding::Undecided(limit) => limit,

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use stabcheck_generate::{case_within, data_case, faulty_case};
 use stabcheck_lang::{Fairness, Instance, Request, Scheduler};
-use stabcheck_stairs::{Cache, Conclusion, Status};
+use stabcheck_stairs::{Cache, Conclusion, Standing};
 use stabcheck_verdict::{Budget, Finding, Task};
 
 use crate::layered::{self, Dice};
@@ -54,9 +54,9 @@ impl Tally {
         };
         let mut dice = Dice::new(!seed);
         let status = |finding: &Finding| match finding {
-            Finding::Holds if dice.below(3) == 0 => Status::Holds,
-            Finding::Holds | Finding::Violated { .. } => Status::Wanted,
-            Finding::Undecided(_) => Status::Ignored,
+            Finding::Holds if dice.below(3) == 0 => Standing::Holds,
+            Finding::Holds | Finding::Violated { .. } => Standing::Wanted,
+            Finding::Undecided(_) => Standing::Ignored,
         };
         let statuses = Vec::from_iter(expected.findings.iter().map(status));
         for (property, conclusion) in prove(instance, &task, &statuses, cache).iter().enumerate() {

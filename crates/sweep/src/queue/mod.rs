@@ -14,20 +14,20 @@ use stabcheck_network::Network;
 use stabcheck_verdict::{Progress, ResourceLimit};
 
 use crate::journal::Journal;
-use crate::record::{Answer, GraphRecord, Place, Summary};
+use crate::record::{Answer, GraphRecord, Place, Totals};
 use stabcheck_decide::error::{Error, Result};
 
 /// How many finished graphs, or instances of one graph, may wait behind a slow one.
 const BACKLOG: usize = 20_000;
 
-pub type Networks = Box<dyn Iterator<Item = Network> + Send>;
+pub type InstanceStream = Box<dyn Iterator<Item = Network> + Send>;
 
 /// A graph of the stream.
-pub struct Entry {
+pub struct QueuedGraph {
     /// Complete already, if the journal had it.
     pub record: GraphRecord,
     /// Absent where there is nothing to check.
-    pub instances: Option<Networks>,
+    pub instances: Option<InstanceStream>,
     /// Whether it is the last graph of its size. Larger graphs do not start until it is finished, so
     /// a size with a single instance gets all the threads.
     pub ends_size: bool,
@@ -53,7 +53,7 @@ struct Running {
 struct OpenGraph {
     record: GraphRecord,
     /// The instances that are not listed yet.
-    rest: Option<Networks>,
+    rest: Option<InstanceStream>,
     /// The next few instances, listed early to see whether there are enough to occupy the threads.
     ahead: VecDeque<Network>,
     /// How many instances have become jobs, and how many of their answers are in the record.
@@ -70,7 +70,7 @@ pub struct JobQueue {
     keep_going: bool,
     pub journal: Option<Journal>,
     /// The graphs that have been read and not yet opened.
-    pub waiting: VecDeque<Result<Entry>>,
+    pub waiting: VecDeque<Result<QueuedGraph>>,
     pub stream_ended: bool,
     at_end_of_size: bool,
     open: VecDeque<OpenGraph>,
@@ -83,12 +83,12 @@ pub struct JobQueue {
     running: Vec<Running>,
     /// How many threads have no job.
     free: usize,
-    pub summary: Summary,
+    pub summary: Totals,
     pub answered: u64,
-    pub end: Option<End>,
+    pub end: Option<SweepEnd>,
 }
 
-pub enum End {
+pub enum SweepEnd {
     Exhausted,
     Violation,
     ResourceLimit(ResourceLimit),
@@ -96,7 +96,7 @@ pub enum End {
 }
 
 impl JobQueue {
-    pub fn new(summary: Summary, threads: usize, keep_going: bool, journal: Option<Journal>) -> Self {
+    pub fn new(summary: Totals, threads: usize, keep_going: bool, journal: Option<Journal>) -> Self {
         Self {
             threads,
             keep_going,
@@ -137,7 +137,7 @@ impl JobQueue {
                 Ok(Some(answer)) => self.record_answer(job, Ok(answer)),
                 Ok(None) if job.threads > self.free => self.large.push_back(job),
                 Ok(None) => return Some(self.start(job)),
-                Err(error) => self.finish(End::Failed(error)),
+                Err(error) => self.finish(SweepEnd::Failed(error)),
             }
         }
         None
@@ -170,7 +170,7 @@ impl JobQueue {
         if self.end.is_some() {
             return;
         }
-        self.finish(End::ResourceLimit(why));
+        self.finish(SweepEnd::ResourceLimit(why));
         for mut open in std::mem::take(&mut self.open) {
             let settling = open.answers.into_values().find_map(|(network, answer)| {
                 answer.ok().filter(Answer::settles_graph).map(|answer| (network, answer))
@@ -183,7 +183,7 @@ impl JobQueue {
         while self.count_first_finished() {}
     }
 
-    pub fn finish(&mut self, end: End) {
+    pub fn finish(&mut self, end: SweepEnd) {
         self.end = Some(end);
         self.cancel(|_, _| true);
     }
@@ -230,7 +230,7 @@ impl JobQueue {
         match self.waiting.pop_front() {
             None => return false,
             Some(Err(error)) => self.close(u64::MAX, Err(error)),
-            Some(Ok(Entry { record, instances, ends_size })) => {
+            Some(Ok(QueuedGraph { record, instances, ends_size })) => {
                 self.at_end_of_size = ends_size;
                 let mut open = OpenGraph::new(record, instances);
                 open.look_ahead(self.threads);
@@ -283,7 +283,7 @@ impl JobQueue {
             self.count_first_finished();
         }
         if self.end.is_none() && self.stream_ended && self.waiting.is_empty() && self.open.is_empty() {
-            self.finish(End::Exhausted);
+            self.finish(SweepEnd::Exhausted);
         }
     }
 
@@ -291,14 +291,14 @@ impl JobQueue {
     fn count_first_finished(&mut self) -> bool {
         let end = match self.finished.pop_first() {
             None => return false,
-            Some((_, Err(error))) => End::Failed(error),
+            Some((_, Err(error))) => SweepEnd::Failed(error),
             Some((_, Ok(record))) => {
                 let is_last = record.violation.is_some() && !self.keep_going;
                 self.summary.add(record);
                 if !is_last {
                     return true;
                 }
-                self.end.take().unwrap_or(End::Violation)
+                self.end.take().unwrap_or(SweepEnd::Violation)
             }
         };
         self.finish(end);
@@ -315,7 +315,7 @@ impl JobQueue {
 }
 
 impl OpenGraph {
-    fn new(record: GraphRecord, rest: Option<Networks>) -> Self {
+    fn new(record: GraphRecord, rest: Option<InstanceStream>) -> Self {
         Self { record, rest, ahead: VecDeque::new(), issued: 0, counted: 0, answers: BTreeMap::new(), large: false }
     }
 

@@ -8,13 +8,13 @@ use stabcheck_results::Verdict;
 use super::*;
 use crate::record::Verdicts;
 
-fn entries() -> impl Iterator<Item = Entry> {
+fn entries() -> impl Iterator<Item = QueuedGraph> {
     let roles = Roles { root: false, ids: false, fakes: 0 };
     let coverage = Coverage { family: Family::Digraphs, roles, ports: Ports::All, visibility: None };
     let graphs = [2, 3, 3].into_iter().flat_map(|nodes| Family::Digraphs.graphs(nodes).unwrap());
-    graphs.zip(0..).map(move |(graph, position)| Entry {
+    graphs.zip(0..).map(move |(graph, position)| QueuedGraph {
         record: GraphRecord::new(Place { position, nodes: graph.nodes(), hash: 0 }),
-        instances: (position != 3).then(|| Box::new(instances(&graph, &coverage)) as Networks),
+        instances: (position != 3).then(|| Box::new(instances(&graph, &coverage)) as InstanceStream),
         ends_size: position % 5 == 0,
     })
 }
@@ -32,13 +32,13 @@ fn made_up(seed: u64, place: Place, index: u64, has_all_memory: bool) -> Result<
     }
 }
 
-fn empty_summary() -> Summary {
-    Summary::new(["p".to_owned()].into_iter())
+fn empty_summary() -> Totals {
+    Totals::new(["p".to_owned()].into_iter())
 }
 
-fn plain(seed: u64, keep_going: bool) -> Result<Summary> {
+fn plain(seed: u64, keep_going: bool) -> Result<Totals> {
     let mut summary = empty_summary();
-    for Entry { mut record, instances, .. } in entries() {
+    for QueuedGraph { mut record, instances, .. } in entries() {
         for (network, index) in instances.into_iter().flatten().zip(0..) {
             let has_all_memory = true;
             record.add(network, made_up(seed, record.place, index, has_all_memory)?);
@@ -55,7 +55,7 @@ fn plain(seed: u64, keep_going: bool) -> Result<Summary> {
     Ok(summary)
 }
 
-fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
+fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Totals> {
     let mut queue = JobQueue::new(empty_summary(), threads, keep_going, None);
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let mut stream = entries();
@@ -80,7 +80,7 @@ fn shuffled(seed: u64, keep_going: bool, threads: usize) -> Result<Summary> {
         }
         assert!(running.iter().map(|job| job.threads).sum::<usize>() <= threads, "seed {seed}");
         match queue.end {
-            Some(End::Failed(error)) => return Err(error),
+            Some(SweepEnd::Failed(error)) => return Err(error),
             Some(_) => {
                 // These also count the jobs that were started before an earlier one made them needless.
                 queue.summary.methods.clear();

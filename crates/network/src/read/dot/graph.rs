@@ -3,19 +3,16 @@
 //! A node or an edge takes the defaults that hold where and when it is made. A subgraph holds only the defaults that
 //! were set inside it, and sees the current ones of those around it, also when it is opened again.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::roles::{self, is_true};
+use super::roles::{self, Attributes, is_true};
 use crate::read::attributes::pick;
 use crate::read::error::ReadError;
 use crate::read::limits::{MAX_NESTING, too_many_edges};
 use crate::read::listing::{Edge, EdgePorts, Listing};
 use crate::read::way::Way;
 use crate::{Carrier, InputName, MAX_EDGES};
-
-/// The texts are shared, since one default may reach every node or edge.
-pub type Attributes = BTreeMap<Rc<str>, Rc<str>>;
 
 /// The position of the whole graph among the subgraphs.
 pub const WHOLE: usize = 0;
@@ -40,7 +37,7 @@ struct EdgeName {
     key: Option<Rc<str>>,
 }
 
-pub struct Graph<'a> {
+pub struct DotGraph<'a> {
     /// It has the nodes at once, and the edges at the end.
     pub listing: Listing<'a>,
     pub way: Way,
@@ -52,7 +49,7 @@ pub struct Graph<'a> {
     edge_mentions: usize,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> DotGraph<'a> {
     pub fn new(listing: Listing<'a>, way: Way, is_strict: bool) -> Self {
         Self {
             listing,

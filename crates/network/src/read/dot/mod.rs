@@ -7,8 +7,9 @@ mod graph;
 mod lexer;
 mod roles;
 
-use graph::{Attributes, Graph, WHOLE};
+use graph::{DotGraph, WHOLE};
 use lexer::{Lexer, Token};
+use roles::Attributes;
 
 use super::error::{ReadError, line_of};
 use super::listing::Listing;
@@ -42,7 +43,7 @@ pub fn read<'a>(text: &'a str, wanted: &[InputName]) -> Result<Vec<Listing<'a>>,
         } else {
             return Err(lexer.expected("`graph` or `digraph`"));
         };
-        let graph = Graph::new(Listing::new(text), way, is_strict);
+        let graph = DotGraph::new(Listing::new(text), way, is_strict);
         let mut parser = Parser { lexer: &mut lexer, wanted, graph, has_warned_of_dir: false };
         parser.opening()?;
         parser.statements(WHOLE)?;
@@ -61,7 +62,7 @@ enum Operand {
 struct Parser<'a, 'b> {
     lexer: &'b mut Lexer<'a>,
     wanted: &'b [InputName],
-    graph: Graph<'a>,
+    graph: DotGraph<'a>,
     has_warned_of_dir: bool,
 }
 

@@ -1,9 +1,14 @@
 //! The root and the identifiers, as SASA and `export --format dot` mark them.
 
-use super::graph::Attributes;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use crate::json::one_each;
 use crate::read::listing::Listing;
 use crate::read::text::excerpt;
+
+/// The texts are shared, since one default may reach every node or edge.
+pub type Attributes = BTreeMap<Rc<str>, Rc<str>>;
 
 pub fn is_true(value: &str) -> bool {
     value == "1" || value.eq_ignore_ascii_case("true")

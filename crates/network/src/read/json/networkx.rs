@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use crate::json::text_of;
-use crate::read::attributes::{Values, pick, unnamed_input};
+use crate::read::attributes::{InputValues, pick, unnamed_input};
 use crate::read::error::ReadError;
 use crate::read::listing::{Edge, Listing};
 use crate::read::table::{AdjacencyList, add_lists};
@@ -115,18 +115,18 @@ fn node_link(object: &Object, edges: &[Value], wanted: &[InputName]) -> Result<L
 }
 
 /// An edge is an object, or a list such as `[0, 1, {"weight": 2}]` or `[0, 1, 2]`.
-fn edge_inputs(edge: &Value, wanted: &[InputName]) -> Result<Values, String> {
+fn edge_inputs(edge: &Value, wanted: &[InputName]) -> Result<InputValues, String> {
     let Some(items) = edge.as_array() else { return Ok(inputs(edge, wanted, Carrier::Edges)) };
     match &items[..] {
         [_, _, .., attributes] if attributes.is_object() => Ok(inputs(attributes, wanted, Carrier::Edges)),
         [_, _, value] => {
             let given = unnamed_input(wanted)?.map(|name| (name.to_owned(), text_of(value).unwrap_or_default()));
-            Ok(Values::from_iter(given))
+            Ok(InputValues::from_iter(given))
         }
         [_, _, _, ..] if wanted.iter().any(|input| input.on == Carrier::Edges) => {
             Err(r#"an edge has several values and no names for them; write it as [0, 1, {"weight": 2}]"#.to_owned())
         }
-        _ => Ok(Values::new()),
+        _ => Ok(InputValues::new()),
     }
 }
 
@@ -158,8 +158,8 @@ fn adjacency(
     Ok(listing)
 }
 
-fn inputs(item: &Value, wanted: &[InputName], on: Carrier) -> Values {
-    let Some(object) = item.as_object().filter(|_| !wanted.is_empty()) else { return Values::new() };
+fn inputs(item: &Value, wanted: &[InputName], on: Carrier) -> InputValues {
+    let Some(object) = item.as_object().filter(|_| !wanted.is_empty()) else { return InputValues::new() };
     pick(wanted, on, object.iter().map(|(key, value)| (key, text_of(value).unwrap_or_default())))
 }
 

@@ -17,14 +17,14 @@ const MAX_ROWS: usize = MAX_EDGES + OPENING;
 /// The first of these that most lines have is the separator. If there is none, spaces part the cells.
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
-pub struct Table {
+pub struct Sheet {
     /// There is at least one.
     pub rows: Vec<Row>,
     /// How many columns on the left were empty throughout, and are left out.
     pub margin: usize,
 }
 
-impl Table {
+impl Sheet {
     pub fn read(text: &str) -> Result<Self, ReadError> {
         let mut rows = if brackets::opens_with_one(text) { brackets::rows(text)? } else { separated_rows(text)? };
         if rows.len() >= MAX_ROWS {
@@ -46,13 +46,13 @@ impl Table {
     }
 }
 
-struct Line<'a> {
+struct RawRow<'a> {
     at: usize,
     cells: &'a str,
     dictionary: Option<&'a str>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> RawRow<'a> {
     fn new(at: usize, text: &'a str) -> Self {
         let opens_cell = |&(at, c): &(usize, char)| c == '{' && text[..at].ends_with([' ', '\t', ',', ';']);
         if let Some((start, _)) = outside_quotes(text).find(opens_cell) {
@@ -70,7 +70,7 @@ fn separated_rows(text: &str) -> Result<Vec<Row>, ReadError> {
     // Excel reads a line such as `sep=;` as a setting.
     let is_setting = |line: &str| line.trim().strip_prefix("sep=").is_some_and(|mark| mark.len() <= 1);
     let data = uncommented_lines(text).filter(|(_, line)| !is_setting(line)).take(MAX_ROWS);
-    let mut lines = Vec::from_iter(data.map(|(at, line)| Line::new(at, line)));
+    let mut lines = Vec::from_iter(data.map(|(at, line)| RawRow::new(at, line)));
     if let [only] = &lines[..]
         && let Some(pairs) = pairs_on_one_line(only)
     {
@@ -88,7 +88,7 @@ fn separated_rows(text: &str) -> Result<Vec<Row>, ReadError> {
 }
 
 /// `0 1, 1 2` or `0,1;1,2`.
-fn pairs_on_one_line(line: &Line) -> Option<Vec<Row>> {
+fn pairs_on_one_line(line: &RawRow) -> Option<Vec<Row>> {
     let pair = |item: &str| {
         let names = item.split([',', ' ']).filter(|name| !name.is_empty()).map(unquoted);
         Row::new(names, None, line.at).filter(|row| row.len() == 2)
@@ -97,11 +97,11 @@ fn pairs_on_one_line(line: &Line) -> Option<Vec<Row>> {
     marks.find_map(|mark| line.cells.trim().split_terminator(mark).take(MAX_ROWS).map(pair).collect())
 }
 
-fn separator(opening: &[Line]) -> char {
+fn separator(opening: &[RawRow]) -> char {
     // A tab that only pads a line separates nothing, and nor does a mark in quotes.
-    let has = |line: &Line, mark: char| outside_quotes(line.cells.trim()).any(|(_, c)| c == mark);
+    let has = |line: &RawRow, mark: char| outside_quotes(line.cells.trim()).any(|(_, c)| c == mark);
     // A line of one word, such as a node with no neighbours, speaks for no separator.
-    let has_several_words = |line: &&Line| has(line, ' ') || SEPARATORS.iter().any(|&mark| has(line, mark));
+    let has_several_words = |line: &&RawRow| has(line, ' ') || SEPARATORS.iter().any(|&mark| has(line, mark));
     let voters = opening.iter().filter(has_several_words).count();
     let is_common = |&mark: &char| 2 * opening.iter().filter(|line| has(line, mark)).count() > voters;
     let has_decimal_commas = opening.iter().all(has_only_decimal_commas);
@@ -109,7 +109,7 @@ fn separator(opening: &[Line]) -> char {
 }
 
 /// As in `a b 1,5`.
-fn has_only_decimal_commas(line: &Line) -> bool {
+fn has_only_decimal_commas(line: &RawRow) -> bool {
     match &Vec::from_iter(line.cells.split_whitespace())[..] {
         [source, target, values @ ..] if !values.is_empty() => {
             let is_plain_end = |end: &&str| !end.contains(',') || number(end).is_some();
@@ -120,7 +120,7 @@ fn has_only_decimal_commas(line: &Line) -> bool {
     }
 }
 
-fn split(text: &str, lines: &[Line], separator: char) -> Result<Vec<Row>, ReadError> {
+fn split(text: &str, lines: &[RawRow], separator: char) -> Result<Vec<Row>, ReadError> {
     let mut joined = String::new();
     let mut starts = Vec::new();
     for line in lines {
@@ -177,7 +177,7 @@ fn name_or_comment(text: &str) -> String {
 }
 
 /// The lines that look like comments, but open with a node that another row names, such as `#1`.
-fn lines_among_comments<'a>(text: &'a str, rows: &[Row], separator: char) -> Result<Vec<Line<'a>>, ReadError> {
+fn lines_among_comments<'a>(text: &'a str, rows: &[Row], separator: char) -> Result<Vec<RawRow<'a>>, ReadError> {
     let mut comments = lines(text).filter(|(_, line)| comment(line).is_some() && line.contains(separator)).peekable();
     let Some(last) = rows.last().filter(|_| comments.peek().is_some()) else { return Ok(Vec::new()) };
     let names: HashSet<_> = rows.iter().flat_map(Row::cells).collect();
@@ -186,7 +186,7 @@ fn lines_among_comments<'a>(text: &'a str, rows: &[Row], separator: char) -> Res
         let cells = Vec::from_iter(line.trim().split(separator).map(unquoted));
         let unmarked = comment(cells[0]).unwrap_or_default();
         if names.contains(cells[0]) && !unmarked.is_empty() {
-            hidden.push(Line::new(at, without_plain_comment(line)));
+            hidden.push(RawRow::new(at, without_plain_comment(line)));
             continue;
         }
         let has_target = cells.get(1).is_some_and(|target| names.contains(target));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::lists::{self, AdjacencyList};
-use super::row::{Kind, Row, column, is_rectangle, kind};
+use super::row::{Content, Row, column, is_rectangle, kind};
 use crate::read::error::ReadError;
 use crate::read::listing::Listing;
 
@@ -52,7 +52,7 @@ fn counted_nodes(rows: &[Row]) -> Option<usize> {
 }
 
 fn may_be_edge(rows: &[Row]) -> bool {
-    rows[0].cell(0) != rows[0].cell(1) && is_rectangle(rows) && kind(column(rows, 0)) != Kind::Words
+    rows[0].cell(0) != rows[0].cell(1) && is_rectangle(rows) && kind(column(rows, 0)) != Content::Words
 }
 
 /// Skips a number alone on the first row, if it is the size of a matrix, or counts the nodes or the edges of pairs.

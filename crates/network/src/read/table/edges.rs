@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::brackets;
 use super::row::{Row, width};
 use crate::numbers::{number, whole_number};
-use crate::read::attributes::{Values, pick, unnamed_input};
+use crate::read::attributes::{InputValues, pick, unnamed_input};
 use crate::read::error::ReadError;
 use crate::read::listing::{Edge, Listing};
 use crate::read::text::{SPREADSHEET_ERRORS, excerpt};
@@ -136,9 +136,9 @@ impl EdgeList<'_> {
 }
 
 /// The inputs in a row's other columns, or else in its dictionary.
-fn inputs(row: &Row, headings: &[(&str, usize)], wanted: &[InputName]) -> Result<Values, String> {
+fn inputs(row: &Row, headings: &[(&str, usize)], wanted: &[InputName]) -> Result<InputValues, String> {
     if wanted.is_empty() {
-        return Ok(Values::new());
+        return Ok(InputValues::new());
     }
     let mut attributes = Vec::from_iter(headings.iter().map(|&(heading, column)| (heading, row.cell(column))));
     if let Some(dictionary) = &row.dictionary {

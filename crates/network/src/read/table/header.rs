@@ -1,8 +1,8 @@
 //! The header of an edge list, and which columns hold the edges.
 
-use super::cells::Table;
+use super::cells::Sheet;
 use super::edges::{EdgeList, is_weight};
-use super::row::{Kind, Row, are_distinct, column, is_numbering, is_word, kind, width};
+use super::row::{Content, Row, are_distinct, column, is_numbering, is_word, kind, width};
 use crate::InputName;
 use crate::read::error::ReadError;
 use crate::read::listing::Listing;
@@ -109,11 +109,11 @@ fn headings(header: &Row, shift: usize) -> Vec<&str> {
 /// R's `write.table` opens each row with its number, which has no heading. A last column may lack one just as well.
 fn has_row_names(header: &Row, body: &[Row], ends: [usize; 2], listing: &Listing) -> Result<bool, ReadError> {
     let is_wider = !body.is_empty() && body.iter().all(|row| row.len() == header.len() + 1);
-    if !is_wider || !are_distinct(column(body, 0)) || kind(column(body, 0)) != Kind::WholeNumbers {
+    if !is_wider || !are_distinct(column(body, 0)) || kind(column(body, 0)) != Content::WholeNumbers {
         return Ok(false);
     }
     let is_quoted = listing.text[body[0].at..].starts_with('"');
-    if is_quoted || kind(column(body, ends[0] + 1)) == Kind::Words {
+    if is_quoted || kind(column(body, ends[0] + 1)) == Content::Words {
         return Ok(true);
     }
     let [source, target] = ends.map(|end| end + 1);
@@ -129,7 +129,7 @@ fn has_row_names(header: &Row, body: &[Row], ends: [usize; 2], listing: &Listing
 /// The edges in the first two columns of data, below a header of unknown words or below none.
 pub fn of_other_words<'r>(rows: &'r [Row], wanted: &[InputName], listing: &Listing) -> Result<EdgeList<'r>, ReadError> {
     // pandas and R leave the heading of the rows' numbers empty.
-    let has_index = rows.len() > 1 && rows[0].cell(0).is_empty() && kind(column(rows, 0)) == Kind::WholeNumbers;
+    let has_index = rows.len() > 1 && rows[0].cell(0).is_empty() && kind(column(rows, 0)) == Content::WholeNumbers;
     if has_index {
         return below(rows, [1, 2], listing);
     }
@@ -175,7 +175,7 @@ fn opens_with_header(
 
 fn heads_numbers(rows: &[Row], position: usize) -> bool {
     let mut below = column(&rows[1..], position);
-    is_word(rows[0].cell(position)) && kind(below.clone()) != Kind::Words && below.any(|cell| !cell.is_empty())
+    is_word(rows[0].cell(position)) && kind(below.clone()) != Content::Words && below.any(|cell| !cell.is_empty())
 }
 
 /// Whether the row is like `node,neighbours`.
@@ -192,7 +192,7 @@ pub fn is_above_lists(rows: &[Row]) -> bool {
 
 /// The edges in the columns that `--columns` names.
 pub fn chosen<'r>(
-    table: &'r Table,
+    table: &'r Sheet,
     chosen: &Columns,
     wanted: &[InputName],
     listing: &mut Listing,

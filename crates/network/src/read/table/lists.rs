@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::edges::Spelling;
 use super::row::{Row, are_distinct, column, unquoted};
-use crate::read::attributes::Values;
+use crate::read::attributes::InputValues;
 use crate::read::error::ReadError;
 use crate::read::listing::{Edge, Listing};
 use crate::read::text::excerpt;
@@ -120,7 +120,7 @@ pub fn add_edges(listing: &mut Listing, lists: &[AdjacencyList], way: Option<Way
         let from = listing.node(&list.node, list.at)?;
         for neighbor in &list.neighbors {
             let to = listing.node(neighbor, list.at)?;
-            listing.edge(Edge { from, to, way, at: list.at }, Values::new())?;
+            listing.edge(Edge { from, to, way, at: list.at }, InputValues::new())?;
         }
     }
     Ok(())

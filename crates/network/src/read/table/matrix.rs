@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edges::Spelling;
-use super::row::{Kind, Row, are_distinct, column, is_numbering, is_rectangle, is_word, kind, width};
+use super::row::{Content, Row, are_distinct, column, is_numbering, is_rectangle, is_word, kind, width};
 use crate::InputName;
 use crate::numbers::number;
 use crate::read::attributes::unnamed_input;
@@ -37,7 +37,7 @@ pub enum Fit {
     No,
 }
 
-struct Entry<'r> {
+struct MatrixEntry<'r> {
     from: usize,
     to: usize,
     text: &'r str,
@@ -45,7 +45,7 @@ struct Entry<'r> {
     value: Option<f64>,
 }
 
-impl Entry<'_> {
+impl MatrixEntry<'_> {
     fn is_zero(&self) -> bool {
         self.value == Some(0.0)
     }
@@ -122,13 +122,13 @@ impl<'r> Matrix<'r> {
         self.body.len()
     }
 
-    fn entries(&self) -> impl Iterator<Item = Entry<'r>> {
+    fn entries(&self) -> impl Iterator<Item = MatrixEntry<'r>> {
         let first_entry = usize::from(self.row_labels.is_some());
         self.body.iter().enumerate().flat_map(move |(from, row)| {
             row.cells().skip(first_entry).enumerate().map(move |(position, text)| {
                 let to = self.row_of_column.as_ref().map_or(position, |rows| rows[position]);
                 let is_marked = from == to && DIAGONAL_MARKS.contains(&text);
-                Entry { from, to, text, value: if is_marked { Some(0.0) } else { value(text) } }
+                MatrixEntry { from, to, text, value: if is_marked { Some(0.0) } else { value(text) } }
             })
         })
     }
@@ -173,7 +173,7 @@ impl<'r> Matrix<'r> {
         }
         // Numbers that are not a count from 0 or 1 may as well be data.
         let is_label_list =
-            |labels: &Vec<&str>| kind(labels.iter().copied()) == Kind::Words || is_numbering(labels.iter().copied());
+            |labels: &Vec<&str>| kind(labels.iter().copied()) == Content::Words || is_numbering(labels.iter().copied());
         if !self.row_labels.iter().chain(&self.column_labels).all(is_label_list) {
             return Fit::EdgesToo;
         }
@@ -231,7 +231,7 @@ impl<'r> Matrix<'r> {
         // One triangle is enough to give an undirected graph.
         let is_triangular = edges().all(|edge| edge.from < edge.to) || edges().all(|edge| edge.from > edge.to);
         let way = if is_triangular { listing.commented_way() } else { Some(Way::OneWay) };
-        for Entry { from, to, text, .. } in edges() {
+        for MatrixEntry { from, to, text, .. } in edges() {
             let inputs = Vec::from_iter(input.map(|name| (name.to_owned(), text.to_owned())));
             listing.edge(Edge { from, to, way, at: self.body[from].at }, inputs)?;
         }

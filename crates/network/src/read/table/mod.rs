@@ -19,11 +19,11 @@ mod row;
 
 pub use lists::{AdjacencyList, add_lists};
 
-use cells::Table;
+use cells::Sheet;
 use counts::Counted;
 use edges::EdgeList;
 use matrix::{Fit, Matrix};
-use row::{Kind, Row, column, is_numbering, is_rectangle, is_word, kind};
+use row::{Content, Row, column, is_numbering, is_rectangle, is_word, kind};
 
 use super::error::ReadError;
 use super::listing::Listing;
@@ -37,7 +37,7 @@ const EDGES_OR_MATRIX: &str =
     "this may be an edge list or an adjacency matrix; choose with --graph-format edges or --graph-format matrix";
 
 /// What a table turns out to be.
-enum Format<'r> {
+enum TableFormat<'r> {
     Edges(EdgeList<'r>),
     Matrix(Matrix<'r>),
     Lists(Vec<AdjacencyList>),
@@ -45,15 +45,15 @@ enum Format<'r> {
 
 /// A table whose format was not given.
 pub fn read_unknown<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
-    let table = Table::read(text)?;
+    let table = Sheet::read(text)?;
     let mut listing = Listing::new(text);
     let listing = match format(&table.rows, wanted, &mut listing)? {
-        Format::Edges(edges) => {
+        TableFormat::Edges(edges) => {
             edges.refuse_odd_rows(&listing)?;
             edges.read(listing, wanted)?
         }
-        Format::Matrix(matrix) => matrix.read(listing, wanted)?,
-        Format::Lists(lists) => add_lists(listing, &lists)?,
+        TableFormat::Matrix(matrix) => matrix.read(listing, wanted)?,
+        TableFormat::Lists(lists) => add_lists(listing, &lists)?,
     };
     // A table declares no nodes, so a slip in typing one would make another.
     if let Some([a, b]) = listing.lookalikes() {
@@ -64,38 +64,38 @@ pub fn read_unknown<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'
     Ok(listing)
 }
 
-fn format<'r>(rows: &'r [Row], wanted: &[InputName], listing: &mut Listing) -> Result<Format<'r>, ReadError> {
+fn format<'r>(rows: &'r [Row], wanted: &[InputName], listing: &mut Listing) -> Result<TableFormat<'r>, ReadError> {
     if let Some(matrix) = labelled_matrix(rows, listing) {
-        return Ok(Format::Matrix(matrix));
+        return Ok(TableFormat::Matrix(matrix));
     }
     if let Some(edges) = header::naming_the_ends(rows, listing)? {
-        return Ok(Format::Edges(edges));
+        return Ok(TableFormat::Edges(edges));
     }
     let rows = match counts::skip(without_titles(rows, listing), listing)? {
-        Counted::Lists(lists) => return Ok(Format::Lists(lists)),
+        Counted::Lists(lists) => return Ok(TableFormat::Lists(lists)),
         Counted::Rows(rows) => rows,
     };
     if let Some(matrix) = Matrix::of(rows) {
         match matrix.fit() {
-            Fit::Only => return Ok(Format::Matrix(matrix)),
+            Fit::Only => return Ok(TableFormat::Matrix(matrix)),
             Fit::EdgesToo => return Err(listing.error(rows[0].at, EDGES_OR_MATRIX)),
             Fit::No => {}
         }
     }
     if header::heads_lists(&rows[0]) {
-        return Ok(Format::Lists(lists::of_words(&rows[1..])));
+        return Ok(TableFormat::Lists(lists::of_words(&rows[1..])));
     }
     let edges = header::of_other_words(rows, wanted, listing)?;
     if edges.is_explained(wanted) {
-        return Ok(Format::Edges(edges));
+        return Ok(TableFormat::Edges(edges));
     }
     let refuse = |cause: String| listing.error(edges.rows[0].at, cause);
     let has_edge_input = wanted.iter().any(|input| input.on == Carrier::Edges);
     if let Some(lists) = as_lists(edges.rows, has_edge_input).map_err(refuse)? {
-        return Ok(Format::Lists(lists));
+        return Ok(TableFormat::Lists(lists));
     }
     require_ends_first(edges.rows, has_edge_input).map_err(refuse)?;
-    Ok(Format::Edges(edges))
+    Ok(TableFormat::Edges(edges))
 }
 
 /// A matrix with the same labels on both sides. Under titles, its blank corner shows where it starts.
@@ -109,7 +109,7 @@ fn labelled_matrix<'r>(rows: &'r [Row], listing: &mut Listing) -> Option<Matrix<
 /// A title is a text alone on a row at the top, which no other row names.
 fn without_titles<'r>(rows: &'r [Row], listing: &mut Listing) -> &'r [Row] {
     let is_named = |text: &str| rows.iter().filter(|row| row.len() > 1).flat_map(Row::cells).any(|cell| cell == text);
-    let is_title = |row: &&Row| row.len() == 1 && kind(row.cells()) == Kind::Words && !is_named(row.cell(0));
+    let is_title = |row: &&Row| row.len() == 1 && kind(row.cells()) == Content::Words && !is_named(row.cell(0));
     let titles = rows[..rows.len() - 1].iter().take(OPENING).take_while(is_title).count();
     listing.skip(rows[..titles].iter().map(|row| row.at), "is a title");
     &rows[titles..]
@@ -140,7 +140,7 @@ fn as_lists(rows: &[Row], has_edge_input: bool) -> Result<Option<Vec<AdjacencyLi
         return Ok(with_heads.filter(|lists| lists.iter().any(|list| list.neighbors.len() > 1)));
     }
     // A weight may be a node's number, but it is never a node's name.
-    let may_be_weighted = kind(column(rows, 0)) != Kind::Words && rows.iter().all(|row| row.len() > 1);
+    let may_be_weighted = kind(column(rows, 0)) != Content::Words && rows.iter().all(|row| row.len() > 1);
     if !may_be_weighted || !is_rectangle && width > 3 {
         return Ok(with_heads);
     }
@@ -168,9 +168,9 @@ fn require_ends_first(rows: &[Row], has_edge_input: bool) -> Result<(), String> 
         ));
     }
     let [sources, targets, third] = [0, 1, 2].map(|position| kind(column(rows, position)));
-    let are_alike = sources == targets && sources != Kind::OtherNumbers;
+    let are_alike = sources == targets && sources != Content::OtherNumbers;
     // The rows' own numbers or SIF's word between two nodes push an end into the third column.
-    let may_end_in_third = third == Kind::Words || targets == Kind::WholeNumbers && is_numbering(column(rows, 0));
+    let may_end_in_third = third == Content::Words || targets == Content::WholeNumbers && is_numbering(column(rows, 0));
     if are_alike && (has_edge_input || !may_end_in_third) {
         return Ok(());
     }
@@ -180,7 +180,7 @@ fn require_ends_first(rows: &[Row], has_edge_input: bool) -> Result<(), String> 
 }
 
 pub fn read_edges<'a>(text: &'a str, chosen: Option<&Columns>, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
-    let table = Table::read(text)?;
+    let table = Sheet::read(text)?;
     let mut listing = Listing::new(text);
     let edges = match chosen {
         Some(chosen) => header::chosen(&table, chosen, wanted, &mut listing)?,
@@ -196,7 +196,7 @@ pub fn read_edges<'a>(text: &'a str, chosen: Option<&Columns>, wanted: &[InputNa
 }
 
 pub fn read_matrix<'a>(text: &'a str, wanted: &[InputName]) -> Result<Listing<'a>, ReadError> {
-    let table = Table::read(text)?;
+    let table = Sheet::read(text)?;
     let mut listing = Listing::new(text);
     if let Some(matrix) = labelled_matrix(&table.rows, &mut listing) {
         return matrix.read(listing, wanted);
@@ -212,7 +212,7 @@ pub fn read_lists(text: &str) -> Result<Listing<'_>, ReadError> {
     if let Some(mark) = marked::mark(text) {
         return marked::read(text, mark);
     }
-    let table = Table::read(text)?;
+    let table = Sheet::read(text)?;
     let rows = &table.rows[usize::from(header::is_above_lists(&table.rows))..];
     let lists = lists::with_heads(rows).or_else(|| counts::metis(rows)).or_else(|| lists::without_heads(rows));
     add_lists(Listing::new(text), &lists.unwrap_or_else(|| lists::of_cells(rows)))
@@ -222,7 +222,7 @@ pub fn read_lists(text: &str) -> Result<Listing<'_>, ReadError> {
 pub fn read_sif(text: &str) -> Result<Listing<'_>, ReadError> {
     let mut listing = Listing::new(text);
     let mut lists = Vec::new();
-    for row in Table::read(text)?.rows {
+    for row in Sheet::read(text)?.rows {
         if row.len() == 2 {
             let cause =
                 format!("`{}` is not a row of SIF, which has a node, an interaction and other nodes", row.shown());

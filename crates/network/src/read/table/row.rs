@@ -63,7 +63,7 @@ pub fn is_rectangle(rows: &[Row]) -> bool {
 
 /// What some cells hold, leaving aside the empty ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum Content {
     /// None is negative, so they may number nodes.
     WholeNumbers,
     OtherNumbers,
@@ -71,17 +71,17 @@ pub enum Kind {
     Words,
 }
 
-pub fn kind<'a>(cells: impl IntoIterator<Item = &'a str>) -> Kind {
+pub fn kind<'a>(cells: impl IntoIterator<Item = &'a str>) -> Content {
     let of_cell = |cell| match number(cell) {
-        Some(value) if value >= 0.0 && value.fract() == 0.0 => Kind::WholeNumbers,
-        Some(_) => Kind::OtherNumbers,
-        None => Kind::Words,
+        Some(value) if value >= 0.0 && value.fract() == 0.0 => Content::WholeNumbers,
+        Some(_) => Content::OtherNumbers,
+        None => Content::Words,
     };
-    cells.into_iter().filter(|cell| !cell.is_empty()).map(of_cell).max().unwrap_or(Kind::WholeNumbers)
+    cells.into_iter().filter(|cell| !cell.is_empty()).map(of_cell).max().unwrap_or(Content::WholeNumbers)
 }
 
 pub fn is_word(cell: &str) -> bool {
-    kind([cell]) == Kind::Words
+    kind([cell]) == Content::Words
 }
 
 pub fn are_distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {

@@ -9,17 +9,17 @@ use stabcheck_verdict::Phase;
 
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
-use crate::dense::{Movers, Steps};
+use crate::dense::{BitSteps, Movers};
 use crate::explicit::Product;
 use crate::mdp::{Avoidance, FairMdp, fair_states};
 use crate::spaces::avoiding::positions;
 use crate::spaces::state_space::{Avoiding, Lead, Space, Staying};
-use crate::tuning::{MOST_DETOUR_STEPS, MOST_LOWER_BOUND_TURNS, Path};
+use crate::tuning::{FastPath, MOST_DETOUR_STEPS, MOST_LOWER_BOUND_TURNS};
 
 /// The violating ones among the sources that can miss the target unfairly.
 pub fn violations(
     space: &Space<'_>,
-    steps: &Steps,
+    steps: &BitSteps,
     deadlocks: Set,
     avoiding: Avoiding,
 ) -> Result<(Set, Lead), Interruption> {
@@ -27,7 +27,7 @@ pub fn violations(
     let context = space.context();
     context.budget.enter(Phase::Fairness);
     context.budget.claim(4 * sources.bytes())?;
-    context.reduced.system.tuning.note(Path::FairnessOnBits);
+    context.reduced.system.tuning.note(FastPath::FairnessOnBits);
     let fairness = context.problem.task.fairness;
     let certain = certain_ends(space, steps, deadlocks, &prob0e)?;
     if let Some(bound) = fairness.bound() {
@@ -51,7 +51,7 @@ pub fn violations(
 }
 
 /// The deadlocks, and the trap of a scheduler that moves all enabled nodes, where there is one and it counts.
-fn certain_ends(space: &Space<'_>, steps: &Steps, deadlocks: Set, prob0e: &Set) -> Result<Set, Interruption> {
+fn certain_ends(space: &Space<'_>, steps: &BitSteps, deadlocks: Set, prob0e: &Set) -> Result<Set, Interruption> {
     let problem = space.context().problem;
     let mut ends = deadlocks;
     // Moving a node does not make it run each of its fair rules.
@@ -75,7 +75,7 @@ fn has_fair_rules(space: &Space<'_>) -> bool {
 /// The states of the fair end components, but for those of a set that has all states which can reach it.
 fn fair_ends(
     space: &Space<'_>,
-    steps: &Steps,
+    steps: &BitSteps,
     fairness: Fairness,
     mut prob0e: Set,
     settled: &Set,
@@ -91,7 +91,7 @@ fn fair_ends(
 
 fn bounded(
     space: &Space<'_>,
-    steps: &Steps,
+    steps: &BitSteps,
     bound: u32,
     mut sources: Set,
     mut can_avoid: Set,
@@ -131,7 +131,7 @@ fn bounded(
 /// next K steps after it, whichever they are.
 fn lower_bounds(
     space: &Space<'_>,
-    steps: &Steps,
+    steps: &BitSteps,
     bound: u32,
     certain: &Set,
     can_avoid: &Set,

@@ -11,22 +11,22 @@ use super::fairness;
 use super::successor_terms::by_successor;
 use crate::base::interruption::Interruption;
 use crate::base::set::Set;
-use crate::dense::{self, Layout, Movers, Steps};
-use crate::diagram::Outline;
+use crate::dense::{self, BitSteps, Layout, Movers};
+use crate::diagram::Snapshot;
 use crate::explicit::{self, Product};
 use crate::reduce::ReducedSystem;
 use crate::spaces::context::Context;
 use crate::spaces::learnt::{Ends, Learnt};
-use crate::spaces::state_space::{Avoiding, Evidence, Route, Space, StateSpace, Writer};
+use crate::spaces::state_space::{Avoiding, Evidence, Route, Space, StateSpace, WriteState};
 use crate::spaces::{avoiding, scan};
 use crate::system::{Membership, System};
-use crate::tuning::Path;
+use crate::tuning::FastPath;
 
 pub struct BitsetSpace<'a> {
     context: Context<'a>,
     layout: Arc<Layout>,
     /// Tabulated when they are first needed.
-    steps: Option<Steps>,
+    steps: Option<BitSteps>,
     learnt: Learnt,
     /// Absent if every state is a start.
     runs: Option<Runs>,
@@ -70,7 +70,7 @@ impl<'a> BitsetSpace<'a> {
 
     /// Finds what the starts lead to. The model must fail in none of that.
     pub fn start_from(&mut self, term: Term) -> Result<(), Interruption> {
-        self.context.reduced.system.tuning.note(Path::StartsOnBits);
+        self.context.reduced.system.tuning.note(FastPath::StartsOnBits);
         let starts = self.select_starts(term)?;
         if starts.is_empty() {
             return Err(Interruption::NoStart);
@@ -86,8 +86,8 @@ impl<'a> BitsetSpace<'a> {
         Ok(())
     }
 
-    fn learnt_set(&self, outline: Option<&Outline>) -> Result<Option<Set>, ResourceLimit> {
-        outline.map_or(Ok(None), |outline| outline.to_bits(&self.layout, &self.context.budget))
+    fn learnt_set(&self, snapshot: Option<&Snapshot>) -> Result<Option<Set>, ResourceLimit> {
+        snapshot.map_or(Ok(None), |snapshot| snapshot.to_bits(&self.layout, &self.context.budget))
     }
 
     fn follow_starts(&mut self, starts: &Set) -> Result<Set, Interruption> {
@@ -147,11 +147,13 @@ impl<'a> BitsetSpace<'a> {
         Ok(self.steps()?.predecessors(sources, &targets, Movers::Any)?)
     }
 
-    pub fn steps(&mut self) -> Result<&Steps, ResourceLimit> {
+    pub fn steps(&mut self) -> Result<&BitSteps, ResourceLimit> {
         let Context { problem, reduced, budget, .. } = &mut self.context;
         Ok(match &mut self.steps {
             Some(steps) => steps,
-            none => none.insert(Steps::new(&mut reduced.system, self.layout.clone(), problem.task.scheduler, budget)?),
+            none => {
+                none.insert(BitSteps::new(&mut reduced.system, self.layout.clone(), problem.task.scheduler, budget)?)
+            }
         })
     }
 }
@@ -177,7 +179,7 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
         self.context.codec.pack(&self.layout.digits_at(position))
     }
 
-    fn writer(&self) -> Writer<'_> {
+    fn writer(&self) -> WriteState<'_> {
         // A state is its block's high digits together with its lane's low digits, and both are cached.
         let block_bits = self.layout.block_bits();
         let mut of_lane = vec![None; block_bits];
@@ -239,7 +241,7 @@ impl<'a> StateSpace<'a> for BitsetSpace<'a> {
         if !to_scan.is_empty() {
             let candidates = scan::candidates(self, &to_scan)?;
             let words = self.context.codec.words;
-            let list = |positions: Range<usize>, write: &mut Writer<'_>, states: &mut Vec<u64>| {
+            let list = |positions: Range<usize>, write: &mut WriteState<'_>, states: &mut Vec<u64>| {
                 for position in candidates.iter_words(positions.start / 64..positions.end / 64) {
                     let start = states.len();
                     states.resize(start + words, 0);

@@ -16,7 +16,7 @@ use crate::system::radix::Radix;
 const WORK_FOR_A_BLOCK: u64 = 32;
 const LEAST_WORK: u64 = 1 << 20;
 
-pub struct Outline {
+pub struct Snapshot {
     /// The cells of each digit, and the number of values at each level.
     cells: Vec<Vec<Cell>>,
     sizes: Vec<u32>,
@@ -25,14 +25,14 @@ pub struct Outline {
     root: u32,
 }
 
-impl Outline {
+impl Snapshot {
     pub fn of(set: &Diagram) -> Self {
         let levels = set.arena().levels();
         let leaves = vec![(0, Box::default()); 2];
-        let mut outline = Self { cells: levels.cells.clone(), sizes: levels.sizes.clone(), branches: leaves, root: 0 };
+        let mut snapshot = Self { cells: levels.cells.clone(), sizes: levels.sizes.clone(), branches: leaves, root: 0 };
         let mut places = HashMap::from_iter([(FALSE, FALSE), (TRUE, TRUE)]);
-        outline.root = set.arena().inspect(|forest| outline.copy(forest, set.root(), &mut places));
-        outline
+        snapshot.root = set.arena().inspect(|forest| snapshot.copy(forest, set.root(), &mut places));
+        snapshot
     }
 
     fn copy(&mut self, forest: &Forest, root: Root, places: &mut HashMap<Root, u32>) -> u32 {
@@ -67,12 +67,12 @@ struct Blocks {
 }
 
 impl Blocks {
-    fn new(outline: &Outline, layout: &Layout, budget: &Budget) -> Self {
+    fn new(snapshot: &Snapshot, layout: &Layout, budget: &Budget) -> Self {
         let mut lanes = HashMap::new();
         for &digit in &layout.low.digits {
             let of_digit = layout.masks(&layout.low.part(|other| other == digit));
-            for cell in &outline.cells[digit] {
-                let mut masks = vec![Mask::default(); outline.sizes[cell.level as usize] as usize];
+            for cell in &snapshot.cells[digit] {
+                let mut masks = vec![Mask::default(); snapshot.sizes[cell.level as usize] as usize];
                 for (&value, mask) in cell.of_value.iter().zip(&of_digit) {
                     unite(&mut masks[value as usize], mask);
                 }
@@ -81,16 +81,16 @@ impl Blocks {
         }
         let masks = vec![Mask::default(), layout.full()];
         let numbers = masks.iter().copied().zip(0..).collect();
-        Self { forest: Forest::new(outline.sizes.clone(), budget.clone()), lanes, masks, numbers }
+        Self { forest: Forest::new(snapshot.sizes.clone(), budget.clone()), lanes, masks, numbers }
     }
 
     /// Moves the tests of low digits into the leaves.
-    fn fold(&mut self, outline: &Outline) -> Result<Root, ResourceLimit> {
+    fn fold(&mut self, snapshot: &Snapshot) -> Result<Root, ResourceLimit> {
         let Self { forest, lanes, masks, numbers } = self;
         // One name for each cell and value, so that the forest's cache serves all the branches.
         let mut operations = HashMap::new();
         let mut folded = vec![FALSE, TRUE];
-        for (level, children) in &outline.branches[folded.len()..] {
+        for (level, children) in &snapshot.branches[folded.len()..] {
             let children = children.iter().map(|&child| folded[child as usize]);
             let Some(lanes) = lanes.get(level) else {
                 forest.pending.extend(children);
@@ -112,14 +112,14 @@ impl Blocks {
             forest.check()?;
             folded.push(union);
         }
-        Ok(folded[outline.root as usize])
+        Ok(folded[snapshot.root as usize])
     }
 
-    fn fill(&self, outline: &Outline, root: Root, layout: &Layout) -> Set {
+    fn fill(&self, snapshot: &Snapshot, root: Root, layout: &Layout) -> Set {
         let set = layout.empty_set();
         let Radix { digits, sizes, strides, .. } = &layout.high;
         let mut places = Vec::from_iter(0..digits.len());
-        places.sort_by_key(|&place| outline.cells[digits[place]].first().map(|cell| cell.level));
+        places.sort_by_key(|&place| snapshot.cells[digits[place]].first().map(|cell| cell.level));
         // What is left of the diagram, how many high digits are known, and the block that they make so far.
         let mut stack = vec![(root, 0, 0)];
         while let Some((diagram, known, block)) = stack.pop() {
@@ -134,7 +134,7 @@ impl Blocks {
             };
             for value in (0..sizes[place]).rev() {
                 let given = |rest, cell: &Cell| self.forest.given(rest, cell.level, cell.of_value[value as usize]);
-                let rest = outline.cells[digits[place]].iter().fold(diagram, given);
+                let rest = snapshot.cells[digits[place]].iter().fold(diagram, given);
                 stack.push((rest, known + 1, block + value * strides[place]));
             }
         }

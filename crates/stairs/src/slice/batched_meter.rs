@@ -7,12 +7,12 @@ use stabcheck_verdict::ResourceLimit;
 
 const BATCH: usize = 1 << 18;
 
-pub struct Tally<'a> {
+pub struct BatchedMeter<'a> {
     meter: &'a Meter<'a>,
     unreported: usize,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> BatchedMeter<'a> {
     pub fn new(meter: &'a Meter<'a>) -> Self {
         Self { meter, unreported: 0 }
     }

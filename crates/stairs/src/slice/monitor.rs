@@ -4,17 +4,17 @@ use std::ops::ControlFlow;
 
 use stabcheck_sat::meter::{Limited, Meter};
 
+use super::batched_meter::BatchedMeter;
+use super::flat_diagram::FlatDiagram;
 use super::numbering::Numbering;
-use super::steps::{Idling, Marks, Move, Options, Slice, each_step, marks_of};
-use super::table::Table;
-use super::tally::Tally;
+use super::steps::{Alternatives, Idling, Marks, Move, Slice, each_step, marks_of};
 
 const NANOSECONDS_FOR_A_DIGIT: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Watch {
+pub struct Monitor {
     /// Its inputs are the digits before a step, those after it, and then each of the marks as 0 or 1.
-    pub forbidden: Table,
+    pub forbidden: FlatDiagram,
     pub marks: usize,
     /// Whether to pass over the steps that may lead to no state of the slice.
     pub only_staying: bool,
@@ -27,43 +27,45 @@ pub struct Breach {
     pub after: Vec<u32>,
 }
 
-impl Watch {
+impl Monitor {
     pub fn answer(&self, slice: &Slice, meter: &Meter<'_>) -> Limited<Option<Breach>> {
         let numbering = slice.begin(meter)?;
         let mut options_of = Vec::new();
         for (node, mover) in slice.movers.iter().enumerate() {
-            let options = mover.offers.iter().map(|menus| Options::new(slice, node, menus, |made| made.marks == 0));
+            let options =
+                mover.offers.iter().map(|menus| Alternatives::new(slice, node, menus, |made| made.marks == 0));
             options_of.push(Vec::from_iter(options));
         }
         let inputs = vec![0; 2 * slice.sizes.len() + self.marks];
-        let mut watcher = Watcher { watch: self, slice, numbering: &numbering, inputs, tally: Tally::new(meter) };
+        let mut inspector =
+            Inspector { monitor: self, slice, numbering: &numbering, inputs, work: BatchedMeter::new(meter) };
         let mut options = Vec::new();
         let mut chosen = Vec::new();
         let flow = numbering.each(|digits| {
-            watcher.tally.add(NANOSECONDS_FOR_A_DIGIT * (digits.len() + slice.movers.len())).map_break(Err)?;
+            inspector.work.add(NANOSECONDS_FOR_A_DIGIT * (digits.len() + slice.movers.len())).map_break(Err)?;
             options.clear();
             for (mover, options_by_offer) in slice.movers.iter().zip(&options_of) {
                 options.push(&options_by_offer[mover.offer_at.at(digits) as usize]);
             }
             if Idling::of_all(&options).is_some() {
-                watcher.look_at(digits, &[])?;
+                inspector.look_at(digits, &[])?;
             }
-            each_step(&options, &mut chosen, &mut |moves| watcher.look_at(digits, moves))
+            each_step(&options, &mut chosen, &mut |moves| inspector.look_at(digits, moves))
         });
-        watcher.tally.report()?;
+        inspector.work.report()?;
         flow.break_value().transpose()
     }
 }
 
-struct Watcher<'a> {
-    watch: &'a Watch,
+struct Inspector<'a> {
+    monitor: &'a Monitor,
     slice: &'a Slice,
     numbering: &'a Numbering<'a>,
     inputs: Vec<u32>,
-    tally: Tally<'a>,
+    work: BatchedMeter<'a>,
 }
 
-impl Watcher<'_> {
+impl Inspector<'_> {
     fn look_at(&mut self, before: &[u32], moves: &[&Move]) -> ControlFlow<Limited<Breach>> {
         let digits = before.len();
         let marks: Marks = marks_of(moves);
@@ -75,11 +77,11 @@ impl Watcher<'_> {
         let mut leaves = false;
         let flow = self.slice.each_outcome(moves, &mut before.to_vec(), &mut |after| {
             self.inputs[digits..2 * digits].copy_from_slice(after);
-            if breach.is_none() && self.watch.forbidden.at(&self.inputs) != 0 {
+            if breach.is_none() && self.monitor.forbidden.at(&self.inputs) != 0 {
                 breach = Some(Breach { before: before.to_vec(), after: after.to_vec() });
             }
-            leaves |= self.watch.only_staying && self.numbering.number(after).is_none();
-            self.tally.add(NANOSECONDS_FOR_A_DIGIT * self.inputs.len().max(1))
+            leaves |= self.monitor.only_staying && self.numbering.number(after).is_none();
+            self.work.add(NANOSECONDS_FOR_A_DIGIT * self.inputs.len().max(1))
         });
         flow.map_break(Err)?;
         match breach {

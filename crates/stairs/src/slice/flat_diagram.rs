@@ -3,19 +3,19 @@
 use hashbrown::HashMap;
 use stabcheck_diagram::{Diagram, Forest, Limits};
 
-/// The position of a branch in [`Table::cells`], or else a value with [`IS_VALUE`] set.
-pub type Entry = u32;
-const IS_VALUE: Entry = 1 << 31;
+/// The position of a branch in [`FlatDiagram::cells`], or else a value with [`IS_VALUE`] set.
+pub type Pointer = u32;
+const IS_VALUE: Pointer = 1 << 31;
 
-/// A function of some numbered inputs. Equal functions that ask their inputs in the same order are equal tables.
+/// A function of some numbered inputs. Equal functions that ask their inputs in the same order are equal here.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Table {
+pub struct FlatDiagram {
     /// Each branch as its input and then its children.
     cells: Vec<u32>,
-    pub(super) root: Entry,
+    pub(super) root: Pointer,
 }
 
-impl Table {
+impl FlatDiagram {
     /// `input_of` gives the input that a level stands for, and `value_of` the value that a leaf does.
     pub fn new(
         forest: &Forest<impl Limits>,
@@ -43,7 +43,7 @@ impl Table {
     }
 
     /// What is left once an input is known. Those that are asked before it must be known already.
-    pub(super) fn child(&self, entry: Entry, input: usize, value: u32) -> Entry {
+    pub(super) fn child(&self, entry: Pointer, input: usize, value: u32) -> Pointer {
         if entry < IS_VALUE && self.cells[entry as usize] as usize == input {
             self.cells[(entry + 1 + value) as usize]
         } else {
@@ -58,10 +58,10 @@ impl Table {
 
     fn plant(
         &self,
-        entry: Entry,
+        entry: Pointer,
         forest: &mut Forest<impl Limits>,
         levels: &[u32],
-        done: &mut HashMap<Entry, Diagram>,
+        done: &mut HashMap<Pointer, Diagram>,
     ) -> Diagram {
         if entry >= IS_VALUE {
             return forest.leaf((entry - IS_VALUE).into());
@@ -80,7 +80,7 @@ impl Table {
     }
 }
 
-pub(super) fn is_false(entry: Entry) -> bool {
+pub(super) fn is_false(entry: Pointer) -> bool {
     entry == IS_VALUE
 }
 
@@ -89,11 +89,11 @@ struct Copier<'a, L> {
     input_of: &'a dyn Fn(u32) -> u32,
     value_of: &'a mut dyn FnMut(i64) -> u32,
     cells: Vec<u32>,
-    copied: HashMap<Diagram, Entry>,
+    copied: HashMap<Diagram, Pointer>,
 }
 
 impl<L: Limits> Copier<'_, L> {
-    fn copy(&mut self, diagram: Diagram) -> Entry {
+    fn copy(&mut self, diagram: Diagram) -> Pointer {
         if let Some(leaf) = self.forest.value(diagram) {
             return IS_VALUE + (self.value_of)(leaf);
         }
@@ -101,7 +101,7 @@ impl<L: Limits> Copier<'_, L> {
             return entry;
         }
         let children = self.forest.children(diagram);
-        let entry = self.cells.len() as Entry;
+        let entry = self.cells.len() as Pointer;
         self.cells.push((self.input_of)(self.forest.level(diagram)));
         self.cells.resize(self.cells.len() + children.len(), 0);
         for (value, &child) in children.iter().enumerate() {
