@@ -144,10 +144,11 @@ pub(crate) fn find(from: &str, path: &str) -> Result<Source, String> {
         }
     }
     within_built_ins.unwrap_or(path).strip_suffix(".stab").and_then(built_in).ok_or_else(|| {
+        if built_in(path).is_some() {
+            return format!("there is no such file; did you mean `{path}.stab`?");
+        }
         let files: Vec<_> = BUILT_IN.iter().map(|(name, _)| format!("{name}.stab")).collect();
-        let with_extension = format!("{}.stab", path.trim_end_matches(".stab"));
-        let hint = did_you_mean(&with_extension, files.iter().map(String::as_str));
-        format!("there is no such file or built-in model{hint}")
+        format!("there is no such file or built-in model{}", did_you_mean(path, files.iter().map(String::as_str)))
     })
 }
 
