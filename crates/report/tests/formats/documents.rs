@@ -283,5 +283,5 @@ fn a_time_without_an_upper_bound_has_no_least_slack() {
     }));
     assert_eq!(json(&report)["bounds"][0]["sizes"][0]["slack"], "-infinite");
     assert_says(&text(&report), &["[-infinite, -3]"]);
-    assert_says(&View::of(&report).latex(), &[r"$[-\infty, -2.9]$"]);
+    assert_says(&View::of(&report).latex(), &[r"$[-\infty, -3]$"]);
 }
