@@ -66,7 +66,7 @@ def agree(answer: dict[str, Any], value: float) -> bool:
 
 
 def compare(binary: str, rows: list[Row], limit: float) -> None:
-    print(f"| Command | stabcheck | {' | '.join(PEERS.values())} |\n---|---|---|---|---|")
+    print(f"| Command | stabcheck | {' | '.join(PEERS.values())} |\n|---|---|---|---|---|")
     known: dict[tuple[str, str], Timing] = {}
     for row in rows:
         [own] = medians(ours(binary, listed(f"{row.command} {SEARCH}"), limit))
