@@ -25,7 +25,7 @@ lint:
     check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/*.yml
     if command -v actionlint; then actionlint; else echo "actionlint is not installed, so the workflows only met their schema"; fi
 
-# The deep suites; the token paper alone takes about an hour of CPU time and 5 GiB
+# The deep suites; the token paper alone takes about half an hour on two cores
 verify *flags:
     cargo build --release
     target/release/stabcheck suite $(ls suites/*.toml | grep -v quick) "$@"
