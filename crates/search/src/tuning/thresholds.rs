@@ -236,6 +236,10 @@ const WORK_TO_REACH_FAIRNESS: f64 = 4e6;
 const LEAST_DIAGRAM_BYTES: u128 = 48 << 20;
 /// What the hash store takes for a state, which limits how many it could ever list.
 const BYTES_OF_A_HASHED_STATE: u128 = 24;
+/// What a state takes with its steps and their end components.
+const BYTES_OF_A_STATE_WITH_STEPS: u128 = 256;
+/// The time that diagrams get, five minutes, when no rival could take over from them.
+const LAST_RESORT: f64 = 300e9;
 
 impl Rival {
     /// No more of the states count than the hash store could hold.
@@ -285,14 +289,50 @@ impl Rival {
         if self.has_starts { u64::MAX } else { (self.allowance().work_of_an_operation / 2).max(self.least_work) }
     }
 
-    /// Once an unfair trap is known, either rival would store its steps.
+    /// The sets of bits stay beside the steps, and together they take about a byte for each state.
+    fn has_room_for_steps(&self) -> bool {
+        let steps = self.states.saturating_mul(BYTES_OF_A_STATE_WITH_STEPS);
+        steps.saturating_add(self.bits.unwrap_or(0)) <= u128::from(self.memory)
+    }
+
+    /// Once an unfair trap is known, either rival would store its steps. If those do not fit, giving up gains nothing.
     pub fn allowance_for_fairness(&self) -> Allowance {
-        self.share_of(self.in_end_components().max(self.in_hash_store()))
+        let rival = self.in_end_components().max(self.in_hash_store());
+        self.share_of(if self.has_room_for_steps() { rival } else { rival.max(LAST_RESORT / STAKE) })
     }
 
     /// Stairs and predicates only narrow the rival's work, so they get half as much.
     pub fn allowance_for_hints(&self) -> Allowance {
         let whole = self.allowance();
         Allowance { work: whole.work / 2, ..whole }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GIB: u64 = 1 << 30;
+
+    fn fairness_work(states: u128, memory: u64) -> u64 {
+        let rival = Rival {
+            states,
+            steps_of_a_state: 3.0,
+            bits: None,
+            table_operations: 0.0,
+            memo_operations: 0.0,
+            has_starts: true,
+            needs_fairness: true,
+            memory,
+            least_work: 0,
+        };
+        rival.allowance_for_fairness().work
+    }
+
+    #[test]
+    fn diagrams_get_more_work_where_the_steps_would_not_fit() {
+        let states = 60_000_000;
+        assert!(fairness_work(states, 4 * GIB) > 10 * fairness_work(states, 64 * GIB));
+        assert_eq!(fairness_work(states / 100, 4 * GIB), fairness_work(states / 100, 64 * GIB));
     }
 }
