@@ -25,7 +25,7 @@ lint:
     check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/*.yml
     if command -v actionlint; then actionlint; else echo "actionlint is not installed, so the workflows only met their schema"; fi
 
-# The deep suites; the token paper alone takes about half an hour on two cores
+# The deep suites; they take about an hour on two cores, and 12 GiB
 verify *flags:
     cargo build --release
     target/release/stabcheck suite $(ls suites/*.toml | grep -v quick) "$@"
